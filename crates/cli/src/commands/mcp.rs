@@ -1,0 +1,10 @@
+//! `sprag mcp`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`sprag mcp` is not built yet")
+}

@@ -1,0 +1,10 @@
+//! `sprag rent`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`sprag rent` is not built yet")
+}

@@ -1,0 +1,10 @@
+//! `sprag uninstall`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`sprag uninstall` is not built yet")
+}

@@ -1,0 +1,1 @@
+//! The comparison that every door calls.

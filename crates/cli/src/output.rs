@@ -1,0 +1,39 @@
+//! Standard output and standard error.
+
+use std::io::{ErrorKind, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Context, Result, anyhow};
+use sprag_report::plain;
+
+/// Drops colour where it is unwanted. A reader that has gone is no error: the verdict stands.
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Tells the person something on standard error.
+pub fn note(text: &str) {
+    // With standard error gone there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+pub fn error(error: &anyhow::Error) {
+    let lines: Vec<_> = format!("{error:#}").lines().map(plain).collect();
+    note(&format!("error: {}", lines.join("\n")));
+}
+
+/// Turns a panic into an error, since hosts read a crash as a pass.
+pub fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let owned = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = owned.or(panic.downcast_ref::<&str>().copied());
+        Err(anyhow!("a bug in sprag: {}", cause.unwrap_or("a panic")))
+    })
+}

@@ -1,0 +1,1 @@
+//! Joins a repository's files to their cached facts.

@@ -1,0 +1,1 @@
+//! init, uninstall, doctor and the hook managers.

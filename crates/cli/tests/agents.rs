@@ -1,0 +1,1 @@
+//! The agent hooks, requests and approvals.

@@ -1,0 +1,1 @@
+//! Unusual repositories and the cache.

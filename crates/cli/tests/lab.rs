@@ -1,0 +1,1 @@
+//! Test evidence, loop, rent and trial.

@@ -1,0 +1,11 @@
+//! Runs the built binary on scratch repositories.
+
+mod adoption;
+mod agents;
+mod cases;
+mod check;
+mod git_states;
+mod lab;
+mod properties;
+mod reports;
+mod support;

@@ -1,0 +1,1 @@
+//! audit and the formats for CI.

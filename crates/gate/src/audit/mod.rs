@@ -1,0 +1,1 @@
+//! The state of one snapshot, as `sprag audit` reports it.

@@ -1,0 +1,58 @@
+//! What the rules look at.
+
+use std::sync::Arc;
+
+use sprag_graph::{Graph, Snapshot};
+use sprag_syntax::Language;
+
+use crate::Policy;
+
+/// One snapshot with its import graph.
+pub struct Side<'s> {
+    pub files: &'s dyn Snapshot,
+    pub graph: Graph<'s>,
+}
+
+impl<'s> Side<'s> {
+    pub fn new(files: &'s dyn Snapshot) -> Self {
+        let graph = Graph::new(files);
+        Self { files, graph }
+    }
+
+    /// The source files that `policy` does not exclude, tests included.
+    pub fn sources(&self, policy: &Policy) -> Vec<Arc<str>> {
+        let paths = self.files.paths().iter();
+        paths.filter(|path| policy.gates(path)).cloned().collect()
+    }
+}
+
+pub struct Change<'s> {
+    pub base: &'s Side<'s>,
+    pub new: &'s Side<'s>,
+    /// Every path that was added, edited or deleted, sorted.
+    pub paths: &'s [Arc<str>],
+    /// The policy in force: the base's, with whatever the change tightened.
+    pub policy: &'s Policy,
+}
+
+impl Change<'_> {
+    /// The changed source files that the policy does not exclude, tests included.
+    pub fn sources(&self) -> Vec<Arc<str>> {
+        let paths = self.paths.iter();
+        paths
+            .filter(|path| self.policy.gates(path))
+            .cloned()
+            .collect()
+    }
+
+    pub fn touches(&self, path: &str) -> bool {
+        self.paths.binary_search_by(|at| (**at).cmp(path)).is_ok()
+    }
+}
+
+impl Policy {
+    /// Whether `path` names a source file that is not excluded.
+    pub fn gates(&self, path: &str) -> bool {
+        Language::of_path(path).is_some() && !self.excludes(path)
+    }
+}

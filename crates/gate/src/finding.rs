@@ -1,0 +1,91 @@
+//! What the gate says.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Rule;
+
+/// From loosest to strictest.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Off,
+    Warn,
+    Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// The same at every door and for as long as the fault is the same.
+    pub id: String,
+    pub rule: Rule,
+    /// The most that the rule asks for; the policy may lower it.
+    pub severity: Severity,
+    pub path: String,
+    pub line: u32,
+    /// The function, type, test or setting concerned; empty for a whole file.
+    pub name: String,
+    /// What got worse, in a sentence that does not repeat the path.
+    pub message: String,
+    /// The next step. It never names a way round the gate.
+    pub fix: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub growth: Option<Growth>,
+    /// The lines of `path` that matter most, in the new snapshot.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spots: Vec<Spot>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Growth {
+    pub before: Option<u32>,
+    pub after: u32,
+    pub limit: u32,
+    /// The largest value that passes.
+    pub allowed: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spot {
+    pub line: u32,
+    pub label: String,
+}
+
+impl Finding {
+    /// A blocking finding on line 1. An approval covers its id, so `what` must say exactly
+    /// what happened to `name`, and hold nothing that layout changes, such as a line number.
+    pub fn new(rule: Rule, path: &str, name: &str, what: &str) -> Self {
+        let identity = [rule.name(), path, name, what].join("\0");
+        Self {
+            id: format!("{:012x}", xxh3_64(identity.as_bytes()) >> 16),
+            rule,
+            severity: Severity::Block,
+            path: path.to_owned(),
+            line: 1,
+            name: name.to_owned(),
+            message: String::new(),
+            fix: String::new(),
+            growth: None,
+            spots: Vec::new(),
+        }
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.severity == Severity::Block
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    /// Worst first.
+    pub findings: Vec<Finding>,
+}
+
+impl Verdict {
+    pub fn blocks(&self) -> bool {
+        self.findings.iter().any(Finding::blocks)
+    }
+}

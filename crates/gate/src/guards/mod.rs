@@ -1,0 +1,1 @@
+//! Reads what keeps tests and the gate running: workflows, scripts and settings.

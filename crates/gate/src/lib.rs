@@ -1,0 +1,20 @@
+//! Policy, baseline, matching and rules: two snapshots in, a verdict out. Does no I/O.
+
+pub mod audit;
+pub mod baseline;
+mod change;
+pub mod checks;
+mod finding;
+mod guards;
+mod judge;
+pub mod policy;
+pub mod ratchet;
+mod rule;
+pub mod rules;
+pub mod waiver;
+
+pub use change::{Change, Side};
+pub use finding::{Finding, Growth, Severity, Spot, Verdict};
+pub use judge::judge;
+pub use policy::Policy;
+pub use rule::Rule;

@@ -1,0 +1,73 @@
+//! What a rule hands to the ratchet.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::{Change, Finding, Growth, Policy, Side};
+
+/// A piece of code that debt sticks to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub path: Arc<str>,
+    /// Qualified; empty for a whole file.
+    pub name: String,
+    /// The bytes by which it is recognised after a rename or a move; `None` for a whole file.
+    pub span: Option<Range<u32>>,
+}
+
+impl Place {
+    pub fn file(path: &Arc<str>) -> Self {
+        Self {
+            path: path.clone(),
+            name: String::new(),
+            span: None,
+        }
+    }
+}
+
+/// One measured thing. It is debt when `value` is over `limit`; a thing that should not exist
+/// at all has the value 1 and the limit 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub place: Place,
+    /// The far end of an import. The debt follows a move of either end.
+    pub target: Option<Arc<str>>,
+    /// Debt passes only between items of one kind, such as one pattern or one outside package.
+    pub kind: String,
+    pub line: u32,
+    pub value: u32,
+    pub limit: u32,
+}
+
+impl Item {
+    pub fn excess(&self) -> u32 {
+        self.value.saturating_sub(self.limit)
+    }
+}
+
+pub trait Measure: Sync {
+    /// The source files, on either side, whose items the change can have altered.
+    fn scope(&self, change: &Change) -> Vec<Arc<str>> {
+        change.sources()
+    }
+
+    /// The items of those `paths` that exist on this side, within their limits or not, in a
+    /// fixed order. The ratchet itself lets test files go free, as late as it can, since telling
+    /// them from production code can cost the whole graph.
+    fn items(&self, side: &Side, policy: &Policy, paths: &[Arc<str>]) -> Vec<Item>;
+
+    /// Whether test files are free of this rule.
+    fn frees_tests(&self) -> bool {
+        true
+    }
+
+    /// Writes `message`, `fix` and `spots` for an item that is larger than it may be.
+    fn advise(
+        &self,
+        side: &Side,
+        policy: &Policy,
+        item: &Item,
+        growth: Growth,
+        finding: &mut Finding,
+    );
+}

@@ -1,0 +1,12 @@
+//! The `complexity` rule.
+
+use super::{Definition, Method};
+use crate::Severity;
+
+pub static RULE: Definition = Definition {
+    name: "complexity",
+    summary: "",
+    explanation: "",
+    default_severity: Severity::Block,
+    method: Method::Compare(|_| Vec::new()),
+};

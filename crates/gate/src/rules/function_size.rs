@@ -1,0 +1,12 @@
+//! The `function-size` rule.
+
+use super::{Definition, Method};
+use crate::Severity;
+
+pub static RULE: Definition = Definition {
+    name: "function-size",
+    summary: "",
+    explanation: "",
+    default_severity: Severity::Block,
+    method: Method::Compare(|_| Vec::new()),
+};

@@ -1,0 +1,12 @@
+//! The `layer` rule.
+
+use super::{Definition, Method};
+use crate::Severity;
+
+pub static RULE: Definition = Definition {
+    name: "layer",
+    summary: "",
+    explanation: "",
+    default_severity: Severity::Block,
+    method: Method::Compare(|_| Vec::new()),
+};

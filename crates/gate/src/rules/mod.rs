@@ -1,0 +1,47 @@
+//! One module for each rule: its explanation, its check and its advice.
+
+pub mod also_update;
+pub mod complexity;
+pub mod cycle;
+pub mod dependency;
+pub mod evidence;
+pub mod fan_in;
+pub mod fan_out;
+pub mod file_size;
+pub mod function_size;
+pub mod layer;
+pub mod pattern;
+pub mod policy;
+pub mod silencer;
+pub mod test_changed;
+pub mod test_disabled;
+pub mod test_removed;
+pub mod test_runner;
+pub mod test_weakened;
+pub mod type_size;
+pub mod unparsed;
+pub mod untested;
+
+use crate::ratchet::Measure;
+use crate::{Change, Finding, Severity};
+
+pub struct Definition {
+    pub name: &'static str,
+    /// One sentence.
+    pub summary: &'static str,
+    /// Markdown paragraphs for `sprag explain` and docs/rules.md.
+    pub explanation: &'static str,
+    pub default_severity: Severity,
+    pub method: Method,
+}
+
+pub enum Method {
+    /// Holds each item to its limit, its ancestor and the baseline.
+    Ratchet(&'static dyn Measure),
+    /// Compares the two sides itself.
+    Compare(fn(&Change) -> Vec<Finding>),
+    /// Its findings come from the one comparison of suites, [`crate::checks::compare`].
+    Suites,
+    /// Rests on what a host observed, not on the snapshots.
+    Observed,
+}

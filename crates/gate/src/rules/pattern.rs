@@ -1,0 +1,12 @@
+//! The `pattern` rule.
+
+use super::{Definition, Method};
+use crate::Severity;
+
+pub static RULE: Definition = Definition {
+    name: "pattern",
+    summary: "",
+    explanation: "",
+    default_severity: Severity::Block,
+    method: Method::Compare(|_| Vec::new()),
+};

@@ -1,0 +1,12 @@
+//! The `test-weakened` rule.
+
+use super::{Definition, Method};
+use crate::Severity;
+
+pub static RULE: Definition = Definition {
+    name: "test-weakened",
+    summary: "",
+    explanation: "",
+    default_severity: Severity::Block,
+    method: Method::Suites,
+};

@@ -1,0 +1,40 @@
+//! The only window that the graph and the gate have on a repository.
+
+use std::sync::Arc;
+
+use sprag_syntax::{Links, Measures, Suite, Tree};
+
+/// Equal for equal content, across snapshots.
+pub type ContentId = u128;
+
+/// The files of a repository at one moment. Paths are relative to the root, with `/`.
+///
+/// `None` means that there is no such file or, for facts, that it is no source file. A failed
+/// read gives `None` too: the implementation remembers it, and its owner discards the verdict.
+pub trait Snapshot: Sync {
+    /// Sorted by bytes.
+    fn paths(&self) -> &[Arc<str>];
+    fn id(&self, path: &str) -> Option<ContentId>;
+    fn read(&self, path: &str) -> Option<Arc<[u8]>>;
+
+    fn measures(&self, path: &str) -> Option<Arc<Measures>>;
+    fn links(&self, path: &str) -> Option<Arc<Links>>;
+    fn suite(&self, path: &str) -> Option<Arc<Suite>>;
+    /// Costs a parse where the facts above are cached, so it suits a few files only.
+    fn tree(&self, path: &str) -> Option<Arc<Tree>>;
+
+    fn contains(&self, path: &str) -> bool {
+        self.id(path).is_some()
+    }
+
+    fn text(&self, path: &str) -> Option<String> {
+        Some(sprag_syntax::decode(&self.read(path)?).into_owned())
+    }
+
+    /// The paths that start with `prefix`.
+    fn under(&self, prefix: &str) -> &[Arc<str>] {
+        let paths = self.paths();
+        let rest = &paths[paths.partition_point(|path| &**path < prefix)..];
+        &rest[..rest.partition_point(|path| path.starts_with(prefix))]
+    }
+}

@@ -1,0 +1,1 @@
+//! The agents' hook protocols: install, read, answer.

@@ -1,0 +1,1 @@
+//! Wires sprag into git, its hook managers and CI.

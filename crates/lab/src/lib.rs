@@ -1,0 +1,1 @@
+//! What runs other programs or keeps accounts: test evidence, the fix loop, the ledger, trials.

@@ -1,0 +1,1 @@
+//! A verdict for a person, an agent or a program.

@@ -1,0 +1,1 @@
+//! Recognises a piece of code after a rename, a move or an edit.

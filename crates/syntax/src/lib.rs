@@ -1,0 +1,34 @@
+//! Turns the bytes of one file into plain facts. No other crate walks a syntax tree.
+
+pub mod fingerprint;
+pub mod links;
+pub mod measures;
+pub mod pattern;
+pub mod script;
+pub mod suite;
+mod text;
+mod tree;
+
+pub use links::Links;
+pub use measures::Measures;
+pub use sprag_grammars::Language;
+pub use suite::Suite;
+pub use text::decode;
+pub use tree::{Node, Tree};
+
+/// Everything that is cached about a file: a function of its bytes and its language alone.
+pub struct Facts {
+    pub measures: Measures,
+    pub links: Links,
+    pub suite: Suite,
+}
+
+impl Facts {
+    pub fn of(tree: &Tree) -> Self {
+        Self {
+            measures: Measures::of(tree),
+            links: Links::of(tree),
+            suite: Suite::of(tree),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! What shell scripts and configuration written as code say.

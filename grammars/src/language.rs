@@ -1,0 +1,70 @@
+//! The supported languages and their tree-sitter bindings.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Go,
+    JavaScript,
+    Python,
+    Rust,
+    Tsx,
+    TypeScript,
+}
+
+impl Language {
+    pub const ALL: [Self; 6] = [
+        Self::Go,
+        Self::JavaScript,
+        Self::Python,
+        Self::Rust,
+        Self::Tsx,
+        Self::TypeScript,
+    ];
+
+    pub fn of_path(path: &str) -> Option<Self> {
+        let (_, extension) = path.rsplit_once('.')?;
+        Self::ALL
+            .into_iter()
+            .find(|language| language.extensions().contains(&extension))
+    }
+
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Go => &["go"],
+            Self::JavaScript => &["js", "jsx", "mjs", "cjs"],
+            Self::Python => &["py", "pyw"],
+            Self::Rust => &["rs"],
+            Self::Tsx => &["tsx"],
+            Self::TypeScript => &["ts", "mts", "cts"],
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Go => "go",
+            Self::JavaScript => "javascript",
+            Self::Python => "python",
+            Self::Rust => "rust",
+            Self::Tsx => "tsx",
+            Self::TypeScript => "typescript",
+        }
+    }
+
+    pub fn grammar(self) -> tree_sitter::Language {
+        match self {
+            Self::Go => tree_sitter_go::LANGUAGE.into(),
+            Self::JavaScript => tree_sitter_javascript::LANGUAGE.into(),
+            Self::Python => tree_sitter_python::LANGUAGE.into(),
+            Self::Rust => tree_sitter_rust::LANGUAGE.into(),
+            Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX.into(),
+            Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        }
+    }
+}
+
+/// Shell is never measured; it is read to see what CI steps and package scripts run.
+pub fn shell_grammar() -> tree_sitter::Language {
+    tree_sitter_bash::LANGUAGE.into()
+}

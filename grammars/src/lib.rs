@@ -1,0 +1,7 @@
+//! What sprag knows about each language, as data: bindings and tables, with no tree walking.
+
+mod language;
+pub mod roles;
+pub mod testing;
+
+pub use language::{Language, shell_grammar};

@@ -1,0 +1,1 @@
+//! Per language, the part that each kind of node plays in the measures.

@@ -1,0 +1,1 @@
+//! Per language, the vocabulary of its test frameworks.
