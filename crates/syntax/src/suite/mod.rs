@@ -4,11 +4,29 @@ use serde::{Deserialize, Serialize};
 
 use crate::Tree;
 
+/// A cheap count of what a file holds, as written: helpers and table rows are not expanded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Suite {}
+pub struct Suite {
+    pub tests: u32,
+    /// Assertions that pin a value or an error.
+    pub exact: u32,
+    /// Assertions that pin a part or a range.
+    pub partial: u32,
+    /// Assertions that ask only for truth, presence or difference.
+    pub loose: u32,
+}
 
 impl Suite {
     pub fn of(_tree: &Tree) -> Self {
         Self::default()
+    }
+
+    pub fn assertions(&self) -> u32 {
+        self.exact + self.partial + self.loose
+    }
+
+    /// Three points for an exact assertion, two for a partial one and one for a loose one.
+    pub fn score(&self) -> u32 {
+        3 * self.exact + 2 * self.partial + self.loose
     }
 }
