@@ -5,6 +5,6 @@ mod memory;
 pub mod runners;
 mod snapshot;
 
-pub use graph::{Edge, Graph};
+pub use graph::{Cycle, Definition, Edge, Graph, Problem, Unresolved};
 pub use memory::MemorySnapshot;
 pub use snapshot::{ContentId, Snapshot};
