@@ -2,45 +2,80 @@
 
 mod config;
 mod globs;
+mod instructions;
+mod limits;
+mod parse;
+mod strictness;
+mod witness;
 
-pub use config::{AlsoUpdate, Layer, Limits, Override, Pattern, Policy, TestScope, Tests};
+pub use config::{AlsoUpdate, Layer, Pattern, Policy, TestScope, Tests};
 pub use globs::Globs;
+pub(crate) use limits::{LIMITS, Limit};
+pub use limits::{Limits, Override};
+pub(crate) use strictness::runs_all_of;
+pub(crate) use witness::witness;
 
-use anyhow::Context;
+use schemars::generate::SchemaSettings;
 use sprag_graph::Snapshot;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Rule, Severity};
 
 pub const CONFIG_PATH: &str = ".sprag.toml";
+pub const FORMAT_VERSION: u32 = 1;
 
 impl Policy {
-    pub fn parse(text: &str) -> anyhow::Result<Self> {
-        toml::from_str(text).context("invalid .sprag.toml")
-    }
-
     /// `None` where the snapshot has no config.
     pub fn load(files: &dyn Snapshot) -> anyhow::Result<Option<Self>> {
-        files
-            .text(CONFIG_PATH)
-            .map(|text| Self::parse(&text))
-            .transpose()
-    }
-
-    /// This policy with everything that `new` tightens, and nothing that it loosens.
-    pub fn tightened_by(&self, _new: &Self) -> Self {
-        self.clone()
+        let text = files.text(CONFIG_PATH);
+        text.map(|text| Self::parse(&text)).transpose()
     }
 
     pub fn excludes(&self, path: &str) -> bool {
-        self.exclude.matches(path)
+        self.parts().iter().all(|part| part.exclude.matches(path))
     }
 
-    pub fn limits_for(&self, _path: &str) -> Limits {
-        self.limits
+    pub fn limits_for(&self, path: &str) -> Limits {
+        let of_part = |part: &Self| {
+            let overrides = part.overrides.iter();
+            let matching = overrides.filter(|other| other.paths.matches(path));
+            matching.fold(part.limits, Limits::overridden_by)
+        };
+        let limits = self.parts().iter().map(of_part);
+        limits.reduce(Limits::strictest).unwrap_or(self.limits)
     }
 
     pub fn severity(&self, rule: Rule) -> Severity {
-        let chosen = self.severity.get(&rule).copied();
-        chosen.unwrap_or(rule.definition().default_severity)
+        let chosen = self.severity.get(&rule).filter(|_| rule != Rule::Policy);
+        *chosen.unwrap_or(&rule.definition().default_severity)
+    }
+
+    /// Equal for equal settings, whatever their comments and layout.
+    pub fn digest(&self) -> u64 {
+        let json = serde_json::to_vec(self.parts()).expect("a policy has string keys only");
+        xxh3_64(&json)
+    }
+
+    /// The JSON schema of `.sprag.toml`, in the draft that TOML editors read.
+    pub fn schema() -> String {
+        let generator = SchemaSettings::draft07().into_generator();
+        let mut schema = generator.into_root_schema_for::<Self>().to_value();
+        let severities = &mut schema["properties"]["severity"]["properties"];
+        for rule in Rule::ALL {
+            let summary = rule.definition().summary;
+            severities[rule.name()] = match rule {
+                Rule::Policy => serde_json::json!({"description": summary, "enum": ["block"]}),
+                _ => serde_json::json!({"description": summary, "enum": ["block", "warn", "off"]}),
+            };
+        }
+        format!("{schema:#}\n")
+    }
+
+    fn parts(&self) -> &[Self] {
+        if self.joined.is_empty() {
+            std::slice::from_ref(self)
+        } else {
+            &self.joined
+        }
     }
 }
