@@ -1,1 +1,19 @@
 //! Commit, index and work-tree snapshots, and the cache. No other crate uses git2 or ignore.
+
+mod atomic;
+mod file;
+mod files;
+mod history;
+mod ignores;
+mod index;
+mod merge;
+mod name;
+mod objects;
+mod repo;
+mod scan;
+
+pub use atomic::write_atomically;
+pub use file::File;
+pub use files::Files;
+pub use history::Commit;
+pub use repo::Repo;

@@ -1,0 +1,187 @@
+//! One snapshot, as the graph and the gate see it.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use sprag_graph::{ContentId, Snapshot};
+use sprag_repo::{File, Files};
+use sprag_syntax::{Language, Links, Measures, Suite, Tree};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::facts::{Fact, FactStore, Source};
+
+/// Cheap to clone. A failed read gives `None` and is kept for [`Self::check`].
+#[derive(Clone)]
+pub struct View(Arc<Shared>);
+
+struct Shared {
+    files: Files,
+    facts: Arc<FactStore>,
+    paths: OnceLock<Vec<Arc<str>>>,
+    consulted: Mutex<FxHashSet<Box<str>>>,
+    errors: Mutex<BTreeSet<String>>,
+}
+
+/// What [`View::with`] puts at a path.
+pub enum Edit<'v> {
+    Remove,
+    Write(Vec<u8>),
+    /// Whatever that view has at the path, or nothing if it has nothing.
+    From(&'v View),
+}
+
+impl View {
+    pub(super) fn new(files: Files, facts: Arc<FactStore>) -> Self {
+        Self(Arc::new(Shared {
+            files,
+            facts,
+            paths: OnceLock::new(),
+            consulted: Mutex::default(),
+            errors: Mutex::default(),
+        }))
+    }
+
+    /// Fails if any read has. No verdict on this view stands until it has passed.
+    pub fn check(&self) -> Result<()> {
+        match self.0.errors.lock().unwrap().first() {
+            Some(error) => bail!("{error}"),
+            None => Ok(()),
+        }
+    }
+
+    fn keep_error<T>(&self, result: Result<T>) -> Option<T> {
+        let keep = |error| self.0.errors.lock().unwrap().insert(format!("{error:#}"));
+        result.map_err(keep).ok()
+    }
+
+    /// Every path that one view lacks or holds otherwise, sorted.
+    pub fn changed_paths(&self, other: &Self) -> Vec<Arc<str>> {
+        let changed = self.0.files.changed_paths(&other.0.files);
+        self.keep_error(changed).unwrap_or_default()
+    }
+
+    /// How many source files have been consulted, whether or not the cache knew them.
+    pub fn files_read(&self) -> usize {
+        self.0.consulted.lock().unwrap().len()
+    }
+
+    /// Equal for views with the same paths and content.
+    pub fn content_id(&self) -> ContentId {
+        let mut hasher = Xxh3::new();
+        for (path, file) in self.listing() {
+            hasher.update(path.as_bytes());
+            hasher.update(&[0]);
+            hasher.update(&file.id().to_le_bytes());
+        }
+        hasher.digest128()
+    }
+
+    pub fn with<'v, P: Into<Arc<str>>>(
+        &self,
+        edits: impl IntoIterator<Item = (P, Edit<'v>)>,
+    ) -> Result<Self> {
+        let edits = edits.into_iter().map(|(path, edit)| {
+            let path: Arc<str> = path.into();
+            let file = match edit {
+                Edit::Remove => None,
+                Edit::Write(bytes) => Some(self.0.files.hold(bytes.into())?),
+                Edit::From(other) => other.0.files.get(&path)?,
+            };
+            Ok((path, file))
+        });
+        let files = self.0.files.with(edits.collect::<Result<Vec<_>>>()?);
+        Ok(Self::new(files, self.0.facts.clone()))
+    }
+
+    /// Analyses, in parallel, those of these source files that the cache does not know.
+    pub fn prefetch(&self, paths: &[Arc<str>]) {
+        let sources = paths
+            .iter()
+            .filter_map(|path| Some((path, self.source(path)?)));
+        let unknown: Vec<_> = sources
+            .filter(|(_, (_, source))| !self.0.facts.knows(*source))
+            .collect();
+        unknown
+            .into_par_iter()
+            .with_max_len(1)
+            .for_each(|(path, (file, source))| {
+                self.0
+                    .facts
+                    .get::<Links>(source, || self.bytes(path, &file));
+            });
+    }
+
+    /// Bytes for [`super::Workspace::reopen`]. They hold only what differs from HEAD.
+    pub fn save(&self) -> Result<Vec<u8>> {
+        self.0.files.save()
+    }
+
+    fn listing(&self) -> &[(Arc<str>, File)] {
+        self.keep_error(self.0.files.list()).unwrap_or_default()
+    }
+
+    fn file(&self, path: &str) -> Option<File> {
+        self.keep_error(self.0.files.get(path))?
+            .filter(|file| !file.is_link())
+    }
+
+    fn bytes(&self, path: &str, file: &File) -> Option<Arc<[u8]>> {
+        let bytes = self.0.files.read(file);
+        self.keep_error(bytes.with_context(|| format!("cannot read {path}")))
+    }
+
+    fn source(&self, path: &str) -> Option<(File, Source)> {
+        let language = Language::of_path(path)?;
+        let file = self.file(path)?;
+        let id = file.id();
+        Some((file, Source { id, language }))
+    }
+
+    fn consult(&self, path: &str) -> Option<(File, Source)> {
+        let source = self.source(path)?;
+        self.0.consulted.lock().unwrap().insert(path.into());
+        Some(source)
+    }
+
+    fn fact<F: Fact>(&self, path: &str) -> Option<Arc<F>> {
+        let (file, source) = self.consult(path)?;
+        self.0.facts.get(source, || self.bytes(path, &file))
+    }
+}
+
+impl Snapshot for View {
+    fn paths(&self) -> &[Arc<str>] {
+        self.0.paths.get_or_init(|| {
+            let files = self.listing().iter().filter(|(_, file)| !file.is_link());
+            files.map(|(path, _)| path.clone()).collect()
+        })
+    }
+
+    fn id(&self, path: &str) -> Option<ContentId> {
+        Some(self.file(path)?.id())
+    }
+
+    fn read(&self, path: &str) -> Option<Arc<[u8]>> {
+        self.bytes(path, &self.file(path)?)
+    }
+
+    fn measures(&self, path: &str) -> Option<Arc<Measures>> {
+        self.fact(path)
+    }
+
+    fn links(&self, path: &str) -> Option<Arc<Links>> {
+        self.fact(path)
+    }
+
+    fn suite(&self, path: &str) -> Option<Arc<Suite>> {
+        self.fact(path)
+    }
+
+    fn tree(&self, path: &str) -> Option<Arc<Tree>> {
+        let (file, source) = self.consult(path)?;
+        self.0.facts.tree(source, || self.bytes(path, &file))
+    }
+}

@@ -1,0 +1,166 @@
+//! A snapshot: a stored tree with edits on top. It is listed only if somebody asks.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result};
+use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+
+use crate::Repo;
+use crate::file::{Content, File, Kind};
+use crate::objects::{Edits, ObjectId};
+
+/// Changes with the layout of a saved snapshot, which makes older ones fail their checksum.
+const SAVED_FORMAT: u64 = 1;
+
+pub struct Files {
+    repo: Option<Repo>,
+    root: ObjectId,
+    edits: Edits,
+    listing: OnceLock<Vec<(Arc<str>, File)>>,
+}
+
+impl Files {
+    pub(crate) fn new(repo: Option<&Repo>, root: ObjectId, edits: Edits) -> Self {
+        Self {
+            repo: repo.cloned(),
+            root,
+            edits,
+            listing: OnceLock::new(),
+        }
+    }
+
+    pub fn empty() -> Self {
+        Self::new(None, ObjectId::EMPTY, Edits::new())
+    }
+
+    /// The files under `root` that no `.gitignore` there ignores. Needs no git.
+    pub fn of_folder(root: &Path) -> Result<Self> {
+        Ok(Self::new(None, ObjectId::EMPTY, crate::scan::folder(root)?))
+    }
+
+    /// These files with some paths replaced, or removed by `None`.
+    pub fn with(&self, edits: impl IntoIterator<Item = (Arc<str>, Option<File>)>) -> Self {
+        let edits = self.edits.clone().into_iter().chain(edits);
+        Self::new(self.repo.as_ref(), self.root, edits.collect())
+    }
+
+    /// A file with this content, and the id that git would give it here.
+    pub fn hold(&self, bytes: Arc<[u8]>) -> Result<File> {
+        let id = match &self.repo {
+            Some(repo) => repo.objects().hash(&bytes)?,
+            None => ObjectId::from_bytes(&xxh3_128(&bytes).to_be_bytes()),
+        };
+        Ok(File::held(Kind::Regular, id, bytes))
+    }
+
+    pub fn get(&self, path: &str) -> Result<Option<File>> {
+        if let Some(listing) = self.listing.get() {
+            let found = listing.binary_search_by(|(at, _)| (**at).cmp(path));
+            return Ok(found.ok().map(|at| listing[at].1.clone()));
+        }
+        if let Some(edited) = self.edits.get(path) {
+            return Ok(edited.clone());
+        }
+        let Some(repo) = &self.repo else {
+            return Ok(None);
+        };
+        let found = repo.objects().find(self.root, path)?;
+        Ok(found.and_then(|(kind, id)| File::stored(kind, id)))
+    }
+
+    pub fn read(&self, file: &File) -> Result<Arc<[u8]>> {
+        match &file.content {
+            Content::Stored(id) => Ok(self.repo()?.objects().read(*id)?.data().into()),
+            Content::Held(bytes) => Ok(bytes.clone()),
+            Content::OnDisk(path) => Ok(std::fs::read(path)?.into()),
+        }
+    }
+
+    fn repo(&self) -> Result<&Repo> {
+        self.repo.as_ref().context("not in a git repository")
+    }
+
+    /// Sorted by path.
+    pub fn list(&self) -> Result<&[(Arc<str>, File)]> {
+        if let Some(listing) = self.listing.get() {
+            return Ok(listing);
+        }
+        let stored = self.repo.as_ref().map(|repo| repo.list(self.root));
+        let listing = edited(stored.transpose()?.unwrap_or_default(), &self.edits);
+        Ok(self.listing.get_or_init(|| listing))
+    }
+
+    /// Every path that one side lacks or holds otherwise, sorted.
+    pub fn changed_paths(&self, other: &Self) -> Result<Vec<Arc<str>>> {
+        let mut suspects =
+            BTreeSet::from_iter(self.edits.keys().chain(other.edits.keys()).cloned());
+        if self.root != other.root {
+            let objects = self.repo().or(other.repo())?.objects();
+            suspects.extend(objects.diff("", self.root, other.root)?.into_keys());
+        }
+        let mut changed = Vec::new();
+        for path in suspects {
+            if self.get(&path)? != other.get(&path)? {
+                changed.push(path);
+            }
+        }
+        Ok(changed)
+    }
+
+    /// What [`Repo::reopen`] needs: the id of the tree, and the content that git does not hold.
+    pub fn save(&self) -> Result<Vec<u8>> {
+        let mut bytes = postcard::to_stdvec(&(self.root, &self.edits))?;
+        bytes.extend(xxh3_128_with_seed(&bytes, SAVED_FORMAT).to_le_bytes());
+        Ok(bytes)
+    }
+}
+
+impl Repo {
+    /// Fails if the bytes are damaged or git has since dropped the tree that they build on.
+    pub fn reopen(&self, saved: &[u8]) -> Result<Files> {
+        let (bytes, _) = saved
+            .split_last_chunk()
+            .filter(|(bytes, sum)| xxh3_128_with_seed(bytes, SAVED_FORMAT).to_le_bytes() == **sum)
+            .context("the saved snapshot is damaged")?;
+        let (root, edits) = postcard::from_bytes(bytes)?;
+        self.objects().tree(root)?;
+        Ok(Files::new(Some(self), root, edits))
+    }
+
+    /// Lists a tree. A loaded index already spells out most of it, which saves reading subtrees.
+    fn list(&self, root: ObjectId) -> Result<Vec<(Arc<str>, File)>> {
+        let objects = self.objects();
+        let Some(index) = self.loaded_index() else {
+            return Ok(edited(
+                Vec::new(),
+                &objects.diff("", ObjectId::EMPTY, root)?,
+            ));
+        };
+        let mut undone = index.edits_since(objects, root)?;
+        for (path, file) in &mut undone {
+            let found = objects.find(root, path)?;
+            *file = found.and_then(|(kind, id)| File::stored(kind, id));
+        }
+        let entries = index.entries.iter();
+        let staged = entries.filter_map(|entry| Some((entry.path.clone(), entry.file()?)));
+        Ok(edited(staged.collect(), &undone))
+    }
+}
+
+/// Merges `edits` into a sorted listing.
+fn edited(listing: Vec<(Arc<str>, File)>, edits: &Edits) -> Vec<(Arc<str>, File)> {
+    if edits.is_empty() {
+        return listing;
+    }
+    let mut merged = Vec::with_capacity(listing.len() + edits.len());
+    let mut rest = listing.into_iter().peekable();
+    for (path, file) in edits {
+        merged.extend(std::iter::from_fn(|| rest.next_if(|(at, _)| at < path)));
+        rest.next_if(|(at, _)| at == path);
+        merged.extend(file.clone().map(|file| (path.clone(), file)));
+    }
+    merged.extend(rest);
+    merged
+}

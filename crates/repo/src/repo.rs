@@ -1,0 +1,197 @@
+//! Finds a repository and takes its snapshots.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, Once};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use git2::{ErrorCode, Repository, RepositoryOpenFlags};
+
+use crate::Files;
+use crate::index::{Index, State};
+use crate::objects::{Edits, ObjectId, Objects};
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Repo(Arc<Shared>);
+
+struct Shared {
+    root: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    library: Mutex<Repository>,
+    objects: Objects,
+    /// The index as it was last read.
+    index: Mutex<Option<Arc<Index>>>,
+}
+
+impl Repo {
+    /// The repository that git would use in `folder`, `GIT_DIR` and its kin included.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        Self::find(folder)?
+            .with_context(|| format!("{} is not in a git repository", folder.display()))
+    }
+
+    /// As [`Self::discover`], but `None` where there is no repository.
+    pub fn find(folder: &Path) -> Result<Option<Self>> {
+        configure_library();
+        let opened = match env::var_os("GIT_DIR") {
+            Some(_) => Repository::open_from_env(),
+            None => Repository::open_ext(folder, RepositoryOpenFlags::FROM_ENV, [""; 0]),
+        };
+        match opened {
+            Ok(library) => Self::new(library).map(Some),
+            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+            Err(error) => bail!("cannot open the git repository: {}", error.message()),
+        }
+    }
+
+    fn new(library: Repository) -> Result<Self> {
+        let tidy = |path: &Path| path.components().collect::<PathBuf>();
+        let common_dir = tidy(library.commondir());
+        let own = env::var_os("GIT_OBJECT_DIRECTORY");
+        let mut folders = vec![own.map_or(common_dir.join("objects"), PathBuf::from)];
+        if let Some(borrowed) = env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES") {
+            folders.extend(env::split_paths(&borrowed));
+        }
+        Ok(Self(Arc::new(Shared {
+            root: tidy(library.workdir().unwrap_or(library.path())),
+            git_dir: tidy(library.path()),
+            common_dir,
+            objects: Objects::open(library.object_format(), &folders)?,
+            library: Mutex::new(library),
+            index: Mutex::default(),
+        })))
+    }
+
+    /// The top of the work tree, or the git directory of a bare repository.
+    pub fn root(&self) -> &Path {
+        &self.0.root
+    }
+
+    /// The git directory of this work tree alone.
+    pub fn git_dir(&self) -> &Path {
+        &self.0.git_dir
+    }
+
+    /// The git directory that all work trees share.
+    pub fn common_dir(&self) -> &Path {
+        &self.0.common_dir
+    }
+
+    /// A value from git's configuration.
+    pub fn setting(&self, name: &str) -> Option<String> {
+        self.library().config().ok()?.get_string(name).ok()
+    }
+
+    pub(crate) fn library(&self) -> MutexGuard<'_, Repository> {
+        self.0.library.lock().unwrap()
+    }
+
+    pub(crate) fn objects(&self) -> &Objects {
+        &self.0.objects
+    }
+
+    pub(crate) fn loaded_index(&self) -> Option<Arc<Index>> {
+        self.0.index.lock().unwrap().clone()
+    }
+
+    fn read_index(&self) -> Result<Arc<Index>> {
+        ensure!(
+            !self.library().is_bare(),
+            "a bare repository has no work tree"
+        );
+        let named = env::var_os("GIT_INDEX_FILE").map(|path| self.root().join(path));
+        let path = named.unwrap_or_else(|| self.git_dir().join("index"));
+        let index = Index::load(self, &path)
+            .with_context(|| format!("cannot read the index {}", path.display()))?;
+        Ok(self.0.index.lock().unwrap().insert(index.into()).clone())
+    }
+
+    pub fn commit(&self, revision: &str) -> Result<Files> {
+        Ok(Files::new(
+            Some(self),
+            self.tree_of(revision)?,
+            Edits::new(),
+        ))
+    }
+
+    /// Empty before the first commit.
+    pub fn head(&self) -> Result<Files> {
+        Ok(Files::new(Some(self), self.head_tree()?, Edits::new()))
+    }
+
+    fn head_tree(&self) -> Result<ObjectId> {
+        match self.library().head().and_then(|head| head.peel_to_commit()) {
+            Ok(commit) => Ok(commit.tree_id().into()),
+            Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(ObjectId::EMPTY),
+            Err(error) => Err(anyhow!("cannot read HEAD: {}", error.message())),
+        }
+    }
+
+    /// What `git commit` would record now.
+    pub fn index(&self) -> Result<Files> {
+        let index = self.read_index()?;
+        if let Some(entry) = index.entries.iter().find(|at| at.state == State::Unmerged) {
+            bail!("{} is unmerged; resolve it and run `git add`", entry.path);
+        }
+        self.staged(&index)
+    }
+
+    fn staged(&self, index: &Index) -> Result<Files> {
+        let root = self.head_tree()?;
+        let edits = index.edits_since(self.objects(), root)?;
+        Ok(Files::new(Some(self), root, edits))
+    }
+
+    /// The tracked files as they are on disk now, and the untracked ones that are not ignored.
+    pub fn work_tree(&self) -> Result<Files> {
+        let index = self.read_index()?;
+        Ok(self
+            .staged(&index)?
+            .with(crate::scan::work_tree(self, &index)?))
+    }
+
+    /// Runs git at the root, and gives its output without the final line break.
+    pub fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
+        output_of(self.git_command().args(args))
+    }
+
+    pub(crate) fn git_command(&self) -> Command {
+        let mut git = Command::new("git");
+        git.current_dir(self.root()).stdin(Stdio::null());
+        if env::var_os("GIT_DIR").is_some() {
+            git.env("GIT_DIR", self.git_dir());
+            git.env("GIT_WORK_TREE", self.root());
+        }
+        git
+    }
+}
+
+pub(crate) fn output_of(git: &mut Command) -> Result<String> {
+    let output = git.output().context("cannot run git")?;
+    let text = |bytes| {
+        String::from_utf8_lossy(bytes)
+            .trim_end_matches(['\r', '\n'])
+            .to_owned()
+    };
+    ensure!(
+        output.status.success(),
+        "git failed: {}",
+        text(&output.stderr)
+    );
+    Ok(text(&output.stdout))
+}
+
+fn configure_library() {
+    static CONFIGURED: Once = Once::new();
+    // SAFETY: these set globals of libgit2, once, and every other use of it waits for that.
+    CONFIGURED.call_once(|| unsafe {
+        // Like git, trust the database and hash nothing again on reading it.
+        git2::opts::strict_hash_verification(false);
+        // libgit2 refuses a repository that names one of these, though none changes what is read.
+        let _ = git2::opts::set_extensions(&["partialclone", "compatobjectformat"]);
+    });
+}
