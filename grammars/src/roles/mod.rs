@@ -1,1 +1,105 @@
-//! Per language, the part that each kind of node plays in the measures.
+//! The part that each kind of syntax node plays in the measures.
+//!
+//! A table picks nodes by selectors, separated by commas:
+//!
+//! | Selector | Picks |
+//! |---|---|
+//! | `if_statement` | every named node of that kind |
+//! | `'else'` | every such token |
+//! | `*_statement` | every named node whose kind ends so |
+//! | `block > *` | the named children of a `block` |
+//! | `token_tree > _` | all its children, tokens too |
+//! | `let_declaration > 'else'` | that child of that parent |
+//! | `pair > value:` | the child in that field |
+
+mod ecmascript;
+mod go;
+mod python;
+mod rust;
+
+use crate::Language;
+
+pub struct Table {
+    /// What adds one to complexity, and what to call it.
+    pub decisions: &'static [(&'static str, &'static str)],
+    pub roles: &'static [(Role, &'static str)],
+    /// Words that are decisions even where the parser could make no sense of them.
+    pub branch_words: &'static [&'static str],
+    /// Joins the parts of a qualified name.
+    pub separator: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Is measured on its own.
+    Function,
+    /// Counts into the function around it, and is measured on its own where none does.
+    Closure,
+    /// Code that runs outside any function, and is measured on its own.
+    Initializer,
+    /// As [`Self::Initializer`], but listed only if it holds a decision.
+    ClassBody,
+    /// The decisions in it add nothing.
+    Muted,
+    /// Sits in a function's node, but runs in the code around the function.
+    Outside,
+    /// A list of arms: each but the first is a decision, unless the list is flat.
+    Arms,
+    /// No decision if it is the last case that matches anything.
+    Case,
+    /// No decision if its `try` handles exception groups.
+    Handler,
+
+    /// Lends its name to the functions in it.
+    Scope,
+    /// The arguments of a call, which lends its name to the callbacks among them.
+    Arguments,
+    /// Changes nothing about what it holds.
+    Parentheses,
+
+    /// Starts a logical line.
+    Line,
+    /// Starts none, though another selector says so.
+    NoLine,
+    /// Its first child continues its line.
+    Prefix,
+    /// Braces that a formatter may add or drop: an only child continues the line around them.
+    OptionalBraces,
+    /// One name or literal, as every named leaf is.
+    Word,
+    /// No name or literal, though it is a named leaf or a [`Self::Word`].
+    Filler,
+    /// Neither it nor anything in it counts.
+    Inert,
+    /// Inert if it holds nothing but a plain string.
+    Docstring,
+    /// Inert, and may reserve the code that it stands on for test builds.
+    Attribute,
+    /// A token of a macro body that is not ordinary code.
+    MacroToken,
+
+    /// Holds a sequence of statements.
+    Block,
+    Loop,
+    /// Takes a `break`, but no `continue`.
+    Switch,
+    /// Leaves the function.
+    Return,
+    Break,
+    Continue,
+    /// Works only in the function where it stands.
+    Anchored,
+    /// An expression that can become the result of a function of its own.
+    Expression,
+}
+
+impl Language {
+    pub fn roles(self) -> &'static Table {
+        match self {
+            Self::Go => &go::TABLE,
+            Self::JavaScript | Self::Tsx | Self::TypeScript => &ecmascript::TABLE,
+            Self::Python => &python::TABLE,
+            Self::Rust => &rust::TABLE,
+        }
+    }
+}

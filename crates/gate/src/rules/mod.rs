@@ -10,6 +10,7 @@ pub mod fan_out;
 pub mod file_size;
 pub mod function_size;
 pub mod layer;
+mod measured;
 pub mod pattern;
 pub mod policy;
 pub mod silencer;

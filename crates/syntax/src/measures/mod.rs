@@ -1,9 +1,18 @@
 //! Complexity and size.
 
+mod cases;
+mod cfg;
+mod macros;
+mod naming;
+mod outline;
+mod size;
+mod walk;
+
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::outline::{Decision, Outline};
 use crate::Tree;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,22 +36,32 @@ pub enum Unmeasured {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Function {
-    /// Qualified by the types, modules and functions around it.
+    /// Qualified by the types, modules and functions around it. Twins, such as two callbacks of
+    /// one call or a getter and its setter, share a name: a number would shift with each edit.
     pub name: String,
     pub line: u32,
     pub end_line: u32,
     /// Bytes of [`Tree::text`].
     pub span: Range<u32>,
+    /// Logical lines, with those of its callbacks but not of the named functions in it.
     pub lines: u32,
     pub complexity: u32,
     /// Only a test build holds it.
     pub test_only: bool,
-    /// Stands for the file's code outside any function.
+    /// Stands for code outside any function: that of the file, of a class body, of a field's
+    /// initializer or of a macro's rule.
     pub top_level: bool,
 }
 
 impl Measures {
-    pub fn of(_tree: &Tree) -> Self {
-        Self::default()
+    pub fn of(tree: &Tree) -> Self {
+        Outline::of(tree).into_measures()
+    }
+
+    /// The innermost function that holds `line`.
+    pub fn function_at(&self, line: u32) -> Option<&Function> {
+        let around = self.functions.iter();
+        let around = around.filter(|it| (it.line..=it.end_line).contains(&line));
+        around.min_by_key(|it| (it.line != line, it.end_line - it.line, it.span.start))
     }
 }

@@ -70,7 +70,7 @@ impl Flattener<'_> {
     fn slot(&self, cursor: &TreeCursor, parent: u32, shift: u32) -> Slot {
         let node = cursor.node();
         Slot {
-            kind: node.kind_id(),
+            kind: node.kind_id().min(self.names.error()),
             field: cursor.field_id().map_or(0, |id| id.get()),
             start: node.start_byte() as u32 + shift,
             end: node.end_byte() as u32 + shift,

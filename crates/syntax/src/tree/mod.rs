@@ -6,19 +6,26 @@
 mod flatten;
 mod names;
 mod node;
+mod roles;
+
+use std::sync::OnceLock;
 
 use sprag_grammars::Language;
 
 use self::names::Names;
 pub use self::node::Node;
+use self::roles::RoleIndex;
+pub(crate) use self::roles::Roles;
 
 pub struct Tree {
     language: Language,
     names: &'static Names,
+    roles: &'static RoleIndex,
     text: String,
     /// In pre-order, so that a node's descendants follow it.
     slots: Vec<Slot>,
     line_starts: Vec<u32>,
+    has_errors: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,10 +44,15 @@ impl Tree {
         let text = crate::decode(bytes).into_owned();
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes());
         let line_starts = [0].into_iter().chain(breaks.map(|at| at as u32 + 1));
+        static ROLES: [OnceLock<RoleIndex>; Language::ALL.len()] = [const { OnceLock::new() }; _];
+        let names = Names::of(language);
+        let slots = flatten::flatten(language, &text);
         Self {
             language,
-            names: Names::of(language),
-            slots: flatten::flatten(language, &text),
+            names,
+            roles: ROLES[language as usize].get_or_init(|| RoleIndex::new(language.roles(), names)),
+            has_errors: slots.iter().any(|slot| slot.kind == names.error()),
+            slots,
             line_starts: line_starts.collect(),
             text,
         }
@@ -52,6 +64,10 @@ impl Tree {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.has_errors
     }
 
     pub fn root(&self) -> Node<'_> {

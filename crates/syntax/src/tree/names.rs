@@ -5,8 +5,25 @@ use std::sync::OnceLock;
 use sprag_grammars::Language;
 
 pub(super) struct Names {
-    kinds: Vec<(String, bool)>,
+    /// The grammar's own kinds, then `ERROR`.
+    kinds: Vec<Kind>,
     fields: Vec<String>,
+}
+
+struct Kind {
+    name: String,
+    named: bool,
+    comment: bool,
+}
+
+impl Kind {
+    fn new(name: &str, named: bool) -> Self {
+        Self {
+            name: name.to_owned(),
+            named,
+            comment: name.ends_with("comment") || name == "line_continuation",
+        }
+    }
 }
 
 impl Names {
@@ -18,24 +35,56 @@ impl Names {
     fn read(grammar: &tree_sitter::Language) -> Self {
         let kind = |id| {
             let name = grammar.node_kind_for_id(id).unwrap_or_default();
-            (name.to_owned(), grammar.node_kind_is_named(id))
+            Kind::new(name, grammar.node_kind_is_named(id))
         };
         let field = |id| grammar.field_name_for_id(id).unwrap_or_default().to_owned();
+        let kinds = (0..grammar.node_kind_count() as u16).map(kind);
         Self {
-            kinds: (0..grammar.node_kind_count() as u16).map(kind).collect(),
+            kinds: kinds.chain([Kind::new("ERROR", true)]).collect(),
             fields: (0..=grammar.field_count() as u16).map(field).collect(),
         }
     }
 
+    pub(super) fn kind_count(&self) -> usize {
+        self.kinds.len()
+    }
+
+    /// The kind of a parse error, which tree-sitter numbers far past all others.
+    pub(super) fn error(&self) -> u16 {
+        self.kinds.len() as u16 - 1
+    }
+
     pub(super) fn kind(&self, id: u16) -> &str {
-        self.kinds.get(id as usize).map_or("ERROR", |kind| &kind.0)
+        &self.kinds[id as usize].name
     }
 
     pub(super) fn is_named(&self, id: u16) -> bool {
-        self.kinds.get(id as usize).is_none_or(|kind| kind.1)
+        self.kinds[id as usize].named
+    }
+
+    pub(super) fn is_comment(&self, id: u16) -> bool {
+        self.kinds[id as usize].comment
     }
 
     pub(super) fn field(&self, id: u16) -> &str {
         &self.fields[id as usize]
+    }
+
+    pub(super) fn field_id(&self, name: &str) -> Option<u16> {
+        let id = self.fields.iter().position(|field| field == name)?;
+        Some(id as u16)
+    }
+
+    /// The kinds that `kind`, `'token'` or `*_suffix` picks.
+    pub(super) fn select(&self, selector: &str) -> impl Iterator<Item = u16> {
+        let named = !selector.starts_with('\'');
+        let name = selector.trim_matches('\'');
+        let suffix = selector.strip_prefix('*');
+        let picked = move |kind: &Kind| match suffix {
+            Some(suffix) => kind.named && kind.name.ends_with(suffix),
+            None => kind.named == named && kind.name == name,
+        };
+        let kinds = self.kinds.iter().enumerate();
+        kinds.filter_map(move |(id, kind)| picked(kind).then_some(id as u16))
     }
 }

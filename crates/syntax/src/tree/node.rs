@@ -4,7 +4,9 @@ use std::fmt;
 use std::iter::successors;
 use std::ops::Range;
 
-use super::{Slot, Tree};
+use sprag_grammars::roles::Role;
+
+use super::{Roles, Slot, Tree};
 
 #[derive(Clone, Copy)]
 pub struct Node<'t> {
@@ -13,7 +15,7 @@ pub struct Node<'t> {
 }
 
 impl<'t> Node<'t> {
-    pub(super) fn new(tree: &'t Tree, index: u32) -> Self {
+    pub(crate) fn new(tree: &'t Tree, index: u32) -> Self {
         Self { tree, index }
     }
 
@@ -48,7 +50,27 @@ impl<'t> Node<'t> {
     }
 
     pub fn is_comment(self) -> bool {
-        self.kind().ends_with("comment")
+        self.tree.names.is_comment(self.slot().kind)
+    }
+
+    pub fn is_error(self) -> bool {
+        self.slot().kind == self.tree.names.error()
+    }
+
+    pub(crate) fn roles(self) -> Roles {
+        let slot = self.slot();
+        let parent = self.tree.slots[slot.parent as usize].kind;
+        let parent = if self.index == 0 { 0 } else { parent };
+        self.tree.roles.get(parent, slot.field, slot.kind)
+    }
+
+    pub(crate) fn is(self, role: Role) -> bool {
+        self.roles().has(role)
+    }
+
+    /// The index just past its last descendant.
+    pub fn after(self) -> u32 {
+        self.slot().after
     }
 
     pub fn is_leaf(self) -> bool {
@@ -86,6 +108,11 @@ impl<'t> Node<'t> {
     pub fn next_sibling(self) -> Option<Self> {
         let next = self.slot().after;
         (next < self.parent()?.slot().after).then(|| Self::new(self.tree, next))
+    }
+
+    /// Tokens and comments too.
+    pub fn later_siblings(self) -> impl Iterator<Item = Self> + Clone {
+        successors(self.next_sibling(), |node| node.next_sibling())
     }
 
     pub fn previous_sibling(self) -> Option<Self> {

@@ -1,0 +1,53 @@
+//! Go. Complexity follows gocyclo.
+
+use super::Role::*;
+use super::Table;
+
+pub(super) static TABLE: Table = Table {
+    decisions: &[
+        ("if", "if_statement"),
+        ("for", "for_statement"),
+        ("case", "expression_case, type_case, communication_case"),
+        ("&&", "binary_expression > '&&'"),
+        ("||", "binary_expression > '||'"),
+    ],
+    roles: &[
+        (Function, "function_declaration, method_declaration"),
+        (Closure, "func_literal"),
+        (Scope, "var_spec, keyed_element"),
+        (Arguments, "argument_list"),
+        (
+            Parentheses,
+            "parenthesized_expression, expression_list, literal_element",
+        ),
+        (
+            Line,
+            "statement_list > *, package_clause, function_declaration, method_declaration,
+             *_spec, type_alias, *_case, field_declaration, method_elem,
+             if_statement > if_statement, labeled_statement > *",
+        ),
+        (
+            NoLine,
+            "var_declaration, const_declaration, type_declaration, label_name",
+        ),
+        (Word, "interpreted_string_literal, raw_string_literal"),
+        (Filler, "*_literal_content, escape_sequence"),
+        (Inert, "comment, empty_statement"),
+        (Block, "statement_list"),
+        (Loop, "for_statement"),
+        (Switch, "*_switch_statement, select_statement"),
+        (Return, "return_statement"),
+        (Break, "break_statement"),
+        (Continue, "continue_statement"),
+        (
+            Anchored,
+            "defer_statement, goto_statement, fallthrough_statement",
+        ),
+        (
+            Expression,
+            "binary_expression, composite_literal, func_literal",
+        ),
+    ],
+    branch_words: &["if", "for", "case", "&&", "||"],
+    separator: ".",
+};

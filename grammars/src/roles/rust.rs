@@ -1,0 +1,60 @@
+//! Rust.
+
+use super::Role::*;
+use super::Table;
+
+pub(super) static TABLE: Table = Table {
+    decisions: &[
+        ("if", "if_expression"),
+        ("let … else", "let_declaration > 'else'"),
+        ("while", "while_expression"),
+        ("for", "for_expression"),
+        ("loop", "loop_expression"),
+        ("&&", "binary_expression > '&&', let_chain > '&&'"),
+        ("||", "binary_expression > '||'"),
+        ("match guard", "match_pattern > 'if'"),
+    ],
+    roles: &[
+        (Function, "function_item"),
+        (Closure, "closure_expression, async_block"),
+        (Initializer, "macro_rule"),
+        (Arms, "match_block"),
+        (
+            Scope,
+            "impl_item, trait_item, mod_item, const_item, static_item, macro_definition",
+        ),
+        (Arguments, "arguments"),
+        (Parentheses, "parenthesized_expression"),
+        (
+            Line,
+            "source_file > *, declaration_list > *, block > *, match_arm, field_declaration,
+             enum_variant, macro_rule, token_tree > ';'",
+        ),
+        (NoLine, "block > label"),
+        (
+            OptionalBraces,
+            "match_arm > block, closure_expression > block, macro_invocation > block",
+        ),
+        (Word, "string_literal, raw_string_literal, boolean_literal"),
+        (Filler, "string_content, escape_sequence, mutable_specifier"),
+        (
+            Inert,
+            "line_comment, block_comment, shebang, empty_statement, visibility_modifier",
+        ),
+        (Attribute, "attribute_item, inner_attribute_item"),
+        (MacroToken, "token_tree > _, token_repetition > _"),
+        (Block, "block"),
+        (Loop, "for_expression, while_expression, loop_expression"),
+        (Return, "return_expression"),
+        (Break, "break_expression"),
+        (Continue, "continue_expression"),
+        (Anchored, "yield_expression"),
+        (
+            Expression,
+            "if_expression, match_expression, binary_expression, call_expression,
+             struct_expression, match_arm > value:, closure_expression > body:",
+        ),
+    ],
+    branch_words: &["if", "while", "for", "loop", "match", "&&", "||"],
+    separator: "::",
+};
