@@ -1,0 +1,195 @@
+//! One settings file, edited so that its comments, layout and other hooks stay.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use serde::{Deserialize, Serialize};
+
+const BOM: &str = "\u{feff}";
+
+pub struct Settings {
+    bom: &'static str,
+    document: CstRootNode,
+    top: CstObject,
+}
+
+/// A hook that runs sprag.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hook {
+    pub event: String,
+    pub command: String,
+    /// Its matcher and other options, any of which can keep it from running or from blocking.
+    options: Vec<String>,
+}
+
+impl Settings {
+    /// A missing file holds no settings.
+    pub fn read(path: &Path) -> Result<Self> {
+        let parsed = match std::fs::read_to_string(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::parse(""),
+            read => read.map_err(Into::into).and_then(|text| Self::parse(&text)),
+        };
+        parsed.with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        let body = text.strip_prefix(BOM);
+        let jsonc = ParseOptions {
+            allow_loose_object_property_names: false,
+            allow_missing_commas: false,
+            allow_single_quoted_strings: false,
+            ..ParseOptions::default()
+        };
+        let document = CstRootNode::parse(body.unwrap_or(text), &jsonc)?;
+        Ok(Self {
+            bom: body.map_or("", |_| BOM),
+            top: document
+                .object_value_or_create()
+                .context("it is not a JSON object")?,
+            document,
+        })
+    }
+
+    pub(super) fn text(&self) -> String {
+        format!("{}{}", self.bom, self.document)
+    }
+
+    pub fn hooks(&self) -> Vec<Hook> {
+        self.handlers().into_iter().map(|(hook, _)| hook).collect()
+    }
+
+    pub fn command(&self, event: &str) -> Option<String> {
+        let hook = self.hooks().into_iter().find(|hook| hook.event == event)?;
+        Some(hook.command)
+    }
+
+    pub fn disables_all_hooks(&self) -> bool {
+        let value = self.top.get("disableAllHooks").and_then(|key| key.value());
+        value.is_some_and(|value| value.to_string() == "true")
+    }
+
+    /// Copies each event of `template` for which sprag has no hook here. Where `twin` has one,
+    /// its command is taken, since an agent runs equal commands only once.
+    pub(super) fn add(&self, template: &Self, twin: Option<&Self>) -> Result<()> {
+        if let Some(version) = template.top.get("version").and_then(|key| key.value())
+            && self.top.get("version").is_none()
+        {
+            self.top.insert(0, "version", copy(&version));
+        }
+        let events = self.top.object_value_or_create("hooks");
+        let events = events.context("`hooks` is not an object")?;
+        for (hook, handler) in template.handlers() {
+            if self.command(&hook.event).is_some() {
+                continue;
+            }
+            let command = twin.and_then(|twin| twin.command(&hook.event));
+            if let Some((command, key)) = command.zip(handler.get("command")) {
+                key.set_value(command.into());
+            }
+            let entry = group_of(&handler).unwrap_or(handler);
+            let list = events.array_value_or_create(&hook.event);
+            list.with_context(|| format!("`hooks.{}` is not a list", hook.event))?
+                .append(copy(&node(entry)));
+        }
+        Ok(())
+    }
+
+    /// Removes sprag's hooks, and the groups and events that held nothing else.
+    pub(super) fn remove(&self) {
+        for (hook, handler) in self.handlers() {
+            let group = group_of(&handler);
+            handler.remove();
+            if let Some(group) = group.filter(|group| entries(group, "hooks").is_empty()) {
+                group.remove();
+            }
+            remove_if_empty(&self.top.object_value_or_set("hooks"), &hook.event);
+            remove_if_empty(&self.top, "hooks");
+        }
+    }
+
+    /// Whether there is nothing left that a person wrote.
+    pub(super) fn is_blank(&self) -> bool {
+        let text: String = self.document.to_string().split_whitespace().collect();
+        text == "{}" || text == r#"{"version":1}"#
+    }
+
+    fn handlers(&self) -> Vec<(Hook, CstObject)> {
+        let Some(events) = self.top.object_value("hooks") else {
+            return Vec::new();
+        };
+        let mut found = Vec::new();
+        for event in events.properties().iter().flat_map(|key| key.decoded_name()) {
+            for entry in entries(&events, &event) {
+                let handlers = entries(&entry, "hooks").into_iter().chain([entry]);
+                found.extend(handlers.filter_map(|at| Some((Hook::of(&event, &at)?, at))));
+            }
+        }
+        found
+    }
+}
+
+impl Hook {
+    fn of(event: &str, handler: &CstObject) -> Option<Self> {
+        let command = string(&handler.get("command")?.value()?)?;
+        let words: Vec<_> = command.split_whitespace().collect();
+        let mut pairs = words.windows(2);
+        pairs.find(|pair| pair[0].to_lowercase().contains("sprag") && pair[1] == "hook")?;
+        let keys = group_of(handler).into_iter().chain([handler.clone()]);
+        let mut options: Vec<_> = keys
+            .flat_map(|object| object.properties())
+            .filter_map(|key| Some((key.decoded_name()?, key.value()?)))
+            .filter(|(name, _)| !matches!(&**name, "hooks" | "command" | "statusMessage"))
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
+        options.sort();
+        Some(Self {
+            event: event.to_owned(),
+            command,
+            options,
+        })
+    }
+}
+
+/// The `{"matcher": …, "hooks": […]}` around a handler, where the agent groups them.
+fn group_of(handler: &CstObject) -> Option<CstObject> {
+    let key = handler.parent()?.parent()?.as_object_prop()?;
+    (key.decoded_name()? == "hooks").then_some(key.parent()?.as_object()?)
+}
+
+fn entries(object: &CstObject, key: &str) -> Vec<CstObject> {
+    let lists = object.array_value(key).into_iter();
+    let elements = lists.flat_map(|list| list.elements());
+    elements.filter_map(|entry| entry.as_object()).collect()
+}
+
+fn remove_if_empty(object: &CstObject, name: &str) {
+    let is_empty = |value: CstNode| value.children_exclude_trivia_and_tokens().is_empty();
+    let key = object.get(name);
+    if let Some(key) = key.filter(|key| key.value().is_some_and(is_empty)) {
+        key.remove();
+    }
+}
+
+fn node(object: CstObject) -> CstNode {
+    CstNode::Container(jsonc_parser::cst::CstContainerNode::Object(object))
+}
+
+fn string(value: &CstNode) -> Option<String> {
+    value.as_string_lit()?.decoded_value().ok()
+}
+
+/// A value of a template, which holds only objects, lists, strings and numbers.
+fn copy(value: &CstNode) -> CstInputValue {
+    if let Some(object) = value.as_object() {
+        let keys = object.properties().into_iter();
+        let pairs = keys.filter_map(|key| Some((key.decoded_name()?, copy(&key.value()?))));
+        return CstInputValue::Object(pairs.collect());
+    }
+    match value.as_array() {
+        Some(list) => CstInputValue::Array(list.elements().iter().map(copy).collect()),
+        None => string(value).map_or_else(|| CstInputValue::Number(value.to_string()), Into::into),
+    }
+}
