@@ -1,6 +1,7 @@
 //! Commit, index and work-tree snapshots, and the cache. No other crate uses git2 or ignore.
 
 mod atomic;
+mod authorship;
 mod file;
 mod files;
 mod history;
@@ -13,6 +14,7 @@ mod repo;
 mod scan;
 
 pub use atomic::write_atomically;
+pub use authorship::{Mark, Outset, Untouched};
 pub use file::File;
 pub use files::Files;
 pub use history::Commit;

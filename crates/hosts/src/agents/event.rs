@@ -21,13 +21,18 @@ pub struct Event {
 #[derive(Debug, PartialEq)]
 pub enum Moment {
     /// A session or a subagent begins; after a resume or a compaction it is not `fresh`.
-    Start { fresh: bool },
+    Start {
+        fresh: bool,
+    },
     /// A shell is about to run this command.
     Shell(String),
     /// This settings file was written or deleted.
     SettingsChanged(PathBuf),
     /// The agent says that it is done; `again` from a block until the next prompt.
-    Stop { message: String, again: bool },
+    Stop {
+        message: String,
+        again: bool,
+    },
     Other,
 }
 

@@ -64,7 +64,10 @@ fn save(root: &Path, edited: Vec<(&'static str, String, Settings)>) -> Result<Ve
 
 pub fn status(root: &Path, agent: Agent) -> Result<Status> {
     let host = agent.host();
-    let files = host.settings.iter().map(|path| Settings::read(&root.join(path)));
+    let files = host
+        .settings
+        .iter()
+        .map(|path| Settings::read(&root.join(path)));
     let files = files.collect::<Result<Vec<_>>>()?;
     let command = |event| files.iter().find_map(|file| file.command(event));
     let mut faults = Vec::new();
@@ -132,8 +135,9 @@ mod tests {
 
     #[test]
     fn a_hook_written_by_hand_is_kept_and_copied_for_subfolders() {
-        let root =
-            with_settings(r#"{"hooks":{"Stop":[{"hooks":[{"command":"bin/sprag hook claude"}]}]}}"#);
+        let root = with_settings(
+            r#"{"hooks":{"Stop":[{"hooks":[{"command":"bin/sprag hook claude"}]}]}}"#,
+        );
         install(root.path(), Agent::Claude).unwrap();
         for path in [CLAUDE_SHARED, CLAUDE_LOCAL] {
             let mut hooks = Settings::read(&root.path().join(path)).unwrap().hooks();

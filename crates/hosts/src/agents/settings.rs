@@ -121,7 +121,11 @@ impl Settings {
             return Vec::new();
         };
         let mut found = Vec::new();
-        for event in events.properties().iter().flat_map(|key| key.decoded_name()) {
+        for event in events
+            .properties()
+            .iter()
+            .flat_map(|key| key.decoded_name())
+        {
             for entry in entries(&events, &event) {
                 let handlers = entries(&entry, "hooks").into_iter().chain([entry]);
                 found.extend(handlers.filter_map(|at| Some((Hook::of(&event, &at)?, at))));
