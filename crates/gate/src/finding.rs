@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Rule;
+use crate::baseline::Record;
+use crate::waiver::Waiver;
 
 /// From loosest to strictest.
 #[derive(
@@ -37,6 +39,15 @@ pub struct Finding {
     /// The lines of `path` that matter most, in the new snapshot.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spots: Vec<Spot>,
+    #[serde(skip)]
+    pub basis: Basis,
+}
+
+/// What a waiver must remember of a finding.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Basis {
+    pub(crate) debt: Option<Record>,
+    pub(crate) against: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +81,7 @@ impl Finding {
             fix: String::new(),
             growth: None,
             spots: Vec::new(),
+            basis: Basis::default(),
         }
     }
 
@@ -82,6 +94,8 @@ impl Finding {
 pub struct Verdict {
     /// Worst first.
     pub findings: Vec<Finding>,
+    /// The waivers that it rests on.
+    pub waived: Vec<Waiver>,
 }
 
 impl Verdict {

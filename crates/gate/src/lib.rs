@@ -11,10 +11,11 @@ pub mod policy;
 pub mod ratchet;
 mod rule;
 pub mod rules;
+mod stored;
 pub mod waiver;
 
 pub use change::{Change, Side};
 pub use finding::{Finding, Growth, Severity, Spot, Verdict};
-pub use judge::judge;
+pub use judge::{findings_under_baseline, judge};
 pub use policy::Policy;
 pub use rule::Rule;

@@ -1,5 +1,14 @@
 //! Holds each item to its limit, its ancestor and the baseline.
 
+mod debt;
 mod item;
+mod lookalikes;
+mod matching;
+mod regressions;
+mod scale;
 
+pub(crate) use debt::{Debt, Key, take_fingerprints};
 pub use item::{Item, Measure, Place};
+pub(crate) use matching::{FROM_RECORD, Matcher, Standing};
+pub(crate) use regressions::{Records, regressions};
+pub(crate) use scale::{Breach, Scale};

@@ -1,0 +1,99 @@
+//! What a baseline covers. Debt that a wider scope brings to light may be recorded; other
+//! debt may not.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use sprag_graph::Snapshot;
+use sprag_syntax::Language;
+
+use super::Baseline;
+use crate::policy::CONFIG_PATH;
+use crate::ratchet::{Debt, Key, Scale};
+use crate::rules::Method;
+use crate::stored::{FORMAT_VERSION, to_text};
+use crate::{Policy, Rule, Severity, Side};
+
+pub const PATH: &str = ".sprag/baseline/scope.toml";
+
+/// A release that can give unchanged code a higher value raises this, so that older records
+/// turn no tree red.
+const MEASURES_REVISION: u32 = 1;
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scope {
+    version: u32,
+    languages: BTreeSet<String>,
+    /// The revision of each.
+    measures: BTreeMap<String, u32>,
+    /// The parts of the config that said what is debt.
+    pub policy: toml::Table,
+}
+
+impl Scope {
+    /// All that this sprag measures, under the config in `files`.
+    pub fn current(files: &dyn Snapshot) -> Self {
+        let rules = Rule::ALL.iter();
+        let rules = rules.filter(|rule| matches!(rule.definition().method, Method::Ratchet(_)));
+        let measures = rules.map(|rule| (rule.name().to_owned(), MEASURES_REVISION));
+        let config = files.text(CONFIG_PATH).and_then(|text| text.parse().ok());
+        let mut policy: toml::Table = config.unwrap_or_default();
+        policy.retain(|key, _| !matches!(key, "tests" | "also_update"));
+        Self {
+            version: FORMAT_VERSION,
+            languages: Language::ALL.map(|it| it.name().to_owned()).into(),
+            measures: measures.collect(),
+            policy,
+        }
+    }
+
+    pub fn covers(&self, rule: Rule, path: &str) -> bool {
+        self.measures.get(rule.name()) == Some(&MEASURES_REVISION)
+            && Language::of_path(path).is_none_or(|it| self.languages.contains(it.name()))
+    }
+
+    /// The languages and measures that this covers and `new` does not.
+    pub fn lost_in(&self, new: &Self) -> Vec<&str> {
+        let languages = self.languages.iter();
+        let languages = languages.filter(|name| !new.languages.contains(*name));
+        let measures = self.measures.iter().filter(|&(name, revision)| {
+            let kept = new.measures.get(name);
+            kept != Some(revision) && kept != Some(&MEASURES_REVISION.max(*revision))
+        });
+        let names = languages.chain(measures.map(|(name, _)| name));
+        names.map(String::as_str).collect()
+    }
+
+    fn policy(&self) -> Result<Policy> {
+        Policy::parse(&to_text(&self.policy)).with_context(|| format!("cannot read {PATH}"))
+    }
+}
+
+impl Baseline<'_> {
+    /// The debt of `base` that was none when this baseline was taken, for want of the measure,
+    /// the language or so strict a policy.
+    pub(super) fn newly_covered<'s>(&self, scale: Scale, base: &Side<'s>) -> Result<Vec<Debt<'s>>> {
+        let mut debts = scale.debts(base, &base.sources(scale.policy));
+        debts.retain(|debt| !scale.frees(base, debt));
+        let policy = self.scope.as_ref().map(Scope::policy).transpose()?;
+        let Some(policy) = policy.filter(|it| it.severity(scale.rule) == Severity::Block) else {
+            return Ok(debts);
+        };
+        let paths = debts.iter().map(|debt| debt.item.place.path.clone());
+        let paths = paths.filter(|path| policy.gates(path) && self.covers(scale, path));
+        let paths: Vec<Arc<str>> = paths.collect::<BTreeSet<_>>().into_iter().collect();
+        let policy = &policy;
+        let earlier = Scale { policy, ..scale }.debts(base, &paths);
+        let earlier: FxHashSet<_> = earlier.iter().map(identity).collect();
+        debts.retain(|debt| !earlier.contains(&identity(debt)));
+        Ok(debts)
+    }
+}
+
+fn identity<'a>(debt: &'a Debt) -> (Key<'a>, u32) {
+    (debt.item.key(), debt.item.value)
+}

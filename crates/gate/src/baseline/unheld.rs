@@ -1,0 +1,88 @@
+//! Debt in a tree that neither the baseline nor a waiver holds.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Baseline, Scope};
+use crate::ratchet::{Breach, Debt, FROM_RECORD, Matcher, Scale, Standing};
+use crate::waiver::Waiver;
+use crate::{Finding, Policy, Severity, Side};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Unheld {
+    pub findings: Vec<Finding>,
+    /// Those that hold debt.
+    pub waivers: Vec<Waiver>,
+}
+
+pub fn unheld(side: &Side, policy: &Policy, waivers: &[Waiver]) -> Result<Unheld> {
+    let baseline = Baseline::open(side.files, &[])?;
+    let records = baseline.all_records()?;
+    let current = Scope::current(side.files).policy;
+    let is_stale = baseline.scope.as_ref().is_none_or(|it| it.policy != current);
+    let sources = side.sources(policy);
+    let mut unheld = Unheld::default();
+    for scale in Scale::all(policy, Severity::Block) {
+        let mut paths = sources.clone();
+        paths.retain(|path| !baseline.exists() || baseline.covers(scale, path));
+        let debts = scale.debts(side, &paths);
+        let (approved, mut allowances) = approved_debt(scale, waivers);
+        allowances.extend(baseline.allowances(scale, records));
+        let matcher = settle(scale, side, &debts, &allowances);
+        let used = approved.into_iter().enumerate();
+        let used = used.filter(|(at, _)| matcher.is_used(*at));
+        unheld.waivers.extend(used.map(|(_, it)| it.clone()));
+        let breaches = breaches(&matcher, &allowances);
+        unheld.findings.extend(scale.findings(side, &debts, &breaches));
+    }
+    for finding in &mut unheld.findings {
+        finding.message.push_str(" The baseline does not hold this.");
+        if is_stale {
+            finding.fix.push_str(
+                " The baseline was not taken under today's policy: `sprag baseline` records the \
+                 committed debt that a stricter policy brought to light.",
+            );
+        }
+    }
+    Ok(unheld)
+}
+
+/// The waivers of this rule, and the allowance of each.
+pub(super) fn approved_debt<'w>(
+    scale: Scale,
+    waivers: &'w [Waiver],
+) -> (Vec<&'w Waiver>, Vec<Debt<'static>>) {
+    let own = waivers.iter().filter(|waiver| waiver.rule == scale.rule);
+    own.filter_map(|waiver| Some((waiver, waiver.record()?.to_debt(scale.policy))))
+        .unzip()
+}
+
+pub(super) fn settle<'a, 's>(
+    scale: Scale,
+    side: &Side,
+    debts: &'a [Debt<'s>],
+    allowances: &'a [Debt<'s>],
+) -> Matcher<'a, 's> {
+    let mut matcher = Matcher::new(debts, allowances);
+    matcher.free(|debt| scale.frees(side, debt));
+    matcher.follow(FROM_RECORD, |_| true);
+    matcher
+}
+
+fn breaches(matcher: &Matcher, allowances: &[Debt]) -> Vec<Breach> {
+    let breach = |(at, standing): (usize, &Standing)| {
+        let Standing::Open(nearest) = *standing else {
+            return None;
+        };
+        let own = nearest.filter(|&record| !matcher.is_used(record));
+        let before = own.map(|record| allowances[record].item.value);
+        let allowed = before.unwrap_or(0);
+        Some(Breach {
+            at,
+            before,
+            allowed,
+        })
+    };
+    let standings = matcher.standings.iter();
+    standings.enumerate().filter_map(breach).collect()
+}

@@ -1,0 +1,173 @@
+//! Gives each debt at most one allowance: by name, then by identical code, then by similarity.
+
+use std::cmp::Reverse;
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::debt::{Debt, take_fingerprints};
+use super::lookalikes::Lookalikes;
+
+/// The share of its code that an item must have from an ancestor in the base.
+pub const FROM_ANCESTOR: f32 = 0.5;
+/// Lower, since a record is a sample and many edits may have passed since it was taken.
+pub const FROM_RECORD: f32 = 0.3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    /// Nothing covers it. It may have outgrown this allowance, or found it taken.
+    Open(Option<usize>),
+    Held(usize),
+    /// Test code, which needs no allowance.
+    Free,
+}
+
+#[derive(Clone)]
+pub struct Matcher<'a, 's> {
+    debts: &'a [Debt<'s>],
+    allowances: &'a [Debt<'s>],
+    pub standings: Vec<Standing>,
+    /// The excess that each allowance covers so far.
+    spent: Vec<u32>,
+}
+
+impl<'a, 's> Matcher<'a, 's> {
+    /// Pairs what stayed as it was, which needs no parse.
+    pub fn new(debts: &'a [Debt<'s>], allowances: &'a [Debt<'s>]) -> Self {
+        let mut matcher = Self {
+            debts,
+            allowances,
+            standings: vec![Standing::Open(None); debts.len()],
+            spent: vec![0; allowances.len()],
+        };
+        matcher.pair_by(|debt| Some((debt.item.key(), debt.item.value)));
+        matcher
+    }
+
+    /// Frees the open debts that pass `is_free`.
+    pub fn free(&mut self, is_free: impl Fn(&Debt) -> bool) {
+        for at in self.open() {
+            if is_free(&self.debts[at]) {
+                self.standings[at] = Standing::Free;
+            }
+        }
+    }
+
+    /// Pairs the rest by name, if that covers all of them.
+    pub fn settles_by_name(&mut self) -> bool {
+        let mut trial = self.clone();
+        trial.pair_by(|debt| Some(debt.item.key()));
+        let settles = trial.open().is_empty();
+        if settles {
+            *self = trial;
+        }
+        settles
+    }
+
+    /// Follows renames, moves and splits, drawing only on allowances that are `valid`.
+    pub fn follow(&mut self, least_share: f32, valid: impl Fn(&Debt) -> bool) {
+        if self.open().is_empty() {
+            return;
+        }
+        for (spent, allowance) in self.spent.iter_mut().zip(self.allowances) {
+            if *spent == 0 && !valid(allowance) {
+                *spent = u32::MAX;
+            }
+        }
+        self.pair_by(|debt| {
+            let (_, name, kind, _) = debt.item.key();
+            let far = debt.far.as_ref().map(|far| far.content());
+            Some((debt.own.content()?, far, name, kind, debt.item.value))
+        });
+        if !self.settles_by_name() && !self.unspent().is_empty() {
+            self.follow_code(least_share);
+        }
+    }
+
+    /// Whether an allowance covers anything.
+    pub fn is_used(&self, allowance: usize) -> bool {
+        self.spent[allowance] > 0
+    }
+
+    fn follow_code(&mut self, least_share: f32) {
+        let debts = self.open().into_iter().map(|at| &self.debts[at]);
+        let allowances = self.unspent().into_iter().map(|at| &self.allowances[at]);
+        take_fingerprints(debts.chain(allowances));
+        self.pair_by(|debt| {
+            let (own, far) = (debt.own.print(), debt.far.as_ref().map(|far| far.print()));
+            let key = (own, far, &debt.item.kind, debt.item.value);
+            (!own.hashes().is_empty() && far.is_none()).then_some(key)
+        });
+        self.pair_by(|debt| Some(debt.item.key()));
+        for share in [0.9, 0.7, least_share] {
+            self.pair_similar(share);
+        }
+    }
+
+    fn open(&self) -> Vec<usize> {
+        (0..self.debts.len()).filter(|&at| self.is_open(at)).collect()
+    }
+
+    fn is_open(&self, debt: usize) -> bool {
+        matches!(self.standings[debt], Standing::Open(_))
+    }
+
+    /// The allowances with room for a further heir, smallest first.
+    fn unspent(&self) -> Vec<usize> {
+        let has_room = |&at: &usize| self.spent[at] < self.allowances[at].item.excess().max(1);
+        let mut unspent: Vec<_> = (0..self.spent.len()).filter(has_room).collect();
+        unspent.sort_by_key(|&at| self.allowances[at].item.value);
+        unspent
+    }
+
+    /// A sole heir may be as large as its ancestor; several must lower the total excess.
+    fn fits(&self, debt: usize, allowance: usize) -> bool {
+        let (item, spent) = (&self.debts[debt].item, self.spent[allowance]);
+        let value = self.allowances[allowance].item.value;
+        item.value <= value && (spent == 0 || spent.saturating_add(item.value) < value)
+    }
+
+    fn offer(&mut self, debt: usize, allowance: usize) -> bool {
+        let fits = self.fits(debt, allowance);
+        if fits {
+            self.standings[debt] = Standing::Held(allowance);
+            self.spent[allowance] += self.debts[debt].item.excess().max(1);
+        } else if self.standings[debt] == Standing::Open(None) {
+            self.standings[debt] = Standing::Open(Some(allowance));
+        }
+        fits
+    }
+
+    fn pair_by<K: Hash + Eq>(&mut self, key: impl Fn(&'a Debt<'s>) -> Option<K>) {
+        let mut open = self.open();
+        if open.is_empty() {
+            return;
+        }
+        let mut offers = FxHashMap::<K, Vec<usize>>::default();
+        let untouched = self.unspent().into_iter().filter(|&at| !self.is_used(at));
+        for (key, at) in untouched.filter_map(|at| Some((key(&self.allowances[at])?, at))) {
+            offers.entry(key).or_default().push(at);
+        }
+        open.sort_by_key(|&at| Reverse(self.debts[at].item.value));
+        for debt in open {
+            if let Some(offers) = key(&self.debts[debt]).and_then(|key| offers.get_mut(&key)) {
+                offers.pop_if(|largest| self.offer(debt, *largest));
+            }
+        }
+    }
+
+    fn pair_similar(&mut self, least_share: f32) {
+        let mut lookalikes = Lookalikes::index(self.debts, self.open());
+        for at in self.unspent() {
+            let allowance = &self.allowances[at];
+            let candidates = lookalikes.of(allowance, |debt| self.is_open(debt));
+            for (rank, debt) in candidates.into_iter().enumerate() {
+                // The likeliest is compared even if it cannot fit, to say what it grew from.
+                let worth_comparing = rank == 0 || self.fits(debt, at);
+                if worth_comparing && self.debts[debt].descent_from(allowance) >= least_share {
+                    self.offer(debt, at);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! One ratcheted rule under one policy: weighs a side, and words what is too heavy.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Debt, Item, Measure, take_fingerprints};
+use crate::baseline::Record;
+use crate::rules::Method;
+use crate::{Finding, Growth, Policy, Rule, Severity, Side};
+
+#[derive(Clone, Copy)]
+pub struct Scale<'p> {
+    pub rule: Rule,
+    pub measure: &'static dyn Measure,
+    pub policy: &'p Policy,
+}
+
+/// A debt that nothing covers.
+pub struct Breach {
+    /// Its place among the debts.
+    pub at: usize,
+    pub before: Option<u32>,
+    pub allowed: u32,
+}
+
+impl<'p> Scale<'p> {
+    /// The ratcheted rules that the policy sets to `least` or stricter.
+    pub fn all(policy: &'p Policy, least: Severity) -> impl Iterator<Item = Self> {
+        let scale = move |&rule: &Rule| match rule.definition().method {
+            Method::Ratchet(measure) if policy.severity(rule) >= least => Some(Self {
+                rule,
+                measure,
+                policy,
+            }),
+            _ => None,
+        };
+        Rule::ALL.iter().filter_map(scale)
+    }
+
+    pub fn items(&self, side: &Side, paths: &[Arc<str>]) -> Vec<Item> {
+        self.measure.items(side, self.policy, paths)
+    }
+
+    /// Test code included.
+    pub fn debts<'s>(&self, side: &Side<'s>, paths: &[Arc<str>]) -> Vec<Debt<'s>> {
+        let items = self.items(side, paths).into_iter();
+        let over = items.filter(|item| item.excess() > 0);
+        over.map(|item| Debt::live(item, side.files)).collect()
+    }
+
+    pub fn frees(&self, side: &Side, debt: &Debt) -> bool {
+        self.measure.frees_tests() && side.graph.is_test_code(&debt.item.place.path)
+    }
+
+    /// How far a recorded item at `path` may pass its record.
+    pub fn headroom(&self, path: &str) -> u32 {
+        match self.rule {
+            Rule::FileSize => self.policy.limits_for(path).file_headroom,
+            _ => 0,
+        }
+    }
+
+    pub fn findings(&self, side: &Side, debts: &[Debt], breaches: &[Breach]) -> Vec<Finding> {
+        if breaches.is_empty() {
+            return Vec::new();
+        }
+        take_fingerprints(breaches.iter().map(|breach| &debts[breach.at]));
+        let ordinals = ordinals(debts);
+        let word = |breach: &Breach| {
+            let debt = &debts[breach.at];
+            let (path, name, kind, target) = debt.item.key();
+            let (target, value) = (target.unwrap_or_default(), debt.item.value);
+            let what = format!("{kind}\0{target}\0{value}\0{}", ordinals[breach.at]);
+            let growth = Growth {
+                before: breach.before,
+                after: value,
+                limit: debt.item.limit,
+                allowed: breach.allowed.max(debt.item.limit),
+            };
+            let mut finding = Finding::new(self.rule, path, name, &what);
+            finding.line = debt.item.line;
+            finding.growth = (growth.limit > 0).then_some(growth);
+            finding.basis.debt = Some(Record::of(self.rule, debt));
+            self.measure
+                .advise(side, self.policy, &debt.item, growth, &mut finding);
+            finding
+        };
+        breaches.par_iter().map(word).collect()
+    }
+}
+
+/// Tells apart the debts that agree in everything but their line.
+fn ordinals(debts: &[Debt]) -> Vec<u32> {
+    let mut seen = FxHashMap::default();
+    let keys = debts.iter().map(|debt| (debt.item.key(), debt.item.value));
+    keys.map(|key| *seen.entry(key).and_modify(|n| *n += 1).or_insert(0))
+        .collect()
+}
