@@ -72,7 +72,14 @@ pub(super) static TABLE: Table = Table {
         ),
         (
             Block,
-            "program, statement_block, switch_case, switch_default",
+            "program, statement_block, switch_case, switch_default, else_clause",
+        ),
+        (
+            Branch,
+            "*_function > body:, function_expression > body:, *_declaration > body:,
+             method_definition > body:, for_statement > body:, for_in_statement > body:,
+             while_statement > body:, if_statement > consequence:,
+             else_clause",
         ),
         (
             Loop,

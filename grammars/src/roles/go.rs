@@ -34,6 +34,10 @@ pub(super) static TABLE: Table = Table {
         (Filler, "*_literal_content, escape_sequence"),
         (Inert, "comment, empty_statement"),
         (Block, "statement_list"),
+        (
+            Branch,
+            "block, statement_list, *_case, if_statement > if_statement",
+        ),
         (Loop, "for_statement"),
         (Switch, "*_switch_statement, select_statement"),
         (Return, "return_statement"),

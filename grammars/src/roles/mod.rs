@@ -80,6 +80,8 @@ pub enum Role {
 
     /// Holds a sequence of statements.
     Block,
+    /// When it has run, so has its parent.
+    Branch,
     Loop,
     /// Takes a `break`, but no `continue`.
     Switch,

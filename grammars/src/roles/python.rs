@@ -51,11 +51,20 @@ pub(super) static TABLE: Table = Table {
         (Inert, "comment, line_continuation"),
         (Docstring, "expression_statement"),
         (Block, "module, block"),
+        (
+            Branch,
+            "function_definition > body:, for_statement > body:, while_statement > body:,
+             if_statement > consequence:, if_statement > alternative:, elif_clause > block,
+             else_clause > block, match_statement > block, case_clause, case_clause > block",
+        ),
         (Loop, "for_statement, while_statement"),
         (Return, "return_statement"),
         (Break, "break_statement"),
         (Continue, "continue_statement"),
-        (Anchored, "yield, nonlocal_statement, global_statement"),
+        (
+            Anchored,
+            "nonlocal_statement, global_statement, named_expression",
+        ),
         (
             Expression,
             "boolean_operator, conditional_expression, *_comprehension, dictionary, list, call",

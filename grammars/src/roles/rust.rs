@@ -44,11 +44,20 @@ pub(super) static TABLE: Table = Table {
         (Attribute, "attribute_item, inner_attribute_item"),
         (MacroToken, "token_tree > _, token_repetition > _"),
         (Block, "block"),
+        (
+            Branch,
+            "function_item > body:, closure_expression > body:, *_expression > block,
+             else_clause, else_clause > *, match_block, match_arm, match_arm > value:,
+             expression_statement > *",
+        ),
         (Loop, "for_expression, while_expression, loop_expression"),
         (Return, "return_expression"),
         (Break, "break_expression"),
         (Continue, "continue_expression"),
-        (Anchored, "yield_expression"),
+        (
+            Anchored,
+            "token_tree > 'return', token_tree > 'break', token_tree > 'continue'",
+        ),
         (
             Expression,
             "if_expression, match_expression, binary_expression, call_expression,

@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use sprag_syntax::measures::advice::Metric;
 use sprag_syntax::measures::{Function, Outline};
 use sprag_syntax::{Measures, Tree};
 
 use super::measured::{self, function_items};
-use super::{Definition, Method};
+use super::{Definition, Method, advice};
 use crate::ratchet::{Item, Measure};
 use crate::{Finding, Growth, Policy, Severity, Side};
 
@@ -40,8 +41,9 @@ impl Measure for Complexity {
         })
     }
 
-    fn advise(&self, _: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
+    fn advise(&self, side: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
         finding.message = measured::message(&item.place.name, "complexity", growth);
+        advice::for_function(side, item, Metric::Complexity, growth, finding);
     }
 }
 

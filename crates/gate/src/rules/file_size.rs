@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use sprag_syntax::measures::Outline;
+use sprag_syntax::measures::advice::Group;
+
 use super::{Definition, Method, measured};
 use crate::ratchet::{Item, Measure, Place};
-use crate::{Finding, Growth, Policy, Severity, Side};
+use crate::{Finding, Growth, Policy, Severity, Side, Spot};
 
 pub static RULE: Definition = Definition {
     name: "file-size",
@@ -20,6 +23,9 @@ functions that belong together out of the old one.",
     method: Method::Ratchet(&FileSize),
 };
 
+const GROUPS_SHOWN: usize = 4;
+const HELPERS_SHOWN: usize = 3;
+
 struct FileSize;
 
 impl Measure for FileSize {
@@ -34,7 +40,56 @@ impl Measure for FileSize {
         })
     }
 
-    fn advise(&self, _: &Side, _: &Policy, _: &Item, growth: Growth, finding: &mut Finding) {
+    fn advise(&self, side: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
         finding.message = measured::message("", "logical lines", growth);
+        let tree = side.files.tree(&item.place.path);
+        let most = growth.limit.min(growth.after / 2);
+        let groups = tree.map(|tree| Outline::of(&tree).groups(most));
+        let groups = enough(groups.unwrap_or_default(), growth);
+        finding.fix = fix(&groups, growth);
+        let spot = |group: &Group| Spot {
+            line: group.line,
+            label: format!("+{} in `{}`", group.lines, group.names[0]),
+        };
+        finding.spots = groups.iter().map(spot).collect();
     }
+}
+
+/// The largest groups, until they make room for the excess and for importing them.
+fn enough(groups: Vec<Group>, growth: Growth) -> Vec<Group> {
+    let mut left = growth.after + 1;
+    let needed = |group: &Group| {
+        let needed = left > growth.allowed;
+        left = left.saturating_sub(group.lines);
+        needed
+    };
+    let worthwhile = groups.into_iter().filter(|group| group.lines > 1);
+    worthwhile.take(GROUPS_SHOWN).take_while(needed).collect()
+}
+
+fn fix(groups: &[Group], growth: Growth) -> String {
+    let excess = growth.after.saturating_sub(growth.allowed);
+    let goal = format!(
+        "Move more than {excess} logical lines into other files, keeping together what belongs together"
+    );
+    if groups.is_empty() {
+        return format!("{goal}.");
+    }
+    let left = growth.after + 1 - groups.iter().map(|group| group.lines).sum::<u32>();
+    let groups: Vec<_> = groups.iter().map(describe).collect();
+    format!(
+        "{goal}: {}. That leaves about {left} here.",
+        groups.join("; ")
+    )
+}
+
+fn describe(group: &Group) -> String {
+    let (name, helpers) = (&group.names[0], &group.names[1..]);
+    let shown = helpers[..helpers.len().min(HELPERS_SHOWN)].join("`, `");
+    let helpers = match helpers.len() {
+        0 => String::new(),
+        1..=HELPERS_SHOWN => format!(" with `{shown}`, which only it uses"),
+        all => format!(" with the {all} declarations that only it uses, such as `{shown}`"),
+    };
+    format!("`{name}`{helpers} ({} lines)", group.lines)
 }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use sprag_syntax::measures::advice::Metric;
+
 use super::measured::{self, function_items};
-use super::{Definition, Method};
+use super::{Definition, Method, advice};
 use crate::ratchet::{Item, Measure};
 use crate::{Finding, Growth, Policy, Severity, Side};
 
@@ -32,7 +34,8 @@ impl Measure for FunctionSize {
         })
     }
 
-    fn advise(&self, _: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
+    fn advise(&self, side: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
         finding.message = measured::message(&item.place.name, "logical lines", growth);
+        advice::for_function(side, item, Metric::Lines, growth, finding);
     }
 }

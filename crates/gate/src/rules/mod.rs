@@ -1,5 +1,6 @@
 //! One module for each rule: its explanation, its check and its advice.
 
+mod advice;
 pub mod also_update;
 pub mod complexity;
 pub mod cycle;

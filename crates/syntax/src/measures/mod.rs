@@ -1,5 +1,6 @@
 //! Complexity and size.
 
+pub mod advice;
 mod cases;
 mod cfg;
 mod macros;

@@ -64,7 +64,7 @@ pub(super) fn type_name(written: Node<'_>) -> Option<Node<'_>> {
     parts.find(|part| part.kind() == "type_identifier")
 }
 
-fn scope_name(scope: Node) -> Option<String> {
+pub(super) fn scope_name(scope: Node) -> Option<String> {
     if let Some(name) = NAME_FIELDS.iter().find_map(|field| scope.child(field)) {
         let destructures = name.kind().ends_with("pattern");
         return (!destructures).then(|| spelling(name));

@@ -1,0 +1,104 @@
+//! Puts into words how to mend a function that is too complex or too long.
+
+use std::ops::RangeInclusive;
+
+use sprag_syntax::measures::Outline;
+use sprag_syntax::measures::advice::{Advice, Extraction, Metric, Share};
+
+use crate::ratchet::Item;
+use crate::{Finding, Growth, Side, Spot};
+
+const STEPS_SHOWN: usize = 8;
+
+pub(super) fn for_function(
+    side: &Side,
+    item: &Item,
+    metric: Metric,
+    growth: Growth,
+    finding: &mut Finding,
+) {
+    let Some(tree) = side.files.tree(&item.place.path) else {
+        return;
+    };
+    let outline = Outline::of(&tree);
+    let mut functions = outline.functions();
+    let Some(function) = functions
+        .find(|it| Some(&it.span) == item.place.span.as_ref() && it.name == item.place.name)
+    else {
+        return;
+    };
+    let advice = outline.advice(function, metric, growth.allowed, growth.limit);
+    finding.fix = fix(&advice, metric, growth.allowed);
+    let spot = |share: &Share| Spot {
+        line: *share.lines.start(),
+        label: format!("+{} in {}", share.value, lines(&share.lines)),
+    };
+    finding.spots = advice.costliest.iter().map(spot).collect();
+}
+
+fn fix(advice: &Advice, metric: Metric, allowed: u32) -> String {
+    let mut sentences = Vec::new();
+    if !advice.extractions.is_empty() {
+        sentences.push(steps(&advice.extractions, metric));
+        sentences.push(format!("That leaves {} here.", amount(metric, advice.left)));
+    }
+    if advice.left > allowed {
+        sentences.push(last_resort(advice, allowed));
+    }
+    sentences.join(" ")
+}
+
+fn steps(extractions: &[Extraction], metric: Metric) -> String {
+    let shown = extractions.iter().take(STEPS_SHOWN);
+    let shown: Vec<_> = shown.map(|it| step(it, metric)).collect();
+    let shown = shown.join(", ");
+    match extractions.len() {
+        1 => format!("Move into a new function: {shown}."),
+        ..=STEPS_SHOWN => format!("Move each into a new function: {shown}."),
+        _ => format!(
+            "Move each into a new function: {shown}, and likewise every later arm that is more than one plain expression."
+        ),
+    }
+}
+
+fn step(extraction: &Extraction, metric: Metric) -> String {
+    let what = match extraction.is_expression {
+        true => format!("`{}` in ", extraction.opening),
+        false => String::new(),
+    };
+    let checks = match extraction.checks {
+        0 => String::new(),
+        count => format!("; it exits early, so check its result with {count} `if`"),
+    };
+    let (lines, value) = (lines(&extraction.lines), amount(metric, extraction.value));
+    format!("{what}{lines} ({value}{checks})")
+}
+
+fn last_resort(advice: &Advice, allowed: u32) -> String {
+    match &advice.ladder {
+        Some(Share {
+            lines: range,
+            value,
+        }) => format!(
+            "To reach {allowed}, replace the {value} similar branches in {} with a table that maps each case to its value or function.",
+            lines(range)
+        ),
+        None => format!(
+            "To reach {allowed}, split what remains by what it does: one function for each step, and a table for cases that differ only in data."
+        ),
+    }
+}
+
+fn amount(metric: Metric, value: u32) -> String {
+    match metric {
+        Metric::Complexity => format!("complexity {value}"),
+        Metric::Lines => format!("about {value} logical lines"),
+    }
+}
+
+fn lines(range: &RangeInclusive<u32>) -> String {
+    match (range.start(), range.end()) {
+        (start, end) if start == end => format!("line {start}"),
+        (start, end) => format!("lines {start}-{end}"),
+    }
+}
