@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use sprag_graph::{Graph, Snapshot};
 use sprag_syntax::Language;
+use sprag_syntax::measures::Unmeasured;
 
 use crate::Policy;
 
@@ -42,6 +43,18 @@ impl Change<'_> {
         paths
             .filter(|path| self.policy.gates(path))
             .cloned()
+            .collect()
+    }
+
+    /// What the person should know of the changed files although it blocks nothing.
+    pub fn notes(&self) -> Vec<String> {
+        let is_binary = |path: &Arc<str>| {
+            let measures = self.new.files.measures(path);
+            measures.is_some_and(|it| it.unmeasured == Some(Unmeasured::Binary))
+        };
+        let binaries = self.sources().into_iter().filter(is_binary);
+        binaries
+            .map(|path| format!("{path} is a binary file, so it was not measured."))
             .collect()
     }
 

@@ -2,9 +2,57 @@
 
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::Result;
+use sprag_report::{Judgement, check};
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`sprag check` is not built yet")
+use crate::engine::Comparison;
+use crate::output;
+use crate::workspace::Workspace;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Judge the index, as a pre-commit hook does
+    #[arg(long, conflicts_with = "base")]
+    staged: bool,
+    /// Judge the commits since the merge base of REF and HEAD, under the policy of REF
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// Count the waivers that the range adds, on this maintainer's word
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    approved_by: Option<String>,
+    /// [default: `prompt` in an agent's shell, else `text`]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// Diagnostics for a person
+    Text,
+    /// The fix prompt for an agent
+    Prompt,
+    Json,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let workspace = Workspace::discover(".")?;
+    let comparison = match &args.base {
+        Some(base) => Comparison::range(&workspace, base, args.approved_by)?,
+        None if args.staged => Comparison::staged(&workspace)?,
+        None => Comparison::tree(&workspace)?,
+    };
+    let judgement = comparison.judge(&workspace)?;
+    output::print(&render(args.format.unwrap_or(Format::Text), &judgement))?;
+    Ok(u8::from(judgement.verdict.blocks()).into())
+}
+
+fn render(format: Format, judgement: &Judgement) -> String {
+    match format {
+        Format::Text => check::diagnostics(judgement),
+        Format::Prompt => {
+            let remarks = check::remarks(judgement).into_iter();
+            check::prompt(judgement) + &String::from_iter(remarks.map(|line| line + "\n"))
+        }
+        Format::Json => check::json(judgement),
+    }
 }

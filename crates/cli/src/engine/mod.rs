@@ -1,1 +1,9 @@
-//! The comparison that every door calls.
+//! The one comparison behind every door.
+
+mod baseline;
+mod comparison;
+mod merge;
+mod tree_debt;
+
+pub use baseline::{adopt, rewrite_baseline};
+pub use comparison::Comparison;
