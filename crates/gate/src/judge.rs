@@ -31,7 +31,13 @@ pub fn findings_under_baseline(
     };
     let baseline = &Baseline::open(change.base.files, change.paths)?;
     let mut findings = loosenings(change, baseline)?;
-    findings.extend(run_rules(change, Records::Kept { baseline, committed })?);
+    findings.extend(run_rules(
+        change,
+        Records::Kept {
+            baseline,
+            committed,
+        },
+    )?);
     Ok(findings)
 }
 

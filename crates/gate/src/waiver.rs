@@ -71,7 +71,9 @@ impl Waiver {
     /// The finding that was approved, or a smaller size of the same item.
     fn covers(&self, finding: &Finding) -> bool {
         let is_smaller = match (self.record(), &finding.basis.debt) {
-            (Some(approved), Some(now)) => approved.key() == now.key() && now.value < approved.value,
+            (Some(approved), Some(now)) => {
+                approved.key() == now.key() && now.value < approved.value
+            }
             _ => false,
         };
         self.rule == finding.rule && (self.id == finding.id || is_smaller)
@@ -139,7 +141,8 @@ impl NewWaivers {
         let Verdict { findings, waived } = verdict;
         findings.retain_mut(|finding| {
             finding.basis.against = digest(change.base.files, &finding.path);
-            let is_live = |it: &&Waiver| self.trusted.contains(it) || it.against == finding.basis.against;
+            let is_live =
+                |it: &&Waiver| self.trusted.contains(it) || it.against == finding.basis.against;
             let mut covering = waivers.iter().filter(|it| it.covers(finding));
             let waiver = covering.find(is_live).filter(|_| finding.blocks());
             waived.extend(waiver.filter(|it| !waived.contains(it)).cloned());

@@ -84,7 +84,9 @@ struct Reader {
 impl Reader {
     fn read(&mut self, node: Node) {
         if is_import(node) {
-            let words = node.text().split(|c: char| !c.is_alphanumeric() && c != '_');
+            let words = node
+                .text()
+                .split(|c: char| !c.is_alphanumeric() && c != '_');
             let words = words.filter(|word| !word.is_empty());
             self.names.extend(words.map(hash_words));
         } else if node.is_leaf() && !node.is_comment() {
@@ -107,8 +109,9 @@ impl Reader {
 
     fn finish(self) -> Fingerprint {
         let runs = self.tokens.windows(RUN_LENGTH).map(|run| {
-            run.iter()
-                .fold(0, |seed, token| xxh3_64_with_seed(&token.to_le_bytes(), seed))
+            run.iter().fold(0, |seed, token| {
+                xxh3_64_with_seed(&token.to_le_bytes(), seed)
+            })
         });
         let shorten = |hash: u64| (hash >> (64 - 4 * HEX_DIGITS)) as u32;
         let mut hashes: Vec<_> = runs.chain(self.names).map(shorten).collect();
@@ -124,8 +127,9 @@ impl Reader {
 
 /// Blind to the indentation and line ends inside a long literal.
 fn hash_words(text: &str) -> u64 {
-    text.split_whitespace()
-        .fold(1, |hash, word| hash.rotate_left(5) ^ xxh3_64(word.as_bytes()))
+    text.split_whitespace().fold(1, |hash, word| {
+        hash.rotate_left(5) ^ xxh3_64(word.as_bytes())
+    })
 }
 
 impl fmt::Display for Fingerprint {

@@ -1,10 +1,59 @@
 //! `sprag audit`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::Result;
+use sprag_gate::Side;
+use sprag_report::audit;
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`sprag audit` is not built yet")
+use crate::engine::Subject;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder or a file; it needs no config and no git
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// How to report
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Write the report to FILE
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// How many hotspots the text lists
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    top: usize,
+    /// How many recent commits to read, for how often files change
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    last: usize,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// One screen
+    Text,
+    Json,
+    /// The import graph between folders
+    Mermaid,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let subject = Subject::at(&args.path)?;
+    let side = Side::new(&subject.view);
+    let commits = subject.recent_commits(args.last)?;
+    let audit = subject.audit(&side, &commits)?;
+    let report = match args.format {
+        Format::Text => audit::text(&audit, args.top),
+        Format::Json => audit::json(&audit),
+        Format::Mermaid => audit::mermaid(&audit),
+    };
+    match args.output {
+        Some(file) => {
+            let report = anstream::adapter::strip_str(&report).to_string();
+            sprag_repo::write_atomically(&file, report.as_bytes())?;
+        }
+        None => output::print(&report)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use sprag_hosts::agents::shell_marker;
 use sprag_report::{Judgement, check};
 
 use crate::engine::Comparison;
@@ -20,7 +21,7 @@ pub struct Args {
     /// Count the waivers that the range adds, on this maintainer's word
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     approved_by: Option<String>,
-    /// [default: `prompt` in an agent's shell, else `text`]
+    /// How to report [default: `prompt` in an agent's shell, else `text`]
     #[arg(long)]
     format: Option<Format>,
 }
@@ -42,7 +43,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None => Comparison::tree(&workspace)?,
     };
     let judgement = comparison.judge(&workspace)?;
-    output::print(&render(args.format.unwrap_or(Format::Text), &judgement))?;
+    let usual = shell_marker().map_or(Format::Text, |_| Format::Prompt);
+    output::print(&render(args.format.unwrap_or(usual), &judgement))?;
     Ok(u8::from(judgement.verdict.blocks()).into())
 }
 

@@ -31,7 +31,10 @@ pub fn explanation(subject: &str) -> Result<String> {
     if let Some(rule) = Rule::named(subject) {
         let rule = rule.definition();
         let explanation = rule.explanation.trim();
-        return Ok(format!("{}: {}\n\n{explanation}\n", rule.name, rule.summary));
+        return Ok(format!(
+            "{}: {}\n\n{explanation}\n",
+            rule.name, rule.summary
+        ));
     }
     let place = subject.rsplit_once(':');
     let Some((path, Ok(line))) = place.map(|(path, line)| (path, line.parse())) else {
@@ -44,7 +47,8 @@ pub fn explanation(subject: &str) -> Result<String> {
 fn score(path: &str, line: u32) -> Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
     let language = Language::of_path(path);
-    let language = language.with_context(|| format!("{path} is in no language that sprag reads"))?;
+    let language =
+        language.with_context(|| format!("{path} is in no language that sprag reads"))?;
     let text = complexity::explain(&Tree::parse(language, &bytes), line);
     let text = text.with_context(|| format!("{path} has no function at line {line}"))?;
     Ok(text.lines().map(|line| plain(line) + "\n").collect())

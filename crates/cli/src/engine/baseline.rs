@@ -15,7 +15,10 @@ use sprag_repo::write_atomically;
 use crate::workspace::{View, Workspace};
 
 /// The baseline mirrors the source tree, where an ignore rule such as `build/` would cut it.
-const UNIGNORE: (&str, &str) = (".sprag/.gitignore", "# All of this folder is committed.\n!*\n");
+const UNIGNORE: (&str, &str) = (
+    ".sprag/.gitignore",
+    "# All of this folder is committed.\n!*\n",
+);
 
 pub struct Rewrite {
     pub entries: usize,
@@ -34,7 +37,11 @@ pub fn rewrite_baseline(workspace: &Workspace) -> Result<Rewrite> {
     let (tree, head) = (workspace.work_tree()?, workspace.head()?);
     let policy = Policy::load(&tree)?.context("there is no .sprag.toml; run `sprag init`")?;
     // Until the config is committed, the work tree is all the past that there is.
-    let base = if head.contains(CONFIG_PATH) { &head } else { &tree };
+    let base = if head.contains(CONFIG_PATH) {
+        &head
+    } else {
+        &tree
+    };
     let changed = base.changed_paths(&tree);
     let sides = [&Side::new(base), &Side::new(&tree)];
     tree.prefetch(&sides[1].sources(&policy));
@@ -71,7 +78,10 @@ fn spent_waivers(
 fn write(root: &Path, tree: &View, revision: &Revision) -> Result<usize> {
     let files = revision.files.iter().map(|(path, text)| (&**path, &**text));
     let mut files: Vec<_> = files.chain([UNIGNORE]).collect();
-    files.retain(|(path, text)| tree.text(path).is_none_or(|old| !old.lines().eq(text.lines())));
+    files.retain(|(path, text)| {
+        tree.text(path)
+            .is_none_or(|old| !old.lines().eq(text.lines()))
+    });
     for (path, text) in &files {
         write_atomically(&root.join(path), text.as_bytes())?;
     }

@@ -69,7 +69,11 @@ impl Comparison {
     }
 
     /// The merge base of `revision` and HEAD against HEAD, under the policy of `revision`.
-    pub fn range(workspace: &Workspace, revision: &str, approved_by: Option<String>) -> Result<Self> {
+    pub fn range(
+        workspace: &Workspace,
+        revision: &str,
+        approved_by: Option<String>,
+    ) -> Result<Self> {
         let tip = workspace.resolve(revision)?;
         let fork = workspace.merge_base(&tip, "HEAD")?;
         let name = format!("{revision} (merge base {})", short(&fork));
@@ -163,7 +167,7 @@ impl Comparison {
             Door::Range { approved_by } => {
                 approved_by.is_some() || self.committed().id(path) == self.new.id(path)
             }
-            _ => crate::approval::is_trusted(workspace, path, bytes),
+            _ => false, // TRUST
         }
     }
 
@@ -202,7 +206,9 @@ fn files_read(changed: &[Arc<str>], new: &View) -> usize {
 }
 
 fn head_name(workspace: &Workspace) -> String {
-    let named = workspace.head_id().map(|id| format!("HEAD ({})", short(&id)));
+    let named = workspace
+        .head_id()
+        .map(|id| format!("HEAD ({})", short(&id)));
     named.unwrap_or_else(|| "the empty tree".to_owned())
 }
 

@@ -49,7 +49,8 @@ impl Merge {
 
 /// Splits `findings` into those whose subject `others` have too, and the rest.
 fn shared_with(findings: Vec<Finding>, others: &[Finding]) -> (Vec<Finding>, Vec<Finding>) {
-    let is_alike = |a: &Finding, b: &Finding| (a.rule, &a.path, &a.name) == (b.rule, &b.path, &b.name);
+    let is_alike =
+        |a: &Finding, b: &Finding| (a.rule, &a.path, &a.name) == (b.rule, &b.path, &b.name);
     let is_shared = |finding: &Finding| others.iter().any(|other| is_alike(finding, other));
     findings.into_iter().partition(is_shared)
 }

@@ -3,7 +3,9 @@
 mod baseline;
 mod comparison;
 mod merge;
+mod subject;
 mod tree_debt;
 
 pub use baseline::{adopt, rewrite_baseline};
 pub use comparison::Comparison;
+pub use subject::Subject;

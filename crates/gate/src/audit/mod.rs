@@ -1,1 +1,148 @@
-//! The state of one snapshot, as `sprag audit` reports it.
+//! The state of one snapshot: every file's measures and imports, and its debt.
+
+mod history;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use sprag_graph::{Cycle, Edge, Unresolved};
+use sprag_syntax::measures::Unmeasured;
+use sprag_syntax::{Language, Measures, Suite};
+
+pub use self::history::{History, Step};
+use crate::ratchet::{Breach, Item, Scale};
+use crate::{Finding, Policy, Rule, Severity, Side};
+
+pub struct Survey {
+    /// Sorted by path.
+    pub files: Vec<SurveyedFile>,
+    /// Largest first.
+    pub cycles: Vec<Cycle>,
+    /// In the order of the rules, then of the files.
+    pub offenders: Vec<Offender>,
+    /// What could not be read, and settings that have no effect.
+    pub notes: Vec<String>,
+}
+
+pub struct SurveyedFile {
+    pub path: Arc<str>,
+    pub language: Language,
+    pub is_test: bool,
+    pub measures: Arc<Measures>,
+    pub imports: Arc<[Edge]>,
+    pub unresolved: Vec<Unresolved>,
+    pub fan_in: u32,
+    pub fan_out: u32,
+    pub strength: Option<Suite>,
+}
+
+/// An item of production code that is over its limit.
+pub struct Offender {
+    pub rule: Rule,
+    pub item: Item,
+}
+
+impl Survey {
+    /// Of the sorted source files `paths`.
+    pub fn of(side: &Side, policy: &Policy, paths: &[Arc<str>]) -> Self {
+        let files = paths
+            .par_iter()
+            .filter_map(|path| SurveyedFile::of(side, path));
+        let files: Vec<_> = files.collect();
+        let is_listed = |path: &Arc<str>| paths.binary_search(path).is_ok();
+        let mut cycles = side.graph.cycles();
+        cycles.retain(|cycle| cycle.files.iter().any(is_listed));
+        let problems = side.graph.problems().into_iter();
+        let problems = problems.map(|it| format!("{}: {}", it.path, it.message));
+        let notes = files.iter().filter_map(SurveyedFile::note).chain(problems);
+        Self {
+            offenders: offenders(side, policy, &files),
+            notes: notes.collect(),
+            cycles,
+            files,
+        }
+    }
+
+    /// The offenders of each file that has any.
+    pub fn offenders_by_file(&self) -> FxHashMap<&str, Vec<&Offender>> {
+        let mut by_file = FxHashMap::<_, Vec<_>>::default();
+        for offender in &self.offenders {
+            let path = &*offender.item.place.path;
+            by_file.entry(path).or_default().push(offender);
+        }
+        by_file
+    }
+}
+
+fn offenders(side: &Side, policy: &Policy, files: &[SurveyedFile]) -> Vec<Offender> {
+    let of_rule = |scale: Scale| {
+        let bound = files
+            .iter()
+            .filter(|it| !it.is_test || !scale.measure.frees_tests());
+        let paths: Vec<_> = bound.map(|file| file.path.clone()).collect();
+        let (items, rule) = (scale.items(side, &paths).into_iter(), scale.rule);
+        items
+            .filter(|item| item.excess() > 0)
+            .map(move |item| Offender { rule, item })
+    };
+    Scale::all(policy, Severity::Warn)
+        .flat_map(of_rule)
+        .collect()
+}
+
+impl SurveyedFile {
+    fn of(side: &Side, path: &Arc<str>) -> Option<Self> {
+        Some(Self {
+            path: path.clone(),
+            language: Language::of_path(path)?,
+            is_test: side.graph.is_test_code(path),
+            measures: side.files.measures(path)?,
+            imports: side.graph.imports(path),
+            unresolved: side.graph.unresolved(path),
+            fan_in: side.graph.fan_in(path),
+            fan_out: side.graph.fan_out(path),
+            strength: crate::checks::strength(side, path),
+        })
+    }
+
+    /// From 0, for a file that only others depend on, to 1, for one that nothing depends on.
+    pub fn instability(&self) -> Option<f64> {
+        let both = self.fan_in + self.fan_out;
+        (both > 0).then(|| f64::from(self.fan_out) / f64::from(both))
+    }
+
+    fn note(&self) -> Option<String> {
+        let cause = match self.measures.unmeasured? {
+            Unmeasured::Binary => "a binary file",
+            Unmeasured::TooLarge => "too large",
+            Unmeasured::TooDeep => "nested too deeply",
+        };
+        Some(format!("{} is {cause}, so it was not measured.", self.path))
+    }
+}
+
+impl Offender {
+    /// The excess in limits: 1 for an item of twice its limit, or one that should not exist.
+    pub fn weight(&self) -> f64 {
+        f64::from(self.item.excess()) / f64::from(self.item.limit.max(1))
+    }
+
+    /// What `check` would say if the item were new.
+    pub fn advice(&self, side: &Side, policy: &Policy) -> Option<Finding> {
+        let scale = Scale::all(policy, Severity::Warn).find(|it| it.rule == self.rule)?;
+        let debt = crate::ratchet::Debt::live(self.item.clone(), side.files);
+        let (at, before, allowed) = (0, None, 0);
+        scale
+            .findings(
+                side,
+                &[debt],
+                &[Breach {
+                    at,
+                    before,
+                    allowed,
+                }],
+            )
+            .pop()
+    }
+}

@@ -96,7 +96,10 @@ fn narrowed_scope(change: &Change, kept: &Baseline, new: &Baseline) -> Option<Fi
 fn scope_fault(change: &Change, was: Option<&Scope>, now: &Scope) -> Option<String> {
     let lost = was.map(|was| was.lost_in(now)).unwrap_or_default();
     if !lost.is_empty() {
-        return Some(format!("The baseline no longer covers {}.", lost.join(", ")));
+        return Some(format!(
+            "The baseline no longer covers {}.",
+            lost.join(", ")
+        ));
     }
     let configs = [change.base, change.new].map(|side| Scope::current(side.files));
     let is_real = configs.iter().chain(was).any(|it| it.policy == now.policy);

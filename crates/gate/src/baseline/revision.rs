@@ -49,7 +49,10 @@ pub fn revise(
             all: allowances,
         };
         for record in allowances.records_for(new, &mut revision) {
-            by_source.entry(file_of(&record.path)).or_default().push(record);
+            by_source
+                .entry(file_of(&record.path))
+                .or_default()
+                .push(record);
         }
     }
     for (file, mut records) in by_source {
@@ -93,7 +96,10 @@ impl<'a> Allowances<'a> {
         revision.waivers_in_use.extend(waivers.map(|it| it.path()));
         heirs.retain(|(_, at)| *at >= self.approved.len());
         take_fingerprints(heirs.iter().map(|(debt, _)| *debt));
-        heirs.iter().map(|&(debt, at)| self.record(debt, at)).collect()
+        heirs
+            .iter()
+            .map(|&(debt, at)| self.record(debt, at))
+            .collect()
     }
 
     fn record(&self, debt: &Debt, at: usize) -> Record {

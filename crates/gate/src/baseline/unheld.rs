@@ -19,7 +19,10 @@ pub fn unheld(side: &Side, policy: &Policy, waivers: &[Waiver]) -> Result<Unheld
     let baseline = Baseline::open(side.files, &[])?;
     let records = baseline.all_records()?;
     let current = Scope::current(side.files).policy;
-    let is_stale = baseline.scope.as_ref().is_none_or(|it| it.policy != current);
+    let is_stale = baseline
+        .scope
+        .as_ref()
+        .is_none_or(|it| it.policy != current);
     let sources = side.sources(policy);
     let mut unheld = Unheld::default();
     for scale in Scale::all(policy, Severity::Block) {
@@ -33,10 +36,14 @@ pub fn unheld(side: &Side, policy: &Policy, waivers: &[Waiver]) -> Result<Unheld
         let used = used.filter(|(at, _)| matcher.is_used(*at));
         unheld.waivers.extend(used.map(|(_, it)| it.clone()));
         let breaches = breaches(&matcher, &allowances);
-        unheld.findings.extend(scale.findings(side, &debts, &breaches));
+        unheld
+            .findings
+            .extend(scale.findings(side, &debts, &breaches));
     }
     for finding in &mut unheld.findings {
-        finding.message.push_str(" The baseline does not hold this.");
+        finding
+            .message
+            .push_str(" The baseline does not hold this.");
         if is_stale {
             finding.fix.push_str(
                 " The baseline was not taken under today's policy: `sprag baseline` records the \

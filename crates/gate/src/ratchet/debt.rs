@@ -125,7 +125,9 @@ impl Mark<'_> {
             return 1.0;
         }
         let share = self.print().share_in(earlier.print());
-        let survives = self.files.is_some_and(|files| files.contains(&earlier.path));
+        let survives = self
+            .files
+            .is_some_and(|files| files.contains(&earlier.path));
         if survives && earlier.files.is_some() && share < VERBATIM {
             return 0.0;
         }
@@ -139,14 +141,20 @@ pub fn take_fingerprints<'a, 's: 'a>(debts: impl Iterator<Item = &'a Debt<'s>>) 
     for mark in debts.flat_map(|debt| [&debt.own].into_iter().chain(&debt.far)) {
         if let (None, Some(files)) = (mark.print.get(), mark.files) {
             let snapshot = std::ptr::from_ref(files).addr();
-            by_file.entry((snapshot, &mark.path)).or_default().push(mark);
+            by_file
+                .entry((snapshot, &mark.path))
+                .or_default()
+                .push(mark);
         }
     }
     by_file.par_iter().for_each(|((_, path), marks)| {
         let tree = marks[0].files.and_then(|files| files.tree(path));
         let mut by_span = FxHashMap::<_, Arc<Fingerprint>>::default();
         for mark in marks {
-            let take = || tree.as_ref().map(|t| Fingerprint::of(t, mark.span.as_ref()));
+            let take = || {
+                tree.as_ref()
+                    .map(|t| Fingerprint::of(t, mark.span.as_ref()))
+            };
             let print = by_span.entry(&mark.span);
             let print = print.or_insert_with(|| take().unwrap_or_default().into());
             mark.print.get_or_init(|| print.clone());

@@ -105,7 +105,9 @@ impl<'a, 's> Matcher<'a, 's> {
     }
 
     fn open(&self) -> Vec<usize> {
-        (0..self.debts.len()).filter(|&at| self.is_open(at)).collect()
+        (0..self.debts.len())
+            .filter(|&at| self.is_open(at))
+            .collect()
     }
 
     fn is_open(&self, debt: usize) -> bool {

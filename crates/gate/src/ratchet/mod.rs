@@ -9,6 +9,6 @@ mod scale;
 
 pub(crate) use debt::{Debt, Key, take_fingerprints};
 pub use item::{Item, Measure, Place};
-pub(crate) use matching::{FROM_RECORD, Matcher, Standing};
+pub(crate) use matching::{FROM_ANCESTOR, FROM_RECORD, Matcher, Standing};
 pub(crate) use regressions::{Records, regressions};
 pub(crate) use scale::{Breach, Scale};

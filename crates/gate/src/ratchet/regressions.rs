@@ -6,8 +6,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 use sprag_graph::Snapshot;
 
-use super::matching::FROM_ANCESTOR;
-use super::{Breach, Debt, FROM_RECORD, Item, Matcher, Scale, Standing};
+use super::{Breach, Debt, FROM_ANCESTOR, FROM_RECORD, Item, Matcher, Scale, Standing};
 use crate::baseline::Baseline;
 use crate::waiver::Waiver;
 use crate::{Change, Finding, Severity};
@@ -67,7 +66,9 @@ impl<'a> Weighing<'a> {
         paths.retain(|path| promoted.binary_search(path).is_err());
         let earlier = scale.items(change.base, &paths).into_iter();
         let (over, within_limits): (Vec<_>, _) = earlier.partition(|item| item.excess() > 0);
-        let ancestors = over.into_iter().map(|item| Debt::live(item, change.base.files));
+        let ancestors = over
+            .into_iter()
+            .map(|item| Debt::live(item, change.base.files));
         Some(Self {
             change,
             scale,
@@ -115,7 +116,12 @@ impl<'a> Weighing<'a> {
                 allowed: outgrown.unwrap_or(0),
             })
         };
-        matcher.standings.iter().enumerate().filter_map(breach).collect()
+        matcher
+            .standings
+            .iter()
+            .enumerate()
+            .filter_map(breach)
+            .collect()
     }
 
     /// Lets through what the baseline holds, among the paths to which that `applies`.

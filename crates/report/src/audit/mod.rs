@@ -1,1 +1,77 @@
-//! The formats of `sprag audit`.
+//! The audit: on one screen, as JSON, as a Mermaid graph and as one HTML page.
+
+mod folders;
+mod json;
+mod mermaid;
+mod text;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use json::json;
+pub use mermaid::mermaid;
+use sprag_gate::Policy;
+use sprag_gate::audit::{Offender, Survey, SurveyedFile};
+use sprag_gate::waiver::Waiver;
+pub use text::text;
+
+/// A survey with what is known of its past.
+pub struct Audit {
+    pub root: String,
+    pub policy: Policy,
+    pub survey: Survey,
+    pub churn: Churn,
+    pub waivers: Vec<Waiver>,
+}
+
+/// How often each file changed.
+#[derive(Default)]
+pub struct Churn {
+    /// How many recent commits were counted.
+    pub commits: usize,
+    pub by_path: HashMap<Arc<str>, u32>,
+}
+
+impl Churn {
+    pub fn of(&self, path: &str) -> u32 {
+        self.by_path.get(path).copied().unwrap_or(0)
+    }
+}
+
+impl Audit {
+    /// Excess, weighted by how often the file changes: debt costs when someone works in it.
+    pub fn priority(&self, offender: &Offender) -> f64 {
+        offender.weight() * f64::from(1 + self.churn.of(&offender.item.place.path))
+    }
+
+    /// What to mend first comes first.
+    pub fn hotspots(&self) -> Vec<&Offender> {
+        let offenders = self.survey.offenders.iter();
+        let mut ranked: Vec<_> = offenders.map(|it| (self.priority(it), it)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().map(|(_, offender)| offender).collect()
+    }
+
+    /// The production files through which most dependencies pass: fan-in times fan-out.
+    fn hubs(&self, most: usize) -> Vec<&SurveyedFile> {
+        let traffic = |file: &&SurveyedFile| u64::from(file.fan_in) * u64::from(file.fan_out);
+        let mut hubs: Vec<_> = self.production().filter(|it| traffic(it) > 1).collect();
+        hubs.sort_by_key(|file| std::cmp::Reverse(traffic(file)));
+        hubs.truncate(most);
+        hubs
+    }
+
+    fn production(&self) -> impl Iterator<Item = &SurveyedFile> {
+        self.survey.files.iter().filter(|file| !file.is_test)
+    }
+}
+
+/// The function or type of an offender, or what it imports.
+fn subject(offender: &Offender) -> String {
+    let item = &offender.item;
+    let target = item.target.as_ref().map(|target| format!("→ {target}"));
+    let named = [&item.place.name, &item.kind]
+        .into_iter()
+        .find(|it| !it.is_empty());
+    target.or(named.cloned()).unwrap_or_default()
+}

@@ -53,7 +53,10 @@ fn snippet<'a>(finding: &Finding, source: &'a str) -> Option<Annotated<'a>> {
 
 /// The bytes of a line, less its indentation.
 fn code_on(source: &str, line: u32) -> Option<std::ops::Range<usize>> {
-    let text = source.split('\n').nth(line.checked_sub(1)? as usize)?.trim();
+    let text = source
+        .split('\n')
+        .nth(line.checked_sub(1)? as usize)?
+        .trim();
     let start = text.as_ptr().addr() - source.as_ptr().addr();
     (!text.is_empty()).then_some(start..start + text.len())
 }

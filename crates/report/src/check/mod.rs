@@ -16,11 +16,19 @@ use crate::{Judgement, counted, plain};
 /// used and notes, a line each.
 pub fn remarks(judgement: &Judgement) -> Vec<String> {
     let warnings = judgement.verdict.findings.iter().filter(|it| !it.blocks());
-    let warnings = warnings
-        .map(|it| format!("warning[{}] {}:{}: {}", it.rule, it.path, it.line, it.message));
+    let warnings = warnings.map(|it| {
+        format!(
+            "warning[{}] {}:{}: {}",
+            it.rule, it.path, it.line, it.message
+        )
+    });
     let waived = judgement.verdict.waived.iter().map(waived);
     let notes = judgement.notes.iter().map(|note| format!("note: {note}"));
-    warnings.chain(waived).chain(notes).map(|it| plain(&it)).collect()
+    warnings
+        .chain(waived)
+        .chain(notes)
+        .map(|it| plain(&it))
+        .collect()
 }
 
 /// Which root and base were used, and how many files were read.
@@ -31,13 +39,24 @@ pub fn footing(judgement: &Judgement) -> String {
 }
 
 fn waived(waiver: &Waiver) -> String {
-    let Waiver { rule, file, who, why, .. } = waiver;
+    let Waiver {
+        rule,
+        file,
+        who,
+        why,
+        ..
+    } = waiver;
     format!("waived[{rule}] {file}: approved by {who}: {why}")
 }
 
 /// `8 → 12, limit 10`.
 fn figures(growth: Growth) -> String {
-    let Growth { after, limit, allowed, .. } = growth;
+    let Growth {
+        after,
+        limit,
+        allowed,
+        ..
+    } = growth;
     let before = growth.before.map_or("new".to_owned(), |it| it.to_string());
     if allowed > limit {
         format!("{before} → {after}, limit {limit}, at most {allowed} passes")

@@ -63,7 +63,12 @@ fn entry(number: usize, finding: &Finding) -> String {
     }
     let _ = writeln!(text, "\n   {}", clipped(&finding.message, LONGEST_MESSAGE));
     for spot in finding.spots.iter().take(MOST_SPOTS) {
-        let _ = writeln!(text, "   - line {}: {}", spot.line, clipped(&spot.label, 120));
+        let _ = writeln!(
+            text,
+            "   - line {}: {}",
+            spot.line,
+            clipped(&spot.label, 120)
+        );
     }
     let _ = writeln!(text, "   Next: {}\n", clipped(&finding.fix, LONGEST_FIX));
     text
@@ -77,7 +82,9 @@ fn rest(findings: &[&Finding]) -> String {
     for finding in findings {
         *by_rule.entry(finding.rule).or_default() += 1;
     }
-    let counts = by_rule.iter().map(|(rule, count)| format!("{count} {rule}"));
+    let counts = by_rule
+        .iter()
+        .map(|(rule, count)| format!("{count} {rule}"));
     let counts = Vec::from_iter(counts).join(", ");
     format!("And {} more: {counts}.\n\n", findings.len())
 }
