@@ -25,6 +25,9 @@ pub struct Cli {
 }
 
 fn main() -> ExitCode {
+    // Past a limit on file size, a write to the cache must fail rather than end the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let command = Cli::parse().command;
     output::catching_panics(|| command.run()).unwrap_or_else(|error| {
         output::error(&error);

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
-use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::Repo;
 use crate::file::{Content, File, Kind};
@@ -13,6 +13,9 @@ use crate::objects::{Edits, ObjectId};
 
 /// Changes with the layout of a saved snapshot, which makes older ones fail their checksum.
 const SAVED_FORMAT: u64 = 1;
+
+/// A path that takes more steps than this is taken to go round in a circle.
+const MOST_STEPS: usize = 1000;
 
 pub struct Files {
     repo: Option<Repo>,
@@ -50,7 +53,7 @@ impl Files {
     pub fn hold(&self, bytes: Arc<[u8]>) -> Result<File> {
         let id = match &self.repo {
             Some(repo) => repo.objects().hash(&bytes)?,
-            None => ObjectId::from_bytes(&xxh3_128(&bytes).to_be_bytes()),
+            None => ObjectId::of_loose(&bytes),
         };
         Ok(File::held(Kind::Regular, id, bytes))
     }
@@ -68,6 +71,34 @@ impl Files {
         };
         let found = repo.objects().find(self.root, path)?;
         Ok(found.and_then(|(kind, id)| File::stored(kind, id)))
+    }
+
+    /// The regular file that `path` leads to through symbolic links, and its own path. `None` if
+    /// the way leaves the snapshot or goes round in a circle.
+    pub fn follow(&self, path: &str) -> Result<Option<(String, File)>> {
+        let mut ahead: Vec<String> = path.rsplit('/').map(String::from).collect();
+        let mut walked = Vec::new();
+        for _ in 0..MOST_STEPS {
+            match ahead.pop().as_deref() {
+                None => {
+                    return Ok(self
+                        .get(&walked.join("/"))?
+                        .map(|file| (walked.join("/"), file)));
+                }
+                Some("" | ".") => continue,
+                Some("..") => walked.pop().map_or_else(|| ahead.clear(), drop),
+                Some(name) => walked.push(name.to_owned()),
+            }
+            if let Some(link) = self.get(&walked.join("/"))?.filter(File::is_link) {
+                let target = crate::name::text(&self.read(&link)?).into_owned();
+                if target.starts_with('/') {
+                    break;
+                }
+                walked.pop();
+                ahead.extend(target.rsplit('/').map(String::from));
+            }
+        }
+        Ok(None)
     }
 
     pub fn read(&self, file: &File) -> Result<Arc<[u8]>> {

@@ -33,7 +33,14 @@ impl Repo {
     }
 
     pub(crate) fn tree_of(&self, revision: &str) -> Result<ObjectId> {
-        Ok(find(&self.library(), revision)?.tree_id().into())
+        let library = self.library();
+        let tree = library
+            .revparse_single(revision)
+            .and_then(|at| at.peel_to_tree());
+        let id = tree
+            .map(|tree| tree.id())
+            .or_else(|_| find(&library, revision).map(|at| at.tree_id()));
+        Ok(id?.into())
     }
 
     pub fn merge_base(&self, one: &str, other: &str) -> Result<String> {

@@ -2,10 +2,13 @@
 
 mod atomic;
 mod authorship;
+mod cache;
 mod file;
 mod files;
+#[cfg(test)]
+mod fuzz;
 mod history;
-mod ignores;
+
 mod index;
 mod merge;
 mod name;
@@ -15,6 +18,7 @@ mod scan;
 
 pub use atomic::write_atomically;
 pub use authorship::{Mark, Outset, Untouched};
+pub use cache::Cache;
 pub use file::File;
 pub use files::Files;
 pub use history::Commit;

@@ -1,7 +1,7 @@
 //! Git's object database, shared by all threads. Each tree is read once, when it is needed.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
 use anyhow::{Context, Result, anyhow};
@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use git2::{ErrorCode, ObjectFormat, ObjectType, Odb, OdbObject, Oid};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::file::{File, Kind};
 use crate::name;
@@ -25,6 +26,11 @@ impl ObjectId {
         let mut id = Self::EMPTY;
         id.0[..bytes.len()].copy_from_slice(bytes);
         id
+    }
+
+    /// An id for content that belongs to no repository.
+    pub fn of_loose(bytes: &[u8]) -> Self {
+        Self::from_bytes(&xxh3_128(bytes).to_be_bytes())
     }
 
     pub fn short(self) -> u128 {
@@ -77,8 +83,19 @@ impl Objects {
         Ok(Oid::hash_object_ext(ObjectType::Blob, bytes, self.format)?.into())
     }
 
+    fn oid(&self, id: ObjectId) -> Oid {
+        Oid::from_bytes(&id.0[..self.id_size()]).expect("the size is that of an id")
+    }
+
+    /// Whether the file at `place` holds this blob. Neither is loaded whole.
+    pub fn is_copy(&self, id: ObjectId, place: &Path) -> bool {
+        let stored = self.database.read_header(self.oid(id)).ok();
+        stored.map(|(size, _)| size as u64) == place.metadata().ok().map(|file| file.len())
+            && Oid::hash_file_ext(ObjectType::Blob, place, self.format) == Ok(self.oid(id))
+    }
+
     pub fn read(&self, id: ObjectId) -> Result<OdbObject<'_>> {
-        let oid = Oid::from_bytes(&id.0[..self.id_size()])?;
+        let oid = self.oid(id);
         self.database.read(oid).map_err(|error| match error.code() {
             ErrorCode::NotFound => anyhow!(
                 "this clone lacks object {oid}; if it is a partial clone, run \

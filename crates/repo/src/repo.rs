@@ -86,6 +86,18 @@ impl Repo {
         self.library().config().ok()?.get_string(name).ok()
     }
 
+    pub(crate) fn flag(&self, name: &str) -> Option<bool> {
+        self.library().config().ok()?.get_bool(name).ok()
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.library().is_bare()
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.library().is_shallow()
+    }
+
     pub(crate) fn library(&self) -> MutexGuard<'_, Repository> {
         self.0.library.lock().unwrap()
     }
@@ -99,10 +111,7 @@ impl Repo {
     }
 
     fn read_index(&self) -> Result<Arc<Index>> {
-        ensure!(
-            !self.library().is_bare(),
-            "a bare repository has no work tree"
-        );
+        ensure!(!self.is_bare(), "a bare repository has no work tree");
         let named = env::var_os("GIT_INDEX_FILE").map(|path| self.root().join(path));
         let path = named.unwrap_or_else(|| self.git_dir().join("index"));
         let index = Index::load(self, &path)
@@ -110,6 +119,7 @@ impl Repo {
         Ok(self.0.index.lock().unwrap().insert(index.into()).clone())
     }
 
+    /// The files of a commit or a tree.
     pub fn commit(&self, revision: &str) -> Result<Files> {
         Ok(Files::new(
             Some(self),
@@ -137,10 +147,7 @@ impl Repo {
         if let Some(entry) = index.entries.iter().find(|at| at.state == State::Unmerged) {
             bail!("{} is unmerged; resolve it and run `git add`", entry.path);
         }
-        self.staged(&index)
-    }
 
-    fn staged(&self, index: &Index) -> Result<Files> {
         let root = self.head_tree()?;
         let edits = index.edits_since(self.objects(), root)?;
         Ok(Files::new(Some(self), root, edits))
@@ -149,9 +156,10 @@ impl Repo {
     /// The tracked files as they are on disk now, and the untracked ones that are not ignored.
     pub fn work_tree(&self) -> Result<Files> {
         let index = self.read_index()?;
-        Ok(self
-            .staged(&index)?
-            .with(crate::scan::work_tree(self, &index)?))
+        let root = self.head_tree()?;
+        let mut edits = index.edits_since(self.objects(), root)?;
+        edits.extend(crate::scan::work_tree(self, &index, &edits)?);
+        Ok(Files::new(Some(self), root, edits))
     }
 
     /// Runs git at the root, and gives its output without the final line break.

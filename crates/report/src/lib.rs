@@ -4,6 +4,7 @@ pub mod audit;
 pub mod check;
 pub mod ci;
 mod plain;
+pub mod replay;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -2,9 +2,126 @@
 
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rayon::prelude::*;
+use sprag_gate::policy::CONFIG_PATH;
+use sprag_gate::{Change, Policy, Side};
+use sprag_repo::Commit;
+use sprag_report::replay::{self, Replayed};
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`sprag replay` is not built yet")
+use crate::output;
+use crate::workspace::{View, Workspace};
+
+/// One thread judges this many commits in a row, so that each one's graph and syntax trees
+/// serve again as the base of the next.
+const RUN_LENGTH: usize = 25;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The newest commit to judge
+    #[arg(value_name = "REV", default_value = "HEAD")]
+    revision: String,
+    /// How many first-parent commits to judge
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    last: usize,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let workspace = Workspace::discover(".")?;
+    let (policy, policy_name) = match todays_policy(&workspace)? {
+        Some(policy) => (policy, CONFIG_PATH),
+        None => (Policy::default(), "the default policy"),
+    };
+    let commits = replay(&workspace, &policy, &args.revision, args.last)?;
+    if commits.len() < args.last && workspace.repo()?.is_shallow() {
+        output::note("note: this clone is shallow; `git fetch --unshallow` brings older commits");
+    }
+    let render = match args.format {
+        Format::Text => replay::text,
+        Format::Json => replay::json,
+    };
+    output::print(&render(
+        &commits,
+        &workspace.root().to_string_lossy(),
+        policy_name,
+    ))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The config on disk, so that one can be tried before it is committed.
+fn todays_policy(workspace: &Workspace) -> Result<Option<Policy>> {
+    let today = match workspace.repo()?.is_bare() {
+        true => workspace.head()?,
+        false => workspace.work_tree()?,
+    };
+    let policy = Policy::load(&today)?;
+    today.check().map(|()| policy)
+}
+
+/// Judges the last `count` first-parent commits of `revision`, and gives them oldest first.
+/// Shows progress if standard error is a terminal.
+pub fn replay(
+    workspace: &Workspace,
+    policy: &Policy,
+    revision: &str,
+    count: usize,
+) -> Result<Vec<Replayed>> {
+    let mut commits = workspace.repo()?.history(revision, count)?;
+    commits.reverse();
+    let progress = ProgressBar::new(commits.len() as u64)
+        .with_style(ProgressStyle::with_template(
+            "Replaying {bar:30} {pos}/{len} commits",
+        )?)
+        .with_finish(ProgressFinish::AndClear);
+    let runs = commits.par_chunks(RUN_LENGTH).with_max_len(1);
+    let judged: Vec<_> = runs
+        .map(|run| judge_run(workspace, policy, run, &progress))
+        .collect();
+    let judged: Vec<_> = judged.into_iter().collect::<Result<_>>()?;
+    Ok(judged.into_iter().flatten().collect())
+}
+
+fn judge_run(
+    workspace: &Workspace,
+    policy: &Policy,
+    run: &[Commit],
+    progress: &ProgressBar,
+) -> Result<Vec<Replayed>> {
+    let parent = run[0].parent.as_ref().map(|id| workspace.commit(id));
+    let mut views = vec![parent.unwrap_or_else(|| Ok(workspace.empty()))?];
+    for commit in run {
+        views.push(workspace.commit(&commit.id)?);
+    }
+    let mut base = Side::new(&views[0]);
+    let mut judged = Vec::new();
+    for (commit, pair) in run.iter().zip(views.windows(2)) {
+        let new = Side::new(&pair[1]);
+        let paths = &pair[1].changed_paths(&pair[0]);
+        let verdict = sprag_gate::judge(&Change {
+            base: &base,
+            new: &new,
+            paths,
+            policy,
+        });
+        pair.iter()
+            .try_for_each(View::check)
+            .with_context(|| format!("cannot judge commit {}", commit.id))?;
+        judged.push(Replayed {
+            commit: commit.id.clone(),
+            subject: commit.subject.clone(),
+            verdict,
+        });
+        base = new;
+        progress.inc(1);
+    }
+    Ok(judged)
 }

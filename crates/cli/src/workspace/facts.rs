@@ -1,10 +1,14 @@
 //! What is known about each version of a source file, whichever snapshot holds it.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sprag_graph::ContentId;
+use sprag_repo::Cache;
 use sprag_syntax::{Facts, Language, Links, Measures, Suite, Tree};
 
 /// The latest trees are kept up to this much source, as rules ask again for the changed files.
@@ -16,8 +20,16 @@ pub struct Source {
     pub language: Language,
 }
 
+impl Source {
+    /// The part comes first, so that the links of all files lie together in the cache.
+    fn key<F: Fact>(self) -> u128 {
+        u128::from(F::PART) << 120 | (self.language as u128) << 112 | self.id >> 16
+    }
+}
+
 #[derive(Default)]
 pub struct FactStore {
+    cache: Option<Cache>,
     records: Mutex<FxHashMap<Source, Arc<Record>>>,
     /// Newest first.
     trees: Mutex<VecDeque<(Source, Arc<Tree>)>>,
@@ -33,31 +45,60 @@ pub struct Record {
 }
 
 /// A part of [`Facts`] that can be asked for alone.
-pub trait Fact: Sized {
+pub trait Fact: Serialize + DeserializeOwned {
+    const PART: u8;
+
     fn slot(record: &Record) -> &OnceLock<Arc<Self>>;
 }
 
 impl Fact for Measures {
+    const PART: u8 = 0;
+
     fn slot(record: &Record) -> &OnceLock<Arc<Self>> {
         &record.measures
     }
 }
 
 impl Fact for Links {
+    const PART: u8 = 1;
+
     fn slot(record: &Record) -> &OnceLock<Arc<Self>> {
         &record.links
     }
 }
 
 impl Fact for Suite {
+    const PART: u8 = 2;
+
     fn slot(record: &Record) -> &OnceLock<Arc<Self>> {
         &record.suite
     }
 }
 
 impl FactStore {
+    pub fn cached_in(folder: PathBuf) -> Self {
+        let cache = Some(Cache::new(folder, env!("SPRAG_ANALYSER")));
+        Self {
+            cache,
+            ..Self::default()
+        }
+    }
+
     pub fn knows(&self, source: Source) -> bool {
-        self.records.lock().unwrap().contains_key(&source)
+        self.records.lock().unwrap().contains_key(&source) || self.stored::<Links>(source).is_some()
+    }
+
+    fn stored<F: Fact>(&self, source: Source) -> Option<&[u8]> {
+        self.cache.as_ref()?.get(source.key::<F>())
+    }
+
+    fn keep<F: Fact>(&self, source: Source, record: &Record, fact: F) {
+        if let Some(cache) = &self.cache
+            && let Ok(bytes) = postcard::to_stdvec(&fact)
+        {
+            cache.put(source.key::<F>(), bytes);
+        }
+        F::slot(record).get_or_init(|| fact.into());
     }
 
     pub fn get<F: Fact>(
@@ -73,13 +114,18 @@ impl FactStore {
             .or_default()
             .clone();
         let _turn = record.analysis.lock().unwrap();
-        if F::slot(&record).get().is_none() {
-            let facts = Facts::of(&*self.tree(source, read)?);
-            record.measures.get_or_init(|| facts.measures.into());
-            record.links.get_or_init(|| facts.links.into());
-            record.suite.get_or_init(|| facts.suite.into());
+        let slot = F::slot(&record);
+        if let Some(fact) = slot.get() {
+            return Some(fact.clone());
         }
-        F::slot(&record).get().cloned()
+        if let Some(Ok(fact)) = self.stored::<F>(source).map(postcard::from_bytes) {
+            return Some(slot.get_or_init(|| Arc::new(fact)).clone());
+        }
+        let facts = Facts::of(&*self.tree(source, read)?);
+        self.keep(source, &record, facts.measures);
+        self.keep(source, &record, facts.links);
+        self.keep(source, &record, facts.suite);
+        slot.get().cloned()
     }
 
     pub fn tree(

@@ -34,7 +34,7 @@ impl Workspace {
     fn of(repo: Repo) -> Self {
         Self {
             root: repo.root().to_owned(),
-            facts: Arc::default(),
+            facts: FactStore::cached_in(state_dir(repo.common_dir()).join("cache")).into(),
             repo: Some(repo),
         }
     }
@@ -62,9 +62,7 @@ impl Workspace {
     /// Where sprag keeps what is not committed, for all work trees. It may not exist yet.
     pub fn state_dir(&self) -> PathBuf {
         let git_dir = self.repo.as_ref().map(|repo| repo.common_dir().to_owned());
-        git_dir
-            .unwrap_or_else(|| self.root.join(".git"))
-            .join("sprag")
+        state_dir(&git_dir.unwrap_or_else(|| self.root.join(".git")))
     }
 
     /// `None` before the first commit.
@@ -121,4 +119,8 @@ impl Workspace {
     pub fn reopen(&self, saved: &[u8]) -> Result<View> {
         Ok(self.view(self.repo()?.reopen(saved)?))
     }
+}
+
+fn state_dir(git_dir: &Path) -> PathBuf {
+    git_dir.join("sprag")
 }

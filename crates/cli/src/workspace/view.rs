@@ -60,7 +60,16 @@ impl View {
     /// Every path that one view lacks or holds otherwise, sorted.
     pub fn changed_paths(&self, other: &Self) -> Vec<Arc<str>> {
         let changed = self.0.files.changed_paths(&other.0.files);
-        self.keep_error(changed).unwrap_or_default()
+        let mut changed = self.keep_error(changed).unwrap_or_default();
+        // A link changes with the file that it leads to. If that is source, it is judged itself.
+        if changed.iter().any(|path| Language::of_path(path).is_none()) {
+            let links = self.listing().iter().filter(|(_, file)| file.is_link());
+            let links = links.map(|(path, _)| path.clone());
+            changed.extend(links.filter(|path| self.file(path) != other.file(path)));
+            changed.sort();
+            changed.dedup();
+        }
+        changed
     }
 
     /// How many source files have been consulted, whether or not the cache knew them.
@@ -123,9 +132,16 @@ impl View {
         self.keep_error(self.0.files.list()).unwrap_or_default()
     }
 
+    /// A symbolic link stands for the file that it leads to, unless that is source in the same
+    /// language: such a file is judged under its own name, and must not count twice.
     fn file(&self, path: &str) -> Option<File> {
-        self.keep_error(self.0.files.get(path))?
-            .filter(|file| !file.is_link())
+        let file = self.keep_error(self.0.files.get(path))??;
+        if !file.is_link() {
+            return Some(file);
+        }
+        let (target, file) = self.keep_error(self.0.files.follow(path))??;
+        let language = Language::of_path(&target);
+        (language.is_none() || language != Language::of_path(path)).then_some(file)
     }
 
     fn bytes(&self, path: &str, file: &File) -> Option<Arc<[u8]>> {
@@ -155,7 +171,10 @@ impl View {
 impl Snapshot for View {
     fn paths(&self) -> &[Arc<str>] {
         self.0.paths.get_or_init(|| {
-            let files = self.listing().iter().filter(|(_, file)| !file.is_link());
+            let files = self
+                .listing()
+                .iter()
+                .filter(|(path, file)| !file.is_link() || self.contains(path));
             files.map(|(path, _)| path.clone()).collect()
         })
     }

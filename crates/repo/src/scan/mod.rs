@@ -1,35 +1,38 @@
 //! Walks the files on disk, in parallel, beside the index.
 
 mod capture;
+mod ignores;
+mod tracking;
 
 use std::collections::BTreeMap;
 use std::fs::{self, DirEntry};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use crate::file::{File, Kind};
-use crate::ignores::Ignores;
-use crate::index::{self, Entry, Index, State};
+use self::capture::OnDisk;
+use self::ignores::Ignores;
+use self::tracking::{Tracking, is_other_checkout};
+use crate::file::File;
+use crate::index::{self, Entry, Index};
 use crate::objects::Edits;
 use crate::{Repo, name};
 
-/// The edits that turn the index into the work tree.
-pub fn work_tree(repo: &Repo, index: &Index) -> Result<Edits> {
-    Scan::run(repo.root(), Some(repo), index)
+/// The edits that turn the index into the work tree. `staged` turns HEAD into the index.
+pub fn work_tree(repo: &Repo, index: &Index, staged: &Edits) -> Result<Edits> {
+    Scan::run(repo.root(), Some(&Tracking::new(repo, index, staged)?))
 }
 
 /// Every file under `root`.
 pub fn folder(root: &Path) -> Result<Edits> {
-    Scan::run(root, None, &Index::default())
+    Scan::run(root, None)
 }
 
 struct Scan<'s> {
-    repo: Option<&'s Repo>,
-    index: &'s Index,
+    git: Option<&'s Tracking<'s>>,
     edits: Mutex<Edits>,
 }
 
@@ -50,23 +53,32 @@ struct Child<'s> {
 }
 
 impl<'s> Scan<'s> {
-    fn run(root: &Path, repo: Option<&'s Repo>, index: &'s Index) -> Result<Edits> {
+    fn run(root: &Path, git: Option<&'s Tracking<'s>>) -> Result<Edits> {
         let edits = Mutex::default();
-        let scan = Self { repo, index, edits };
+        let scan = Self { git, edits };
         let top = Folder {
             place: root.to_owned(),
             prefix: String::new(),
-            tracked: &index.entries,
+            tracked: git.map_or(&[], |git| &git.index.entries),
             is_ignored: false,
         };
-        scan.walk(&top, &Ignores::outermost(root, repo))?;
+        scan.walk(&top, &Ignores::outermost(root, git.map(|git| git.repo)))?;
         Ok(scan.edits.into_inner()?)
     }
 
     fn walk(&self, folder: &Folder<'s>, outer: &Ignores) -> Result<()> {
-        let children = self
+        let mut children = self
             .children(folder)
             .with_context(|| format!("cannot read {}", folder.place.display()))?;
+        if let Some(at) = children
+            .iter()
+            .position(|child| matches!(&*child.name, ".git" | ".git/"))
+        {
+            if self.is_foreign(folder) {
+                return Ok(());
+            }
+            children.swap_remove(at);
+        }
         let has_list = children.iter().any(|child| child.name == ".gitignore");
         let own = has_list.then(|| outer.within(&folder.place));
         let ignores = own.as_ref().unwrap_or(outer);
@@ -75,19 +87,23 @@ impl<'s> Scan<'s> {
             .try_for_each(|child| self.visit(folder, &child, ignores))
     }
 
+    fn is_foreign(&self, folder: &Folder) -> bool {
+        let is_untracked =
+            self.git.is_some() && !folder.prefix.is_empty() && folder.tracked.is_empty();
+        is_untracked && is_other_checkout(&folder.place)
+    }
+
     /// Pairs what is on disk with what is tracked, and notes the tracked files that are gone.
-    fn children(&self, folder: &Folder<'s>) -> std::io::Result<Vec<Child<'s>>> {
+    fn children(&self, folder: &Folder<'s>) -> io::Result<Vec<Child<'s>>> {
         let mut tracked = BTreeMap::from_iter(index::children(folder.tracked, &folder.prefix));
         let mut children = Vec::new();
         for on_disk in list(&folder.place)? {
             let mut name = name::text(on_disk.file_name().as_encoded_bytes()).into_owned();
-            let is_submodule = |at: &&[Entry]| at[0].kind == Kind::Submodule;
-            if name == ".git"
-                || on_disk.file_type()?.is_dir() && tracked.get(&*name).is_some_and(is_submodule)
-            {
-                continue;
-            }
             if on_disk.file_type()?.is_dir() {
+                let entry = tracked.get(&*name).zip(self.git);
+                if entry.is_some_and(|(entries, git)| git.is_submodule(&entries[0])) {
+                    continue;
+                }
                 name.push('/');
             }
             let tracked = tracked.remove(&*name).unwrap_or_default();
@@ -98,8 +114,8 @@ impl<'s> Scan<'s> {
             });
         }
         for gone in tracked.into_values().flatten() {
-            if gone.state != State::Skipped {
-                self.edits.lock().unwrap().insert(gone.path.clone(), None);
+            if self.git.is_none_or(|git| !git.is_left_out(gone)) {
+                self.note(&gone.path, None, Some(gone));
             }
         }
         Ok(children)
@@ -111,30 +127,42 @@ impl<'s> Scan<'s> {
         if child.tracked.is_empty() && is_ignored() {
             return Ok(());
         }
+        let path = || [&*parent.prefix, &child.name].concat();
         if !is_folder {
-            return self.visit_file(parent, child);
+            return self
+                .visit_file(child, path)
+                .with_context(|| format!("cannot read {}", path()));
         }
         let folder = Folder {
             place: child.on_disk.path(),
-            prefix: [&*parent.prefix, &child.name].concat(),
+            prefix: path(),
             tracked: child.tracked,
             is_ignored: !child.tracked.is_empty() && is_ignored(),
         };
         self.walk(&folder, ignores)
     }
 
-    fn visit_file(&self, parent: &Folder, child: &Child) -> Result<()> {
-        let path = || [&*parent.prefix, &child.name].concat();
+    fn visit_file(&self, child: &Child, path: impl Fn() -> String) -> Result<()> {
         let entry = child.tracked.first();
-        let file = match child.on_disk.metadata() {
-            Ok(metadata) if entry.is_some_and(|at| self.index.vouches_for(at, &metadata)) => {
-                return Ok(());
-            }
-            Ok(metadata) => capture::file(self.repo, &child.on_disk.path(), &metadata, entry)?,
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            Err(error) => return Err(error).context(format!("cannot read {}", path())),
+        // Git cannot hold a socket, a pipe or a device.
+        let metadata = unless_gone(child.on_disk.metadata())?;
+        let Some(metadata) = &metadata.filter(|at| at.is_file() || at.is_symlink()) else {
+            self.note(&path(), None, entry);
+            return Ok(());
         };
-        self.note(&path(), file, entry);
+        if self
+            .git
+            .zip(entry)
+            .is_some_and(|(git, at)| git.vouches_for(at, metadata))
+        {
+            return Ok(());
+        }
+        let place = &child.on_disk.path();
+        let on_disk = OnDisk { place, metadata };
+        let file = self
+            .git
+            .map_or_else(|| Ok(on_disk.loose()), |git| git.capture(&on_disk, entry));
+        self.note(&path(), Some(file?), entry);
         Ok(())
     }
 
@@ -145,10 +173,17 @@ impl<'s> Scan<'s> {
     }
 }
 
-/// A folder that has just gone is empty.
-fn list(folder: &Path) -> std::io::Result<Vec<DirEntry>> {
-    match fs::read_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-        listed => listed?.collect(),
+fn list(folder: &Path) -> io::Result<Vec<DirEntry>> {
+    unless_gone(fs::read_dir(folder))?
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// Another program may delete something while the walk is under way.
+fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
     }
 }
