@@ -1,0 +1,37 @@
+name: sprag
+description: Refuse a change that makes the code worse. Needs a checkout with `fetch-depth` 0.
+
+inputs:
+  version:
+    description: The release of sprag-gate to install from PyPI. By default sprag is built from this action's source.
+    default: ""
+  base:
+    description: The revision to judge against. By default the base that the event names.
+    default: ""
+  approved-by:
+    description: The maintainer who approved the waivers that this change adds.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    # Away from the checkout, whose toolchain and package settings must have no say.
+    - name: Install sprag
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      env:
+        VERSION: ${{ inputs.version }}
+      run: |
+        if [ -n "$VERSION" ]; then
+          pipx install --pip-args=--only-binary=sprag-gate "sprag-gate==$VERSION"
+        else
+          cargo install --locked --path . --root "$RUNNER_TEMP/sprag"
+          echo "$RUNNER_TEMP/sprag/bin" >> "$GITHUB_PATH"
+        fi
+
+    - name: Judge the change
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+        APPROVED_BY: ${{ inputs.approved-by }}
+      run: sprag check --format github ${BASE:+--base "$BASE"} ${APPROVED_BY:+--approved-by "$APPROVED_BY"}
