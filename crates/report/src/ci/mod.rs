@@ -1,1 +1,43 @@
 //! A verdict in the formats of CI services.
+
+mod github;
+mod gitlab;
+mod markdown;
+mod sarif;
+
+pub use github::github;
+pub use gitlab::gitlab;
+pub use markdown::markdown;
+pub use sarif::sarif;
+
+use sprag_gate::Finding;
+
+use crate::Judgement;
+
+/// The verdict and what it rests on, in one sentence.
+fn summary(judgement: &Judgement) -> String {
+    let findings = &judgement.verdict.findings;
+    let blocking = findings.iter().filter(|finding| finding.blocks()).count();
+    format!(
+        "{blocking} blocking, {} warning. Read {} files in {} against {}.",
+        findings.len() - blocking,
+        judgement.files_read,
+        judgement.root,
+        judgement.base
+    )
+}
+
+/// Every service counts lines from 1.
+fn line(finding: &Finding) -> u32 {
+    finding.line.max(1)
+}
+
+/// Services merge findings of one fingerprint, and two can share an id.
+fn fingerprints(findings: &[Finding]) -> impl Iterator<Item = (&Finding, String)> {
+    let mut seen = std::collections::HashMap::new();
+    findings.iter().map(move |finding| {
+        let count = seen.entry(&finding.id).or_insert(0);
+        *count += 1;
+        (finding, format!("{}:{count}", finding.id))
+    })
+}
