@@ -1,5 +1,6 @@
 //! What sprag knows about each language, as data: bindings and tables, with no tree walking.
 
+pub mod closing_lines;
 pub mod identity;
 mod language;
 pub mod roles;

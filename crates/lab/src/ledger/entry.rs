@@ -43,8 +43,9 @@ pub struct Run<'a> {
     pub elapsed: Duration,
     pub policy: &'a Policy,
     pub verdict: &'a Verdict,
-    /// The content ids of the base and of the new tree.
-    pub trees: [u128; 2],
+    /// The base in words that differ when it does.
+    pub base: &'a str,
+    pub head: Option<String>,
     pub changed: &'a [Arc<str>],
 }
 
@@ -79,12 +80,12 @@ pub enum Event {
 pub struct Gate {
     pub door: Door,
     pub base: String,
-    pub new: String,
+    pub head: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub blocking: Vec<Mark>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub waived: Vec<Mark>,
-    /// At a door that sees only part of the work, digests of the paths that it saw.
+    /// Digests of the first changed paths.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<String>,
     /// A digest of the settings of each rule that is not at its defaults.
@@ -112,23 +113,17 @@ impl From<&Finding> for Mark {
 
 impl From<&Run<'_>> for Gate {
     fn from(run: &Run) -> Self {
-        let [base, new] = run.trees.map(|id| digest(&id.to_string()));
         let blocking = run.verdict.findings.iter().filter(|f| f.blocks());
-        let listed = if run.door.judges_the_work_tree() {
-            0
-        } else {
-            LISTED_PATHS
-        };
         Self {
             door: run.door,
-            base,
-            new,
+            base: digest(run.base),
+            head: digest(run.head.as_deref().unwrap_or_default()),
             blocking: blocking.map(Mark::from).collect(),
             waived: Vec::new(),
             changed: run
                 .changed
                 .iter()
-                .take(listed)
+                .take(LISTED_PATHS)
                 .map(|path| digest(path))
                 .collect(),
             settings: super::settings::digests(run.policy),

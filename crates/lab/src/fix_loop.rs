@@ -1,0 +1,67 @@
+//! Hands the gate's findings back to an agent until its work is clean.
+
+use anyhow::Result;
+use serde::Serialize;
+use sprag_gate::Finding;
+
+/// What the gate and the tests say of the tree as it is now.
+#[derive(Debug, Default)]
+pub struct Ruling {
+    /// The blocking findings that are the agent's to mend.
+    pub defects: Vec<Finding>,
+    /// The blocking findings on which the agent has asked a person.
+    pub asked: Vec<Finding>,
+    pub fix_prompt: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Clean,
+    Blocked,
+    Waiting,
+}
+
+impl Ruling {
+    pub fn standing(&self) -> Standing {
+        match (self.defects.is_empty(), self.asked.is_empty()) {
+            (true, true) => Standing::Clean,
+            (true, false) => Standing::Waiting,
+            (false, _) => Standing::Blocked,
+        }
+    }
+
+    /// An agent's command may remember nothing, and one that does not know the task is apt to
+    /// satisfy the gate by undoing it.
+    fn prompt_after(&self, task: &str) -> String {
+        if task.is_empty() {
+            return self.fix_prompt.clone();
+        }
+        let fix = self.fix_prompt.trim_end();
+        format!(
+            "{fix}\n\nThe work so far is in the tree. It must still do what this task asked:\n\n{task}"
+        )
+    }
+}
+
+/// Plays up to `max_rounds` rounds, and at least one. A round gives the agent a prompt and then
+/// judges the tree. The first prompt is the task, or else the fix prompt of `start`.
+pub fn run(
+    task: &str,
+    start: &Ruling,
+    max_rounds: u32,
+    mut round: impl FnMut(&str) -> Result<Ruling>,
+) -> Result<Ruling> {
+    let mut ruling = round(if task.is_empty() {
+        &start.fix_prompt
+    } else {
+        task
+    })?;
+    for _ in 1..max_rounds {
+        if ruling.standing() != Standing::Blocked {
+            break;
+        }
+        ruling = round(&ruling.prompt_after(task))?;
+    }
+    Ok(ruling)
+}
