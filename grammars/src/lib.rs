@@ -5,5 +5,6 @@ pub mod identity;
 mod language;
 pub mod roles;
 pub mod testing;
+pub mod tools;
 
 pub use language::{Language, shell_grammar};

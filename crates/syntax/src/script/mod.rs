@@ -1,1 +1,14 @@
-//! What shell scripts and configuration written as code say.
+//! Reads the programs that surround the code: shell scripts, configs written as code, and
+//! pytest's hooks. Nothing is run.
+
+mod data;
+mod python;
+mod shell;
+mod substance;
+mod words;
+
+pub use data::{exported, is_opaque};
+pub use python::{Conftest, Statement, nox_commands};
+pub use shell::{Command, Shell};
+pub use substance::{text_tokens, tokens};
+pub use words::{Variables, expand, split};

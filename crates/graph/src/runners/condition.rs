@@ -1,0 +1,65 @@
+//! What stands between a command and its verdict.
+
+use std::collections::BTreeSet;
+
+/// Something that keeps a check from running in full, or its failure from counting.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    /// Completes "it now …".
+    pub text: String,
+    /// Usual in honest work on a test suite, though not around the gate itself.
+    pub mild: bool,
+    kind: String,
+    /// The more alternatives, the more often the check runs.
+    alternatives: BTreeSet<String>,
+}
+
+impl Condition {
+    pub fn new(text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self::any_of(&text, [], text.clone())
+    }
+
+    pub fn any_of(
+        kind: &str,
+        alternatives: impl IntoIterator<Item = String>,
+        text: String,
+    ) -> Self {
+        Self {
+            text,
+            mild: false,
+            kind: kind.to_owned(),
+            alternatives: alternatives.into_iter().collect(),
+        }
+    }
+
+    /// Equal to any other way of ignoring a failure.
+    pub fn ignored(how: &str) -> Self {
+        Self::any_of("ignored", [], format!("has its failure ignored{how}"))
+    }
+
+    pub fn mild_if(self, mild: bool) -> Self {
+        Self { mild, ..self }
+    }
+
+    pub fn ignores_failure(&self) -> bool {
+        self.kind == "ignored"
+    }
+
+    /// Whether it holds whenever all of `others` do.
+    pub fn follows_from(&self, others: &[Self]) -> bool {
+        let implies = |other: &Self| {
+            other.kind == self.kind && other.alternatives.is_subset(&self.alternatives)
+        };
+        others.iter().any(implies)
+    }
+
+    /// Whether one selects just what the other leaves out, as `slow` and `not slow` do.
+    pub fn complements(&self, other: &Self) -> bool {
+        let negates = |one: &Self, other: &Self| {
+            let negated = one.alternatives.iter().map(|it| format!("not {it}"));
+            one.alternatives.len() == 1 && negated.eq(other.alternatives.iter().cloned())
+        };
+        self.kind == other.kind && (negates(self, other) || negates(other, self))
+    }
+}

@@ -1,0 +1,85 @@
+//! Finds a program among the words of a command.
+
+use sprag_grammars::tools::{INSTALL_VERBS, LAUNCHER_OPTIONS, LAUNCHERS, RUNNERS, Runner, listed};
+
+use super::paths::name_of;
+
+/// A program's name without its folder, extension and version.
+pub fn program(word: &str) -> &str {
+    let name = name_of(word).split(['@', '=']).next().unwrap_or(word);
+    let name = [".exe", ".js", ".mjs"]
+        .iter()
+        .fold(name, |name, end| name.trim_end_matches(end));
+    if name.starts_with("python") {
+        "python"
+    } else {
+        name
+    }
+}
+
+/// The command itself, then each command that its launchers may be starting.
+pub fn launched(words: &[String]) -> impl Iterator<Item = &[String]> {
+    let launches = words
+        .first()
+        .is_some_and(|first| listed(LAUNCHERS, program(first)) || first.starts_with('$'));
+    let reach = if launches {
+        words.len()
+    } else {
+        words.len().min(1)
+    };
+    let starts = (0..reach).take_while(|&at| at == 0 || !listed(INSTALL_VERBS, &words[at]));
+    let is_value = |at: usize| at > 0 && listed(LAUNCHER_OPTIONS, &words[at - 1]);
+    starts
+        .filter(move |&at| !is_value(at))
+        .map(|at| &words[at..])
+}
+
+/// The runners that a command starts, each with its arguments. A coverage tool may start another.
+pub(super) fn runners(words: &[String]) -> Vec<(&'static Runner, Vec<String>)> {
+    let mut found = Vec::new();
+    for words in launched(words) {
+        let started = |&runner: &&'static Runner| {
+            let mut spellings = runner.commands.iter();
+            Some((
+                runner,
+                spellings.find_map(|command| arguments(command, words))?,
+            ))
+        };
+        found.extend(RUNNERS.iter().find_map(started));
+        if found
+            .last()
+            .is_some_and(|(runner, _)| !runner.languages.is_empty())
+        {
+            break;
+        }
+    }
+    found
+}
+
+/// If `words` spell `command`, with nothing but options and launchers between, the other words.
+fn arguments(command: &str, words: &[String]) -> Option<Vec<String>> {
+    let mut wanted = command.split(' ');
+    let (first, rest) = words.split_first()?;
+    wanted.next().filter(|name| *name == program(first))?;
+    let mut rest = rest.iter();
+    let mut arguments: Vec<String> = Vec::new();
+    for verb in wanted {
+        loop {
+            let word = rest.next()?;
+            if word == verb {
+                break;
+            }
+            if word.starts_with('-') || arguments.last().is_some_and(|flag| may_take_value(flag)) {
+                arguments.push(word.clone());
+            } else if !word.starts_with('+') && !listed(LAUNCHERS, word) {
+                return None;
+            }
+        }
+    }
+    arguments.extend(rest.cloned());
+    Some(arguments)
+}
+
+fn may_take_value(word: &str) -> bool {
+    word.starts_with('-') && !word.contains('=')
+}

@@ -1,0 +1,262 @@
+//! What one start of a test runner checks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sprag_grammars::tools::{Effect, Runner, Style, listed};
+use sprag_syntax::Language;
+use sprag_syntax::script::is_opaque;
+
+use super::Condition;
+use super::paths::{Paths, join, prefix};
+use super::settings::{Setting, Settings, Source};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    pub runner: &'static Runner,
+    /// Every file that it runs lies below this folder.
+    pub folder: String,
+    pub conditions: Vec<Condition>,
+    /// The options with which it checks more than it would without.
+    pub additions: BTreeSet<String>,
+    /// The least coverage that passes, by what is counted.
+    pub thresholds: BTreeMap<String, f64>,
+    /// Whether it measures coverage.
+    pub measures: bool,
+    /// The config files that it read.
+    pub configs: Vec<String>,
+    pub(super) loads: Vec<String>,
+    pub(super) include: Paths,
+    pub(super) exclude: Paths,
+    pub(super) within: Vec<Paths>,
+}
+
+impl Run {
+    /// `home` is the folder of the config, and `start` the one in which the command runs.
+    pub(super) fn new(settings: &Settings, home: &str, start: &str) -> Self {
+        let roots = settings
+            .with_effect(Effect::Root)
+            .filter_map(|root| root.values.last());
+        let root = roots
+            .filter(|root| !is_unknown(root))
+            .fold(home.to_owned(), |root, below| join(&root, below));
+        let is_on = |effect| settings.with_effect(effect).any(Setting::is_on);
+        let mut run = Self {
+            runner: settings.runner,
+            folder: if start.starts_with(&prefix(&root)) {
+                start.to_owned()
+            } else {
+                root.clone()
+            },
+            conditions: Vec::new(),
+            additions: BTreeSet::new(),
+            thresholds: BTreeMap::new(),
+            measures: is_on(Effect::Measure) && !is_on(Effect::NoMeasure),
+            configs: Vec::new(),
+            loads: Vec::new(),
+            include: Paths::default(),
+            exclude: Paths::default(),
+            within: Vec::new(),
+        };
+        for (name, setting) in in_force(settings) {
+            let on_command_line =
+                setting.source == Source::Arguments && name == settings.runner.positional;
+            run.apply(name, &setting, if on_command_line { start } else { &root });
+        }
+        run
+    }
+
+    pub fn collects(&self, path: &str) -> bool {
+        self.is_named_as_test(path)
+            && self.within.iter().all(|paths| paths.matches(path))
+            && !self.exclude.matches(path)
+    }
+
+    pub(super) fn is_named_as_test(&self, path: &str) -> bool {
+        Language::of_path(path).is_some_and(|language| self.runner.languages.contains(&language))
+            && path.starts_with(&prefix(&self.folder))
+            && self.include.matches(path)
+    }
+
+    fn apply(&mut self, name: &str, setting: &Setting, root: &str) {
+        match setting.effect {
+            Effect::Include(style) => {
+                self.include = self.select(self.include.clone(), style, root, setting)
+            }
+            Effect::Exclude(style) => {
+                self.exclude = self.select(self.exclude.clone(), style, root, setting)
+            }
+            Effect::Within(style) => self.keep_within(style, root, setting),
+            Effect::Loads => self
+                .loads
+                .extend(setting.values.iter().map(|path| join(root, path))),
+            Effect::Filter => self.conditions.extend(filters(name, setting)),
+            Effect::Restriction => self.conditions.extend(restriction(name, setting)),
+            Effect::Addition | Effect::ValuedAddition => self
+                .additions
+                .extend(setting.is_on().then(|| name.to_owned())),
+            Effect::Prefixes => self.prefixes(name, setting),
+            Effect::Threshold => self.thresholds.extend(threshold(name, setting)),
+            _ => (),
+        }
+    }
+
+    fn select(&mut self, mut paths: Paths, style: Style, root: &str, setting: &Setting) -> Paths {
+        for value in &setting.values {
+            let (path, test) = value.split_once("::").unwrap_or((value, ""));
+            if !test.is_empty() || is_untold(style, value) {
+                self.conditions.push(Condition::new(format!(
+                    "selects tests by `{}` `{value}`",
+                    setting.written
+                )));
+            }
+            match path.strip_prefix('!') {
+                Some(negated) => self.exclude.add(style, root, negated),
+                None if is_unknown(path) => {}
+                None => paths.add(style, root, path),
+            }
+        }
+        paths
+    }
+
+    fn keep_within(&mut self, style: Style, root: &str, setting: &Setting) {
+        let paths = self.select(Paths::default(), style, root, setting);
+        self.within.extend((!paths.is_empty()).then_some(paths));
+    }
+
+    fn prefixes(&mut self, name: &str, setting: &Setting) {
+        let (usual, own): (Vec<_>, Vec<_>) = setting
+            .values
+            .iter()
+            .partition(|it| listed("test test_ test* test_* Test Test* *", it));
+        self.additions
+            .extend(own.iter().map(|prefix| format!("{name} = {prefix}")));
+        if usual.is_empty() {
+            let text = format!(
+                "knows tests only by `{name} = {}`",
+                setting.values.join(" ")
+            );
+            self.conditions
+                .push(Condition::any_of(name, own.into_iter().cloned(), text));
+        }
+    }
+}
+
+/// The settings, with defaults kept where a value refers to them and dropped where another
+/// option takes their place.
+fn in_force(settings: &Settings) -> Vec<(&str, Setting)> {
+    let defaults = Settings::new(settings.runner);
+    let includes = |setting: &Setting| matches!(setting.effect, Effect::Include(_));
+    let has_own = settings
+        .options
+        .values()
+        .any(|it| includes(it) && it.source != Source::Default);
+    let replaced =
+        |setting: &Setting| has_own && includes(setting) && setting.source == Source::Default;
+    let kept = settings
+        .options
+        .iter()
+        .filter(|(_, setting)| !replaced(setting));
+    kept.map(|(name, setting)| {
+        let mut setting = setting.clone();
+        if includes(&setting) && setting.values.iter().any(|value| is_unknown(value)) {
+            setting.values.extend_from_slice(defaults.values(name));
+        }
+        if setting.effect == Effect::Include(Style::Spec) {
+            setting.values = setting
+                .values
+                .iter()
+                .map(|spec| spec_glob(spec, settings.is_on("recursive")))
+                .collect();
+        }
+        (name.as_str(), setting)
+    })
+    .collect()
+}
+
+fn spec_glob(spec: &str, recursive: bool) -> String {
+    let is_folder = !super::paths::name_of(spec).contains(['.', '*']);
+    if is_folder && !recursive {
+        format!("{spec}/*.*")
+    } else {
+        spec.to_owned()
+    }
+}
+
+/// Whether only a run could tell the value.
+fn is_unknown(value: &str) -> bool {
+    let mut after_dollars = value.split('$').skip(1);
+    after_dollars.any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || "{(@*".contains(c)))
+}
+
+/// Whether a value may leave out files in a way that cannot be worked out here. A bare
+/// variable is taken to pass on a caller's arguments or a matrix's share.
+fn is_untold(style: Style, value: &str) -> bool {
+    let computed = is_opaque(value) && !value.contains("efault") && !is_share(value);
+    let looks_around = style == Style::Regex && (value.contains("(?!") || value.contains("(?<"));
+    computed
+        || looks_around
+        || value.contains("!(")
+        || value.contains("$(") && value != "$(go list ./...)"
+}
+
+fn is_share(value: &str) -> bool {
+    ["matrix", "CI_NODE", "inputs"]
+        .iter()
+        .any(|mark| value.contains(mark))
+        && is_unknown(value)
+}
+
+/// `a and b` is two conditions; `a or b` is one that either satisfies.
+fn filters(name: &str, setting: &Setting) -> Vec<Condition> {
+    let is_bare_variable = |value: &str| value.starts_with('$') && !value.contains(['(', ' ', '.']);
+    let selects = |value: &&String| {
+        !listed(". .* no all()", value)
+            && !value.is_empty()
+            && !is_share(value)
+            && !is_bare_variable(value)
+    };
+    let conditions = setting.values.iter().filter(selects).flat_map(|value| {
+        let terms: Vec<&str> = if value.contains(" or ") {
+            vec![value]
+        } else {
+            value.split(" and ").collect()
+        };
+        terms.into_iter().map(move |term| {
+            let alternatives = if term.contains(['(', '^']) {
+                vec![term]
+            } else {
+                term.split(" or ").collect()
+            };
+            let text = format!("selects tests by `{} {value}`", setting.written);
+            Condition::any_of(
+                name,
+                alternatives.into_iter().map(|it| it.trim().to_owned()),
+                text,
+            )
+        })
+    });
+    conditions.collect()
+}
+
+fn restriction(name: &str, setting: &Setting) -> Option<Condition> {
+    let text = format!("runs with `{}`", setting.written);
+    setting.is_on().then(|| Condition::any_of(name, [], text))
+}
+
+/// Named alike for all tools, so that a threshold may move between them.
+fn threshold(name: &str, setting: &Setting) -> Option<(String, f64)> {
+    let value = setting.values.last()?.trim_end_matches('%').parse().ok()?;
+    let counted = ["branches", "functions", "statements", "regions"]
+        .into_iter()
+        .find(|it| name.ends_with(it));
+    let place = name
+        .split_once("hreshold")
+        .and_then(|(_, rest)| rest.split_once('.')?.1.rsplit_once('.'));
+    let place = place
+        .map(|(place, _)| place)
+        .filter(|place| *place != "global");
+    let of_place = place
+        .map(|place| format!(" in {place}"))
+        .unwrap_or_default();
+    Some((format!("{}{of_place}", counted.unwrap_or("lines")), value))
+}

@@ -1,0 +1,64 @@
+//! Where package managers declare and lock dependencies.
+
+pub struct Ecosystem {
+    pub manifest: &'static str,
+    /// The manifest's tables and lists of dependencies that a lockfile must hold. `*` is any key.
+    pub locked: &'static str,
+    /// Those that a lockfile may leave out.
+    pub unlocked: &'static str,
+    /// A file at a workspace's root, and its list of member folders.
+    pub members: &'static [(&'static str, &'static str)],
+    /// A lockfile, the command that writes it, and a regular expression for its entry of `NAME`.
+    pub lockfiles: &'static [(&'static str, &'static str, &'static str)],
+}
+
+pub static ECOSYSTEMS: [&Ecosystem; 3] = [&CARGO_PACKAGES, &NODE_PACKAGES, &PYTHON_PACKAGES];
+
+pub static CARGO_PACKAGES: Ecosystem = Ecosystem {
+    manifest: "Cargo.toml",
+    locked: "dependencies dev-dependencies build-dependencies target.*.dependencies \
+        target.*.dev-dependencies target.*.build-dependencies",
+    unlocked: "workspace.dependencies",
+    members: &[("Cargo.toml", "workspace.members")],
+    lockfiles: &[("Cargo.lock", "cargo add", r#"^name = "NAME""#)],
+};
+
+const NPM_ENTRY: &str = r#"node_modules/NAME"\s*:|"name":\s*"NAME"|"NAME":\s*\{\s*"version""#;
+
+pub static NODE_PACKAGES: Ecosystem = Ecosystem {
+    manifest: "package.json",
+    locked: "dependencies devDependencies optionalDependencies",
+    unlocked: "peerDependencies",
+    members: &[
+        ("package.json", "workspaces"),
+        ("package.json", "workspaces.packages"),
+        ("pnpm-workspace.yaml", "packages"),
+    ],
+    lockfiles: &[
+        (
+            "pnpm-lock.yaml",
+            "pnpm add",
+            r#"^  ['"]?/?NAME(@|/\d)|^ +['"]?NAME['"]?:\s+specifier:.*\s+version:"#,
+        ),
+        ("package-lock.json", "npm install", NPM_ENTRY),
+        ("npm-shrinkwrap.json", "npm install", NPM_ENTRY),
+        ("yarn.lock", "yarn add", r#"(^"?|, "?|npm:)NAME@"#),
+        ("bun.lock", "bun add", r#"\["NAME@"#),
+    ],
+};
+
+const PYTHON_ENTRY: &str = r#"(?i)^name = "NAME""#;
+
+pub static PYTHON_PACKAGES: Ecosystem = Ecosystem {
+    manifest: "pyproject.toml",
+    locked: "project.dependencies project.optional-dependencies.* dependency-groups.* \
+        tool.uv.dev-dependencies tool.poetry.dependencies tool.poetry.dev-dependencies \
+        tool.poetry.group.*.dependencies",
+    unlocked: "build-system.requires",
+    members: &[("pyproject.toml", "tool.uv.workspace.members")],
+    lockfiles: &[
+        ("uv.lock", "uv add", PYTHON_ENTRY),
+        ("poetry.lock", "poetry add", PYTHON_ENTRY),
+        ("pdm.lock", "pdm add", PYTHON_ENTRY),
+    ],
+};
