@@ -32,6 +32,6 @@ runs:
     - name: Judge the change
       shell: bash
       env:
-        BASE: ${{ inputs.base }}
+        BASE: ${{ inputs.base || github.base_ref && format('refs/remotes/origin/{0}', github.base_ref) || github.event.merge_group.base_sha }}
         APPROVED_BY: ${{ inputs.approved-by }}
       run: sprag check --format github ${BASE:+--base "$BASE"} ${APPROVED_BY:+--approved-by "$APPROVED_BY"}

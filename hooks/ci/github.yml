@@ -77,8 +77,9 @@ jobs:
           # The code of a fork is only read.
           allow-unsafe-pr-checkout: true
 
-      # Judges the tree against its baseline, and the range from the base that the event names.
+      # A push has no BASE: sprag then judges the pushed range, and the tree against its baseline.
       - name: Judge the change
         env:
+          BASE: ${{ github.base_ref && format('refs/remotes/origin/{0}', github.base_ref) || github.event.merge_group.base_sha }}
           APPROVED_BY: ${{ steps.approval.outputs.by }}
-        run: sprag check --format github ${APPROVED_BY:+--approved-by "$APPROVED_BY"}
+        run: sprag check --format github ${BASE:+--base "$BASE"} ${APPROVED_BY:+--approved-by "$APPROVED_BY"}

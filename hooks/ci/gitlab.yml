@@ -16,7 +16,9 @@ sprag:
   script:
     # -I keeps Python from importing anything of the checkout.
     - python -I -m pip install --only-binary=sprag-gate sprag-gate==0.1.0
-    - sprag check --format gitlab > gl-code-quality-report.json
+    # A push has no base: sprag then judges the pushed range, and the tree against its baseline.
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    - sprag check --format gitlab ${base:+--base "$base"} > gl-code-quality-report.json
   artifacts:
     when: always
     reports:

@@ -1,5 +1,6 @@
 //! Arguments and wiring.
 
+mod ci;
 mod commands;
 mod engine;
 mod output;

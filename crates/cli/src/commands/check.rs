@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use sprag_hosts::agents::shell_marker;
-use sprag_report::{Judgement, check};
+use sprag_report::{Judgement, check, ci};
 
 use crate::engine::Comparison;
 use crate::output;
@@ -33,28 +33,47 @@ enum Format {
     /// The fix prompt for an agent
     Prompt,
     Json,
+    /// Annotations for GitHub Actions, and the job's summary
+    Github,
+    /// GitLab's code quality report
+    Gitlab,
+    Sarif,
+    Markdown,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let workspace = Workspace::discover(".")?;
     let comparison = match &args.base {
-        Some(base) => Comparison::range(&workspace, base, args.approved_by)?,
+        Some(base) => Comparison::range(&workspace, base, args.approved_by.clone())?,
         None if args.staged => Comparison::staged(&workspace)?,
         None => Comparison::tree(&workspace)?,
     };
-    let judgement = comparison.judge(&workspace)?;
+    let mut judgement = comparison.judge(&workspace)?;
+    if args.base.is_none() && !args.staged {
+        judgement = crate::ci::with_range(&workspace, judgement, args.approved_by)?;
+    }
     let usual = shell_marker().map_or(Format::Text, |_| Format::Prompt);
-    output::print(&render(args.format.unwrap_or(usual), &judgement))?;
+    let format = args.format.unwrap_or(usual);
+    if matches!(format, Format::Github) {
+        crate::ci::write_job_summary(&judgement);
+    }
+    output::print(&render(format, &judgement))?;
     Ok(u8::from(judgement.verdict.blocks()).into())
 }
 
 fn render(format: Format, judgement: &Judgement) -> String {
     match format {
         Format::Text => check::diagnostics(judgement),
-        Format::Prompt => {
-            let remarks = check::remarks(judgement).into_iter();
-            check::prompt(judgement) + &String::from_iter(remarks.map(|line| line + "\n"))
-        }
+        Format::Prompt => prompt_with_remarks(judgement),
         Format::Json => check::json(judgement),
+        Format::Github => ci::github(judgement),
+        Format::Gitlab => ci::gitlab(judgement),
+        Format::Sarif => ci::sarif(judgement),
+        Format::Markdown => ci::markdown(judgement),
     }
+}
+
+fn prompt_with_remarks(judgement: &Judgement) -> String {
+    let remarks = check::remarks(judgement).into_iter();
+    check::prompt(judgement) + &String::from_iter(remarks.map(|line| line + "\n"))
 }

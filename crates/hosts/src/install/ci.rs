@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::Editor;
-use super::editor::read;
+use super::editor::{read, real};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Service {
@@ -59,11 +59,14 @@ impl Service {
 
 /// The revisions that may name the base of this CI run, best first. Empty outside CI, and for a
 /// run that stands for no change.
-pub fn ci_bases(env: impl Fn(&str) -> Option<String>) -> Vec<String> {
+pub fn ci_bases(root: &Path, env: impl Fn(&str) -> Option<String>) -> Vec<String> {
     let env = |name: &str| env(name).filter(|value| !value.is_empty());
-    let bases = if env("GITHUB_ACTIONS").is_some() {
+    // A job may also clone or make other repositories, which its event says nothing about.
+    let is_ours =
+        |folder| env(folder).is_none_or(|path| real(root).starts_with(real(Path::new(&path))));
+    let bases = if env("GITHUB_ACTIONS").is_some() && is_ours("GITHUB_WORKSPACE") {
         github_bases(env)
-    } else if env("GITLAB_CI").is_some() {
+    } else if env("GITLAB_CI").is_some() && is_ours("CI_PROJECT_DIR") {
         gitlab_bases(env)
     } else {
         Vec::new()
@@ -125,7 +128,9 @@ mod tests {
 
     fn bases(variables: &[(&str, &str)]) -> Vec<String> {
         let find = |name: &str| variables.iter().find(|(key, _)| *key == name);
-        ci_bases(|name| find(name).map(|(_, value)| value.to_string()))
+        ci_bases(Path::new("."), |name| {
+            find(name).map(|(_, value)| value.to_string())
+        })
     }
 
     #[test]

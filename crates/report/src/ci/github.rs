@@ -7,7 +7,11 @@ use crate::{Judgement, plain};
 pub fn github(judgement: &Judgement) -> String {
     let annotations: String = judgement.verdict.findings.iter().map(annotation).collect();
     let summary = data(&super::summary(judgement));
-    format!("{annotations}sprag: {summary}\n")
+    let remarks = super::remarks(judgement).into_iter();
+    let notices: String = remarks
+        .map(|line| format!("::notice::{}\n", data(&line)))
+        .collect();
+    format!("{annotations}{notices}sprag: {summary}\n")
 }
 
 fn annotation(finding: &Finding) -> String {

@@ -12,12 +12,15 @@ pub fn markdown(judgement: &Judgement) -> String {
     let outcome = if verdict.blocks() { "blocked" } else { "pass" };
     let summary = prose(&super::summary(judgement));
     let mut page = format!("## sprag: {outcome}\n\n{summary}\n\n");
-    for (shown, item) in verdict.findings.iter().map(item).enumerate() {
+    let mut items: Vec<_> = verdict.findings.iter().map(item).collect();
+    let remarks = super::remarks(judgement);
+    items.extend(remarks.iter().map(|line| format!("- {}\n", prose(line))));
+    for (shown, item) in items.iter().enumerate() {
         if page.len() + item.len() > ROOM {
-            page += &format!("\nAnd {} more.\n", verdict.findings.len() - shown);
+            page += &format!("\nAnd {} more.\n", items.len() - shown);
             break;
         }
-        page += &item;
+        page += item;
     }
     page
 }

@@ -12,19 +12,22 @@ pub use sarif::sarif;
 
 use sprag_gate::Finding;
 
-use crate::Judgement;
+use crate::check::footing;
+use crate::{Judgement, counted};
 
 /// The verdict and what it rests on, in one sentence.
 fn summary(judgement: &Judgement) -> String {
     let findings = &judgement.verdict.findings;
     let blocking = findings.iter().filter(|finding| finding.blocks()).count();
-    format!(
-        "{blocking} blocking, {} warning. Read {} files in {} against {}.",
-        findings.len() - blocking,
-        judgement.files_read,
-        judgement.root,
-        judgement.base
-    )
+    let warnings = counted(findings.len() - blocking, "warning");
+    format!("{blocking} blocking, {warnings} in {}", footing(judgement))
+}
+
+/// The waivers used and the notes, a line each.
+fn remarks(judgement: &Judgement) -> Vec<String> {
+    let findings = judgement.verdict.findings.iter();
+    let warnings = findings.filter(|finding| !finding.blocks()).count();
+    crate::check::remarks(judgement).split_off(warnings)
 }
 
 /// Every service counts lines from 1.

@@ -23,6 +23,7 @@ pub fn sarif(judgement: &Judgement) -> String {
                 "root": judgement.root,
                 "base": judgement.base,
                 "filesRead": judgement.files_read,
+                "remarks": super::remarks(judgement),
             },
         }],
     });

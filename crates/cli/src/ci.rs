@@ -1,0 +1,57 @@
+//! What `sprag check` does besides when it runs in a CI job.
+
+use std::env;
+use std::fs::OpenOptions;
+use std::io::Write;
+
+use sprag_gate::Finding;
+use sprag_hosts::install::ci_bases;
+use sprag_report::{Judgement, ci};
+
+use crate::engine::Comparison;
+use crate::output;
+use crate::workspace::Workspace;
+
+/// Adds the verdict on the range that the job's event names. A job's work tree equals its HEAD,
+/// so that alone would pass any change. Since findings are only added, no variable relaxes a thing.
+pub fn with_range(
+    workspace: &Workspace,
+    tree: Judgement,
+    approved_by: Option<String>,
+) -> anyhow::Result<Judgement> {
+    let bases = ci_bases(workspace.root(), |name| env::var(name).ok());
+    let found = bases.iter().find(|base| workspace.resolve(base).is_ok());
+    // Where none is in this clone, the error for the first says how to fetch it.
+    let Some(base) = found.or(bases.first()) else {
+        return Ok(tree);
+    };
+    let mut all = Comparison::range(workspace, base, approved_by)?.judge(workspace)?;
+    let identity = |it: &Finding| (it.rule, it.severity, it.path.clone(), it.name.clone());
+    let known: Vec<_> = all.verdict.findings.iter().map(identity).collect();
+    let findings = tree.verdict.findings.into_iter();
+    let findings = findings.filter(|finding| !known.contains(&identity(finding)));
+    all.verdict.findings.extend(findings);
+    all.verdict.findings.sort_by_key(|it| !it.blocks());
+    add_missing(&mut all.verdict.waived, tree.verdict.waived);
+    add_missing(&mut all.notes, tree.notes);
+    all.sources.extend(tree.sources);
+    all.files_read = all.files_read.max(tree.files_read);
+    Ok(all)
+}
+
+fn add_missing<T: PartialEq>(list: &mut Vec<T>, mut more: Vec<T>) {
+    more.retain(|item| !list.contains(item));
+    list.extend(more);
+}
+
+/// GitHub shows ten annotations of a step, and the whole of its summary.
+pub fn write_job_summary(judgement: &Judgement) {
+    let Some(path) = env::var_os("GITHUB_STEP_SUMMARY") else {
+        return;
+    };
+    let file = OpenOptions::new().create(true).append(true).open(path);
+    let page = ci::markdown(judgement);
+    if let Err(error) = file.and_then(|mut file| file.write_all(page.as_bytes())) {
+        output::note(&format!("warning: cannot write the job summary: {error}"));
+    }
+}

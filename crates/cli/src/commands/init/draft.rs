@@ -1,0 +1,132 @@
+//! The config that `init` is about to write.
+
+use anyhow::Result;
+use sprag_gate::policy::{FORMAT_VERSION, Limits};
+use sprag_gate::{Policy, Side};
+use sprag_report::plain;
+
+use super::{foreign, layers, testing};
+use crate::workspace::View;
+
+pub const SCHEMA_PATH: &str = ".sprag/schema.json";
+
+/// Something that the repository suggests. One that is not accepted is written as a comment.
+pub struct Proposal<T> {
+    pub value: T,
+    /// What was seen.
+    pub evidence: String,
+    pub accepted: bool,
+}
+
+/// A `[[layer]]` or an `[[also_update]]`: two lists of patterns and a reason.
+pub struct Pairing {
+    pub these: Vec<String>,
+    pub those: Vec<String>,
+    pub reason: String,
+}
+
+pub struct Draft {
+    pub exclude: Vec<Proposal<String>>,
+    pub limits: Limits,
+    pub silencers_block: bool,
+    pub test_command: Option<Proposal<String>>,
+    pub tests_are_read_only: bool,
+    pub layers: Vec<Proposal<Pairing>>,
+    pub also_update: Vec<Proposal<Pairing>>,
+}
+
+impl Draft {
+    /// Accepts only what can neither block honest work nor exempt the team's own code.
+    pub fn propose(tree: &View) -> Result<Self> {
+        let mut draft = Self {
+            exclude: foreign::propose(tree),
+            limits: Limits::default(),
+            silencers_block: false,
+            test_command: None,
+            tests_are_read_only: false,
+            layers: Vec::new(),
+            also_update: Vec::new(),
+        };
+        let side = Side::new(tree);
+        let sources = side.sources(&draft.policy()?);
+        tree.prefetch(&sources);
+        let is_test = |path: &_| side.graph.is_test_code(AsRef::<str>::as_ref(path));
+        let (tests, production): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_test);
+        draft.test_command = testing::command(tree, &tests);
+        draft.also_update = testing::migrations(tree, &tests);
+        draft.layers = layers::propose(&side.graph, &production);
+        Ok(draft)
+    }
+
+    pub fn policy(&self) -> Result<Policy> {
+        Policy::parse(&self.text())
+    }
+
+    pub fn text(&self) -> String {
+        let exclude: String = self.exclude.iter().map(exclusion).collect();
+        let Limits {
+            complexity,
+            function_lines,
+            file_lines,
+            file_headroom,
+            type_members,
+            fan_out,
+            ..
+        } = self.limits;
+        let command = self.test_command.as_ref();
+        let value = command.map_or("make test", |command| &command.value);
+        let is_set = command.is_some_and(|command| command.accepted);
+        let layers = self.layers.iter();
+        let layers = layers.map(|layer| table(layer, ["layer", "from", "forbid"]));
+        let pairs = self.also_update.iter();
+        let pairs = pairs.map(|pair| table(pair, ["also_update", "when", "require"]));
+        format!(
+            include_str!("config.toml.in"),
+            schema = SCHEMA_PATH,
+            version = FORMAT_VERSION,
+            exclude = if exclude.is_empty() { "" } else { "\n" }.to_owned() + &exclude,
+            complexity = complexity,
+            function_lines = function_lines,
+            file_lines = file_lines,
+            file_headroom = file_headroom,
+            type_members = type_members,
+            fan_out = fan_out,
+            silencer = if self.silencers_block {
+                "block"
+            } else {
+                "warn"
+            },
+            command = commented_unless(is_set, &format!("command = {}", quoted(value))),
+            read_only = self.tests_are_read_only,
+            tables = layers.chain(pairs).collect::<String>(),
+        )
+    }
+}
+
+fn exclusion(path: &Proposal<String>) -> String {
+    let line = format!("{}, # {}", quoted(&path.value), plain(&path.evidence));
+    format!("    {}", commented_unless(path.accepted, &line))
+}
+
+fn table(proposal: &Proposal<Pairing>, [name, these, those]: [&str; 3]) -> String {
+    let list = |items: &[String]| items.iter().map(|at| quoted(at)).collect::<Vec<_>>();
+    let table = format!(
+        "[[{name}]]\n{these} = [{}]\n{those} = [{}]\nreason = {}",
+        list(&proposal.value.these).join(", "),
+        list(&proposal.value.those).join(", "),
+        quoted(&proposal.value.reason),
+    );
+    let table = commented_unless(proposal.accepted, &table);
+    format!("\n# {}\n{table}", plain(&proposal.evidence))
+}
+
+fn commented_unless(is_in_force: bool, text: &str) -> String {
+    let mark = if is_in_force { "" } else { "# " };
+    text.lines().map(|line| format!("{mark}{line}\n")).collect()
+}
+
+/// A TOML string on one line, which it must be to be commented out.
+fn quoted(text: &str) -> String {
+    let json = serde_json::Value::from(text).to_string();
+    json.replace('\u{7f}', "\\u007f")
+}
