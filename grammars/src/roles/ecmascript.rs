@@ -98,4 +98,5 @@ pub(super) static TABLE: Table = Table {
     ],
     branch_words: &["if", "for", "while", "case", "catch", "&&", "||", "??"],
     separator: ".",
+    cr_ends_line: true,
 };

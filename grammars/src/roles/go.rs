@@ -54,4 +54,5 @@ pub(super) static TABLE: Table = Table {
     ],
     branch_words: &["if", "for", "case", "&&", "||"],
     separator: ".",
+    cr_ends_line: false,
 };

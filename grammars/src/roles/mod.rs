@@ -27,6 +27,8 @@ pub struct Table {
     pub branch_words: &'static [&'static str],
     /// Joins the parts of a qualified name.
     pub separator: &'static str,
+    /// Whether a carriage return on its own ends a line.
+    pub cr_ends_line: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -74,4 +74,5 @@ pub(super) static TABLE: Table = Table {
         "if", "elif", "for", "while", "except", "assert", "and", "or",
     ],
     separator: ".",
+    cr_ends_line: true,
 };

@@ -66,4 +66,5 @@ pub(super) static TABLE: Table = Table {
     ],
     branch_words: &["if", "while", "for", "loop", "match", "&&", "||"],
     separator: "::",
+    cr_ends_line: false,
 };

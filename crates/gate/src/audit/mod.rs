@@ -117,6 +117,7 @@ impl SurveyedFile {
             Unmeasured::Binary => "a binary file",
             Unmeasured::TooLarge => "too large",
             Unmeasured::TooDeep => "nested too deeply",
+            Unmeasured::TooTangled => "too costly to parse",
         };
         Some(format!("{} is {cause}, so it was not measured.", self.path))
     }

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::outline::{Decision, Outline};
 use crate::Tree;
+pub use crate::tree::{MAX_BYTES, MAX_DEPTH, Unmeasured};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Measures {
@@ -25,14 +26,6 @@ pub struct Measures {
     /// The line of each branch keyword that is inside a parse error and outside any function.
     pub unparsed: Vec<u32>,
     pub unmeasured: Option<Unmeasured>,
-}
-
-/// Why a file has no measures.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Unmeasured {
-    Binary,
-    TooLarge,
-    TooDeep,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

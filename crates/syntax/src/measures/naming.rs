@@ -7,6 +7,7 @@ use crate::Node;
 
 pub(super) const TOP_LEVEL: &str = "<top level>";
 const NAME_FIELDS: [&str; 4] = ["name", "key", "left", "property"];
+const MAX_SCOPE_DEPTH: usize = 64;
 const MAX_PART_CHARS: usize = 60;
 const MAX_NAME_BYTES: usize = 400;
 
@@ -20,7 +21,7 @@ pub(super) fn qualified(node: Node, outer: &Unit) -> String {
 
 /// Puts the names of `outer`, and of the scopes between it and `node`, before `own`.
 pub(super) fn within(outer: &Unit, node: Node, own: Option<String>) -> String {
-    let between = node.ancestors();
+    let between = node.ancestors().take(MAX_SCOPE_DEPTH);
     let between = between.take_while(|up| up.index() > outer.node.index());
     let scopes = between.filter(|up| up.is(Role::Scope));
     let mut parts: Vec<_> = own

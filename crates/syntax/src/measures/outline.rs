@@ -104,12 +104,13 @@ impl<'t> Outline<'t> {
     pub(super) fn into_measures(self) -> Measures {
         let in_production = |mark: &&Mark| !self.units[mark.unit].function.test_only;
         let lines = self.lines.iter().filter(in_production).count() as u32;
+        let unmeasured = self.units[0].node.tree().unmeasured();
         let listed = self.units.into_iter().filter(Unit::is_listed);
         Measures {
             lines,
             functions: listed.map(|unit| unit.function).collect(),
             unparsed: self.unparsed,
-            unmeasured: None,
+            unmeasured,
         }
     }
 }

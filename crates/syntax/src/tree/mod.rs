@@ -6,16 +6,36 @@
 mod flatten;
 mod names;
 mod node;
+mod noise;
+mod parser;
+mod repair;
 mod roles;
 
-use std::sync::OnceLock;
-
+use serde::{Deserialize, Serialize};
 use sprag_grammars::Language;
 
 use self::names::Names;
 pub use self::node::Node;
+use self::parser::Budget;
+pub use self::parser::parse_with_mimalloc;
 use self::roles::RoleIndex;
 pub(crate) use self::roles::Roles;
+
+pub const MAX_BYTES: usize = 4 << 20;
+/// How much of a larger file is read to see whether it is binary.
+const SAMPLE_BYTES: usize = 64 << 10;
+/// In levels of the syntax tree.
+pub const MAX_DEPTH: u32 = 5_000;
+
+/// Why a file has no tree, and so no facts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Unmeasured {
+    Binary,
+    TooLarge,
+    TooDeep,
+    /// It took more steps to parse than any real code does.
+    TooTangled,
+}
 
 pub struct Tree {
     language: Language,
@@ -26,9 +46,10 @@ pub struct Tree {
     slots: Vec<Slot>,
     line_starts: Vec<u32>,
     has_errors: bool,
+    unmeasured: Option<Unmeasured>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Slot {
     kind: u16,
     field: u16,
@@ -40,34 +61,101 @@ struct Slot {
 }
 
 impl Tree {
+    /// A file that cannot be measured gives an empty tree that says why.
     pub fn parse(language: Language, bytes: &[u8]) -> Self {
-        let text = crate::decode(bytes).into_owned();
+        Self::try_parse(language, bytes).unwrap_or_else(|reason| Self {
+            unmeasured: Some(reason),
+            ..Self::empty(language, String::new())
+        })
+    }
+
+    fn empty(language: Language, text: String) -> Self {
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes());
         let line_starts = [0].into_iter().chain(breaks.map(|at| at as u32 + 1));
-        static ROLES: [OnceLock<RoleIndex>; Language::ALL.len()] = [const { OnceLock::new() }; _];
-        let names = Names::of(language);
-        let slots = flatten::flatten(language, &text);
+        let root = Slot {
+            after: 1,
+            ..Slot::default()
+        };
         Self {
             language,
-            names,
-            roles: ROLES[language as usize].get_or_init(|| RoleIndex::new(language.roles(), names)),
-            has_errors: slots.iter().any(|slot| slot.kind == names.error()),
-            slots,
+            names: Names::of(language),
+            roles: RoleIndex::of(language),
+            slots: vec![root],
             line_starts: line_starts.collect(),
             text,
+            has_errors: false,
+            unmeasured: None,
         }
+    }
+
+    fn try_parse(language: Language, bytes: &[u8]) -> Result<Self, Unmeasured> {
+        let too_large = bytes.len() > MAX_BYTES;
+        let bytes = if too_large {
+            &bytes[..SAMPLE_BYTES]
+        } else {
+            bytes
+        };
+        let text = crate::text::source(language, bytes);
+        let noisy = noise::is_noisy(text.as_bytes());
+        if noisy && noise::starts_with_noise(text.as_bytes()) {
+            return Err(Unmeasured::Binary);
+        }
+        if too_large {
+            return Err(Unmeasured::TooLarge);
+        }
+        let mut tree = Self::empty(language, text);
+        tree.fill()?;
+        if noisy && tree.has_errors && noise::is_loose(&tree) {
+            return Err(Unmeasured::Binary);
+        }
+        Ok(tree)
+    }
+
+    /// Keeps whichever reading, repaired or not, leaves the least unparsed.
+    fn fill(&mut self) -> Result<(), Unmeasured> {
+        let (language, budget) = (self.language, Budget::default());
+        let plain = repair::legible(&self.text);
+        let foreseen = repair::foreseen(language, &plain);
+        let first = foreseen.as_ref().unwrap_or(&plain);
+        self.slots = flatten::flatten(language, first, &budget)?;
+        let mut damage = self.damage(&self.slots);
+        let second = match foreseen {
+            _ if damage == 0 => None,
+            Some(_) => Some(plain),
+            None => repair::after_failure(self, &plain),
+        };
+        if let Some(Ok(slots)) = second.map(|input| flatten::flatten(language, &input, &budget))
+            && self.damage(&slots) < damage
+        {
+            damage = self.damage(&slots);
+            self.slots = slots;
+        }
+        self.has_errors = damage > 0;
+        Ok(())
+    }
+
+    fn damage(&self, slots: &[Slot]) -> u64 {
+        let errors = slots.iter().filter(|slot| slot.kind == self.names.error());
+        errors
+            .map(|slot| u64::from(slot.end - slot.start) + 1)
+            .sum()
     }
 
     pub fn language(&self) -> Language {
         self.language
     }
 
+    /// The source, with `\n` for every line end.
     pub fn text(&self) -> &str {
         &self.text
     }
 
     pub fn has_errors(&self) -> bool {
         self.has_errors
+    }
+
+    pub fn unmeasured(&self) -> Option<Unmeasured> {
+        self.unmeasured
     }
 
     pub fn root(&self) -> Node<'_> {

@@ -1,7 +1,9 @@
 //! A language's table of roles, compiled to look-ups by number.
 
 use std::ops::BitOr;
+use std::sync::OnceLock;
 
+use sprag_grammars::Language;
 use sprag_grammars::roles::{Role, Table};
 
 use super::names::Names;
@@ -70,7 +72,12 @@ pub(super) struct RoleIndex {
 }
 
 impl RoleIndex {
-    pub(super) fn new(table: &Table, names: &'static Names) -> Self {
+    pub(super) fn of(language: Language) -> &'static Self {
+        static ALL: [OnceLock<RoleIndex>; Language::ALL.len()] = [const { OnceLock::new() }; _];
+        ALL[language as usize].get_or_init(|| Self::new(language.roles(), Names::of(language)))
+    }
+
+    fn new(table: &Table, names: &'static Names) -> Self {
         let entries = vec![Entry::default(); names.kind_count()];
         let mut index = Self { names, entries };
         let decisions = (1..).zip(table.decisions).map(|(number, decision)| {
@@ -129,8 +136,6 @@ impl RoleIndex {
 
 #[cfg(test)]
 mod tests {
-    use sprag_grammars::Language;
-
     use super::*;
 
     #[test]

@@ -1,0 +1,128 @@
+//! Rewrites valid code that a grammar rejects, at the same length, so that no position moves.
+//!
+//! Only the parser sees the result; nodes give the text as it was written.
+
+use memchr::{memchr_iter, memmem};
+use sprag_grammars::Language;
+
+use super::{Node, Tree, noise};
+
+/// A letter as long as U+FFFD, so that a name in a legacy encoding stays a name.
+const LETTER: &str = "\u{4e00}";
+
+/// The text without the characters that stop a lexer.
+pub(super) fn legible(text: &str) -> Vec<u8> {
+    let mut input = text.as_bytes().to_vec();
+    for byte in &mut input {
+        *byte = if noise::is_noise(*byte) { b' ' } else { *byte };
+    }
+    for at in memmem::find_iter(text.as_bytes(), "\u{fffd}") {
+        input[at..at + LETTER.len()].copy_from_slice(LETTER.as_bytes());
+    }
+    input
+}
+
+/// The repairs that are tried before the first parse, since failing costs more than they do.
+pub(super) fn foreseen(language: Language, input: &[u8]) -> Option<Vec<u8>> {
+    let repaired = (language == Language::TypeScript).then(|| typescript(input))?;
+    (repaired != input).then_some(repaired)
+}
+
+/// The repairs that the tokens of a failed parse call for.
+pub(super) fn after_failure(tree: &Tree, input: &[u8]) -> Option<Vec<u8>> {
+    let repaired = match tree.language {
+        Language::Python => python(tree, input),
+        Language::Tsx => typescript(input),
+        _ => return None,
+    };
+    (repaired != input).then_some(repaired)
+}
+
+fn typescript(input: &[u8]) -> Vec<u8> {
+    let mut output = input.to_vec();
+    for at in memchr::memchr2_iter(b'<', b',', input) {
+        blank_variance_marks(&mut output[at + 1..]);
+    }
+    // The grammar knows no escapes in a template literal type.
+    for at in memmem::find_iter(input, b"\\`") {
+        let backslashes = input[..=at].iter().rev().take_while(|&&byte| byte == b'\\');
+        if backslashes.count() % 2 == 1 {
+            output[at..at + 2].fill(b' ');
+        }
+    }
+    let mut previous = 0;
+    for at in memchr_iter(b'<', input).filter(|&at| is_indentation(&input[..at])) {
+        // A generic call signature that only a line break parts from the member before it.
+        if ends_with_type(without_trailing_comments(&input[previous..at])) {
+            output[at - 1] = b';';
+        }
+        previous = at;
+    }
+    output
+}
+
+/// `in` and `out` before the name of a type parameter.
+fn blank_variance_marks(rest: &mut [u8]) {
+    let word = rest.trim_ascii_start();
+    let word = word.strip_prefix(b"in ").unwrap_or(word);
+    let name = word.strip_prefix(b"out ").unwrap_or(word);
+    let marks = rest.len() - rest.trim_ascii_start().len()..rest.len() - name.len();
+    if matches!(name, [b'A'..=b'Z' | b'_', ..]) {
+        rest[marks].fill(b' ');
+    }
+}
+
+fn is_indentation(before: &[u8]) -> bool {
+    let last_mark = before.iter().rfind(|byte| !b" \t".contains(byte));
+    last_mark == Some(&b'\n') && !before.ends_with(b"\n")
+}
+
+fn ends_with_type(code: &[u8]) -> bool {
+    let ends_type = |last: &u8| last.is_ascii_alphanumeric() || b">)]}\"'_".contains(last);
+    code.last().is_some_and(ends_type) && !code.ends_with(b"=>")
+}
+
+fn without_trailing_comments(mut code: &[u8]) -> &[u8] {
+    loop {
+        code = code.trim_ascii_end();
+        let comment = if code.ends_with(b"*/") {
+            memmem::rfind(code, b"/*")
+        } else {
+            let line = memchr::memrchr(b'\n', code).map_or(0, |at| at + 1);
+            memmem::find(&code[line..], b"//").map(|at| line + at)
+        };
+        let Some(start) = comment else { return code };
+        code = &code[..start];
+    }
+}
+
+/// Joins the lines inside brackets, where the grammar minds indentation, and turns the default
+/// of a type parameter into one more parameter.
+fn python(tree: &Tree, input: &[u8]) -> Vec<u8> {
+    let mut output = input.to_vec();
+    let is_token = |node: Node| node.is_leaf() || node.kind() == "string";
+    let tokens = tree.root().walk(|node| !is_token(node));
+    let tokens: Vec<_> = tokens
+        .filter(|&it| is_token(it) && !it.is_comment())
+        .collect();
+    let mut open = Vec::new();
+    for (at, pair) in tokens.windows(2).enumerate() {
+        match pair[0].text() {
+            "(" | "[" | "{" => open.push(opens_type_parameters(&tokens[..=at])),
+            ")" | "]" | "}" => drop(open.pop()),
+            "=" if open.last() == Some(&true) => output[pair[0].span().start as usize] = b',',
+            _ => {}
+        }
+        if !open.is_empty() {
+            output[pair[0].span().end as usize..pair[1].span().start as usize].fill(b' ');
+        }
+    }
+    output
+}
+
+fn opens_type_parameters(tokens: &[Node]) -> bool {
+    let [.., keyword, _name, bracket] = tokens else {
+        return false;
+    };
+    bracket.text() == "[" && matches!(keyword.text(), "class" | "def" | "type")
+}
