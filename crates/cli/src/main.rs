@@ -1,9 +1,11 @@
 //! Arguments and wiring.
 
 mod ci;
+mod approval;
 mod commands;
 mod engine;
 mod output;
+mod session;
 mod workspace;
 
 use std::process::ExitCode;

@@ -2,9 +2,40 @@
 
 use std::process::ExitCode;
 
+use anyhow::Result;
+use sprag_hosts::mcp::{self, Question};
+use sprag_report::check;
+
+use crate::engine::Comparison;
+use crate::output;
+use crate::workspace::Workspace;
+
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`sprag mcp` is not built yet")
+pub fn run(_args: Args) -> Result<ExitCode> {
+    // Reports give paths from the root, so `explain` must read them from there.
+    if let Some(workspace) = Workspace::find(".")? {
+        std::env::set_current_dir(workspace.root())?;
+    }
+    mcp::serve(|question| output::catching_panics(|| answer(question)))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn answer(question: Question) -> Result<String> {
+    match question {
+        Question::Rules => Ok(Comparison::tree(&Workspace::discover(".")?)?.policy()?.instructions()),
+        Question::Check(check) => judge(check.base.as_deref()),
+        Question::Explain(explain) => super::explain::explanation(&explain.topic),
+    }
+}
+
+fn judge(base: Option<&str>) -> Result<String> {
+    let workspace = Workspace::discover(".")?;
+    let comparison = match base {
+        Some(base) => Comparison::range(&workspace, base, None)?,
+        None => Comparison::tree(&workspace)?,
+    };
+    let judgement = comparison.judge(&workspace)?;
+    Ok(check::prompt(&judgement) + &check::remarks(&judgement).join("\n"))
 }

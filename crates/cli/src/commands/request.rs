@@ -2,9 +2,39 @@
 
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::{Result, ensure};
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`sprag request` is not built yet")
+use crate::approval::{self, Request, Selection};
+use crate::output;
+use crate::workspace::Workspace;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    selection: Selection,
+}
+
+pub fn run(Args { selection }: Args) -> Result<ExitCode> {
+    let workspace = Workspace::discover(".")?;
+    let open = selection.findings(&workspace, approval::of_this_agent(&workspace)?)?;
+    let (asked, to_mend): (Vec<_>, Vec<_>) = open.iter().partition(|it| it.rule.may_ask_a_person());
+    let to_mend = String::from_iter(to_mend.iter().map(|it| approval::describe(it) + "\n"));
+    ensure!(!open.is_empty(), "nothing blocks, so there is nothing to ask");
+    ensure!(
+        !asked.is_empty() && (to_mend.is_empty() || !selection.names_findings()),
+        "only a test, policy or evidence finding goes to a person; mend the code for\n{}",
+        to_mend.trim_end()
+    );
+    let mut report = "A person will be asked to decide on:\n".to_owned();
+    for finding in asked {
+        Request::record(&workspace, finding, &selection.reason)?;
+        report += &(approval::describe(finding) + "\n");
+    }
+    if to_mend.is_empty() {
+        report += "Say so in your last message and end your turn. Commits stay blocked until then.\n";
+    } else {
+        report += &format!("Still yours to mend:\n{to_mend}");
+    }
+    output::print(&report)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -167,7 +167,7 @@ impl Comparison {
             Door::Range { approved_by } => {
                 approved_by.is_some() || self.committed().id(path) == self.new.id(path)
             }
-            _ => false, // TRUST
+            _ => crate::approval::is_trusted(workspace, path, bytes),
         }
     }
 

@@ -79,7 +79,7 @@ impl Workspace {
         self.repo()?.merge_base(one, other)
     }
 
-    fn view(&self, files: Files) -> View {
+    pub fn view(&self, files: Files) -> View {
         View::new(files, self.facts.clone())
     }
 

@@ -1,9 +1,12 @@
 //! Coding agents: their settings, the events they send and the answers they read.
 
 mod answer;
+pub mod claims;
 mod event;
 mod install;
 mod settings;
+mod shell;
+mod wiring;
 
 use std::fmt;
 use std::path::Path;
@@ -13,6 +16,8 @@ pub use answer::Answer;
 pub use event::{Event, Moment};
 pub use install::{Status, install, status, uninstall};
 pub use settings::{Hook, Settings};
+pub use shell::refusal;
+pub use wiring::{Wiring, loss_of_hooks};
 
 /// Claude Code's tracked settings. It reads them only from the folder where it starts.
 pub const CLAUDE_SHARED: &str = ".claude/settings.json";

@@ -36,7 +36,9 @@ pub struct Outset<'a> {
 pub struct Untouched {
     /// The commit at the outset, with the work that has arrived.
     pub committed: Files,
-    /// The same with the drafts of the outset.
+    /// Whether that differs from the commit at the outset.
+    pub has_moved: bool,
+    /// `committed` with the drafts of the outset.
     pub drafted: Files,
     /// `drafted` with each conflict settled the other way, if there was one.
     pub alternative: Option<Files>,
@@ -88,6 +90,7 @@ impl Repo {
             return Ok(Untouched {
                 drafted: saved.unwrap_or_else(|| start.with([])),
                 committed: start,
+                has_moved: false,
                 alternative: None,
             });
         }
@@ -102,6 +105,7 @@ impl Repo {
         let (_, other) = build(FileFavor::Ours)?;
         Ok(Untouched {
             alternative: (!drafted.changed_paths(&other)?.is_empty()).then_some(other),
+            has_moved: !committed.changed_paths(&start)?.is_empty(),
             committed,
             drafted,
         })
