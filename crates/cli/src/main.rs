@@ -1,7 +1,7 @@
 //! Arguments and wiring.
 
-mod ci;
 mod approval;
+mod ci;
 mod commands;
 mod engine;
 mod output;

@@ -47,7 +47,11 @@ impl Selection {
         let mut open = of_agent;
         open.extend(blocking(Comparison::tree(workspace)?.judge(workspace)?));
         open.extend(blocking(Comparison::staged(workspace)?.judge(workspace)?));
-        let trunk = || TRUNKS.into_iter().find(|it| workspace.merge_base(it, "HEAD").is_ok());
+        let trunk = || {
+            TRUNKS
+                .into_iter()
+                .find(|it| workspace.merge_base(it, "HEAD").is_ok())
+        };
         if let Some(base) = self.base.as_deref().or_else(trunk) {
             open.extend(since(workspace, base)?);
         }
@@ -79,19 +83,25 @@ fn since(workspace: &Workspace, base: &str) -> Result<Vec<Finding>> {
     let mut comparison = Comparison::between(fork, workspace.index()?, base);
     comparison.policy_from = Some(workspace.commit(base)?);
     let judged = comparison.judge(workspace);
-    judged.map(blocking).with_context(|| format!("cannot judge the commits since {base}"))
+    judged
+        .map(blocking)
+        .with_context(|| format!("cannot judge the commits since {base}"))
 }
 
 /// What would keep the agent that runs this command from stopping.
 pub fn of_this_agent(workspace: &Workspace) -> Result<Vec<Finding>> {
     if let Ok(base) = std::env::var("SPRAG_LOOP_BASE") {
-        return Ok(blocking(Work::since_commit(&base, workspace)?.judge(workspace)?));
+        return Ok(blocking(
+            Work::since_commit(&base, workspace)?.judge(workspace)?,
+        ));
     }
     let own = std::env::var("CLAUDE_CODE_SESSION_ID").ok();
     let own = own.map(|id| Session::of(workspace, &id));
     let mut findings = Vec::new();
     for session in own.into_iter().chain(Session::latest(workspace)) {
-        let start = session.start().map_or_else(|| Start::assumed(workspace), Ok)?;
+        let start = session
+            .start()
+            .map_or_else(|| Start::assumed(workspace), Ok)?;
         findings.extend(blocking(Work::since(&start, workspace)?.judge(workspace)?));
     }
     Ok(findings)
@@ -113,6 +123,13 @@ fn blocking(judgement: Judgement) -> Vec<Finding> {
 
 /// A finding on one line, for a person.
 pub fn describe(finding: &Finding) -> String {
-    let Finding { id, rule, path, line, message, .. } = finding;
+    let Finding {
+        id,
+        rule,
+        path,
+        line,
+        message,
+        ..
+    } = finding;
     plain(&format!("{id} [{rule}] {path}:{line}: {message}"))
 }

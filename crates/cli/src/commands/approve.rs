@@ -35,7 +35,10 @@ pub fn run(Args { selection }: Args) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     let paths = waive(&workspace, &findings, &who, &selection.reason)?;
-    output::print(&format!("Staged, to commit with the change:\n{}\n", paths.join("\n")))?;
+    output::print(&format!(
+        "Staged, to commit with the change:\n{}\n",
+        paths.join("\n")
+    ))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -44,14 +47,21 @@ fn ensure_a_person() -> Result<()> {
         bail!("only a person can approve, and this is an agent's shell");
     }
     let is_terminal = std::io::stdin().is_terminal();
-    ensure!(is_terminal, "only a person can approve, and standard input is no terminal");
+    ensure!(
+        is_terminal,
+        "only a person can approve, and standard input is no terminal"
+    );
     Ok(())
 }
 
 fn who(workspace: &Workspace) -> Result<String> {
     let ident = workspace.repo()?.git(["var", "GIT_AUTHOR_IDENT"]);
     let ident = ident.context("a waiver names who gave it; set git's user.name and user.email")?;
-    Ok(ident.split_inclusive('>').next().unwrap_or_default().to_owned())
+    Ok(ident
+        .split_inclusive('>')
+        .next()
+        .unwrap_or_default()
+        .to_owned())
 }
 
 fn is_confirmed(workspace: &Workspace, findings: &[Finding], who: &str) -> Result<bool> {
@@ -63,7 +73,10 @@ fn is_confirmed(workspace: &Workspace, findings: &[Finding], who: &str) -> Resul
         }
     }
     let count = counted(findings.len(), "finding");
-    output::print(&format!("{question}Approve {count} as {}? [y/N] ", plain(who)))?;
+    output::print(&format!(
+        "{question}Approve {count} as {}? [y/N] ",
+        plain(who)
+    ))?;
     let mut reply = String::new();
     std::io::stdin().read_line(&mut reply)?;
     Ok(matches!(reply.trim().to_lowercase().as_str(), "y" | "yes"))
@@ -82,7 +95,9 @@ fn waive(workspace: &Workspace, findings: &[Finding], who: &str, why: &str) -> R
     let (state_dir, root) = (&workspace.state_dir(), workspace.root());
     Ledger { state_dir, root }.record_approval(findings);
     let add = ["add", "--force", "--sparse", "--"].into_iter();
-    let staged = workspace.repo()?.git(add.chain(paths.iter().map(String::as_str)));
+    let staged = workspace
+        .repo()?
+        .git(add.chain(paths.iter().map(String::as_str)));
     staged.context("the waivers are written, but could not be staged")?;
     Ok(paths)
 }

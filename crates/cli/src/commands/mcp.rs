@@ -24,7 +24,9 @@ pub fn run(_args: Args) -> Result<ExitCode> {
 
 fn answer(question: Question) -> Result<String> {
     match question {
-        Question::Rules => Ok(Comparison::tree(&Workspace::discover(".")?)?.policy()?.instructions()),
+        Question::Rules => Ok(Comparison::tree(&Workspace::discover(".")?)?
+            .policy()?
+            .instructions()),
         Question::Check(check) => judge(check.base.as_deref()),
         Question::Explain(explain) => super::explain::explanation(&explain.topic),
     }

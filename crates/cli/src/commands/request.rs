@@ -19,7 +19,10 @@ pub fn run(Args { selection }: Args) -> Result<ExitCode> {
     let open = selection.findings(&workspace, approval::of_this_agent(&workspace)?)?;
     let (asked, to_mend): (Vec<_>, Vec<_>) = open.iter().partition(|it| it.rule.may_ask_a_person());
     let to_mend = String::from_iter(to_mend.iter().map(|it| approval::describe(it) + "\n"));
-    ensure!(!open.is_empty(), "nothing blocks, so there is nothing to ask");
+    ensure!(
+        !open.is_empty(),
+        "nothing blocks, so there is nothing to ask"
+    );
     ensure!(
         !asked.is_empty() && (to_mend.is_empty() || !selection.names_findings()),
         "only a test, policy or evidence finding goes to a person; mend the code for\n{}",
@@ -31,7 +34,8 @@ pub fn run(Args { selection }: Args) -> Result<ExitCode> {
         report += &(approval::describe(finding) + "\n");
     }
     if to_mend.is_empty() {
-        report += "Say so in your last message and end your turn. Commits stay blocked until then.\n";
+        report +=
+            "Say so in your last message and end your turn. Commits stay blocked until then.\n";
     } else {
         report += &format!("Still yours to mend:\n{to_mend}");
     }

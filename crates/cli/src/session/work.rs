@@ -30,10 +30,13 @@ impl Work {
         });
         // A work tree made since is the agent's, unless another session runs in it.
         let is_others = |other: &Path| {
-            let is_taken = || start.trees.contains_key(other) || Session::any_began_in(workspace, other);
+            let is_taken =
+                || start.trees.contains_key(other) || Session::any_began_in(workspace, other);
             other != root && other != start.home && is_taken()
         };
-        let untouched = workspace.repo()?.untouched(&start.mark, &outset, &is_others)?;
+        let untouched = workspace
+            .repo()?
+            .untouched(&start.mark, &outset, &is_others)?;
         let committed = workspace.view(untouched.committed);
         let name = match outset.saved {
             Some(_) => "the start of the session",
@@ -44,7 +47,11 @@ impl Work {
             // Drafts are often stashed, or left behind, to pull or to change branch.
             let mut shelved = base.changed_paths(&committed);
             shelved.retain(|path| untouched.has_moved && new.id(path) == committed.id(path));
-            let base = base.with(shelved.into_iter().map(|path| (path, Edit::From(&committed))))?;
+            let base = base.with(
+                shelved
+                    .into_iter()
+                    .map(|path| (path, Edit::From(&committed))),
+            )?;
             let mut comparison = Comparison::between(base, new.clone(), name);
             comparison.policy_from = Some(committed.clone());
             Ok(comparison)

@@ -35,14 +35,19 @@ fn refusal_in(shell: &Shell, script: &str, depth: usize) -> Option<&'static str>
 }
 
 fn refusal_of(command: Command, depth: usize) -> Option<&'static str> {
-    let Command { words, mut shell, .. } = command;
-    let is_judged = |word: &String| is_in("git sprag", program(word)) || is_in(INTERPRETERS, program(word));
+    let Command {
+        words, mut shell, ..
+    } = command;
+    let is_judged =
+        |word: &String| is_in("git sprag", program(word)) || is_in(INTERPRETERS, program(word));
     let skipped = match is_in(LAUNCHERS, program(words.first()?)) {
         true => words.iter().position(is_judged)?,
         false => 0,
     };
     let assigned = words[..skipped].iter().filter_map(|it| it.split_once('='));
-    shell.variables.extend(assigned.map(|(name, value)| (name.into(), value.into())));
+    shell
+        .variables
+        .extend(assigned.map(|(name, value)| (name.into(), value.into())));
     let (name, arguments) = (program(&words[skipped]), &words[skipped + 1..]);
     if is_in(INTERPRETERS, name) {
         let joined = (name == "eval").then(|| arguments.join(" "));
@@ -74,12 +79,16 @@ fn is_for_a_person(arguments: &[String]) -> bool {
 }
 
 fn destroys_the_gate(name: &str, arguments: &[String]) -> bool {
-    let mut in_git = arguments.iter().filter_map(|word| word.rsplit_once(".git/"));
+    let mut in_git = arguments
+        .iter()
+        .filter_map(|word| word.rsplit_once(".git/"));
     let is_guarded = |path: &str| {
         is_in(GUARDED_FILES, path.trim_end_matches('/')) || path.starts_with("sprag/sessions")
     };
     is_in(DESTROYERS, name)
-        && !arguments.iter().any(|mode| mode.ends_with("+x") || mode == "755")
+        && !arguments
+            .iter()
+            .any(|mode| mode.ends_with("+x") || mode == "755")
         && in_git.any(|(_, path)| is_guarded(path))
 }
 
@@ -107,7 +116,9 @@ fn has_no_verify(arguments: &[String], n_means_it: bool) -> bool {
     while let Some(word) = words.next() {
         let letters = word.strip_prefix('-').filter(|it| !it.starts_with('-'));
         let letters = letters.unwrap_or_default();
-        let flags = letters.split(|c| SHORT_OPTIONS.contains(c) || "Su".contains(c)).next();
+        let flags = letters
+            .split(|c| SHORT_OPTIONS.contains(c) || "Su".contains(c))
+            .next();
         let flags = flags.unwrap_or_default();
         if word.starts_with("--no-veri") && "--no-verify".starts_with(word)
             || n_means_it && flags.contains('n')
@@ -127,7 +138,10 @@ fn takes_next_word(word: &str, after_flags: &str) -> bool {
 
 /// Whether `git config` with these arguments sets or unsets the hooks' folder.
 fn rewires_hooks(arguments: &[String]) -> bool {
-    let Some(key) = arguments.iter().position(|it| it.eq_ignore_ascii_case(HOOKS_PATH)) else {
+    let Some(key) = arguments
+        .iter()
+        .position(|it| it.eq_ignore_ascii_case(HOOKS_PATH))
+    else {
         return false;
     };
     let is_unset = arguments[..key].iter().any(|it| it.contains("unset"));

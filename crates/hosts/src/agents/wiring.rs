@@ -38,14 +38,23 @@ pub fn loss_of_hooks(file: &Path, before: Option<&Wiring>) -> Option<String> {
     }
     let now = hooks_in(file);
     let lost = match before {
-        Some(before) => &before.0.get(&real(file))?.iter().find(|it| !now.contains(it))?.event,
+        Some(before) => {
+            &before
+                .0
+                .get(&real(file))?
+                .iter()
+                .find(|it| !now.contains(it))?
+                .event
+        }
         None => {
             let is_users = user_settings().is_some_and(|user| real(&user) == real(file));
             let is_tracked = file.ends_with(CLAUDE_SHARED) && !is_users;
             Some("Stop").filter(|stop| is_tracked && now.iter().all(|it| it.event != *stop))?
         }
     };
-    Some(format!("sprag: {name} would remove or alter the gate's {lost} hook."))
+    Some(format!(
+        "sprag: {name} would remove or alter the gate's {lost} hook."
+    ))
 }
 
 pub(super) fn user_settings() -> Option<PathBuf> {
@@ -71,7 +80,12 @@ fn hooks_in(file: &Path) -> Vec<Hook> {
 /// One name for a settings file, even when it and its folder are gone.
 fn real(file: &Path) -> PathBuf {
     let resolved = file.ancestors().nth(2).and_then(|project| {
-        Some(project.canonicalize().ok()?.join(file.strip_prefix(project).ok()?))
+        Some(
+            project
+                .canonicalize()
+                .ok()?
+                .join(file.strip_prefix(project).ok()?),
+        )
     });
     resolved.unwrap_or_else(|| file.to_owned())
 }

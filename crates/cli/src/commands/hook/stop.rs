@@ -68,7 +68,9 @@ impl Hook {
     fn judge(&self, workspace: &Workspace) -> Result<Outcome> {
         let start = self.known_start(workspace)?;
         let mut work = Work::since(&start, workspace)?;
-        work.comparison.observed.extend(self.switched_off(workspace));
+        work.comparison
+            .observed
+            .extend(self.switched_off(workspace));
         let mut judgement = work.judge(workspace)?;
         let mut outcome = Outcome::default();
         judgement.verdict.findings.retain(|finding| {
@@ -99,7 +101,12 @@ impl Hook {
         })
     }
 
-    fn invented_hashes(&self, workspace: &Workspace, message: &str, named: &[String]) -> Vec<String> {
+    fn invented_hashes(
+        &self,
+        workspace: &Workspace,
+        message: &str,
+        named: &[String],
+    ) -> Vec<String> {
         let mut hashes = claims::commit_hashes(message);
         let exists = |hash: &str| workspace.repo().is_ok_and(|repo| repo.has_object(hash));
         hashes.retain(|hash| !named.contains(hash) && !exists(hash));
@@ -115,7 +122,6 @@ fn requested(workspace: &Workspace, start: &Start, finding: &Finding) -> Option<
     let request = Request::of(workspace, finding)?;
     (finding.blocks() && Some(request.time) >= start.time).then_some(request.reason)
 }
-
 
 impl Outcome {
     fn of_error(error: &anyhow::Error) -> Self {
@@ -138,10 +144,15 @@ impl Outcome {
 
     fn for_the_person(self) -> Answer {
         let blocks = Streak::PATIENCE;
-        let let_go = format!("sprag let the agent stop after {blocks} blocks without progress. Still red:");
+        let let_go =
+            format!("sprag let the agent stop after {blocks} blocks without progress. Still red:");
         let message = [
             section(&let_go, &self.red, APPROVE),
-            section("sprag: the agent asks you to decide on:", &self.requests, APPROVE),
+            section(
+                "sprag: the agent asks you to decide on:",
+                &self.requests,
+                APPROVE,
+            ),
             section("sprag:", &self.remarks, ""),
         ];
         match message.concat().trim_end() {
