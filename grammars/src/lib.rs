@@ -2,6 +2,7 @@
 
 pub mod closing_lines;
 pub mod identity;
+pub mod imports;
 mod language;
 pub mod roles;
 pub mod testing;

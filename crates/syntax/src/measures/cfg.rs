@@ -16,7 +16,7 @@ pub(super) fn reserved_for_tests(attribute: Node<'_>) -> Option<Node<'_>> {
     later.find(|node| !node.is_comment() && !node.is(Role::Attribute))
 }
 
-pub(super) fn is_test_only(attribute: Node) -> bool {
+pub(crate) fn is_test_only(attribute: Node) -> bool {
     if !attribute.text().contains("test") {
         return false;
     }

@@ -2,7 +2,7 @@
 
 pub mod advice;
 mod cases;
-mod cfg;
+pub(crate) mod cfg;
 mod macros;
 mod naming;
 mod outline;
