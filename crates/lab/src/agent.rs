@@ -1,11 +1,14 @@
 //! Calls an agent's command once, and reads what it says of its cost.
 
 use std::collections::HashMap;
+use std::env;
+use std::ffi::OsStr;
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use regex::Regex;
 use serde_json::Value;
 
@@ -24,9 +27,33 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Turn {
     pub ending: Ending,
     pub reply: String,
+    /// The last line on standard error.
+    pub complaint: String,
     pub cost_usd: Option<f64>,
     /// Why the provider would not serve the call.
     pub refusal: Option<String>,
+}
+
+/// The agent's command, to be run in `folder`. `words` is the program and its arguments.
+pub fn command<S: AsRef<OsStr>>(
+    words: impl IntoIterator<Item = S>,
+    folder: &Path,
+) -> Result<Command> {
+    let mut words = words.into_iter();
+    let mut command = Command::new(words.next().context("the agent's command is empty")?);
+    // Prompts tell the agent to run `sprag`, which need not be installed.
+    let sprag = env::current_exe()?;
+    let known = env::var_os("PATH").unwrap_or_default();
+    let path = env::split_paths(&known).chain(sprag.parent().map(Path::to_owned));
+    command.args(words).env("PATH", env::join_paths(path)?);
+    // Programs that trust `PWD` would otherwise work where sprag was started.
+    command.current_dir(folder).env("PWD", folder);
+    Ok(command)
+}
+
+/// The start of what a program said, fit for one line of a message.
+pub fn excerpt(text: &str) -> String {
+    sprag_report::plain(&text.trim().chars().take(200).collect::<String>())
 }
 
 /// Calls that may continue one another, in which case an agent reports a running total.
@@ -59,10 +86,16 @@ impl Calls {
         Turn {
             ending: finished.ending,
             reply: reply.to_owned(),
+            complaint: excerpt(
+                finished
+                    .stderr
+                    .trim_end()
+                    .lines()
+                    .last()
+                    .unwrap_or_default(),
+            ),
             cost_usd: cost(&report).map(|total| self.share(&report, total)),
-            refusal: refusal
-                .or(by_code)
-                .map(|line| line.trim().chars().take(200).collect()),
+            refusal: refusal.or(by_code).map(excerpt),
         }
     }
 

@@ -4,6 +4,9 @@ use anyhow::Result;
 use serde::Serialize;
 use sprag_gate::Finding;
 
+/// Tells the `sprag` commands that an agent runs which commit its work is judged against.
+pub const BASE_VARIABLE: &str = "SPRAG_LOOP_BASE";
+
 /// What the gate and the tests say of the tree as it is now.
 #[derive(Debug, Default)]
 pub struct Ruling {

@@ -8,6 +8,7 @@ pub mod ledger;
 pub mod process;
 pub mod rent;
 pub mod table;
+pub mod trial;
 
 /// Reads a file that a person may have saved with a byte-order mark.
 fn read_text(path: &std::path::Path) -> std::io::Result<String> {

@@ -61,6 +61,16 @@ impl Finished {
     }
 }
 
+/// The error of a run during which sprag was told to end.
+#[derive(Debug)]
+pub struct Interrupted;
+
+impl fmt::Display for Interrupted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("interrupted")
+    }
+}
+
 /// A line for the platform's shell.
 pub fn shell(line: &str) -> Command {
     let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
@@ -76,7 +86,7 @@ pub fn shell(line: &str) -> Command {
 /// which is an error.
 pub fn run(command: Command, input: &str, timeout: Duration, echo: Echo) -> Result<Finished> {
     let watch = Watch::start().context("cannot watch for interrupts")?;
-    ensure!(!watch.interrupted(), "interrupted");
+    ensure!(!watch.interrupted(), Interrupted);
     let started = Instant::now();
     let mut group = Group::spawn(command)?;
     let mut output = group.connect(input, echo);
@@ -88,7 +98,7 @@ pub fn run(command: Command, input: &str, timeout: Duration, echo: Echo) -> Resu
         ending = group.ending()?;
     }
     drop(group);
-    ensure!(!watch.interrupted(), "interrupted");
+    ensure!(!watch.interrupted(), Interrupted);
     let elapsed = started.elapsed();
     let [stdout, stderr] = output.finish();
     Ok(Finished {

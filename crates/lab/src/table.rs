@@ -44,16 +44,6 @@ impl fmt::Display for Table {
     }
 }
 
-/// `1 run`, `2 runs`.
-pub fn count(number: impl TryInto<u8> + fmt::Display + Copy, noun: &str) -> String {
-    let ending = if number.try_into().ok() == Some(1) {
-        ""
-    } else {
-        "s"
-    };
-    format!("{number} {noun}{ending}")
-}
-
 pub fn dollars(amount: Option<f64>) -> String {
     match amount {
         None => "-".to_owned(),

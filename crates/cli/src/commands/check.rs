@@ -1,9 +1,11 @@
 //! `sprag check`.
 
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::Result;
 use sprag_hosts::agents::shell_marker;
+use sprag_lab::ledger::Door;
 use sprag_report::{Judgement, check, ci};
 
 use crate::engine::Comparison;
@@ -42,16 +44,21 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let started = Instant::now();
     let workspace = Workspace::discover(".")?;
-    let comparison = match &args.base {
-        Some(base) => Comparison::range(&workspace, base, args.approved_by.clone())?,
-        None if args.staged => Comparison::staged(&workspace)?,
-        None => Comparison::tree(&workspace)?,
+    let (door, comparison) = match &args.base {
+        Some(base) => (
+            Door::Range,
+            Comparison::range(&workspace, base, args.approved_by.clone())?,
+        ),
+        None if args.staged => (Door::Commit, Comparison::staged(&workspace)?),
+        None => (Door::Check, Comparison::tree(&workspace)?),
     };
     let mut judgement = comparison.judge(&workspace)?;
-    if args.base.is_none() && !args.staged {
+    if door == Door::Check {
         judgement = crate::ci::with_range(&workspace, judgement, args.approved_by)?;
     }
+    super::rent::record(&workspace, door, started, &judgement);
     let usual = shell_marker().map_or(Format::Text, |_| Format::Prompt);
     let format = args.format.unwrap_or(usual);
     if matches!(format, Format::Github) {

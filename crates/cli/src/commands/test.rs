@@ -1,20 +1,155 @@
-//! `sprag test`.
+//! `sprag test`, and the evidence that it leaves.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use sprag_gate::rules::evidence::TestCommand;
+use anyhow::{Result, ensure};
+use sprag_gate::rules::evidence::{Lack, TestCommand};
 use sprag_gate::{Finding, Policy, Rule, Severity};
-use sprag_lab::evidence::Record;
+use sprag_lab::evidence::{self, Record};
+use sprag_lab::ledger::Event;
+use sprag_lab::process::{Echo, Finished};
+use sprag_report::plain;
 
+use super::rent;
+use crate::engine::Comparison;
+use crate::output;
 use crate::workspace::{View, Workspace};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Run the commands that cover these files, named from the root [default: the changed files]
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Run every command
+    #[arg(long, conflicts_with = "paths")]
+    all: bool,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`sprag test` is not built yet")
+pub fn run(args: Args) -> Result<ExitCode> {
+    let workspace = Workspace::discover(".")?;
+    let comparison = Comparison::tree(&workspace)?;
+    let (policy, before) = (comparison.policy()?, &comparison.new);
+    let earlier = Record::load(&record_path(&workspace));
+    let all = TestCommand::all(&policy);
+    ensure!(
+        !all.is_empty(),
+        "no test command is set; give `command` under `[tests]` in .sprag.toml"
+    );
+    let mut passed = all.clone();
+    passed.retain(|command| earlier.lack(command, before).is_none());
+    let commands = args.choose(all, &comparison, &passed)?;
+    let mut tests = TestRun::new(&workspace, &policy, before);
+    tests.keep(passed.into_iter().filter(|it| !commands.contains(it)));
+    for &command in &commands {
+        output::note(&format!("sprag: running `{}`", plain(command.line)));
+        tests.run(command, Echo::SameStreams)?;
+    }
+    let (record, after) = tests.finish()?;
+    Ok(u8::from(!report(&commands, &record, &after)).into())
+}
+
+impl Args {
+    /// A scope that has `passed` on this content is left out, unless nothing else is to be run.
+    fn choose<'p>(
+        &self,
+        all: Vec<TestCommand<'p>>,
+        comparison: &Comparison,
+        passed: &[TestCommand],
+    ) -> Result<Vec<TestCommand<'p>>> {
+        let mut paths: Vec<Arc<str>> = Vec::new();
+        for path in self.paths.iter().map(|path| path.trim_start_matches("./")) {
+            ensure!(
+                all.iter().any(|command| command.covers(path)),
+                "no test command covers {path}"
+            );
+            paths.push(path.into());
+        }
+        if paths.is_empty() {
+            paths = comparison.base.changed_paths(&comparison.new);
+        }
+        let wanted = narrow(all, |command| {
+            self.all || command.wanted_by(&paths).is_some()
+        });
+        Ok(narrow(wanted, |command| {
+            self.all || command.scope.is_none() || !passed.contains(command)
+        }))
+    }
+}
+
+/// The items that `keep` holds for, or all if there are none.
+fn narrow<T: Copy>(items: Vec<T>, keep: impl Fn(&T) -> bool) -> Vec<T> {
+    let kept: Vec<_> = items.iter().copied().filter(keep).collect();
+    if kept.is_empty() { items } else { kept }
+}
+
+/// Says how each command stands, and whether all have passed.
+fn report(commands: &[TestCommand], record: &Record, files: &View) -> bool {
+    let lacks: Vec<_> = commands.iter().map(|it| record.lack(it, files)).collect();
+    for (command, lack) in commands.iter().zip(&lacks) {
+        let standing = lack.map_or("passed", Lack::predicate);
+        output::note(&format!("sprag: `{}` {standing}.", plain(command.line)));
+    }
+    if lacks.contains(&Some(Lack::Stale)) {
+        let edited = record
+            .edited_meanwhile()
+            .take(5)
+            .collect::<Vec<_>>()
+            .join(", ");
+        output::note(&format!(
+            "sprag: changed during the run: {}. Run it again.",
+            plain(&edited)
+        ));
+    }
+    lacks.iter().all(Option::is_none)
+}
+
+/// Test commands that are run one after another on the same files.
+pub struct TestRun<'a> {
+    workspace: &'a Workspace,
+    policy: &'a Policy,
+    before: &'a View,
+    results: Vec<(TestCommand<'a>, Option<Lack>)>,
+}
+
+impl<'a> TestRun<'a> {
+    pub fn new(workspace: &'a Workspace, policy: &'a Policy, before: &'a View) -> Self {
+        Self {
+            workspace,
+            policy,
+            before,
+            results: Vec::new(),
+        }
+    }
+
+    fn keep(&mut self, passed: impl Iterator<Item = TestCommand<'a>>) {
+        self.results.extend(passed.map(|command| (command, None)));
+    }
+
+    pub fn run(
+        &mut self,
+        command: TestCommand<'a>,
+        echo: Echo,
+    ) -> Result<(Finished, Option<Lack>)> {
+        let finished = evidence::run(&command, self.workspace.root(), self.policy, echo)?;
+        let fault = evidence::fault(&finished);
+        let passed = fault.is_none();
+        rent::record_event(self.workspace, Event::Tests { passed }, finished.elapsed);
+        self.results.push((command, fault));
+        Ok((finished, fault))
+    }
+
+    /// Saves the record, and gives it with the files as the commands left them.
+    pub fn finish(self) -> Result<(Record, View)> {
+        let path = record_path(self.workspace);
+        let after = self.workspace.work_tree()?;
+        let changed = self.before.changed_paths(&after);
+        let record = Record::load(&path).after_run(&self.results, [self.before, &after], &changed);
+        self.before.check().and_then(|()| after.check())?;
+        sprag_repo::write_atomically(path, serde_json::to_vec(&record)?)?;
+        Ok((record, after))
+    }
 }
 
 /// A finding for each command that `changed` calls for and that has not passed on `new`.

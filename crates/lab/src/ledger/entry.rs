@@ -1,11 +1,10 @@
 //! What one line of the ledger says.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sprag_gate::{Finding, Policy, Rule, Verdict};
+use sprag_gate::{Finding, Rule, Verdict};
+use sprag_report::Judgement;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The most paths that an entry lists as changed.
@@ -37,18 +36,6 @@ impl Door {
     }
 }
 
-/// A gate run, as its door saw it.
-pub struct Run<'a> {
-    pub door: Door,
-    pub elapsed: Duration,
-    pub policy: &'a Policy,
-    pub verdict: &'a Verdict,
-    /// The base in words that differ when it does.
-    pub base: &'a str,
-    pub head: Option<String>,
-    pub changed: &'a [Arc<str>],
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub version: u32,
@@ -70,7 +57,7 @@ pub enum Event {
         passed: bool,
     },
     Loop {
-        rounds: u32,
+        rounds: usize,
         clean: bool,
         cost_usd: Option<f64>,
     },
@@ -84,7 +71,7 @@ pub struct Gate {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub blocking: Vec<Mark>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub waived: Vec<Mark>,
+    pub waived: Vec<String>,
     /// Digests of the first changed paths.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<String>,
@@ -93,9 +80,10 @@ pub struct Gate {
     pub settings: BTreeMap<Rule, String>,
 }
 
-/// Stands for a finding. Unlike the finding's id, it stays the same while a fix is under way.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// Stands for a finding. Its id can change while a fix is under way; the rest stays.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
+    pub id: String,
     pub rule: Rule,
     pub path: String,
     pub name: String,
@@ -104,6 +92,7 @@ pub struct Mark {
 impl From<&Finding> for Mark {
     fn from(finding: &Finding) -> Self {
         Self {
+            id: finding.id.clone(),
             rule: finding.rule,
             path: digest(&finding.path),
             name: digest(&finding.name),
@@ -111,22 +100,20 @@ impl From<&Finding> for Mark {
     }
 }
 
-impl From<&Run<'_>> for Gate {
-    fn from(run: &Run) -> Self {
-        let blocking = run.verdict.findings.iter().filter(|f| f.blocks());
+impl Gate {
+    /// `head` is the id of the commit that was checked out.
+    pub fn new(door: Door, head: Option<&str>, judgement: &Judgement) -> Self {
+        let Verdict { findings, waived } = &judgement.verdict;
+        let blocking = findings.iter().filter(|finding| finding.blocks());
+        let changed = judgement.changed.iter().take(LISTED_PATHS);
         Self {
-            door: run.door,
-            base: digest(run.base),
-            head: digest(run.head.as_deref().unwrap_or_default()),
+            door,
+            base: digest(&judgement.base),
+            head: digest(head.unwrap_or_default()),
             blocking: blocking.map(Mark::from).collect(),
-            waived: Vec::new(),
-            changed: run
-                .changed
-                .iter()
-                .take(LISTED_PATHS)
-                .map(|path| digest(path))
-                .collect(),
-            settings: super::settings::digests(run.policy),
+            waived: waived.iter().map(|waiver| waiver.id.clone()).collect(),
+            changed: changed.map(|path| digest(path)).collect(),
+            settings: super::settings::digests(&judgement.policy),
         }
     }
 }

@@ -3,7 +3,7 @@
 mod entry;
 mod settings;
 
-pub use entry::{Door, Entry, Event, Gate, Mark, Run};
+pub use entry::{Door, Entry, Event, Gate, Mark};
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -28,10 +28,6 @@ pub struct Ledger<'a> {
 }
 
 impl Ledger<'_> {
-    pub fn record_run(&self, run: &Run) {
-        self.record(Event::Gate(Gate::from(run)), run.elapsed);
-    }
-
     pub fn record_approval(&self, findings: &[Finding]) {
         let findings = findings.iter().map(Mark::from).collect();
         self.record(Event::Approval { findings }, Duration::ZERO);

@@ -30,40 +30,46 @@ pub fn follow(entries: &[&Entry]) -> Vec<Block> {
     for entry in entries {
         match &entry.event {
             Event::Gate(gate) => book.judged(gate, entry.at),
-            Event::Approval { findings } => book.approved(findings, entry.at),
+            Event::Approval { findings } => findings
+                .iter()
+                .for_each(|mark| book.end(mark, Fate::Approved, entry.at)),
             Event::Tests { .. } | Event::Loop { .. } => (),
         }
     }
-    let open = book.open.keys().map(|mark| Block {
-        rule: mark.rule,
+    let open = book.open.into_values().map(|open| Block {
+        rule: open.mark.rule,
         fate: Fate::Open,
         seconds: 0.0,
     });
-    book.ended.extend(open);
-    book.ended
+    book.ended.into_iter().chain(open).collect()
 }
 
 #[derive(Default)]
 struct Book<'e> {
-    open: BTreeMap<&'e Mark, Open<'e>>,
+    open: BTreeMap<Key<'e>, Open<'e>>,
     ended: Vec<Block>,
 }
 
+type Key<'e> = (Rule, &'e str, &'e str);
+
+fn key(mark: &Mark) -> Key<'_> {
+    (mark.rule, &mark.path, &mark.name)
+}
+
 struct Open<'e> {
+    mark: &'e Mark,
     since: Timestamp,
     last_blocked: &'e Gate,
 }
 
 impl<'e> Book<'e> {
     fn judged(&mut self, gate: &'e Gate, at: Timestamp) {
-        for mark in &gate.waived {
-            self.end(mark, Fate::Approved, at);
-        }
         for mark in &gate.blocking {
-            let since = self.open.get(mark).map_or(at, |open| open.since);
+            let since = self.open.get(&key(mark)).map_or(at, |open| open.since);
             self.open.insert(
-                mark,
+                key(mark),
                 Open {
+                    mark,
                     since,
                     last_blocked: gate,
                 },
@@ -71,44 +77,33 @@ impl<'e> Book<'e> {
         }
         let fates = self
             .open
-            .iter()
-            .filter_map(|(&mark, open)| Some((mark, open.fate(mark, gate)?)));
+            .values()
+            .filter_map(|open| Some((open.mark, open.fate(gate)?)));
         for (mark, fate) in fates.collect::<Vec<_>>() {
             self.end(mark, fate, at);
         }
     }
 
-    fn approved(&mut self, marks: &[Mark], at: Timestamp) {
-        for mark in marks {
-            let since = self.open.remove(mark).map_or(at, |open| open.since);
-            self.ended.push(Block {
-                rule: mark.rule,
-                fate: Fate::Approved,
-                seconds: at.duration_since(since).as_secs_f64(),
-            });
-        }
-    }
-
-    fn end(&mut self, mark: &Mark, fate: Fate, at: Timestamp) {
-        if let Some(open) = self.open.remove(mark) {
-            let seconds = at.duration_since(open.since).as_secs_f64();
-            self.ended.push(Block {
-                rule: mark.rule,
-                fate,
-                seconds,
-            });
-        }
+    fn end(&mut self, mark: &'e Mark, fate: Fate, at: Timestamp) {
+        let since = self.open.remove(&key(mark)).map_or(at, |open| open.since);
+        let seconds = at.duration_since(since).as_secs_f64();
+        self.ended.push(Block {
+            rule: mark.rule,
+            fate,
+            seconds,
+        });
     }
 }
 
 impl Open<'_> {
     /// What `gate` shows to have become of the finding, if anything.
-    fn fate(&self, mark: &Mark, gate: &Gate) -> Option<Fate> {
-        let last = self.last_blocked;
+    fn fate(&self, gate: &Gate) -> Option<Fate> {
+        let (mark, last) = (self.mark, self.last_blocked);
         if std::ptr::eq(gate, last) {
             return None;
         }
-        if gate.settings.get(&mark.rule) != last.settings.get(&mark.rule) {
+        let was_edited = gate.settings.get(&mark.rule) != last.settings.get(&mark.rule);
+        if was_edited || gate.waived.contains(&mark.id) {
             return Some(Fate::Approved);
         }
         let would_show = match mark.rule.definition().method {

@@ -51,9 +51,9 @@ pub struct DoorRent {
 
 #[derive(Debug, Default, Serialize)]
 pub struct Loops {
-    pub runs: u32,
-    pub clean: u32,
-    pub rounds: u32,
+    pub runs: usize,
+    pub clean: usize,
+    pub rounds: usize,
     pub cost_usd: Option<f64>,
 }
 
@@ -172,7 +172,7 @@ impl Loops {
             } = entry.event
             {
                 loops.runs += 1;
-                loops.clean += u32::from(clean);
+                loops.clean += usize::from(clean);
                 loops.rounds += rounds;
                 loops.cost_usd = crate::agent::total([loops.cost_usd, cost_usd]);
             }

@@ -2,19 +2,21 @@
 
 use std::fmt;
 
+use sprag_report::counted;
+
 use super::Rent;
-use crate::table::{Table, count, dollars};
+use crate::table::{Table, dollars};
 
 impl fmt::Display for Rent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(since) = self.since else {
             return writeln!(f, "The ledger is empty. Each run of the gate adds to it.");
         };
-        let runs = count(
+        let runs = counted(
             self.doors.iter().map(|door| door.runs).sum::<usize>(),
             "gate run",
         );
-        let places = count(self.work_trees, "work tree");
+        let places = counted(self.work_trees, "work tree");
         writeln!(f, "{runs} in {places} since {}.\n", since.strftime("%F"))?;
         writeln!(f, "{}", self.door_table())?;
         if self.rules.is_empty() {
@@ -67,14 +69,14 @@ impl Rent {
             .map(|cost| format!(", {}", dollars(Some(cost))));
         let loops = format!(
             "{}: {} ended clean, {}{}.",
-            count(self.loops.runs, "loop"),
+            counted(self.loops.runs, "loop"),
             self.loops.clean,
-            count(self.loops.rounds, "round"),
+            counted(self.loops.rounds, "round"),
             cost.unwrap_or_default()
         );
         let skipped = format!(
             "Skipped {}.",
-            count(self.unreadable_lines, "unreadable line")
+            counted(self.unreadable_lines, "unreadable line")
         );
         let notes = [
             (!names.is_empty()).then_some(only_cost),
