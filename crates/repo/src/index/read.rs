@@ -151,3 +151,62 @@ fn state(flags: u32) -> State {
     let found = states.into_iter().find(|(mask, _)| flags & mask != 0);
     found.map_or(State::Staged, |(_, state)| state)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::LazyLock;
+
+    use git2::Repository;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::fuzz::{damage, seeded};
+
+    const PATHS: [&str; 5] = ["a.py", "a/b.py", "a/c/d.py", "a0/é.py", "z.py"];
+
+    /// Versions 2 and 4 as libgit2 writes them, and the tree of `a/c/`.
+    static SAMPLES: LazyLock<[(Vec<u8>, ObjectId); 2]> = LazyLock::new(|| [2, 4].map(sample));
+
+    fn sample(version: u32) -> (Vec<u8>, ObjectId) {
+        let folder = tempfile::tempdir().unwrap();
+        let repo = Repository::init(&folder).unwrap();
+        let mut index = repo.index().unwrap();
+        index.set_version(version).unwrap();
+        for path in PATHS {
+            let place = folder.path().join(path);
+            crate::write_atomically(place, path).unwrap();
+            index.add_path(path.as_ref()).unwrap();
+        }
+        let root = repo.find_tree(index.write_tree().unwrap()).unwrap();
+        index.write().unwrap();
+        let inner = root.get_path("a/c".as_ref()).unwrap().id();
+        (std::fs::read(index.path().unwrap()).unwrap(), inner.into())
+    }
+
+    #[test]
+    fn reads_entries_and_trees() {
+        for (bytes, inner) in &*SAMPLES {
+            let index = parse(bytes, 20).unwrap();
+            assert!(index.entries.iter().map(|entry| &*entry.path).eq(PATHS));
+            assert_eq!(index.trees["a/c/"], *inner);
+            assert_eq!(index.trees.len(), 4);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_damaged_index_is_refused_or_can_be_walked(sample in 0..2_usize, damage in damage()) {
+            let index = parse(&damage.apply(SAMPLES[sample].0.clone()), 20).unwrap_or_default();
+            let (mut folders, mut files) = (vec![String::new()], 0);
+            while let Some(prefix) = folders.pop() {
+                for name in index.tree(&prefix).into_keys() {
+                    files += usize::from(!name.ends_with('/'));
+                    folders.extend(name.ends_with('/').then(|| format!("{prefix}{name}")));
+                }
+            }
+            prop_assert_eq!(files, index.entries.iter().filter(|at| at.is_staged()).count());
+        }
+    }
+}

@@ -58,7 +58,7 @@ impl<'t> Tracking<'t> {
             self.repo
                 .library()
                 .find_submodule(&entry.path)
-                .is_ok_and(|found| found.opt_url_bytes().is_some())
+                .is_ok_and(|found| found.url_bytes().is_some())
         };
         entry.kind == Kind::Submodule && (!self.staged.contains_key(&entry.path) || is_declared())
     }
