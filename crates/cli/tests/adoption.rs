@@ -1,1 +1,0 @@
-//! init, uninstall, doctor and the hook managers.
