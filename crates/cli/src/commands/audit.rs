@@ -24,7 +24,7 @@ pub struct Args {
     /// How many hotspots the text lists
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
-    /// How many recent commits to read, for how often files change
+    /// How many recent commits to read, for how often files change and how the debt arose
     #[arg(long, value_name = "N", default_value_t = 300)]
     last: usize,
 }
@@ -36,6 +36,8 @@ enum Format {
     Json,
     /// The import graph between folders
     Mermaid,
+    /// One page that works offline
+    Html,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -47,11 +49,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Format::Text => audit::text(&audit, args.top),
         Format::Json => audit::json(&audit),
         Format::Mermaid => audit::mermaid(&audit),
+        Format::Html => audit::html(&audit, &subject.details(&side, &audit, &commits)?),
     };
     match args.output {
         Some(file) => {
             let report = anstream::adapter::strip_str(&report).to_string();
-            sprag_repo::write_atomically(&file, report.as_bytes())?;
+            sprag_repo::write_atomically(&std::path::absolute(file)?, report.as_bytes())?;
         }
         None => output::print(&report)?,
     }

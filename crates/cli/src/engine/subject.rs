@@ -3,14 +3,20 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use sprag_gate::audit::Survey;
+use rayon::prelude::*;
+use sprag_gate::audit::{History, Step, Survey, excerpts};
 use sprag_gate::waiver::Waiver;
-use sprag_gate::{Policy, Side};
+use sprag_gate::{Change, Policy, Side};
 use sprag_graph::Snapshot;
 use sprag_repo::Commit;
-use sprag_report::audit::{Audit, Churn};
+use sprag_report::audit::{Audit, Churn, Details, PastCommit};
 
+use crate::output;
 use crate::workspace::{View, Workspace};
+
+/// These keep the page quick to write and to open on a large repository.
+const MOST_SOURCE_BYTES: usize = 10 << 20;
+const MOST_ADVISED: usize = 200;
 
 pub struct Subject {
     pub workspace: Workspace,
@@ -73,6 +79,61 @@ impl Subject {
             policy,
         };
         self.view.check().map(|()| audit)
+    }
+
+    /// What only the page shows: sources, advice and the debt's history.
+    pub fn details(&self, side: &Side, audit: &Audit, commits: &[Commit]) -> Result<Details> {
+        let Audit { survey, policy, .. } = audit;
+        let advised = audit.hotspots().into_par_iter().take(MOST_ADVISED);
+        let progress = output::progress("Tracing the debt", commits.len() + 1);
+        let step = |(base, new): (View, View)| {
+            let mut paths = base.changed_paths(&new);
+            paths.retain(|path| self.holds(path));
+            let change = Change {
+                base: &Side::new(&base),
+                new: &Side::new(&new),
+                paths: &paths,
+                policy,
+            };
+            let step = Step::of(&change, side);
+            progress.inc(1);
+            base.check().and(new.check()).map(|()| step)
+        };
+        let (past, pairs): (Vec<_>, Vec<_>) = self.steps_back(commits)?.into_iter().unzip();
+        let steps: Result<Vec<_>> = pairs.into_par_iter().map(step).collect();
+        let details = Details {
+            advice: advised.map(|it| it.advice(side, policy)).collect(),
+            excerpts: excerpts(survey, side, policy, MOST_SOURCE_BYTES),
+            history: History::of(&survey.offenders, &steps?),
+            past,
+        };
+        self.view.check().map(|()| details)
+    }
+
+    /// Each commit with the snapshots before and after it, led by the uncommitted work.
+    fn steps_back(&self, commits: &[Commit]) -> Result<Vec<(PastCommit, (View, View))>> {
+        let Some(head) = commits.first() else {
+            return Ok(Vec::new());
+        };
+        let view = |id: Option<&String>| match id {
+            Some(id) => self.workspace.commit(id),
+            None => Ok(self.workspace.empty()),
+        };
+        let drafts = PastCommit {
+            id: String::new(),
+            subject: "Uncommitted work".to_owned(),
+            time: head.time,
+        };
+        let mut steps = vec![(drafts, (view(Some(&head.id))?, self.view.clone()))];
+        for commit in commits {
+            let past = PastCommit {
+                id: commit.id.clone(),
+                subject: commit.subject.clone(),
+                time: commit.time,
+            };
+            steps.push((past, (view(commit.parent.as_ref())?, view(Some(&commit.id))?)));
+        }
+        Ok(steps)
     }
 }
 

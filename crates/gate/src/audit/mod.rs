@@ -1,15 +1,16 @@
 //! The state of one snapshot: every file's measures and imports, and its debt.
 
+mod excerpts;
 mod history;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use sprag_graph::{Cycle, Edge, Unresolved};
 use sprag_syntax::measures::Unmeasured;
 use sprag_syntax::{Language, Measures, Suite};
 
+pub use self::excerpts::{Excerpt, excerpts};
 pub use self::history::{History, Step};
 use crate::ratchet::{Breach, Item, Scale};
 use crate::{Finding, Policy, Rule, Severity, Side};
@@ -62,16 +63,6 @@ impl Survey {
             cycles,
             files,
         }
-    }
-
-    /// The offenders of each file that has any.
-    pub fn offenders_by_file(&self) -> FxHashMap<&str, Vec<&Offender>> {
-        let mut by_file = FxHashMap::<_, Vec<_>>::default();
-        for offender in &self.offenders {
-            let path = &*offender.item.place.path;
-            by_file.entry(path).or_default().push(offender);
-        }
-        by_file
     }
 }
 

@@ -1,6 +1,7 @@
 //! The audit: on one screen, as JSON, as a Mermaid graph and as one HTML page.
 
 mod folders;
+mod html;
 mod json;
 mod mermaid;
 mod text;
@@ -8,6 +9,7 @@ mod text;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use html::{Details, PastCommit, html};
 pub use json::json;
 pub use mermaid::mermaid;
 use sprag_gate::Policy;
@@ -39,17 +41,19 @@ impl Churn {
 }
 
 impl Audit {
-    /// Excess, weighted by how often the file changes: debt costs when someone works in it.
-    pub fn priority(&self, offender: &Offender) -> f64 {
-        offender.weight() * f64::from(1 + self.churn.of(&offender.item.place.path))
-    }
-
     /// What to mend first comes first.
     pub fn hotspots(&self) -> Vec<&Offender> {
-        let offenders = self.survey.offenders.iter();
-        let mut ranked: Vec<_> = offenders.map(|it| (self.priority(it), it)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.into_iter().map(|(_, offender)| offender).collect()
+        let ranking = self.ranking().into_iter();
+        ranking.map(|at| &self.survey.offenders[at]).collect()
+    }
+
+    /// By excess, weighted by how often the file changes: debt costs when someone works in it.
+    fn ranking(&self) -> Vec<usize> {
+        let priority = |it: &Offender| it.weight() * f64::from(1 + self.churn.of(&it.item.place.path));
+        let priorities = Vec::from_iter(self.survey.offenders.iter().map(priority));
+        let mut ranking = Vec::from_iter(0..priorities.len());
+        ranking.sort_by(|&a, &b| priorities[b].total_cmp(&priorities[a]));
+        ranking
     }
 
     /// The production files through which most dependencies pass: fan-in times fan-out.

@@ -1,0 +1,140 @@
+//! `audit --format html`. The page draws itself from the data that this module embeds.
+
+use askama::Template;
+use serde_json::{Value, json};
+use sprag_gate::Finding;
+use sprag_gate::audit::{Excerpt, History, SurveyedFile};
+
+use super::folders::FolderGraph;
+use super::{Audit, subject};
+
+/// What only the page shows.
+pub struct Details {
+    /// For the first hotspots, in their order.
+    pub advice: Vec<Option<Finding>>,
+    pub excerpts: Vec<Excerpt>,
+    /// Newest first: one for each step of `history`.
+    pub past: Vec<PastCommit>,
+    pub history: History,
+}
+
+pub struct PastCommit {
+    /// Empty for uncommitted work.
+    pub id: String,
+    pub subject: String,
+    pub time: i64,
+}
+
+#[derive(Template)]
+#[template(path = "audit/page.html")]
+struct Page<'a> {
+    name: &'a str,
+    data: String,
+    style: &'static str,
+    scripts: [&'static str; 6],
+}
+
+pub fn html(audit: &Audit, details: &Details) -> String {
+    let page = Page {
+        // The folder's name alone, since the page is made to be passed on.
+        name: audit.root.rsplit(['/', '\\']).next().unwrap_or_default(),
+        // No `<` is left that could end the element around the data.
+        data: data(audit, details).to_string().replace('<', "\\u003c"),
+        style: include_str!("../../templates/audit/page.css"),
+        scripts: [
+            include_str!("../../templates/audit/data.js"),
+            include_str!("../../templates/audit/elements.js"),
+            include_str!("../../templates/audit/source.js"),
+            include_str!("../../templates/audit/treemap.js"),
+            include_str!("../../templates/audit/charts.js"),
+            include_str!("../../templates/audit/tables.js"),
+        ],
+    };
+    page.render().expect("the fields are plain text")
+}
+
+fn data(audit: &Audit, details: &Details) -> Value {
+    let survey = &audit.survey;
+    let past = details.past.iter().zip(&details.history.offenders);
+    let past = past.map(|(it, offenders)| {
+        json!({"id": it.id, "subject": it.subject, "time": it.time, "offenders": offenders})
+    });
+    let cycles = survey.cycles.iter();
+    let cycles = cycles.map(|it| json!({"size": it.files.len(), "example": it.example}));
+    json!({
+        "files": Vec::from_iter(survey.files.iter().map(|it| file(audit, it))),
+        "hotspots": hotspots(audit, details),
+        "excerpts": Vec::from_iter(details.excerpts.iter().map(excerpt)),
+        "graph": folder_graph(audit),
+        "cycles": Vec::from_iter(cycles),
+        "past": Vec::from_iter(past),
+        "commitsCounted": audit.churn.commits,
+        "waivers": Vec::from_iter(audit.waivers.iter().map(|it| {
+            json!({"rule": it.rule, "path": it.file, "what": it.message, "who": it.who, "why": it.why})
+        })),
+        "notes": survey.notes,
+    })
+}
+
+fn file(audit: &Audit, file: &SurveyedFile) -> Value {
+    let strength = file.strength.as_ref().map(|it| {
+        json!({"tests": it.tests, "exact": it.exact, "partial": it.partial, "loose": it.loose, "score": it.score()})
+    });
+    json!({
+        "path": file.path,
+        "test": file.is_test,
+        "lines": file.measures.lines,
+        "limit": audit.policy.limits_for(&file.path).complexity,
+        "fanIn": file.fan_in,
+        "fanOut": file.fan_out,
+        "changes": audit.churn.of(&file.path),
+        "strength": strength,
+    })
+}
+
+fn hotspots(audit: &Audit, details: &Details) -> Vec<Value> {
+    let survey = &audit.survey;
+    let hotspot = |(rank, at): (usize, usize)| {
+        let offender = &survey.offenders[at];
+        let item = &offender.item;
+        let advice = details.advice.get(rank).and_then(Option::as_ref);
+        json!({
+            "rule": offender.rule,
+            "file": survey.files.partition_point(|file| file.path < item.place.path),
+            "line": item.line,
+            "name": subject(offender),
+            "value": item.value,
+            "limit": item.limit,
+            "weight": offender.weight(),
+            "crossed": details.history.crossed_at[at],
+            "fix": advice.map(|finding| &finding.fix),
+        })
+    };
+    audit.ranking().into_iter().enumerate().map(hotspot).collect()
+}
+
+fn excerpt(excerpt: &Excerpt) -> Value {
+    let function = &excerpt.function;
+    let decisions = excerpt.decisions.iter().map(|it| json!([it.line, it.label]));
+    json!({
+        "file": excerpt.file,
+        "name": function.name,
+        "line": function.line,
+        "lines": function.lines,
+        "complexity": function.complexity,
+        "source": excerpt.source,
+        "decisions": Vec::from_iter(decisions),
+    })
+}
+
+fn folder_graph(audit: &Audit) -> Value {
+    let graph = FolderGraph::of(audit);
+    let folders = graph.folders.iter();
+    let arrows = graph.arrows.iter().map(|it| {
+        json!({"from": it.from, "to": it.to, "imports": it.imports, "inCycle": it.in_cycle})
+    });
+    json!({
+        "folders": Vec::from_iter(folders.map(|(path, lines)| json!({"path": path, "lines": lines}))),
+        "arrows": Vec::from_iter(arrows),
+    })
+}
