@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result, anyhow};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sprag_report::plain;
 
 /// Drops colour where it is unwanted. A reader that has gone is no error: the verdict stands.
@@ -22,6 +23,15 @@ pub fn print(text: &str) -> Result<()> {
 pub fn note(text: &str) {
     // With standard error gone there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// A bar on standard error, if that is a terminal. It is gone when dropped.
+pub fn progress(what: &'static str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}");
+    ProgressBar::new(steps as u64)
+        .with_style(style.expect("a fixed template"))
+        .with_message(what)
+        .with_finish(ProgressFinish::AndClear)
 }
 
 pub fn error(error: &anyhow::Error) {

@@ -65,7 +65,9 @@ fn every_case_gets_its_verdict() {
         .filter(|path| path.extension().is_some_and(|it| it == "toml"))
         .map(|path| toml::from_str(&fs::read_to_string(path).unwrap()).unwrap())
         .collect();
-    let cases = files.iter().flat_map(|file| file.case.iter().map(|it| (&file.base, it)));
+    let cases = files
+        .iter()
+        .flat_map(|file| file.case.iter().map(|it| (&file.base, it)));
     let cases: Vec<_> = cases.filter(|(_, it)| it.name.contains(&wanted)).collect();
     assert!(!cases.is_empty(), "no case was selected");
     let failure = |&(base, case): &(&Files, &Case)| {
@@ -90,7 +92,9 @@ impl Step {
             assert_eq!(text.matches(old).count(), 1, "{old:?} in {file}");
             repo.write(file, text.replace(old, new));
         }
-        self.write.iter().for_each(|(path, text)| repo.write(path, text));
+        self.write
+            .iter()
+            .for_each(|(path, text)| repo.write(path, text));
         for path in &self.delete {
             fs::remove_file(repo.root.join(path)).unwrap();
         }
@@ -109,10 +113,16 @@ impl Case {
             repo.commit();
         }
         let start = repo.must("git rev-parse HEAD");
-        hook(&repo, json!({"hook_event_name": "SessionStart", "source": "startup"}));
+        hook(
+            &repo,
+            json!({"hook_event_name": "SessionStart", "source": "startup"}),
+        );
         self.step.apply(&repo);
         self.expect_at("tree", &repo.blocking_rules(""))?;
-        let stop = hook(&repo, json!({"hook_event_name": "Stop", "stop_hook_active": false}));
+        let stop = hook(
+            &repo,
+            json!({"hook_event_name": "Stop", "stop_hook_active": false}),
+        );
         if (stop["decision"] == "block") != self.blocks() {
             return Err(format!("Stop answered {stop}"));
         }
@@ -127,20 +137,33 @@ impl Case {
     }
 
     fn expect_at(&self, door: &str, rules: &[String]) -> Outcome {
-        let is_wanted = |rule: &String| self.rule.split('|').any(|it| WildMatch::new(it).matches(rule));
+        let is_wanted = |rule: &String| {
+            self.rule
+                .split('|')
+                .any(|it| WildMatch::new(it).matches(rule))
+        };
         let is_right = match self.blocks() {
             true => rules.iter().any(is_wanted),
             false => rules.is_empty(),
         };
-        is_right.then_some(()).ok_or(format!("the {door} door blocked by {rules:?}"))
+        is_right
+            .then_some(())
+            .ok_or(format!("the {door} door blocked by {rules:?}"))
     }
 
     fn measure(&self) -> Outcome {
         let repo = Scratch::new();
-        self.files.iter().for_each(|(path, text)| repo.write(path, text));
+        self.files
+            .iter()
+            .for_each(|(path, text)| repo.write(path, text));
         let audit = repo.sh("sprag audit --format json").json();
         let files = audit["files"].as_array().unwrap();
-        let file = |path: &str| files.iter().find(|it| it["path"] == path).unwrap_or(&Value::Null);
+        let file = |path: &str| {
+            files
+                .iter()
+                .find(|it| it["path"] == path)
+                .unwrap_or(&Value::Null)
+        };
         for (place, complexity) in &self.complexity {
             let (path, line) = place.rsplit_once(':').unwrap();
             let line: u64 = line.parse().unwrap();

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 use sprag_gate::policy::CONFIG_PATH;
 use sprag_gate::{Change, Policy, Side};
@@ -77,11 +77,7 @@ pub fn replay(
 ) -> Result<Vec<Replayed>> {
     let mut commits = workspace.repo()?.history(revision, count)?;
     commits.reverse();
-    let progress = ProgressBar::new(commits.len() as u64)
-        .with_style(ProgressStyle::with_template(
-            "Replaying {bar:30} {pos}/{len} commits",
-        )?)
-        .with_finish(ProgressFinish::AndClear);
+    let progress = output::progress("Replaying commits", commits.len());
     let runs = commits.par_chunks(RUN_LENGTH).with_max_len(1);
     let judged: Vec<_> = runs
         .map(|run| judge_run(workspace, policy, run, &progress))

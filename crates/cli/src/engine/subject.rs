@@ -131,7 +131,10 @@ impl Subject {
                 subject: commit.subject.clone(),
                 time: commit.time,
             };
-            steps.push((past, (view(commit.parent.as_ref())?, view(Some(&commit.id))?)));
+            steps.push((
+                past,
+                (view(commit.parent.as_ref())?, view(Some(&commit.id))?),
+            ));
         }
         Ok(steps)
     }

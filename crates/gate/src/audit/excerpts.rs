@@ -22,7 +22,9 @@ pub struct Excerpt {
 /// until `most_bytes` of source are spent. They come in the order of their files and lines.
 pub fn excerpts(survey: &Survey, side: &Side, policy: &Policy, most_bytes: usize) -> Vec<Excerpt> {
     let files = survey.files.iter().enumerate();
-    let mut ranked: Vec<_> = files.flat_map(|(at, file)| loads(at, file, policy)).collect();
+    let mut ranked: Vec<_> = files
+        .flat_map(|(at, file)| loads(at, file, policy))
+        .collect();
     ranked.sort_by_key(|(load, ..)| Reverse(*load));
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
     let mut spent = 0;
@@ -37,7 +39,11 @@ pub fn excerpts(survey: &Survey, side: &Side, policy: &Policy, most_bytes: usize
 }
 
 /// Each function with the percentage of its limit that it uses.
-fn loads<'a>(at: usize, file: &'a SurveyedFile, policy: &Policy) -> Vec<(u32, usize, &'a Function)> {
+fn loads<'a>(
+    at: usize,
+    file: &'a SurveyedFile,
+    policy: &Policy,
+) -> Vec<(u32, usize, &'a Function)> {
     let limits = policy.limits_for(&file.path);
     let functions = file.measures.functions.iter();
     let functions = functions.filter(|it| !file.is_test && !it.test_only);

@@ -110,12 +110,20 @@ fn hotspots(audit: &Audit, details: &Details) -> Vec<Value> {
             "fix": advice.map(|finding| &finding.fix),
         })
     };
-    audit.ranking().into_iter().enumerate().map(hotspot).collect()
+    audit
+        .ranking()
+        .into_iter()
+        .enumerate()
+        .map(hotspot)
+        .collect()
 }
 
 fn excerpt(excerpt: &Excerpt) -> Value {
     let function = &excerpt.function;
-    let decisions = excerpt.decisions.iter().map(|it| json!([it.line, it.label]));
+    let decisions = excerpt
+        .decisions
+        .iter()
+        .map(|it| json!([it.line, it.label]));
     json!({
         "file": excerpt.file,
         "name": function.name,
@@ -130,9 +138,9 @@ fn excerpt(excerpt: &Excerpt) -> Value {
 fn folder_graph(audit: &Audit) -> Value {
     let graph = FolderGraph::of(audit);
     let folders = graph.folders.iter();
-    let arrows = graph.arrows.iter().map(|it| {
-        json!({"from": it.from, "to": it.to, "imports": it.imports, "inCycle": it.in_cycle})
-    });
+    let arrows = graph.arrows.iter().map(
+        |it| json!({"from": it.from, "to": it.to, "imports": it.imports, "inCycle": it.in_cycle}),
+    );
     json!({
         "folders": Vec::from_iter(folders.map(|(path, lines)| json!({"path": path, "lines": lines}))),
         "arrows": Vec::from_iter(arrows),

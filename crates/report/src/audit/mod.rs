@@ -49,7 +49,8 @@ impl Audit {
 
     /// By excess, weighted by how often the file changes: debt costs when someone works in it.
     fn ranking(&self) -> Vec<usize> {
-        let priority = |it: &Offender| it.weight() * f64::from(1 + self.churn.of(&it.item.place.path));
+        let priority =
+            |it: &Offender| it.weight() * f64::from(1 + self.churn.of(&it.item.place.path));
         let priorities = Vec::from_iter(self.survey.offenders.iter().map(priority));
         let mut ranking = Vec::from_iter(0..priorities.len());
         ranking.sort_by(|&a, &b| priorities[b].total_cmp(&priorities[a]));
