@@ -1,1 +1,137 @@
-//! Per language, the vocabulary of its test frameworks.
+//! The vocabulary of test frameworks, and how each grammar maps onto one small language.
+
+mod go;
+mod javascript;
+mod python;
+mod rust;
+mod shape;
+mod word;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub use shape::{Op, Shape};
+pub use word::Word;
+
+use crate::Language;
+
+/// Each key holds several names, with spaces between.
+type Table<T> = &'static [(&'static str, T)];
+
+/// How tests are written in one language.
+pub struct Dialect {
+    shapes: HashMap<&'static str, Shape>,
+    words: HashMap<&'static str, Word>,
+    pub habits: Habits,
+}
+
+pub struct Habits {
+    /// A function whose name starts like this is a test.
+    pub test_prefix: Option<&'static str>,
+    /// A test's parameters name fixtures. Otherwise the runner passes its context.
+    pub has_fixtures: bool,
+    /// A condition can only be a boolean, so asserting it pins its value.
+    pub is_typed: bool,
+    /// The text that an error's message is held against is a regular expression.
+    pub matches_messages: bool,
+    /// `("a", "b")`: the members of `a` mean what those of `b` do.
+    pub aliases: &'static [(&'static str, &'static str)],
+}
+
+impl Dialect {
+    pub fn of(language: Language) -> &'static Self {
+        static GO: LazyLock<Dialect> = LazyLock::new(go::dialect);
+        static JAVASCRIPT: LazyLock<Dialect> = LazyLock::new(javascript::dialect);
+        static PYTHON: LazyLock<Dialect> = LazyLock::new(python::dialect);
+        static RUST: LazyLock<Dialect> = LazyLock::new(rust::dialect);
+        match language {
+            Language::Go => &GO,
+            Language::JavaScript | Language::Tsx | Language::TypeScript => &JAVASCRIPT,
+            Language::Python => &PYTHON,
+            Language::Rust => &RUST,
+        }
+    }
+
+    fn new(shapes: Table<Shape>, words: &[Table<Word>], habits: Habits) -> Self {
+        Self {
+            shapes: entries(shapes).collect(),
+            words: words.iter().copied().flat_map(entries).collect(),
+            habits,
+        }
+    }
+
+    pub fn shape(&self, kind: &str) -> Option<Shape> {
+        self.shapes.get(kind).copied()
+    }
+
+    /// Keys are written `name` for a global, `owner.name` for a member of that owner, `*name`
+    /// for the name wherever it is found, `.name` for a method whose receiver is its first
+    /// operand, `=name` for a property, `:name` for a link in a chain such as `expect(…).name`,
+    /// and `@name` for a mark.
+    pub fn word(&self, prefix: &str, name: &str) -> Option<Word> {
+        self.words.get([prefix, name].concat().as_str()).copied()
+    }
+
+    /// The meaning of `owner.name`, or of a global where there is no owner.
+    pub fn function(&self, owner: Option<&str>, name: &str) -> Option<Word> {
+        let member = |owner: &str| self.word(&[owner, "."].concat(), name);
+        let mut aliases = self.habits.aliases.iter();
+        let word = match owner {
+            Some(owner) => member(owner)
+                .or_else(|| member(aliases.find(|(alias, _)| *alias == owner)?.1)),
+            None => self.word("", name),
+        };
+        word.or_else(|| self.word("*", name))
+    }
+}
+
+fn entries<T: Copy>(table: Table<T>) -> impl Iterator<Item = (&'static str, T)> {
+    let names = |&(names, value): &(&'static str, T)| {
+        names.split_whitespace().map(move |name| (name, value))
+    };
+    table.iter().flat_map(names)
+}
+
+const TEST_FOLDERS: &str = "test tests __tests__ __mocks__ spec specs e2e testutil testutils \
+    test-utils test_utils test-helpers test_helpers test-support test_support";
+
+/// Whether the path reads as that of test code, by the conventions of any framework.
+pub fn is_test_path(path: &str) -> bool {
+    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let mut parts = file.split('.');
+    let stem = parts.next().unwrap_or_default();
+    let is_listed = |name: &str| TEST_FOLDERS.split(' ').any(|listed| listed == name);
+    let is_marked = |name: &str| name.starts_with("test_") || name.ends_with("_test");
+    let mut names = folders.split('/').chain(parts).chain([stem]);
+    names.any(is_listed) || is_marked(stem) || stem.ends_with("_tests") || stem == "conftest"
+}
+
+/// Error types that take in most others, an assertion's failure included.
+pub const ANY_ERROR: &[&str] = &["Exception", "BaseException", "Error", "AssertionError"];
+
+/// `(a, b)`: an error of type `b` is an `a` too.
+pub const ERROR_FAMILIES: &[(&str, &str)] = &[
+    ("LookupError", "KeyError IndexError"),
+    ("ArithmeticError", "ZeroDivisionError OverflowError"),
+    ("ValueError", "UnicodeError JSONDecodeError"),
+    ("RuntimeError", "NotImplementedError RecursionError"),
+    ("OSError", "FileNotFoundError PermissionError TimeoutError"),
+];
+
+/// Names by which a test drives a program that it does not import.
+pub const DRIVERS: &[&str] = &[
+    "subprocess",
+    "child_process",
+    "execa",
+    "Command",
+    "cargo_bin",
+    "page",
+];
+
+/// Files whose change can bring another version of a dependency.
+pub const DEPENDENCY_FILES: &str = "Cargo.toml Cargo.lock package.json package-lock.json \
+    pnpm-lock.yaml yarn.lock bun.lock pyproject.toml uv.lock poetry.lock Pipfile Pipfile.lock \
+    setup.cfg go.mod go.sum";
+
+/// Endings of the files in which frameworks keep expected values.
+pub const SNAPSHOT_ENDINGS: &[&str] = &[".snap", ".ambr", ".golden", ".snapshot"];

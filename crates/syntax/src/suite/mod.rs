@@ -1,7 +1,13 @@
 //! The tests of a file and what they check.
 
+mod count;
+mod lower;
+mod term;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::lower::{lower, lower_text};
+pub use self::term::{Term, mix};
 use crate::Tree;
 
 /// A cheap count of what a file holds, as written: helpers and table rows are not expanded.
@@ -17,8 +23,8 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub fn of(_tree: &Tree) -> Self {
-        Self::default()
+    pub fn of(tree: &Tree) -> Self {
+        count::count(tree)
     }
 
     pub fn assertions(&self) -> u32 {

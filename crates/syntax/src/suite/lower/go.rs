@@ -1,0 +1,155 @@
+//! The Go nodes that need more than a row in the table.
+
+use sprag_grammars::Language;
+use sprag_grammars::testing::Op;
+
+use super::{Lowering, Term, import, literal, lower_text, marked, name, pair, text_of};
+use crate::Node;
+
+pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
+    Some(match node.kind() {
+        "source_file" => file(l, node),
+        "interpreted_string_literal" | "raw_string_literal" => literal::string(l, node),
+        "rune_literal" => literal::character(node),
+        "expression_list" => one_or_list(l.parts(node, "*")),
+        "call_expression" => l.call(node, l.part(node, "function"), l.part(node, "arguments")),
+        "go_statement" => goroutine(l, node),
+        "composite_literal" => record(l, node.child("body")?, l.part(node, "type")),
+        "literal_value" => record(l, node, Term::default()),
+        "keyed_element" => keyed(l, node),
+        "struct_type" => zero_struct(node.child_of_kind("field_declaration_list")?),
+        "var_spec" | "const_spec" => variables(l, node),
+        "function_declaration" | "func_literal" => function(l, node, Term::default()),
+        "method_declaration" => method(l, node)?,
+        "if_statement" => scoped(l, node, l.make(node, Op::If, "", l.parts(node, "condition consequence alternative"))),
+        "for_statement" => repetition(l, node)?,
+        "expression_switch_statement" | "select_statement" => scoped(l, node, switch(l, node)),
+        "import_spec" => imported(node),
+        _ => return None,
+    })
+}
+
+/// A build constraint marks the whole file.
+fn file(l: Lowering, node: Node) -> Term {
+    let comments = node.children().take_while(|child| child.is_comment());
+    let constraints = comments.filter_map(|comment| comment.text().strip_prefix("//go:build "));
+    let marks = constraints.map(|condition| {
+        let statement = lower_text(Language::JavaScript, &format!("build({condition})"), 1);
+        statement.part(0).part(0).clone()
+    });
+    marked(marks.collect(), l.make(node, Op::Sequence, "", l.parts(node, "*")))
+}
+
+fn one_or_list(mut terms: Vec<Term>) -> Term {
+    match terms.len() {
+        1 => terms.remove(0),
+        _ => Term::plain(Op::List, terms),
+    }
+}
+
+fn goroutine(l: Lowering, node: Node) -> Term {
+    let task = Term::plain(Op::Function, vec![Term::default(), l.part(node, "0")]);
+    l.call(node, name("go"), task)
+}
+
+fn record(l: Lowering, body: Node, of_type: Term) -> Term {
+    let parts = [of_type].into_iter().chain(l.parts(body, "*"));
+    l.make(body, Op::Record, "", parts.collect())
+}
+
+fn keyed(l: Lowering, node: Node) -> Term {
+    let (key, value) = (l.part(node, "key"), l.part(node, "value"));
+    match key.op {
+        Op::Name => pair(&key.label, value),
+        _ => Term::plain(Op::Pair, vec![key, value]),
+    }
+}
+
+fn names<'t>(node: Node<'t>) -> impl Iterator<Item = &'t str> {
+    let names = node.named_children().filter(|child| child.field() == "name");
+    names.map(Node::text)
+}
+
+/// A struct type stands for its zero value, which has the fields in order.
+fn zero_struct(fields: Node) -> Term {
+    let zero = |of_type: &str| match of_type.trim_end_matches(char::is_numeric) {
+        "bool" => Term::leaf(Op::Constant, "false"),
+        "string" => Term::leaf(Op::Text, ""),
+        "int" | "uint" | "float" => Term::leaf(Op::Number, "0"),
+        _ => Term::leaf(Op::Constant, "null"),
+    };
+    let pairs = fields.named_children().flat_map(|field| names(field).map(move |key| pair(key, zero(text_of(field, "type")))));
+    Term::plain(Op::Map, pairs.collect())
+}
+
+fn variables(l: Lowering, node: Node) -> Term {
+    let pattern = one_or_list(names(node).map(name).collect());
+    l.make(node, Op::Let, "", vec![pattern, l.part(node, "value")])
+}
+
+fn function(l: Lowering, node: Node, receiver: Term) -> Term {
+    let list = node.child("parameters");
+    let declarations = list.iter().flat_map(|list| list.named_children());
+    let parameters = declarations.flat_map(|declaration| names(declaration).map(move |local| parameter(local, declaration)));
+    let body = Term::plain(Op::Sequence, vec![receiver, l.part(node, "body")]);
+    l.function(node, text_of(node, "name"), Term::plain(Op::List, parameters.collect()), body)
+}
+
+fn parameter(local: &str, declaration: Node) -> Term {
+    if declaration.kind() == "variadic_parameter_declaration" {
+        return Term::plain(Op::Spread, vec![name(local)]);
+    }
+    let is_context = text_of(declaration, "type").contains("testing.");
+    let default = is_context.then(|| Term::leaf(Op::Symbol, "context"));
+    Term::plain(Op::Parameter, vec![name(local), default.unwrap_or_default()])
+}
+
+fn method(l: Lowering, node: Node) -> Option<Term> {
+    let receiver = node.child("receiver")?.named_children().next()?;
+    let binding = Term::plain(Op::Let, vec![name(text_of(receiver, "name")), name("self")]);
+    let body = Term::plain(Op::Sequence, vec![function(l, node, binding)]);
+    let owner = text_of(receiver, "type").trim_start_matches('*');
+    Some(l.make(node, Op::Class, owner, vec![Term::default(), body, name(owner)]))
+}
+
+fn scoped(l: Lowering, head: Node, statement: Term) -> Term {
+    Term::plain(Op::Block, vec![l.part(head, "initializer"), statement])
+}
+
+fn repetition(l: Lowering, node: Node) -> Option<Term> {
+    let (head, body) = (node.named_children().next()?, l.part(node, "body"));
+    if head.kind() == "range_clause" {
+        let pattern = Term::plain(Op::List, head.child("left").map_or_else(Vec::new, |left| l.parts(left, "*")));
+        let items = Term::plain(Op::Call, vec![name("range"), l.part(head, "right")]);
+        return Some(l.make(node, Op::For, "", vec![pattern, items, body]));
+    }
+    let condition = match head.kind() {
+        "for_clause" => l.part(head, "condition"),
+        "block" => Term::default(),
+        _ => l.term(head),
+    };
+    let body = Term::plain(Op::Sequence, vec![body, l.part(head, "update")]);
+    Some(scoped(l, head, l.make(node, Op::While, "", vec![condition, body])))
+}
+
+fn switch(l: Lowering, node: Node) -> Term {
+    let has_subject = node.child("value").is_some();
+    let cases = node.named_children().filter(|child| child.kind().ends_with("_case"));
+    let arms = cases.map(|case| {
+        let head = if case.kind() == "default_case" { Term::default() } else { l.part(case, "0") };
+        let mut parts = vec![Term::default(); 2];
+        parts[usize::from(!has_subject)] = head;
+        parts.extend(case.child_of_kind("statement_list").map(|body| l.term(body)));
+        l.make(case, Op::Arm, "", parts)
+    });
+    l.make(node, Op::Match, "", vec![l.part(node, "value"), Term::plain(Op::Sequence, arms.collect())])
+}
+
+fn imported(node: Node) -> Term {
+    let module = text_of(node, "path").trim_matches('"');
+    let package = module.rsplit('/').next().unwrap_or(module);
+    match node.child("name").map_or(package, Node::text) {
+        "." => import("*", module, &[]),
+        local => import(local, module, &[]),
+    }
+}

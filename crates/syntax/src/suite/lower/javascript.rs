@@ -1,0 +1,120 @@
+//! The JavaScript and TypeScript nodes that need more than a row in the table.
+
+use sprag_grammars::testing::Op;
+
+use super::{Lowering, Term, import, literal, name, pair, text_of};
+use crate::Node;
+
+pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
+    Some(match node.kind() {
+        "string" | "template_string" => literal::string(l, node),
+        "call_expression" => call(l, node),
+        "new_expression" => l.call(node, l.part(node, "constructor"), l.part(node, "arguments")),
+        "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => pair(node.text(), name(node.text())),
+        "object_assignment_pattern" => with_default(l, node),
+        "function_declaration" | "generator_function_declaration" => function(l, node, text_of(node, "name")),
+        "arrow_function" | "function_expression" | "generator_function" => function(l, node, ""),
+        "method_definition" => method(l, node),
+        "for_statement" => counting_loop(l, node),
+        "import_statement" => imports(node),
+        "export_statement" => exports(l, node),
+        _ => return None,
+    })
+}
+
+fn call(l: Lowering, node: Node) -> Term {
+    let (callee, arguments) = (l.part(node, "function"), l.part(node, "arguments"));
+    let module = arguments.part(0);
+    if matches!(text_of(node, "function"), "require" | "import") && module.op == Op::Text {
+        return Term::leaf(Op::Import, &module.label);
+    }
+    // The grammar reads `await f<T>()` as `(await f)<T>()`.
+    if node.child("function").is_some_and(|callee| callee.kind() == "await_expression") {
+        return Term::plain(Op::Await, vec![l.call(node, callee.part(0).clone(), arguments)]);
+    }
+    if callee.is(Op::Member, "each") && arguments.op == Op::Template {
+        return l.make(node, Op::Call, "", vec![callee, tagged_table(&arguments)]);
+    }
+    l.call(node, callee, arguments)
+}
+
+/// The rows of ``each`a | b  ${1} | ${2}` ``, as maps.
+fn tagged_table(template: &Term) -> Term {
+    let columns: Vec<_> = template.part(0).label.split('|').map(str::trim).collect();
+    let cells: Vec<_> = template.parts.iter().skip(1).step_by(2).collect();
+    let rows = cells.chunks(columns.len()).map(|row| {
+        let cells = columns.iter().zip(row);
+        let pairs = cells.map(|(column, &cell)| pair(column, cell.clone()));
+        Term::plain(Op::Map, pairs.collect())
+    });
+    Term::plain(Op::List, rows.collect())
+}
+
+fn with_default(l: Lowering, node: Node) -> Term {
+    let key = text_of(node, "left");
+    pair(key, Term::plain(Op::Parameter, vec![name(key), l.part(node, "right")]))
+}
+
+fn function(l: Lowering, node: Node, name: &str) -> Term {
+    let parameters = match node.child("parameter") {
+        Some(only) => Term::plain(Op::List, vec![l.term(only)]),
+        None => l.part(node, "parameters"),
+    };
+    l.function(node, name, parameters, l.part(node, "body"))
+}
+
+fn method(l: Lowering, node: Node) -> Term {
+    let name = text_of(node, "name");
+    if node.parent().is_some_and(|owner| owner.kind() == "object") {
+        return pair(name, function(l, node, ""));
+    }
+    function(l, node, name)
+}
+
+fn counting_loop(l: Lowering, node: Node) -> Term {
+    let body = Term::plain(Op::Sequence, l.parts(node, "body increment"));
+    let repeat = l.make(node, Op::While, "", vec![l.part(node, "condition"), body]);
+    Term::plain(Op::Block, vec![l.part(node, "initializer"), repeat])
+}
+
+fn module_of<'t>(node: Node<'t>) -> &'t str {
+    text_of(node, "source").trim_matches(['"', '\''])
+}
+
+/// `a` or `a as b`, from the module if there is one.
+fn specifier(node: Node, module: &str) -> Term {
+    let original = text_of(node, "name");
+    let local = node.child("alias").map_or(original, Node::text);
+    match module {
+        "" => Term::plain(Op::Let, vec![name(local), name(original)]),
+        _ => import(local, module, &[original]),
+    }
+}
+
+fn imports(node: Node) -> Term {
+    let module = module_of(node);
+    let parts = node.walk(|part| part.kind() != "import_specifier");
+    let bindings = parts.filter_map(|part| match part.kind() {
+        "import_specifier" => Some(specifier(part, module)),
+        "identifier" => Some(import(part.text(), module, &[])),
+        _ => None,
+    });
+    Term::plain(Op::Sequence, bindings.collect())
+}
+
+fn exports(l: Lowering, node: Node) -> Term {
+    let declaration = l.part(node, "declaration");
+    if node.child_of_kind("default").is_some() {
+        let value = node.child("value").map_or_else(|| name(&declaration.label), |value| l.term(value));
+        let default = Term::plain(Op::Let, vec![name("default"), value]);
+        return Term::plain(Op::Sequence, vec![declaration, default]);
+    }
+    if node.child_of_kind("*").is_some() {
+        return import("*", module_of(node), &[]);
+    }
+    let Some(clause) = node.child_of_kind("export_clause") else {
+        return declaration;
+    };
+    let bindings = clause.named_children().map(|part| specifier(part, module_of(node)));
+    Term::plain(Op::Sequence, bindings.collect())
+}

@@ -1,0 +1,83 @@
+//! One spelling for each number, string and operator.
+
+use std::borrow::Cow;
+
+use sprag_grammars::testing::Op;
+
+use super::{Lowering, Term};
+use crate::Node;
+
+pub(super) fn label(op: Op, written: &str) -> Cow<'_, str> {
+    match op {
+        Op::Number => number(written).map_or(written.into(), Cow::Owned),
+        Op::Unary | Op::Binary => operator(written).into(),
+        Op::Class => written.split('<').next().unwrap_or_default().into(),
+        _ => written.into(),
+    }
+}
+
+pub(super) fn operator(written: &str) -> &str {
+    match written {
+        "===" | "is" => "==",
+        "!==" | "is not" => "!=",
+        "&&" => "and",
+        "||" => "or",
+        "!" => "not",
+        other => other,
+    }
+}
+
+fn number(written: &str) -> Option<String> {
+    let digits = written.replace('_', "").to_lowercase();
+    let digits = digits.split(['u', 'i', 'n']).next()?;
+    let radix = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)].into_iter();
+    let mut integers = radix.filter_map(|(prefix, radix)| u128::from_str_radix(digits.strip_prefix(prefix)?, radix).ok());
+    let real = || Some(digits.split('f').next()?.parse::<f64>().ok()?.to_string());
+    integers.next().map(|integer| integer.to_string()).or_else(real)
+}
+
+/// A string, whatever its quotes, with what is interpolated into it.
+pub(super) fn string(lowering: Lowering, node: Node) -> Term {
+    let is_raw = node.kind().starts_with("raw") || node.text().starts_with(['r', 'R']);
+    let (mut pieces, mut text) = (Vec::new(), String::new());
+    for child in node.named_children() {
+        match child.kind() {
+            "string_start" | "string_end" => {}
+            "interpolation" | "template_substitution" => {
+                pieces.push(Term::leaf(Op::Text, &std::mem::take(&mut text)));
+                pieces.push(lowering.term(child));
+            }
+            _ => text.push_str(&content(child.text(), is_raw)),
+        }
+    }
+    if pieces.is_empty() {
+        return lowering.make(node, Op::Text, &text, Vec::new());
+    }
+    pieces.push(Term::leaf(Op::Text, &text));
+    lowering.make(node, Op::Template, "", pieces)
+}
+
+pub(super) fn character(node: Node) -> Term {
+    let quoted = node.text().trim_start_matches('b');
+    let inside = quoted.get(1..quoted.len().saturating_sub(1));
+    Term::leaf(Op::Text, &content(inside.unwrap_or_default(), false))
+}
+
+fn content(written: &str, is_raw: bool) -> String {
+    let written = written.replace("\r\n", "\n");
+    let (mut text, mut characters) = (String::new(), written.chars());
+    while let Some(character) = characters.next() {
+        if character != '\\' || is_raw {
+            text.push(character);
+            continue;
+        }
+        match characters.next().unwrap_or('\\') {
+            'n' => text.push('\n'),
+            't' => text.push('\t'),
+            'r' => text.push('\r'),
+            quoted @ ('\\' | '\'' | '"' | '`') => text.push(quoted),
+            other => text.extend(['\\', other]),
+        }
+    }
+    text
+}

@@ -1,0 +1,170 @@
+//! From a syntax tree to a [`Term`]. The dialect's table covers most kinds of node, and one
+//! module for each language covers the rest.
+
+mod go;
+mod javascript;
+mod literal;
+mod python;
+mod rust;
+mod rust_tokens;
+
+use sprag_grammars::Language;
+use sprag_grammars::testing::{Dialect, Op, Shape};
+
+use super::Term;
+use crate::{Node, Tree};
+
+const MAX_DEPTH: u32 = 120;
+
+/// The code of a file, free of comments, types and layout.
+pub fn lower(tree: &Tree) -> Term {
+    Lowering::new(tree.language(), 0).term(tree.root())
+}
+
+/// The same for a piece of code that starts on `line` of some file.
+pub fn lower_text(language: Language, code: &str, line: u32) -> Term {
+    let tree = Tree::parse(language, code.as_bytes());
+    Lowering::new(language, line.saturating_sub(1)).term(tree.root())
+}
+
+/// Reads the kinds of node that a table cannot describe.
+type Reader = fn(Lowering, Node) -> Option<Term>;
+
+#[derive(Clone, Copy)]
+struct Lowering {
+    dialect: &'static Dialect,
+    special: Reader,
+    lines_before: u32,
+    depth: u32,
+}
+
+impl Lowering {
+    fn new(language: Language, lines_before: u32) -> Self {
+        let special = match language {
+            Language::Go => go::special,
+            Language::JavaScript | Language::Tsx | Language::TypeScript => javascript::special,
+            Language::Python => python::special,
+            Language::Rust => rust::special,
+        };
+        Self {
+            dialect: Dialect::of(language),
+            special,
+            lines_before,
+            depth: 0,
+        }
+    }
+
+    fn term(mut self, node: Node) -> Term {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Term::leaf(Op::Other, node.text());
+        }
+        match self.dialect.shape(node.kind()) {
+            Some(shape) => self.shaped(node, shape),
+            None => (self.special)(self, node).unwrap_or_else(|| self.other(node)),
+        }
+    }
+
+    fn shaped(self, node: Node, shape: Shape) -> Term {
+        let (op, label, parts) = match shape {
+            Shape::Plain(op, parts) => (op, "", parts),
+            Shape::Named(op, label, parts) => (op, text_of(node, label), parts),
+            Shape::Fixed(op, label, parts) => (op, label, parts),
+            Shape::Inner(part) => return self.part(node, part),
+            Shape::Ignored => return Term::default(),
+        };
+        self.make(node, op, &literal::label(op, label), self.parts(node, parts))
+    }
+
+    fn other(self, node: Node) -> Term {
+        if node.is_leaf() {
+            let words: Vec<_> = node.text().split_whitespace().collect();
+            return Term::leaf(if words.is_empty() { Op::Nothing } else { Op::Text }, &words.join(" "));
+        }
+        self.make(node, Op::Other, node.kind(), self.parts(node, "*"))
+    }
+
+    fn make(self, node: Node, op: Op, label: &str, parts: Vec<Term>) -> Term {
+        let lines = node.line() + self.lines_before..=node.end_line() + self.lines_before;
+        Term::written(op, label, parts, lines)
+    }
+
+    fn part(self, node: Node, name: &str) -> Term {
+        find(node, name).map_or_else(Term::default, |part| self.term(part))
+    }
+
+    fn parts(self, node: Node, names: &str) -> Vec<Term> {
+        let mut parts = Vec::new();
+        for name in names.split_whitespace() {
+            let Some(field) = name.strip_suffix('*') else {
+                parts.push(self.part(node, name));
+                continue;
+            };
+            // A bare `_` holds a place in a pattern, though it is no named node.
+            let is_part = |child: &Node| (child.is_named() || child.kind() == "_") && !child.is_comment();
+            let is_wanted = |child: &Node| field.is_empty() || child.field() == field;
+            let children = node.children().filter(is_part).filter(is_wanted);
+            parts.extend(children.map(|child| self.term(child)).filter(Term::exists));
+        }
+        parts
+    }
+
+    /// A call, whose arguments are a list or else the one argument.
+    fn call(self, node: Node, callee: Term, arguments: Term) -> Term {
+        let mut parts = vec![callee];
+        match arguments.op {
+            Op::List | Op::Nothing => parts.extend(arguments.parts.iter().cloned()),
+            _ => parts.push(arguments),
+        }
+        self.make(node, Op::Call, "", parts)
+    }
+
+    fn function(self, node: Node, name: &str, parameters: Term, body: Term) -> Term {
+        let is_async = |child: Node| child.text().split(' ').next() == Some("async");
+        let mut head = node.children().take_while(|child| child.field().is_empty());
+        let is_async = head.any(is_async).then(|| Term::leaf(Op::Constant, "true"));
+        let parts = vec![parameters, body, is_async.unwrap_or_default()];
+        self.make(node, Op::Function, name, parts)
+    }
+}
+
+fn find<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
+    match name {
+        "." => Some(node),
+        "$" => node.named_children().last(),
+        _ => match name.parse() {
+            Ok(position) => node.named_children().nth(position),
+            Err(_) => node.child(name),
+        },
+    }
+}
+
+fn text_of<'t>(node: Node<'t>, name: &str) -> &'t str {
+    find(node, name).map_or("", Node::text)
+}
+
+fn name(text: &str) -> Term {
+    Term::leaf(Op::Name, text)
+}
+
+fn pair(key: &str, value: Term) -> Term {
+    Term::plain(Op::Pair, vec![Term::leaf(Op::Text, key), value])
+}
+
+/// Binds `local` to `path` inside `module`. The name `*` takes all that is there.
+fn import(local: &str, module: &str, path: &[&str]) -> Term {
+    let path = path.iter().map(|step| Term::leaf(Op::Text, step));
+    let import = Term::new(Op::Import, module, path.collect());
+    Term::plain(Op::Let, vec![name(local), import])
+}
+
+fn marked(marks: Vec<Term>, item: Term) -> Term {
+    if marks.is_empty() {
+        return item;
+    }
+    Term::plain(Op::Marked, vec![Term::plain(Op::List, marks), item])
+}
+
+fn and(left: Term, right: Term) -> Term {
+    Term::new(Op::Binary, "and", vec![left, right])
+}

@@ -1,0 +1,155 @@
+//! The Rust nodes that need more than a row in the table.
+
+use sprag_grammars::testing::Op;
+
+use super::{Lowering, Term, and, import, literal, marked, name, pair, rust_tokens, text_of};
+use crate::Node;
+
+pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
+    Some(match node.kind() {
+        "source_file" | "declaration_list" => items(l, node, Op::Sequence),
+        "block" => items(l, node, Op::Block),
+        "parameters" => items(l, node, Op::List),
+        "array_expression" => array(l, node),
+        "string_literal" | "raw_string_literal" => literal::string(l, node),
+        "char_literal" => literal::character(node),
+        "expression_statement" => statement(l, node),
+        "call_expression" => l.call(node, l.part(node, "function"), l.part(node, "arguments")),
+        "try_expression" => unwrap(l, node),
+        "unary_expression" | "reference_expression" => unary(l, node),
+        "range_expression" => range(l, node),
+        "let_chain" => l.parts(node, "*").into_iter().reduce(and)?,
+        "scoped_identifier" | "scoped_type_identifier" => path(l, node),
+        "struct_expression" => record(node.child("name")?, l.parts(node.child("body")?, "*")),
+        "struct_pattern" => record(node.child("type")?, l.parts(node, "*").split_off(1)),
+        "shorthand_field_initializer" | "field_pattern" => field(l, node),
+        "match_arm" => arm(l, node)?,
+        "function_item" => function(l, node),
+        "use_declaration" => Term::plain(Op::Sequence, uses(node.child("argument")?, &[])),
+        "macro_invocation" => rust_tokens::invocation(l, node),
+        "macro_definition" => rust_tokens::definition(l, node),
+        "token_tree" => rust_tokens::loose(l, node),
+        "attribute_item" | "inner_attribute_item" => rust_tokens::attribute(l, node.child_of_kind("attribute")?),
+        _ => return None,
+    })
+}
+
+/// Joins each attribute to its item, and finds the examples in documentation.
+fn items(l: Lowering, node: Node, op: Op) -> Term {
+    let (mut items, mut outer, mut inner, mut docs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for child in node.children().filter(|child| child.is_named()) {
+        match child.kind() {
+            "line_comment" | "block_comment" => docs.extend(child.child("doc")),
+            "attribute_item" => outer.push(l.term(child)),
+            "inner_attribute_item" => inner.push(l.term(child)),
+            _ => items.push(marked(std::mem::take(&mut outer), l.term(child))),
+        }
+    }
+    items.retain(Term::exists);
+    items.splice(0..0, examples(l, &docs));
+    marked(inner, l.make(node, op, "", items))
+}
+
+fn examples(l: Lowering, docs: &[Node]) -> Vec<Term> {
+    let mut lines = docs.iter().flat_map(|doc| (doc.line() + l.lines_before..).zip(doc.text().lines()));
+    let fence = |text: &str| ["```", "~~~"].iter().any(|fence| text.trim_start().starts_with(fence));
+    let mut examples = Vec::new();
+    while let Some((line, opening)) = lines.find(|(_, text)| fence(text)) {
+        let flags = opening.split(['`', '~', ',', ' ']).filter(|flag| !flag.is_empty());
+        let code = lines.by_ref().take_while(|(_, text)| !fence(text));
+        let code: Vec<_> = code.map(|(_, text)| shown(text.trim())).collect();
+        examples.push(Term::written(Op::Example, &code.join("\n"), flags.map(name).collect(), line..=line));
+    }
+    examples
+}
+
+/// A line of an example, without the `#` that hides it from readers.
+fn shown(line: &str) -> &str {
+    line.strip_prefix("# ").unwrap_or(if line == "#" { "" } else { line })
+}
+
+fn array(l: Lowering, node: Node) -> Term {
+    match node.child("length") {
+        Some(_) => l.make(node, Op::Other, "repeat", l.parts(node, "*")),
+        None => l.make(node, Op::List, "", l.parts(node, "*")),
+    }
+}
+
+fn statement(l: Lowering, node: Node) -> Term {
+    match node.child_of_kind(";") {
+        Some(_) => l.make(node, Op::Statement, "", l.parts(node, "0")),
+        None => l.part(node, "0"),
+    }
+}
+
+fn unwrap(l: Lowering, node: Node) -> Term {
+    l.call(node, Term::new(Op::Member, "unwrap", l.parts(node, "0")), Term::default())
+}
+
+fn unary(l: Lowering, node: Node) -> Term {
+    let operand = l.part(node, "$");
+    if node.child_of_kind("mutable_specifier").is_some() {
+        return Term::new(Op::Unary, "&", vec![operand]);
+    }
+    match node.children().next().map_or("", Node::kind) {
+        "&" | "*" => operand,
+        operator => l.make(node, Op::Unary, literal::operator(operator), vec![operand]),
+    }
+}
+
+fn range(l: Lowering, node: Node) -> Term {
+    let mut ends = l.parts(node, "*");
+    if let (Some(_), [_, last]) = (node.child_of_kind("..="), &mut ends[..]) {
+        *last = Term::new(Op::Binary, "+", vec![last.clone(), Term::leaf(Op::Number, "1")]);
+    }
+    l.make(node, Op::Builtin, "range", ends)
+}
+
+fn path(l: Lowering, node: Node) -> Term {
+    let owner = l.part(node, "path");
+    let owner = match owner.op {
+        Op::Name => Term::leaf(Op::Namespace, &owner.label),
+        _ => owner,
+    };
+    l.make(node, Op::Member, text_of(node, "name"), vec![owner])
+}
+
+fn record(type_name: Node, fields: Vec<Term>) -> Term {
+    let label = type_name.text().rsplit("::").next().unwrap_or_default();
+    Term::new(Op::Map, label, fields)
+}
+
+fn field(l: Lowering, node: Node) -> Term {
+    let key = node.child("name").unwrap_or(node).text();
+    pair(key, node.child("pattern").map_or_else(|| name(key), |pattern| l.term(pattern)))
+}
+
+fn arm(l: Lowering, node: Node) -> Option<Term> {
+    let head = node.child("pattern")?;
+    let pattern = l.term(head.children().next()?);
+    let parts = vec![pattern, l.part(head, "condition"), l.part(node, "value")];
+    Some(l.make(node, Op::Arm, "", parts))
+}
+
+fn function(l: Lowering, node: Node) -> Term {
+    l.function(node, text_of(node, "name"), l.part(node, "parameters"), l.part(node, "body"))
+}
+
+fn uses(node: Node, prefix: &[&str]) -> Vec<Term> {
+    let written = match node.kind() {
+        "use_list" => "",
+        "scoped_use_list" | "use_as_clause" => text_of(node, "path"),
+        _ => node.text(),
+    };
+    let steps = written.split("::").map(str::trim).filter(|step| !step.is_empty());
+    let mut path: Vec<_> = prefix.iter().copied().chain(steps).collect();
+    if let Some(list) = node.child("list").or((node.kind() == "use_list").then_some(node)) {
+        return list.named_children().flat_map(|item| uses(item, &path)).collect();
+    }
+    path.pop_if(|last| *last == "self");
+    let last = path.last().copied().unwrap_or_default();
+    path.pop_if(|last| *last == "*");
+    let local = node.child("alias").map_or(last, Node::text);
+    let binding = path.split_first().map(|(module, inside)| import(local, module, inside));
+    binding.into_iter().collect()
+}

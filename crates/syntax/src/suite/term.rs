@@ -1,0 +1,199 @@
+//! One tree for code and for the values that it stands for.
+
+use std::fmt;
+use std::ops::{Deref, RangeInclusive};
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashSet;
+use sprag_grammars::testing::Op;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// A deeper term keeps only its hash, which bounds every recursion over terms.
+const MAX_DEPTH: u32 = 120;
+/// In characters, for display.
+const MAX_WIDTH: usize = 160;
+
+/// Cheap to clone and to compare. Layout, the order of a map, `await` and the path by which
+/// a symbol was imported make no difference to equality.
+#[derive(Clone)]
+pub struct Term(Arc<TermData>);
+
+pub struct TermData {
+    pub op: Op,
+    pub label: Box<str>,
+    pub parts: Vec<Term>,
+    pub hash: u64,
+    /// Where it is written; empty for a value.
+    pub lines: RangeInclusive<u32>,
+    /// It is written out in full, with no name or call in it.
+    pub is_data: bool,
+    depth: u32,
+}
+
+/// Joins two hashes, in order.
+pub fn mix(first: u64, second: u64) -> u64 {
+    xxh3_64_with_seed(&second.to_le_bytes(), first)
+}
+
+impl Term {
+    pub fn new(op: Op, label: &str, parts: Vec<Self>) -> Self {
+        Self::written(op, label, parts, 0..=0)
+    }
+
+    pub fn plain(op: Op, parts: Vec<Self>) -> Self {
+        Self::new(op, "", parts)
+    }
+
+    pub fn leaf(op: Op, label: &str) -> Self {
+        Self::new(op, label, Vec::new())
+    }
+
+    pub fn nothing() -> &'static Self {
+        static NOTHING: LazyLock<Term> = LazyLock::new(|| Term::leaf(Op::Nothing, ""));
+        &NOTHING
+    }
+
+    pub(super) fn written(op: Op, label: &str, parts: Vec<Self>, lines: RangeInclusive<u32>) -> Self {
+        let hash = hash(op, label, &parts);
+        let depth = parts.iter().map(|part| part.depth + 1).max().unwrap_or(0);
+        if depth > MAX_DEPTH {
+            return Self::written(Op::Other, &format!("{hash:x}"), Vec::new(), lines);
+        }
+        Self(Arc::new(TermData {
+            op,
+            label: label.into(),
+            is_data: is_data(op, label) && parts.iter().all(|part| part.is_data),
+            parts,
+            hash,
+            lines,
+            depth,
+        }))
+    }
+
+    /// [`Op::Nothing`] where there is none.
+    pub fn part(&self, index: usize) -> &Self {
+        self.parts.get(index).unwrap_or_else(|| Self::nothing())
+    }
+
+    pub fn is(&self, op: Op, label: &str) -> bool {
+        self.op == op && *self.label == *label
+    }
+
+    pub fn exists(&self) -> bool {
+        self.op != Op::Nothing
+    }
+
+    /// This very term, not an equal one.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// This term and all below it, in source order. A shared part comes once.
+    pub fn walk(&self) -> impl Iterator<Item = &Self> {
+        let (mut stack, mut seen) = (vec![self], FxHashSet::default());
+        std::iter::from_fn(move || {
+            let term = stack.pop()?;
+            let is_new = |part: &&Self| part.parts.is_empty() || seen.insert(Arc::as_ptr(&part.0));
+            stack.extend(term.parts.iter().rev().filter(is_new));
+            Some(term)
+        })
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        self.walk().any(|term| term == other)
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        (self.op == Op::Number).then(|| self.label.parse().ok())?
+    }
+}
+
+fn is_data(op: Op, label: &str) -> bool {
+    use Op::*;
+    match op {
+        Builtin => matches!(label, "Ok" | "Err" | "range"),
+        _ => matches!(op, Nothing | Text | Number | Regex | Constant | Any | List | Map | Pair),
+    }
+}
+
+fn hash(op: Op, label: &str, parts: &[Term]) -> u64 {
+    let own = xxh3_64_with_seed(label.as_bytes(), op as u64);
+    let hashes = parts.iter().map(|part| part.hash);
+    let is_type = |owner: &&Term| owner.op == op && owner.label.starts_with(char::is_uppercase);
+    match op {
+        Op::Await => hashes.fold(0, u64::wrapping_add),
+        Op::Closure => hashes.fold(0, mix),
+        Op::Map => mix(own, hashes.fold(0, u64::wrapping_add)),
+        Op::Symbol => parts.iter().filter(is_type).map(|owner| owner.hash).fold(own, mix),
+        _ => hashes.fold(own, mix),
+    }
+}
+
+impl Deref for Term {
+    type Target = TermData;
+
+    fn deref(&self) -> &TermData {
+        &self.0
+    }
+}
+
+impl Default for Term {
+    fn default() -> Self {
+        Self::nothing().clone()
+    }
+}
+
+impl PartialEq for Term {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash
+    }
+}
+
+/// A short reading in no particular language.
+impl fmt::Display for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        draw(self, &mut text);
+        match text.char_indices().nth(MAX_WIDTH) {
+            Some((end, _)) => write!(f, "{}…", &text[..end]),
+            None => f.write_str(&text),
+        }
+    }
+}
+
+fn draw(term: &Term, text: &mut String) {
+    let (open, between, close) = punctuation(term);
+    let mut parts = term.parts.iter().filter(|part| part.exists() && term.op != Op::Symbol);
+    if matches!(term.op, Op::Call | Op::Index) {
+        parts.next().inspect(|callee| draw(callee, text));
+    }
+    text.push_str(&open);
+    for (index, part) in parts.enumerate() {
+        if text.len() <= 4 * MAX_WIDTH {
+            text.push_str(if index == 0 { "" } else { &between });
+            draw(part, text);
+        }
+    }
+    text.push_str(&close);
+}
+
+/// What stands before, between and after the parts.
+fn punctuation(term: &Term) -> (String, String, String) {
+    let label = &*term.label;
+    let around = |open: &str, close: &str| (open.to_owned(), ", ".to_owned(), close.to_owned());
+    let between = |text: String| (String::new(), text, String::new());
+    match term.op {
+        Op::Text => around(&format!("{label:?}"), ""),
+        Op::Regex => around(&format!("/{label}/"), ""),
+        Op::List | Op::Index => around("[", "]"),
+        Op::Map => around(&format!("{label}{{"), "}"),
+        Op::Pair => between(": ".to_owned()),
+        Op::Member => around("", &format!(".{label}")),
+        Op::Binary => between(format!(" {label} ")),
+        Op::Unary => around(&format!("{label} "), ""),
+        Op::Await => around("await ", ""),
+        Op::Closure => around("function", ""),
+        Op::Symbol | Op::Name | Op::Number | Op::Constant | Op::Nothing => around(label, ""),
+        _ => around(&format!("{label}("), ")"),
+    }
+}

@@ -1,0 +1,112 @@
+//! Go: `testing` and testify.
+
+use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
+use super::Word::*;
+use super::{Dialect, Habits, Op, Shape, Table, Word};
+
+pub(super) fn dialect() -> Dialect {
+    let habits = Habits {
+        test_prefix: Some("Test"),
+        has_fixtures: false,
+        is_typed: true,
+        matches_messages: false,
+        aliases: &[("require", "assert"), ("self", "assert")],
+    };
+    Dialect::new(SHAPES, &[TESTIFY, STRUCTURE, LIBRARY], habits)
+}
+
+#[rustfmt::skip]
+const SHAPES: Table<Shape> = &[
+    ("statement_list import_declaration import_spec_list var_declaration var_spec_list \
+      const_declaration type_declaration", Plain(Op::Sequence, "*")),
+    ("block", Plain(Op::Block, "*")),
+    ("identifier type_identifier package_identifier field_identifier", Named(Op::Name, ".", "")),
+    ("int_literal float_literal", Named(Op::Number, ".", "")),
+    ("true false", Named(Op::Constant, ".", "")),
+    ("nil", Fixed(Op::Constant, "null", "")),
+    ("argument_list", Plain(Op::List, "*")),
+    ("variadic_argument", Plain(Op::Spread, "0")),
+    ("selector_expression", Named(Op::Member, "field", "operand")),
+    ("qualified_type", Named(Op::Member, "name", "package")),
+    ("index_expression", Plain(Op::Index, "operand index")),
+    ("unary_expression", Named(Op::Unary, "operator", "operand")),
+    ("binary_expression", Named(Op::Binary, "operator", "left right")),
+    ("slice_type array_type implicit_length_array_type", Plain(Op::List, "element")),
+    ("map_type", Plain(Op::Pair, "key value")),
+    ("type_spec type_alias", Plain(Op::Let, "name type")),
+    ("expression_statement", Plain(Op::Statement, "0")),
+    ("short_var_declaration", Plain(Op::Let, "left right")),
+    ("assignment_statement", Named(Op::Assign, "operator", "left right")),
+    ("inc_statement dec_statement", Fixed(Op::Assign, "++", "0")),
+    ("literal_element parenthesized_expression pointer_type defer_statement", Inner("0")),
+    ("type_conversion_expression type_assertion_expression", Inner("operand")),
+    ("labeled_statement", Inner("$")),
+    ("return_statement", Plain(Op::Return, "0")),
+    ("break_statement", Plain(Op::Break, "")),
+    ("continue_statement", Plain(Op::Continue, "")),
+    ("package_clause empty_statement", Ignored),
+];
+
+#[rustfmt::skip]
+const TESTIFY: Table<Word> = &[
+    ("assert.True", Asserts("a")),
+    ("assert.False", Asserts("not a")),
+    ("assert.Equal assert.Exactly assert.EqualValues assert.Same", Asserts("b == a")),
+    ("assert.NotEqual assert.NotEqualValues", Asserts("b != a")),
+    ("assert.Nil assert.NoError", Asserts("a == None")),
+    ("assert.NotNil assert.Error", Asserts("a != None")),
+    ("assert.EqualError", Asserts("a != None and a.Error() == b")),
+    ("assert.ErrorContains", Asserts("a != None and b in a.Error()")),
+    ("assert.ErrorIs", Asserts("a == b")),
+    ("assert.Empty", Asserts("len(a) == 0")),
+    ("assert.NotEmpty", Asserts("len(a) != 0")),
+    ("assert.Zero", Asserts("a == 0")),
+    ("assert.NotZero", Asserts("a != 0")),
+    ("assert.Len", Asserts("len(a) == b")),
+    ("assert.Contains", Asserts("b in a")),
+    ("assert.NotContains", Asserts("b not in a")),
+    ("assert.ElementsMatch", Asserts("sorted(a) == sorted(b)")),
+    ("assert.Greater", Asserts("a > b")),
+    ("assert.GreaterOrEqual", Asserts("a >= b")),
+    ("assert.Less", Asserts("a < b")),
+    ("assert.LessOrEqual", Asserts("a <= b")),
+    ("assert.Positive", Asserts("a > 0")),
+    ("assert.Negative", Asserts("a < 0")),
+    ("assert.InDelta", Asserts("b == near(a, c, 0)")),
+    ("assert.InEpsilon", Asserts("b == near(a, 0, c)")),
+    ("assert.Regexp", Asserts("matches(b, a)")),
+    ("assert.IsType", Asserts("instance(b, a)")),
+    ("assert.Panics assert.PanicsWithValue assert.PanicsWithError", Throws),
+    ("assert.NotPanics", DoesNotThrow),
+    ("assert.Fail assert.FailNow", Fail),
+    ("assert.New self.Assert self.Require", Stands("assert")),
+    ("self.T", Stands("context")),
+    ("mock.Anything", Is("_")),
+];
+
+#[rustfmt::skip]
+const STRUCTURE: Table<Word> = &[
+    ("context.Error context.Errorf context.Fatal context.Fatalf context.Fail context.FailNow \
+      panic", Fail),
+    ("context.Skip context.Skipf context.SkipNow", Skip),
+    ("@Run", Test),
+    ("@build", SkipUnless),
+    ("init SetupTest SetupSuite TearDownTest", Hook),
+    ("context.Cleanup context.Fuzz", Runs),
+    ("go", Swallows),
+    ("os.Exit runtime.Goexit", Exit),
+];
+
+#[rustfmt::skip]
+const LIBRARY: Table<Word> = &[
+    ("len", Means("len(a)")),
+    ("string", Means("a")),
+    ("append", Means("a + rest")),
+    ("range", Means("enumerate(a)")),
+    ("math.Abs", Means("abs(a)")),
+    ("reflect.DeepEqual cmp.Equal bytes.Equal slices.Equal maps.Equal errors.Is", Means("a == b")),
+    ("cmp.Diff", Means("difference(a, b, c)")),
+    ("strings.Contains slices.Contains bytes.Contains", Means("b in a")),
+    ("strings.HasPrefix", Means("starts(a, b)")),
+    ("strings.HasSuffix", Means("ends(a, b)")),
+];

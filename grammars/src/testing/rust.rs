@@ -1,0 +1,127 @@
+//! Rust: the `#[test]` family, rstest, test-case, proptest, insta and doctests.
+
+use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
+use super::Word::*;
+use super::{Dialect, Habits, Op, Shape, Table, Word};
+
+pub(super) fn dialect() -> Dialect {
+    let habits = Habits {
+        test_prefix: None,
+        has_fixtures: true,
+        is_typed: true,
+        matches_messages: false,
+        aliases: &[],
+    };
+    Dialect::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], habits)
+}
+
+#[rustfmt::skip]
+const SHAPES: Table<Shape> = &[
+    ("match_block", Plain(Op::Sequence, "*")),
+    ("identifier type_identifier primitive_type metavariable self super crate", Named(Op::Name, ".", "")),
+    ("field_identifier", Named(Op::Text, ".", "")),
+    ("integer_literal float_literal", Named(Op::Number, ".", "")),
+    ("negative_literal", Fixed(Op::Unary, "-", "0")),
+    ("boolean_literal", Named(Op::Constant, ".", "")),
+    ("_", Fixed(Op::Name, "_", "")),
+    ("tuple_expression unit_expression tuple_pattern slice_pattern arguments closure_parameters",
+        Plain(Op::List, "*")),
+    ("field_initializer", Plain(Op::Pair, "field value")),
+    ("base_field_initializer", Plain(Op::Spread, "0")),
+    ("remaining_field_pattern", Fixed(Op::Any, "..", "")),
+    ("tuple_struct_pattern", Plain(Op::Call, "*")),
+    ("or_pattern", Fixed(Op::Any, "some", "*")),
+    ("field_expression", Named(Op::Member, "field", "value")),
+    ("index_expression", Plain(Op::Index, "0 1")),
+    ("binary_expression", Named(Op::Binary, "operator", "left right")),
+    ("let_condition", Fixed(Op::Binary, "fits", "value pattern")),
+    ("await_expression", Plain(Op::Await, "0")),
+    ("closure_expression", Plain(Op::Function, "parameters body")),
+    ("async_block", Plain(Op::Function, "- 0")),
+    ("parameter", Plain(Op::Parameter, "pattern")),
+    ("self_parameter", Fixed(Op::Name, "self", "")),
+    ("impl_item", Named(Op::Class, "type", "trait body type")),
+    ("trait_item", Named(Op::Class, "name", "name body name")),
+    ("struct_item enum_item union_item", Named(Op::Class, "name", "- - - body")),
+    ("field_declaration", Plain(Op::Pair, "name type")),
+    ("mod_item", Named(Op::Module, "name", "body")),
+    ("let_declaration", Plain(Op::Let, "pattern value alternative")),
+    ("const_item static_item", Plain(Op::Let, "name value")),
+    ("type_item", Plain(Op::Let, "name type")),
+    ("assignment_expression", Fixed(Op::Assign, "=", "left right")),
+    ("compound_assignment_expr", Named(Op::Assign, "operator", "left right")),
+    ("if_expression", Plain(Op::If, "condition consequence alternative")),
+    ("for_expression", Plain(Op::For, "pattern value body")),
+    ("while_expression loop_expression", Plain(Op::While, "condition body")),
+    ("match_expression", Plain(Op::Match, "value body")),
+    ("generic_function", Inner("function")),
+    ("generic_type generic_type_with_turbofish", Inner("type")),
+    ("else_clause parenthesized_expression unsafe_block", Inner("0")),
+    ("reference_pattern ref_pattern mut_pattern captured_pattern", Inner("$")),
+    ("return_expression", Plain(Op::Return, "0")),
+    ("break_expression", Plain(Op::Break, "")),
+    ("continue_expression", Plain(Op::Continue, "")),
+    ("empty_statement visibility_modifier lifetime type_arguments extern_crate_declaration \
+      mutable_specifier", Ignored),
+];
+
+#[rustfmt::skip]
+const ASSERTIONS: Table<Word> = &[
+    ("*assert! *debug_assert! *prop_assert! *ensure!", Asserts("a")),
+    ("*assert_eq! *debug_assert_eq! *prop_assert_eq! *assert_str_eq!", Asserts("a == b")),
+    ("*assert_ne! *debug_assert_ne! *prop_assert_ne!", Asserts("a != b")),
+    ("*assert_matches!", Asserts("a == b")),
+    ("*matches!", Means("a == b")),
+    ("*assert_none!", Asserts("a == None")),
+    ("*assert_ok! *assert_some!", AssertsVariant("Ok")),
+    ("*assert_err!", AssertsVariant("Err")),
+    ("*assert_abs_diff_eq! *assert_relative_eq! *assert_approx_eq!",
+        Asserts("lambda a, b, epsilon=1e-15, max_relative=0: a == near(b, epsilon, max_relative)")),
+    ("*panic! *unreachable! *bail!", Fail),
+    (".unwrap .expect", Unwraps("Ok")),
+    (".unwrap_err .expect_err", Unwraps("Err")),
+    (".is_ok .is_some", Means("a == Ok(_)")),
+    (".is_err", Means("a == Err(_)")),
+    (".is_none", Means("a == None")),
+];
+
+#[rustfmt::skip]
+const STRUCTURE: Table<Word> = &[
+    ("@test @rstest @quickcheck @proptest @wasm_bindgen_test @async_test @maybe_tokio_test", Test),
+    ("@fixture", Fixture),
+    ("@case @test_case", Row),
+    ("@values", Values),
+    ("@strategy", Draws),
+    ("@ignore @no_run @compile_fail", Skip),
+    ("@cfg *prop_assume!", SkipUnless),
+    ("@cfg_attr", MarkIf),
+    ("@should_panic", Throws),
+    ("*catch_unwind", Swallows),
+    ("*block_on *proptest! *with_settings! loom.model .scope thread.scope", Runs),
+    ("process.exit", Exit),
+];
+
+#[rustfmt::skip]
+const LIBRARY: Table<Word> = &[
+    ("*Ok *Some", Means("Ok(a)")),
+    ("*Err", Means("Err(a)")),
+    ("*None", Is("None")),
+    (".clone .to_owned .to_string .into .as_str .as_ref .as_deref .as_slice .to_vec .iter \
+      .into_iter .copied .cloned .ok String.from Vec.from Box.new *AssertUnwindSafe *black_box",
+        Means("a")),
+    ("Vec.new", Means("[]")),
+    ("String.new", Means("''")),
+    (".len", Means("len(a)")),
+    (".is_empty", Means("len(a) == 0")),
+    (".abs", Means("abs(a)")),
+    (".eq", Means("a == b")),
+    (".contains", Means("b in a")),
+    (".starts_with", Means("starts(a, b)")),
+    (".ends_with", Means("ends(a, b)")),
+    (".enumerate", Means("enumerate(a)")),
+    (".zip", Means("zip(a, b)")),
+    (".for_each .all", Each),
+    (".push", Appends),
+    (".pop .insert .remove .clear .sort .sort_unstable .dedup .truncate .retain .extend .reverse \
+      .push_str .extend_from_slice", Mutates),
+];

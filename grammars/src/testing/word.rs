@@ -1,0 +1,100 @@
+//! What a name of a framework or a standard library means.
+
+/// A meaning is written as a Python expression over the operands `a`, `b`, `c` and `rest` (all
+/// but `a`), or as a `lambda` where operands have names or defaults. A clause joined by `and`
+/// counts only if its operands are given. Beside the operators there are:
+///
+/// - the relations `starts`, `ends`, `matches`, `instance` and `coerced`;
+/// - the patterns `_`, `near(value, absolute, relative)`, `partial(map)` and `some(…)`;
+/// - any other function, such as `len`, which is equal only to itself.
+type Meaning = &'static str;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Word {
+    /// Asserts that this holds.
+    Asserts(Meaning),
+    /// Asserts it only if the result is awaited.
+    Awaits(Meaning),
+    /// A function whose value is this.
+    Means(Meaning),
+    /// A value that is this.
+    Is(Meaning),
+    /// Gives the value inside this variant, and fails on any other.
+    Unwraps(&'static str),
+    /// Asserts that its first operand is this variant, and gives the value inside.
+    AssertsVariant(&'static str),
+    /// Stands for the global of this name.
+    Stands(&'static str),
+
+    /// Starts a chain of links about its operand.
+    Expect,
+    /// A link that asserts this without being called.
+    Property(Meaning),
+    Not,
+    /// The later links are about what the promise gives.
+    Resolves,
+    /// The later links are about the promise's error.
+    Rejects,
+    /// Asserts that a function fails, with the type and the message among the other operands.
+    Throws,
+    DoesNotThrow,
+    /// As `Throws`, with the type first; or a context whose body must fail.
+    Raises,
+    /// Fails the test if fewer assertions ran than it names.
+    CountsAssertions,
+    Fail,
+
+    /// Defines or marks a test.
+    Test,
+    /// Defines a group of tests.
+    Group,
+    /// Runs around each test.
+    Hook,
+    Fixture,
+    /// Names fixtures that a test needs but does not take.
+    Uses,
+    /// Gives rows: a test runs once for each.
+    Table,
+    /// Gives one row.
+    Row,
+    /// Gives the values of one parameter.
+    Values,
+    /// Draws values from a strategy.
+    Draws,
+    Skip,
+    /// Skips the test, or expects it to fail, if the first operand holds or there is none.
+    SkipIf,
+    SkipUnless,
+    /// Applies the marks that follow if the first operand holds.
+    MarkIf,
+    Focus,
+    /// The name of the marks that apply to a whole module or class.
+    Marks,
+    /// The name of a flag that turns collection off.
+    Collects,
+
+    /// Replaces what its operands name.
+    Mock,
+    /// Makes a stand-in.
+    Double,
+    /// Watches what its operands name, and replaces it once given a `Stub`.
+    Spy,
+    Stub,
+    /// Replaces a module, or the names that its factory gives.
+    MockModule,
+
+    /// Calls the function that it is given, and lets a failure through.
+    Runs,
+    /// Does so only if its own result is awaited.
+    RunsIfAwaited,
+    /// Catches a failure in what it runs.
+    Swallows,
+    /// Calls a function for each item.
+    Each,
+    /// Adds an item to a list.
+    Appends,
+    /// Changes its receiver.
+    Mutates,
+    /// Ends the process, and with it the test.
+    Exit,
+}
