@@ -5,6 +5,7 @@ mod ci;
 mod commands;
 mod engine;
 mod output;
+mod referee;
 mod session;
 mod workspace;
 

@@ -47,14 +47,18 @@ impl Ruling {
     }
 }
 
-/// Plays up to `max_rounds` rounds, and at least one. A round gives the agent a prompt and then
-/// judges the tree. The first prompt is the task, or else the fix prompt of `start`.
+/// Plays up to `max_rounds` rounds. A round gives the agent a prompt and then judges the tree.
+/// The first prompt is the task, or else the fix prompt of `start`. That is empty on a clean
+/// tree, and the agent still runs, since its own command may hold a task.
 pub fn run(
     task: &str,
-    start: &Ruling,
+    start: Ruling,
     max_rounds: u32,
     mut round: impl FnMut(&str) -> Result<Ruling>,
 ) -> Result<Ruling> {
+    if task.is_empty() && start.standing() == Standing::Waiting {
+        return Ok(start);
+    }
     let mut ruling = round(if task.is_empty() {
         &start.fix_prompt
     } else {

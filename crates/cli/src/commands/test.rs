@@ -1,5 +1,6 @@
 //! `sprag test`, and the evidence that it leaves.
 
+use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -7,7 +8,9 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use sprag_gate::rules::evidence::{Lack, TestCommand};
 use sprag_gate::{Finding, Policy, Rule, Severity};
+use sprag_hosts::agents::shell_marker;
 use sprag_lab::evidence::{self, Record};
+use sprag_lab::fix_loop::BASE_VARIABLE;
 use sprag_lab::ledger::Event;
 use sprag_lab::process::{Echo, Finished};
 use sprag_report::plain;
@@ -15,6 +18,7 @@ use sprag_report::plain;
 use super::rent;
 use crate::engine::Comparison;
 use crate::output;
+use crate::session::{Session, Work};
 use crate::workspace::{View, Workspace};
 
 #[derive(clap::Args)]
@@ -29,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let workspace = Workspace::discover(".")?;
-    let comparison = Comparison::tree(&workspace)?;
+    let comparison = own_work(&workspace)?;
     let (policy, before) = (comparison.policy()?, &comparison.new);
     let earlier = Record::load(&record_path(&workspace));
     let all = TestCommand::all(&policy);
@@ -48,6 +52,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let (record, after) = tests.finish()?;
     Ok(u8::from(!report(&commands, &record, &after)).into())
+}
+
+/// What the caller will be judged on, so that the commands run are those that will be asked for.
+fn own_work(workspace: &Workspace) -> Result<Comparison> {
+    if let Ok(Ok(work)) = env::var(BASE_VARIABLE).map(|base| Work::since_commit(&base, workspace)) {
+        return Ok(work.comparison);
+    }
+    let own = env::var("CLAUDE_CODE_SESSION_ID").map(|id| Session::of(workspace, &id));
+    let session = own
+        .ok()
+        .or_else(|| shell_marker().and(Session::latest(workspace)));
+    match session.and_then(|session| session.start()) {
+        Some(start) => Ok(Work::since(&start, workspace)?.comparison),
+        None => Comparison::tree(workspace),
+    }
 }
 
 impl Args {

@@ -96,7 +96,7 @@ impl<'t> Run<'t> {
         let mut score = Score::default();
         let ruling = fix_loop::run(
             &prompt,
-            &Ruling::default(),
+            Ruling::default(),
             u32::from(retries) + 1,
             |prompt| {
                 let turn = self.caller.call(&self.clone.root, prompt, &environment)?;
