@@ -2,6 +2,8 @@
 
 mod adoption;
 mod agents;
+mod audit;
+mod baseline;
 mod cases;
 mod check;
 mod git_states;

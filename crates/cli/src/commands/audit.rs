@@ -24,8 +24,8 @@ pub struct Args {
     /// How many hotspots the text lists
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
-    /// How many recent commits to read, for how often files change and how the debt arose
-    #[arg(long, value_name = "N", default_value_t = 300)]
+    /// How many commits the page traces the debt through
+    #[arg(long, value_name = "N", default_value_t = 2000)]
     last: usize,
 }
 
@@ -43,13 +43,12 @@ enum Format {
 pub fn run(args: Args) -> Result<ExitCode> {
     let subject = Subject::at(&args.path)?;
     let side = Side::new(&subject.view);
-    let commits = subject.recent_commits(args.last)?;
-    let audit = subject.audit(&side, &commits)?;
+    let audit = subject.audit(&side)?;
     let report = match args.format {
         Format::Text => audit::text(&audit, args.top),
         Format::Json => audit::json(&audit),
         Format::Mermaid => audit::mermaid(&audit),
-        Format::Html => audit::html(&audit, &subject.details(&side, &audit, &commits)?),
+        Format::Html => audit::html(&audit, &subject.details(&side, &audit, args.last)?),
     };
     match args.output {
         Some(file) => {

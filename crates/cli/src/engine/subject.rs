@@ -14,6 +14,7 @@ use sprag_report::audit::{Audit, Churn, Details, PastCommit};
 use crate::output;
 use crate::workspace::{View, Workspace};
 
+const CHURN_COMMITS: usize = 300;
 /// These keep the page quick to write and to open on a large repository.
 const MOST_SOURCE_BYTES: usize = 10 << 20;
 const MOST_ADVISED: usize = 200;
@@ -59,14 +60,14 @@ impl Subject {
     }
 
     /// Newest first.
-    pub fn recent_commits(&self, most: usize) -> Result<Vec<Commit>> {
+    fn recent_commits(&self, most: usize) -> Result<Vec<Commit>> {
         match self.workspace.head_id() {
             Some(head) => self.workspace.repo()?.history(&head, most),
             None => Ok(Vec::new()),
         }
     }
 
-    pub fn audit(&self, side: &Side, commits: &[Commit]) -> Result<Audit> {
+    pub fn audit(&self, side: &Side) -> Result<Audit> {
         let policy = Policy::load(&self.view)?.unwrap_or_default();
         let mut paths = side.sources(&policy);
         paths.retain(|path| self.holds(path));
@@ -74,7 +75,7 @@ impl Subject {
         let audit = Audit {
             root: self.workspace.root().display().to_string(),
             survey: Survey::of(side, &policy, &paths),
-            churn: churn(commits),
+            churn: churn(&self.recent_commits(CHURN_COMMITS)?),
             waivers: Waiver::all_in(&self.view, &[])?,
             policy,
         };
@@ -82,7 +83,8 @@ impl Subject {
     }
 
     /// What only the page shows: sources, advice and the debt's history.
-    pub fn details(&self, side: &Side, audit: &Audit, commits: &[Commit]) -> Result<Details> {
+    pub fn details(&self, side: &Side, audit: &Audit, last: usize) -> Result<Details> {
+        let commits = &self.recent_commits(last)?;
         let Audit { survey, policy, .. } = audit;
         let advised = audit.hotspots().into_par_iter().take(MOST_ADVISED);
         let progress = output::progress("Tracing the debt", commits.len() + 1);

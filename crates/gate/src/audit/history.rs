@@ -35,15 +35,15 @@ fn name(rule: Rule, item: &Item) -> Name {
 impl Step {
     /// A file that still exists is test code if it is so `today`, which spares a graph a commit.
     pub fn of(change: &Change, today: &Side) -> Self {
+        let is_kept = |path: &str| today.files.contains(path);
+        let mut paths = change.sources();
+        paths.retain(|path| !is_kept(path) || !today.graph.is_test_code(path));
         let mut step = Self::default();
         let scales = Scale::all(change.policy, Severity::Warn);
         for scale in scales.filter(|scale| TRACED.contains(&scale.rule)) {
             let [before, after] = [change.base, change.new].map(|side| {
-                let mut debts = scale.debts(side, &change.sources());
-                debts.retain(|debt| {
-                    let survives = today.files.contains(&debt.item.place.path);
-                    !scale.frees(if survives { today } else { side }, debt)
-                });
+                let mut debts = scale.debts(side, &paths);
+                debts.retain(|debt| is_kept(&debt.item.place.path) || !scale.frees(side, debt));
                 debts
             });
             step.offenders_gained += after.len() as i64 - before.len() as i64;
@@ -71,6 +71,10 @@ impl Step {
 }
 
 impl History {
+    pub fn traces(rule: Rule) -> bool {
+        TRACED.contains(&rule)
+    }
+
     /// `steps` lead back from the snapshot that has these offenders.
     pub fn of(today: &[Offender], steps: &[Step]) -> Self {
         let traced = today.iter().filter(|it| TRACED.contains(&it.rule));

@@ -48,7 +48,7 @@ fn folder(path: &str, depth: usize) -> &str {
     end.map_or(".", |(end, _)| &path[..end])
 }
 
-/// The depth at which each file is shown. The largest folder that fits is opened first.
+/// The depth at which each file is shown. Large folders are opened while their parts fit.
 fn unfolded(files: &[&SurveyedFile]) -> Vec<usize> {
     let mut depths = vec![1; files.len()];
     loop {
@@ -65,7 +65,8 @@ fn unfolded(files: &[&SurveyedFile]) -> Vec<usize> {
                 .iter()
                 .map(|&at| folder(&files[at].path, depths[at] + 1));
             let parts: BTreeSet<_> = parts.collect();
-            parts.len() <= room && parts.iter().any(|part| part != own)
+            let is_large = members.len() * MOST_FOLDERS >= 3 * files.len();
+            is_large && parts.len() <= room && parts.iter().any(|part| part != own)
         };
         let candidates = groups.into_iter().filter(opens);
         let Some((_, members)) = candidates.max_by_key(|(_, members)| members.len()) else {

@@ -106,6 +106,7 @@ fn hotspots(audit: &Audit, details: &Details) -> Vec<Value> {
             "value": item.value,
             "limit": item.limit,
             "weight": offender.weight(),
+            "traced": History::traces(offender.rule),
             "crossed": details.history.crossed_at[at],
             "fix": advice.map(|finding| &finding.fix),
         })

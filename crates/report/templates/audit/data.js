@@ -6,7 +6,8 @@
  * @typedef {{path: string, test: boolean, lines: number, limit: number,
  *   fanIn: number, fanOut: number, changes: number, strength: Strength | null}} SourceFile
  * @typedef {{rule: string, file: number, line: number, name: string, value: number,
- *   limit: number, weight: number, crossed: number | null, fix: string | null}} Hotspot
+ *   limit: number, weight: number, traced: boolean, crossed: number | null,
+ *   fix: string | null}} Hotspot
  * @typedef {{file: number, name: string, line: number, lines: number, complexity: number,
  *   source: string, decisions: [number, string][]}} Excerpt
  * @typedef {{id: string, subject: string, time: number, offenders: number}} PastCommit

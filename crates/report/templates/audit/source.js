@@ -25,7 +25,10 @@ function showFile(at, line) {
 
 /** @param {Hotspot} hotspot */
 function crossing(hotspot) {
-  if (hotspot.crossed === null) return "";
+  if (hotspot.crossed === null) {
+    const oldest = audit.past.at(-1);
+    return oldest && hotspot.traced ? `before ${day(oldest.time)}` : "";
+  }
   const { id, time, subject } = audit.past[hotspot.crossed];
   return id ? `${day(time)} ${id.slice(0, 7)} ${subject}` : subject;
 }

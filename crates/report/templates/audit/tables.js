@@ -68,7 +68,7 @@ function showTotals() {
     "files read": figure(audit.files.length),
     "logical lines": figure(lines),
     "items over a limit": figure(audit.hotspots.length),
-    "of lines in files with debt": `${Math.round(100 * share)}%`,
+    "in files with debt": `${Math.round(100 * share)}%`,
     "import cycles": figure(audit.cycles.length),
     tests: figure(sum(suites.map((suite) => suite.tests))),
   };

@@ -145,4 +145,5 @@ function zoomTo(region, takesFocus) {
   if (takesFocus) trail[trail.length - 1].focus();
 }
 
+zoomTo(zoomed, false);
 new ResizeObserver(() => zoomTo(zoomed, false)).observe(part("treemap"));
