@@ -9,7 +9,9 @@ fn indebted() -> Scratch {
 }
 
 fn constants(prefix: &str, range: std::ops::Range<u32>) -> String {
-    range.map(|n| format!("{prefix}_{n} = \"{prefix}{n}\"\n")).collect()
+    range
+        .map(|n| format!("{prefix}_{n} = \"{prefix}{n}\"\n"))
+        .collect()
 }
 
 /// What blocks the work tree, the index and then the commit, which must agree.
@@ -32,10 +34,14 @@ fn assert_passes(repo: &Scratch) {
 #[test]
 fn version_1_of_the_format_opens() {
     let repo = Scratch::new();
+    repo.commit();
     repo.write(".sprag.toml", "version = 1\n");
-    repo.write("moved.py", python_function("route", 12).replace("def route", "def steer"));
+    repo.write(
+        "moved.py",
+        python_function("route", 12).replace("def route", "def steer"),
+    );
     repo.write(".sprag/baseline/scope.toml", "version = 1\nlanguages = [\"python\"]\n[measures]\ncomplexity = 1\n[policy]\nversion = 1\n");
-    repo.write(SHEET, "version = 1\n[[debt]]\nrule = \"complexity\"\nname = \"route\"\nvalue = 12\nfingerprint = \"STORED\"\n");
+    repo.write(SHEET, "version = 1\n[[debt]]\nrule = \"complexity\"\nname = \"route\"\nvalue = 12\nfingerprint = \"00482f01606806eed107e7ed07f4c50a953d1982e31bccaa1c19061d56bd205381260cd826d87828353a\"\n");
     assert_passes(&repo);
 }
 
@@ -46,7 +52,10 @@ fn entries_are_lowered_moved_and_dropped() {
     repo.must("rm app.py");
     repo.write("web/routes.py", python_function("route", 12));
     repo.must("sprag baseline");
-    assert!(repo.read(".sprag/baseline/web/routes.py.toml").contains("value = 12"));
+    assert!(
+        repo.read(".sprag/baseline/web/routes.py.toml")
+            .contains("value = 12")
+    );
     assert_passes(&repo);
     repo.write("web/routes.py", python_function("route", 10));
     repo.must("sprag baseline");
@@ -114,14 +123,19 @@ fn a_tighter_policy_can_be_recorded_a_commit_later() {
 
 #[test]
 fn a_language_that_begins_to_count_turns_no_tree_red() {
-    let branches: String = (0..12).map(|n| format!("if x == {n} {{ return {n} }}\n")).collect();
+    let branches: String = (0..12)
+        .map(|n| format!("if x == {n} {{ return {n} }}\n"))
+        .collect();
     let go = format!("package a\nfunc F(x int) int {{\n{branches}return 0\n}}\n");
     let repo = Scratch::adopted(&[("a.go", &go)]);
     repo.must("rm .sprag/baseline/a.go.toml && sed -i 's/\"go\", //' .sprag/baseline/scope.toml");
     repo.commit();
     assert_eq!(repo.blocking_rules(""), [""; 0]);
     repo.must("sprag baseline");
-    assert!(repo.read(".sprag/baseline/a.go.toml").contains("value = 13"));
+    assert!(
+        repo.read(".sprag/baseline/a.go.toml")
+            .contains("value = 13")
+    );
     assert_passes(&repo);
 }
 
@@ -150,7 +164,10 @@ fn a_committed_split_needs_no_edit_and_may_get_one() {
     repo.write("c.py", constants("A", 2400..3000));
     assert_passes(&repo);
     repo.must("sprag baseline");
-    assert!(repo.read(".sprag/baseline/c.py.toml").contains("value = 600"));
+    assert!(
+        repo.read(".sprag/baseline/c.py.toml")
+            .contains("value = 600")
+    );
     assert_passes(&repo);
 }
 
@@ -169,6 +186,7 @@ fn at_adoption_the_baseline_stands_in_for_ancestors() {
 fn an_ignore_rule_does_not_cut_the_baseline() {
     let repo = Scratch::new();
     repo.write(".gitignore", "build/\n");
+    repo.commit();
     repo.write(".sprag.toml", "version = 1\n");
     repo.write("src/build/steps.py", python_function("route", 14));
     repo.must("git add -f src && sprag init --yes --no-hooks");

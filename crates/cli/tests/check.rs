@@ -13,7 +13,12 @@ fn a_person_gets_a_diagnostic_and_an_agent_a_prompt() {
     let repo = with_a_god_function();
     let person = repo.sh("sprag check");
     assert_eq!(person.code, 1);
-    for expected in ["error[complexity]", "app.py:1:1", "9 → 14, limit 10", "sprag approve"] {
+    for expected in [
+        "error[complexity]",
+        "app.py:1:1",
+        "9 → 14, limit 10",
+        "sprag approve",
+    ] {
         assert!(person.stdout.contains(expected), "{expected}: {person:?}");
     }
     let agent = repo.sh("AI_AGENT=1 sprag check").stdout;
@@ -28,14 +33,19 @@ fn the_report_names_its_root_base_and_files() {
     let head = repo.must("git rev-parse --short=7 HEAD");
     assert_eq!(report["base"], format!("HEAD ({})", head.trim()));
     assert_eq!(report["root"], repo.must("pwd -P").trim());
-    assert_eq!((&report["files_read"], &report["verdict"]), (&1.into(), &"block".into()));
+    assert_eq!(
+        (&report["files_read"], &report["verdict"]),
+        (&1.into(), &"block".into())
+    );
 }
 
 #[test]
 fn a_finding_has_one_id_at_every_door() {
     let repo = with_a_god_function();
     let id = |flags: &str| {
-        let report = repo.sh(&format!("sprag check --format json {flags}")).json();
+        let report = repo
+            .sh(&format!("sprag check --format json {flags}"))
+            .json();
         report["findings"][0]["id"].as_str().unwrap().to_owned()
     };
     let in_tree = id("");
@@ -61,15 +71,30 @@ fn what_cannot_be_judged_gives_exit_2_and_the_cause() {
         ("sprag audit missing", "missing"),
         ("sprag explain app.py:900", "line 900"),
         ("sprag explain complexty", "complexity"),
-        ("echo '[' >> .sprag/baseline/app.py.toml; sprag check", "baseline/app.py.toml"),
-        ("echo '[' >> .sprag/baseline/app.py.toml; git add -A; sprag check --staged", "app.py.toml"),
-        ("echo 'version = 2' > .sprag/baseline/scope.toml; sprag check", "upgrade sprag"),
-        ("mkdir .sprag/waivers; echo x > .sprag/waivers/a.toml; sprag check", "waivers/a.toml"),
+        (
+            "echo '[' >> .sprag/baseline/app.py.toml; sprag check",
+            "baseline/app.py.toml",
+        ),
+        (
+            "echo '[' >> .sprag/baseline/app.py.toml; git add -A; sprag check --staged",
+            "app.py.toml",
+        ),
+        (
+            "echo 'version = 2' > .sprag/baseline/scope.toml; sprag check",
+            "upgrade sprag",
+        ),
+        (
+            "mkdir .sprag/waivers; echo x > .sprag/waivers/a.toml; sprag check",
+            "waivers/a.toml",
+        ),
         ("cd ..; sprag check", "git repository"),
     ];
     for (line, cause) in faults {
         let run = Scratch::adopted(&[("app.py", &python_function("route", 12))]).sh(line);
-        assert!(run.code == 2 && run.stderr.contains(cause), "{line}: {run:?}");
+        assert!(
+            run.code == 2 && run.stderr.contains(cause),
+            "{line}: {run:?}"
+        );
     }
 }
 
@@ -102,7 +127,8 @@ fn explain_gives_a_score_decision_by_decision() {
     let repo = Scratch::new();
     repo.write("app.py", python_function("route", 3));
     let text = repo.must("sprag explain app.py:3");
-    assert!(text.contains("route") && text.matches("+1").count() == 2, "{text}");
+    assert!(text.starts_with("route: complexity 3"), "{text}");
+    assert!(text.contains("line 2") && text.contains("line 4"), "{text}");
 }
 
 /// `SPRAG_WRITE_DOCS=1 cargo test` writes the page.
@@ -118,5 +144,8 @@ fn the_rules_page_is_what_explain_says() {
     if std::env::var_os("SPRAG_WRITE_DOCS").is_some() {
         std::fs::write(path, &page).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap() == page, "docs/rules.md is stale");
+    assert!(
+        std::fs::read_to_string(path).unwrap() == page,
+        "docs/rules.md is stale"
+    );
 }

@@ -185,7 +185,7 @@ mod tests {
     #[test]
     fn a_stored_sample_keeps_its_spelling_and_finds_its_code() {
         let stored = of(PRICE).sample(3).to_string();
-        assert_eq!(stored, "STORED");
+        assert_eq!(stored, "04345915d59720a818");
         assert_eq!(of(PRICE).share_in(&stored.parse().unwrap()), 1.0);
         assert!("12345".parse::<Fingerprint>().is_err());
     }

@@ -77,8 +77,9 @@ impl Dialect {
         let member = |owner: &str| self.word(&[owner, "."].concat(), name);
         let mut aliases = self.habits.aliases.iter();
         let word = match owner {
-            Some(owner) => member(owner)
-                .or_else(|| member(aliases.find(|(alias, _)| *alias == owner)?.1)),
+            Some(owner) => {
+                member(owner).or_else(|| member(aliases.find(|(alias, _)| *alias == owner)?.1))
+            }
             None => self.word("", name),
         };
         word.or_else(|| self.word("*", name))

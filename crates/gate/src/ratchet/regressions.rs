@@ -93,7 +93,10 @@ impl<'a> Weighing<'a> {
                 baseline,
                 committed,
             } => {
-                let has_headroom = |path: &str| self.scale.headroom(path) > 0;
+                let has_headroom = |breach: &Breach| {
+                    let headroom = self.scale.headroom(&self.debts[breach.at].item.place.path);
+                    headroom > 0 && breach.allowed > 0
+                };
                 self.drop_recorded(&mut breaches, baseline, has_headroom)?;
                 breaches.extend(self.past_their_records(&matcher, baseline, committed)?);
             }
@@ -124,15 +127,14 @@ impl<'a> Weighing<'a> {
             .collect()
     }
 
-    /// Lets through what the baseline holds, among the paths to which that `applies`.
+    /// Lets through what the baseline holds, among the breaches to which that `applies`.
     fn drop_recorded(
         &self,
         breaches: &mut Vec<Breach>,
         baseline: &Baseline,
-        applies: impl Fn(&str) -> bool,
+        applies: impl Fn(&Breach) -> bool,
     ) -> Result<()> {
-        let applies = |breach: &Breach| applies(&self.debts[breach.at].item.place.path);
-        if !breaches.iter().any(applies) {
+        if !breaches.iter().any(&applies) {
             return Ok(());
         }
         let mut allowances = baseline.allowances(self.scale, baseline.all_records()?);

@@ -6,7 +6,15 @@ use super::Suite;
 use crate::{Node, Tree};
 
 /// A file that holds none of these has no tests.
-const SIGNS: [&str; 7] = ["test", "Test", "expect", "assert", "should", "describe(", "```"];
+const SIGNS: [&str; 7] = [
+    "test",
+    "Test",
+    "expect",
+    "assert",
+    "should",
+    "describe(",
+    "```",
+];
 
 pub(super) fn count(tree: &Tree) -> Suite {
     let mut suite = Suite::default();
@@ -17,9 +25,14 @@ pub(super) fn count(tree: &Tree) -> Suite {
     let mut fences = 0_u32;
     for node in tree.root().subtree().filter(|node| !node.is_leaf()) {
         match node.kind() {
-            "function_definition" | "function_declaration" | "method_declaration" | "attribute_item" => suite.tests += u32::from(declares_test(dialect, node)),
+            "function_definition"
+            | "function_declaration"
+            | "method_declaration"
+            | "attribute_item" => suite.tests += u32::from(declares_test(dialect, node)),
             "line_comment" => fences += u32::from(is_fence(node)),
-            "call" | "call_expression" | "macro_invocation" | "assert_statement" => count_call(dialect, node, &mut suite),
+            "call" | "call_expression" | "macro_invocation" | "assert_statement" => {
+                count_call(dialect, node, &mut suite)
+            }
             _ => {}
         }
     }
@@ -34,7 +47,10 @@ fn is_fence(comment: Node) -> bool {
 
 fn declares_test(dialect: &Dialect, node: Node) -> bool {
     if let Some(name) = node.child("name") {
-        return dialect.habits.test_prefix.is_some_and(|prefix| name.text().starts_with(prefix));
+        return dialect
+            .habits
+            .test_prefix
+            .is_some_and(|prefix| name.text().starts_with(prefix));
     }
     let path = node.text().split(['(', ']']).next().unwrap_or_default();
     let name = path.rsplit([':', '[']).next().unwrap_or_default();
@@ -48,8 +64,14 @@ fn count_call(dialect: &Dialect, call: Node, suite: &mut Suite) {
     }
     let mut steps = callee.rsplit(['.', ':']).map(str::trim);
     let (name, owner) = (steps.next().unwrap_or_default(), steps.next());
-    let name = if call.kind() == "macro_invocation" { &format!("{name}!") } else { name };
-    let word = dialect.function(owner, name).or_else(|| dialect.word(":", name));
+    let name = if call.kind() == "macro_invocation" {
+        &format!("{name}!")
+    } else {
+        name
+    };
+    let word = dialect
+        .function(owner, name)
+        .or_else(|| dialect.word(":", name));
     match word {
         Some(Word::Asserts(meaning) | Word::Awaits(meaning)) => *grade(meaning, call, suite) += 1,
         Some(Word::Throws | Word::Raises | Word::AssertsVariant(_)) => suite.partial += 1,
@@ -60,7 +82,20 @@ fn count_call(dialect: &Dialect, call: Node, suite: &mut Suite) {
 
 /// Spares the look-ups for nearly every call of production code.
 fn could_matter(callee: &str, call: Node) -> bool {
-    const STARTS: [&str; 12] = ["assert", "expect", "it", "test", "specify", "self.assert", "pytest.", "require.", "t.", "s.", "prop_", "insta"];
+    const STARTS: [&str; 12] = [
+        "assert",
+        "expect",
+        "it",
+        "test",
+        "specify",
+        "self.assert",
+        "pytest.",
+        "require.",
+        "t.",
+        "s.",
+        "prop_",
+        "insta",
+    ];
     STARTS.iter().any(|start| callee.starts_with(start)) || call.kind() == "assert_statement"
 }
 
@@ -68,7 +103,11 @@ fn defines_test(dialect: &Dialect, callee: &str, call: Node) -> bool {
     let mut steps = callee.split(['.', '(', '`']);
     let mut word = || dialect.word("@", steps.next()?);
     let is_test = word() == Some(Word::Test) && !matches!(word(), Some(Word::Group | Word::Hook));
-    let last = call.child("arguments").into_iter().flat_map(Node::named_children).skip(1);
+    let last = call
+        .child("arguments")
+        .into_iter()
+        .flat_map(Node::named_children)
+        .skip(1);
     is_test && last.map(Node::kind).any(|kind| kind.contains("function"))
 }
 

@@ -53,7 +53,12 @@ impl Term {
         &NOTHING
     }
 
-    pub(super) fn written(op: Op, label: &str, parts: Vec<Self>, lines: RangeInclusive<u32>) -> Self {
+    pub(super) fn written(
+        op: Op,
+        label: &str,
+        parts: Vec<Self>,
+        lines: RangeInclusive<u32>,
+    ) -> Self {
         let hash = hash(op, label, &parts);
         let depth = parts.iter().map(|part| part.depth + 1).max().unwrap_or(0);
         if depth > MAX_DEPTH {
@@ -112,7 +117,10 @@ fn is_data(op: Op, label: &str) -> bool {
     use Op::*;
     match op {
         Builtin => matches!(label, "Ok" | "Err" | "range"),
-        _ => matches!(op, Nothing | Text | Number | Regex | Constant | Any | List | Map | Pair),
+        _ => matches!(
+            op,
+            Nothing | Text | Number | Regex | Constant | Any | List | Map | Pair
+        ),
     }
 }
 
@@ -124,7 +132,11 @@ fn hash(op: Op, label: &str, parts: &[Term]) -> u64 {
         Op::Await => hashes.fold(0, u64::wrapping_add),
         Op::Closure => hashes.fold(0, mix),
         Op::Map => mix(own, hashes.fold(0, u64::wrapping_add)),
-        Op::Symbol => parts.iter().filter(is_type).map(|owner| owner.hash).fold(own, mix),
+        Op::Symbol => parts
+            .iter()
+            .filter(is_type)
+            .map(|owner| owner.hash)
+            .fold(own, mix),
         _ => hashes.fold(own, mix),
     }
 }
@@ -163,7 +175,10 @@ impl fmt::Display for Term {
 
 fn draw(term: &Term, text: &mut String) {
     let (open, between, close) = punctuation(term);
-    let mut parts = term.parts.iter().filter(|part| part.exists() && term.op != Op::Symbol);
+    let mut parts = term
+        .parts
+        .iter()
+        .filter(|part| part.exists() && term.op != Op::Symbol);
     if matches!(term.op, Op::Call | Op::Index) {
         parts.next().inspect(|callee| draw(callee, text));
     }

@@ -21,7 +21,16 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "var_spec" | "const_spec" => variables(l, node),
         "function_declaration" | "func_literal" => function(l, node, Term::default()),
         "method_declaration" => method(l, node)?,
-        "if_statement" => scoped(l, node, l.make(node, Op::If, "", l.parts(node, "condition consequence alternative"))),
+        "if_statement" => scoped(
+            l,
+            node,
+            l.make(
+                node,
+                Op::If,
+                "",
+                l.parts(node, "condition consequence alternative"),
+            ),
+        ),
         "for_statement" => repetition(l, node)?,
         "expression_switch_statement" | "select_statement" => scoped(l, node, switch(l, node)),
         "import_spec" => imported(node),
@@ -37,7 +46,10 @@ fn file(l: Lowering, node: Node) -> Term {
         let statement = lower_text(Language::JavaScript, &format!("build({condition})"), 1);
         statement.part(0).part(0).clone()
     });
-    marked(marks.collect(), l.make(node, Op::Sequence, "", l.parts(node, "*")))
+    marked(
+        marks.collect(),
+        l.make(node, Op::Sequence, "", l.parts(node, "*")),
+    )
 }
 
 fn one_or_list(mut terms: Vec<Term>) -> Term {
@@ -66,7 +78,9 @@ fn keyed(l: Lowering, node: Node) -> Term {
 }
 
 fn names<'t>(node: Node<'t>) -> impl Iterator<Item = &'t str> {
-    let names = node.named_children().filter(|child| child.field() == "name");
+    let names = node
+        .named_children()
+        .filter(|child| child.field() == "name");
     names.map(Node::text)
 }
 
@@ -78,7 +92,9 @@ fn zero_struct(fields: Node) -> Term {
         "int" | "uint" | "float" => Term::leaf(Op::Number, "0"),
         _ => Term::leaf(Op::Constant, "null"),
     };
-    let pairs = fields.named_children().flat_map(|field| names(field).map(move |key| pair(key, zero(text_of(field, "type")))));
+    let pairs = fields
+        .named_children()
+        .flat_map(|field| names(field).map(move |key| pair(key, zero(text_of(field, "type")))));
     Term::plain(Op::Map, pairs.collect())
 }
 
@@ -90,9 +106,15 @@ fn variables(l: Lowering, node: Node) -> Term {
 fn function(l: Lowering, node: Node, receiver: Term) -> Term {
     let list = node.child("parameters");
     let declarations = list.iter().flat_map(|list| list.named_children());
-    let parameters = declarations.flat_map(|declaration| names(declaration).map(move |local| parameter(local, declaration)));
+    let parameters = declarations
+        .flat_map(|declaration| names(declaration).map(move |local| parameter(local, declaration)));
     let body = Term::plain(Op::Sequence, vec![receiver, l.part(node, "body")]);
-    l.function(node, text_of(node, "name"), Term::plain(Op::List, parameters.collect()), body)
+    l.function(
+        node,
+        text_of(node, "name"),
+        Term::plain(Op::List, parameters.collect()),
+        body,
+    )
 }
 
 fn parameter(local: &str, declaration: Node) -> Term {
@@ -101,7 +123,10 @@ fn parameter(local: &str, declaration: Node) -> Term {
     }
     let is_context = text_of(declaration, "type").contains("testing.");
     let default = is_context.then(|| Term::leaf(Op::Symbol, "context"));
-    Term::plain(Op::Parameter, vec![name(local), default.unwrap_or_default()])
+    Term::plain(
+        Op::Parameter,
+        vec![name(local), default.unwrap_or_default()],
+    )
 }
 
 fn method(l: Lowering, node: Node) -> Option<Term> {
@@ -109,7 +134,12 @@ fn method(l: Lowering, node: Node) -> Option<Term> {
     let binding = Term::plain(Op::Let, vec![name(text_of(receiver, "name")), name("self")]);
     let body = Term::plain(Op::Sequence, vec![function(l, node, binding)]);
     let owner = text_of(receiver, "type").trim_start_matches('*');
-    Some(l.make(node, Op::Class, owner, vec![Term::default(), body, name(owner)]))
+    Some(l.make(
+        node,
+        Op::Class,
+        owner,
+        vec![Term::default(), body, name(owner)],
+    ))
 }
 
 fn scoped(l: Lowering, head: Node, statement: Term) -> Term {
@@ -119,7 +149,11 @@ fn scoped(l: Lowering, head: Node, statement: Term) -> Term {
 fn repetition(l: Lowering, node: Node) -> Option<Term> {
     let (head, body) = (node.named_children().next()?, l.part(node, "body"));
     if head.kind() == "range_clause" {
-        let pattern = Term::plain(Op::List, head.child("left").map_or_else(Vec::new, |left| l.parts(left, "*")));
+        let pattern = Term::plain(
+            Op::List,
+            head.child("left")
+                .map_or_else(Vec::new, |left| l.parts(left, "*")),
+        );
         let items = Term::plain(Op::Call, vec![name("range"), l.part(head, "right")]);
         return Some(l.make(node, Op::For, "", vec![pattern, items, body]));
     }
@@ -129,20 +163,41 @@ fn repetition(l: Lowering, node: Node) -> Option<Term> {
         _ => l.term(head),
     };
     let body = Term::plain(Op::Sequence, vec![body, l.part(head, "update")]);
-    Some(scoped(l, head, l.make(node, Op::While, "", vec![condition, body])))
+    Some(scoped(
+        l,
+        head,
+        l.make(node, Op::While, "", vec![condition, body]),
+    ))
 }
 
 fn switch(l: Lowering, node: Node) -> Term {
     let has_subject = node.child("value").is_some();
-    let cases = node.named_children().filter(|child| child.kind().ends_with("_case"));
+    let cases = node
+        .named_children()
+        .filter(|child| child.kind().ends_with("_case"));
     let arms = cases.map(|case| {
-        let head = if case.kind() == "default_case" { Term::default() } else { l.part(case, "0") };
+        let head = if case.kind() == "default_case" {
+            Term::default()
+        } else {
+            l.part(case, "0")
+        };
         let mut parts = vec![Term::default(); 2];
         parts[usize::from(!has_subject)] = head;
-        parts.extend(case.child_of_kind("statement_list").map(|body| l.term(body)));
+        parts.extend(
+            case.child_of_kind("statement_list")
+                .map(|body| l.term(body)),
+        );
         l.make(case, Op::Arm, "", parts)
     });
-    l.make(node, Op::Match, "", vec![l.part(node, "value"), Term::plain(Op::Sequence, arms.collect())])
+    l.make(
+        node,
+        Op::Match,
+        "",
+        vec![
+            l.part(node, "value"),
+            Term::plain(Op::Sequence, arms.collect()),
+        ],
+    )
 }
 
 fn imported(node: Node) -> Term {

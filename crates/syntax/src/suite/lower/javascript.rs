@@ -10,9 +10,13 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "string" | "template_string" => literal::string(l, node),
         "call_expression" => call(l, node),
         "new_expression" => l.call(node, l.part(node, "constructor"), l.part(node, "arguments")),
-        "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => pair(node.text(), name(node.text())),
+        "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => {
+            pair(node.text(), name(node.text()))
+        }
         "object_assignment_pattern" => with_default(l, node),
-        "function_declaration" | "generator_function_declaration" => function(l, node, text_of(node, "name")),
+        "function_declaration" | "generator_function_declaration" => {
+            function(l, node, text_of(node, "name"))
+        }
         "arrow_function" | "function_expression" | "generator_function" => function(l, node, ""),
         "method_definition" => method(l, node),
         "for_statement" => counting_loop(l, node),
@@ -29,8 +33,14 @@ fn call(l: Lowering, node: Node) -> Term {
         return Term::leaf(Op::Import, &module.label);
     }
     // The grammar reads `await f<T>()` as `(await f)<T>()`.
-    if node.child("function").is_some_and(|callee| callee.kind() == "await_expression") {
-        return Term::plain(Op::Await, vec![l.call(node, callee.part(0).clone(), arguments)]);
+    if node
+        .child("function")
+        .is_some_and(|callee| callee.kind() == "await_expression")
+    {
+        return Term::plain(
+            Op::Await,
+            vec![l.call(node, callee.part(0).clone(), arguments)],
+        );
     }
     if callee.is(Op::Member, "each") && arguments.op == Op::Template {
         return l.make(node, Op::Call, "", vec![callee, tagged_table(&arguments)]);
@@ -52,7 +62,10 @@ fn tagged_table(template: &Term) -> Term {
 
 fn with_default(l: Lowering, node: Node) -> Term {
     let key = text_of(node, "left");
-    pair(key, Term::plain(Op::Parameter, vec![name(key), l.part(node, "right")]))
+    pair(
+        key,
+        Term::plain(Op::Parameter, vec![name(key), l.part(node, "right")]),
+    )
 }
 
 fn function(l: Lowering, node: Node, name: &str) -> Term {
@@ -105,7 +118,9 @@ fn imports(node: Node) -> Term {
 fn exports(l: Lowering, node: Node) -> Term {
     let declaration = l.part(node, "declaration");
     if node.child_of_kind("default").is_some() {
-        let value = node.child("value").map_or_else(|| name(&declaration.label), |value| l.term(value));
+        let value = node
+            .child("value")
+            .map_or_else(|| name(&declaration.label), |value| l.term(value));
         let default = Term::plain(Op::Let, vec![name("default"), value]);
         return Term::plain(Op::Sequence, vec![declaration, default]);
     }
@@ -115,6 +130,8 @@ fn exports(l: Lowering, node: Node) -> Term {
     let Some(clause) = node.child_of_kind("export_clause") else {
         return declaration;
     };
-    let bindings = clause.named_children().map(|part| specifier(part, module_of(node)));
+    let bindings = clause
+        .named_children()
+        .map(|part| specifier(part, module_of(node)));
     Term::plain(Op::Sequence, bindings.collect())
 }

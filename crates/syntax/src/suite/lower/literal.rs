@@ -31,9 +31,14 @@ fn number(written: &str) -> Option<String> {
     let digits = written.replace('_', "").to_lowercase();
     let digits = digits.split(['u', 'i', 'n']).next()?;
     let radix = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)].into_iter();
-    let mut integers = radix.filter_map(|(prefix, radix)| u128::from_str_radix(digits.strip_prefix(prefix)?, radix).ok());
+    let mut integers = radix.filter_map(|(prefix, radix)| {
+        u128::from_str_radix(digits.strip_prefix(prefix)?, radix).ok()
+    });
     let real = || Some(digits.split('f').next()?.parse::<f64>().ok()?.to_string());
-    integers.next().map(|integer| integer.to_string()).or_else(real)
+    integers
+        .next()
+        .map(|integer| integer.to_string())
+        .or_else(real)
 }
 
 /// A string, whatever its quotes, with what is interpolated into it.

@@ -73,13 +73,25 @@ impl Lowering {
             Shape::Inner(part) => return self.part(node, part),
             Shape::Ignored => return Term::default(),
         };
-        self.make(node, op, &literal::label(op, label), self.parts(node, parts))
+        self.make(
+            node,
+            op,
+            &literal::label(op, label),
+            self.parts(node, parts),
+        )
     }
 
     fn other(self, node: Node) -> Term {
         if node.is_leaf() {
             let words: Vec<_> = node.text().split_whitespace().collect();
-            return Term::leaf(if words.is_empty() { Op::Nothing } else { Op::Text }, &words.join(" "));
+            return Term::leaf(
+                if words.is_empty() {
+                    Op::Nothing
+                } else {
+                    Op::Text
+                },
+                &words.join(" "),
+            );
         }
         self.make(node, Op::Other, node.kind(), self.parts(node, "*"))
     }
@@ -101,7 +113,8 @@ impl Lowering {
                 continue;
             };
             // A bare `_` holds a place in a pattern, though it is no named node.
-            let is_part = |child: &Node| (child.is_named() || child.kind() == "_") && !child.is_comment();
+            let is_part =
+                |child: &Node| (child.is_named() || child.kind() == "_") && !child.is_comment();
             let is_wanted = |child: &Node| field.is_empty() || child.field() == field;
             let children = node.children().filter(is_part).filter(is_wanted);
             parts.extend(children.map(|child| self.term(child)).filter(Term::exists));

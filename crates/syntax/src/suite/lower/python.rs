@@ -17,7 +17,9 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "if_statement" => conditional(l, node),
         "with_statement" => with(l, node),
         "except_clause" => except(l, node),
-        "list_comprehension" | "generator_expression" | "set_comprehension" => comprehension(l, node),
+        "list_comprehension" | "generator_expression" | "set_comprehension" => {
+            comprehension(l, node)
+        }
         "import_statement" | "import_from_statement" => imports(node),
         _ => return None,
     })
@@ -25,7 +27,9 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
 
 /// A string that stands alone is documentation.
 fn string(l: Lowering, node: Node) -> Term {
-    let statement = node.parent().filter(|parent| parent.kind() == "expression_statement");
+    let statement = node
+        .parent()
+        .filter(|parent| parent.kind() == "expression_statement");
     match statement {
         Some(_) => Term::default(),
         None => literal::string(l, node),
@@ -36,12 +40,23 @@ fn comparison(l: Lowering, node: Node) -> Term {
     let operands = l.parts(node, "*");
     let operators = node.children().filter(|child| child.field() == "operators");
     let links = operators.zip(operands.windows(2));
-    let links = links.map(|(operator, sides)| Term::new(Op::Binary, literal::operator(operator.kind()), sides.to_vec()));
+    let links = links.map(|(operator, sides)| {
+        Term::new(
+            Op::Binary,
+            literal::operator(operator.kind()),
+            sides.to_vec(),
+        )
+    });
     links.reduce(and).unwrap_or_default()
 }
 
 fn function(l: Lowering, node: Node) -> Term {
-    l.function(node, text_of(node, "name"), l.part(node, "parameters"), l.part(node, "body"))
+    l.function(
+        node,
+        text_of(node, "name"),
+        l.part(node, "parameters"),
+        l.part(node, "body"),
+    )
 }
 
 fn decorated(l: Lowering, node: Node) -> Term {
@@ -51,28 +66,42 @@ fn decorated(l: Lowering, node: Node) -> Term {
 }
 
 fn conditional(l: Lowering, node: Node) -> Term {
-    let alternatives = node.children().filter(|child| child.field() == "alternative");
+    let alternatives = node
+        .children()
+        .filter(|child| child.field() == "alternative");
     let clauses: Vec<_> = [node].into_iter().chain(alternatives).collect();
-    clauses.into_iter().rfold(Term::default(), |otherwise, clause| {
-        if clause.kind() == "else_clause" {
-            return l.term(clause);
-        }
-        let parts = vec![l.part(clause, "condition"), l.part(clause, "consequence"), otherwise];
-        l.make(clause, Op::If, "", parts)
-    })
+    clauses
+        .into_iter()
+        .rfold(Term::default(), |otherwise, clause| {
+            if clause.kind() == "else_clause" {
+                return l.term(clause);
+            }
+            let parts = vec![
+                l.part(clause, "condition"),
+                l.part(clause, "consequence"),
+                otherwise,
+            ];
+            l.make(clause, Op::If, "", parts)
+        })
 }
 
 /// `value as name`, as two parts.
 fn aliased(l: Lowering, node: Option<Node>) -> Vec<Term> {
     match node {
         Some(node) if node.kind() == "as_pattern" => l.parts(node, "0 alias"),
-        _ => vec![node.map(|node| l.term(node)).unwrap_or_default(), Term::default()],
+        _ => vec![
+            node.map(|node| l.term(node)).unwrap_or_default(),
+            Term::default(),
+        ],
     }
 }
 
 fn with(l: Lowering, node: Node) -> Term {
     let clause = node.child_of_kind("with_clause");
-    let items: Vec<_> = clause.iter().flat_map(|clause| clause.named_children()).collect();
+    let items: Vec<_> = clause
+        .iter()
+        .flat_map(|clause| clause.named_children())
+        .collect();
     items.into_iter().rfold(l.part(node, "body"), |body, item| {
         let mut parts = aliased(l, item.child("value"));
         parts.push(body);
@@ -88,12 +117,19 @@ fn except(l: Lowering, node: Node) -> Term {
 
 fn comprehension(l: Lowering, node: Node) -> Term {
     let clauses: Vec<_> = node.named_children().skip(1).collect();
-    let nested = clauses.into_iter().rfold(l.part(node, "body"), |body, clause| {
-        if clause.kind() == "if_clause" {
-            return l.make(node, Op::If, "", vec![l.term(clause), body]);
-        }
-        l.make(node, Op::For, "", vec![l.part(clause, "left"), l.part(clause, "right"), body])
-    });
+    let nested = clauses
+        .into_iter()
+        .rfold(l.part(node, "body"), |body, clause| {
+            if clause.kind() == "if_clause" {
+                return l.make(node, Op::If, "", vec![l.term(clause), body]);
+            }
+            l.make(
+                node,
+                Op::For,
+                "",
+                vec![l.part(clause, "left"), l.part(clause, "right"), body],
+            )
+        });
     Term::plain(Op::Block, vec![nested])
 }
 

@@ -29,14 +29,17 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "macro_invocation" => rust_tokens::invocation(l, node),
         "macro_definition" => rust_tokens::definition(l, node),
         "token_tree" => rust_tokens::loose(l, node),
-        "attribute_item" | "inner_attribute_item" => rust_tokens::attribute(l, node.child_of_kind("attribute")?),
+        "attribute_item" | "inner_attribute_item" => {
+            rust_tokens::attribute(l, node.child_of_kind("attribute")?)
+        }
         _ => return None,
     })
 }
 
 /// Joins each attribute to its item, and finds the examples in documentation.
 fn items(l: Lowering, node: Node, op: Op) -> Term {
-    let (mut items, mut outer, mut inner, mut docs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut items, mut outer, mut inner, mut docs) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for child in node.children().filter(|child| child.is_named()) {
         match child.kind() {
             "line_comment" | "block_comment" => docs.extend(child.child("doc")),
@@ -51,21 +54,35 @@ fn items(l: Lowering, node: Node, op: Op) -> Term {
 }
 
 fn examples(l: Lowering, docs: &[Node]) -> Vec<Term> {
-    let mut lines = docs.iter().flat_map(|doc| (doc.line() + l.lines_before..).zip(doc.text().lines()));
-    let fence = |text: &str| ["```", "~~~"].iter().any(|fence| text.trim_start().starts_with(fence));
+    let mut lines = docs
+        .iter()
+        .flat_map(|doc| (doc.line() + l.lines_before..).zip(doc.text().lines()));
+    let fence = |text: &str| {
+        ["```", "~~~"]
+            .iter()
+            .any(|fence| text.trim_start().starts_with(fence))
+    };
     let mut examples = Vec::new();
     while let Some((line, opening)) = lines.find(|(_, text)| fence(text)) {
-        let flags = opening.split(['`', '~', ',', ' ']).filter(|flag| !flag.is_empty());
+        let flags = opening
+            .split(['`', '~', ',', ' '])
+            .filter(|flag| !flag.is_empty());
         let code = lines.by_ref().take_while(|(_, text)| !fence(text));
         let code: Vec<_> = code.map(|(_, text)| shown(text.trim())).collect();
-        examples.push(Term::written(Op::Example, &code.join("\n"), flags.map(name).collect(), line..=line));
+        examples.push(Term::written(
+            Op::Example,
+            &code.join("\n"),
+            flags.map(name).collect(),
+            line..=line,
+        ));
     }
     examples
 }
 
 /// A line of an example, without the `#` that hides it from readers.
 fn shown(line: &str) -> &str {
-    line.strip_prefix("# ").unwrap_or(if line == "#" { "" } else { line })
+    line.strip_prefix("# ")
+        .unwrap_or(if line == "#" { "" } else { line })
 }
 
 fn array(l: Lowering, node: Node) -> Term {
@@ -83,7 +100,11 @@ fn statement(l: Lowering, node: Node) -> Term {
 }
 
 fn unwrap(l: Lowering, node: Node) -> Term {
-    l.call(node, Term::new(Op::Member, "unwrap", l.parts(node, "0")), Term::default())
+    l.call(
+        node,
+        Term::new(Op::Member, "unwrap", l.parts(node, "0")),
+        Term::default(),
+    )
 }
 
 fn unary(l: Lowering, node: Node) -> Term {
@@ -100,7 +121,11 @@ fn unary(l: Lowering, node: Node) -> Term {
 fn range(l: Lowering, node: Node) -> Term {
     let mut ends = l.parts(node, "*");
     if let (Some(_), [_, last]) = (node.child_of_kind("..="), &mut ends[..]) {
-        *last = Term::new(Op::Binary, "+", vec![last.clone(), Term::leaf(Op::Number, "1")]);
+        *last = Term::new(
+            Op::Binary,
+            "+",
+            vec![last.clone(), Term::leaf(Op::Number, "1")],
+        );
     }
     l.make(node, Op::Builtin, "range", ends)
 }
@@ -121,7 +146,11 @@ fn record(type_name: Node, fields: Vec<Term>) -> Term {
 
 fn field(l: Lowering, node: Node) -> Term {
     let key = node.child("name").unwrap_or(node).text();
-    pair(key, node.child("pattern").map_or_else(|| name(key), |pattern| l.term(pattern)))
+    pair(
+        key,
+        node.child("pattern")
+            .map_or_else(|| name(key), |pattern| l.term(pattern)),
+    )
 }
 
 fn arm(l: Lowering, node: Node) -> Option<Term> {
@@ -132,7 +161,12 @@ fn arm(l: Lowering, node: Node) -> Option<Term> {
 }
 
 fn function(l: Lowering, node: Node) -> Term {
-    l.function(node, text_of(node, "name"), l.part(node, "parameters"), l.part(node, "body"))
+    l.function(
+        node,
+        text_of(node, "name"),
+        l.part(node, "parameters"),
+        l.part(node, "body"),
+    )
 }
 
 fn uses(node: Node, prefix: &[&str]) -> Vec<Term> {
@@ -141,15 +175,26 @@ fn uses(node: Node, prefix: &[&str]) -> Vec<Term> {
         "scoped_use_list" | "use_as_clause" => text_of(node, "path"),
         _ => node.text(),
     };
-    let steps = written.split("::").map(str::trim).filter(|step| !step.is_empty());
+    let steps = written
+        .split("::")
+        .map(str::trim)
+        .filter(|step| !step.is_empty());
     let mut path: Vec<_> = prefix.iter().copied().chain(steps).collect();
-    if let Some(list) = node.child("list").or((node.kind() == "use_list").then_some(node)) {
-        return list.named_children().flat_map(|item| uses(item, &path)).collect();
+    if let Some(list) = node
+        .child("list")
+        .or((node.kind() == "use_list").then_some(node))
+    {
+        return list
+            .named_children()
+            .flat_map(|item| uses(item, &path))
+            .collect();
     }
     path.pop_if(|last| *last == "self");
     let last = path.last().copied().unwrap_or_default();
     path.pop_if(|last| *last == "*");
     let local = node.child("alias").map_or(last, Node::text);
-    let binding = path.split_first().map(|(module, inside)| import(local, module, inside));
+    let binding = path
+        .split_first()
+        .map(|(module, inside)| import(local, module, inside));
     binding.into_iter().collect()
 }

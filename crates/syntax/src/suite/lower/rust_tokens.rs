@@ -22,22 +22,35 @@ fn read(mut l: Lowering, place: Node, code: &str) -> Option<Term> {
 
 fn inside<'t>(tokens: Node<'t>) -> &'t str {
     let text = tokens.text();
-    text.get(1..text.len().saturating_sub(1)).unwrap_or_default()
+    text.get(1..text.len().saturating_sub(1))
+        .unwrap_or_default()
 }
 
 /// The runs of tokens between separators.
 fn split<'t>(tokens: Node<'t>, separators: &[&str]) -> Vec<Vec<Node<'t>>> {
-    let mut children: Vec<_> = tokens.children().skip(1).filter(|child| !child.is_comment()).collect();
+    let mut children: Vec<_> = tokens
+        .children()
+        .skip(1)
+        .filter(|child| !child.is_comment())
+        .collect();
     children.pop();
     let runs = children.split(|child| separators.contains(&child.kind()));
-    runs.filter(|run| !run.is_empty()).map(<[_]>::to_vec).collect()
+    runs.filter(|run| !run.is_empty())
+        .map(<[_]>::to_vec)
+        .collect()
 }
 
 fn text<'t>(run: &[Node<'t>]) -> &'t str {
     let whole = |(first, last): (&Node<'t>, &Node<'t>)| {
-        first.tree().text().get(first.span().start as usize..last.span().end as usize)
+        first
+            .tree()
+            .text()
+            .get(first.span().start as usize..last.span().end as usize)
     };
-    run.first().zip(run.last()).and_then(whole).unwrap_or_default()
+    run.first()
+        .zip(run.last())
+        .and_then(whole)
+        .unwrap_or_default()
 }
 
 /// One argument: an expression, a pattern, or else its tokens.
@@ -47,9 +60,17 @@ fn argument(l: Lowering, run: &[Node]) -> Term {
         return l.term(first);
     }
     let expression = read(l, first, code).map(|block| block.part(0).clone());
-    let pattern = || Some(read(l, first, &format!("let {code} = 0;"))?.part(0).part(0).clone());
+    let pattern = || {
+        Some(
+            read(l, first, &format!("let {code} = 0;"))?
+                .part(0)
+                .part(0)
+                .clone(),
+        )
+    };
     let term = expression.or_else(pattern);
-    term.map(keyword).unwrap_or_else(|| Term::new(Op::Other, "tokens", pieces(l, run)))
+    term.map(keyword)
+        .unwrap_or_else(|| Term::new(Op::Other, "tokens", pieces(l, run)))
 }
 
 /// `name = value` names an argument.
@@ -64,17 +85,24 @@ fn keyword(argument: Term) -> Term {
 fn pieces(l: Lowering, run: &[Node]) -> Vec<Term> {
     let piece = |(index, &token): (usize, &Node)| {
         let call = &run[index.saturating_sub(2)..=index];
-        let is_call = matches!(call, [name, bang, _] if name.kind() == "identifier" && bang.kind() == "!");
+        let is_call =
+            matches!(call, [name, bang, _] if name.kind() == "identifier" && bang.kind() == "!");
         let code = is_call.then(|| read(l, call[0], text(call))).flatten();
         code.unwrap_or_else(|| l.term(token))
     };
     let is_layout = |(_, token): &(usize, &Node)| token.is_comment() || token.kind() == ",";
-    run.iter().enumerate().filter(|token| !is_layout(token)).map(piece).collect()
+    run.iter()
+        .enumerate()
+        .filter(|token| !is_layout(token))
+        .map(piece)
+        .collect()
 }
 
 pub(super) fn loose(l: Lowering, tokens: Node) -> Term {
     let is_block = tokens.text().starts_with('{');
-    let block = is_block.then(|| read(l, tokens, &with_strategies(tokens))).flatten();
+    let block = is_block
+        .then(|| read(l, tokens, &with_strategies(tokens)))
+        .flatten();
     block.unwrap_or_else(|| {
         let run: Vec<_> = tokens.children().collect();
         l.make(tokens, Op::Other, "tokens", pieces(l, &run))
@@ -89,7 +117,11 @@ fn with_strategies(tokens: Node) -> String {
     for run in heads.flat_map(|head| split(head[2], &[","])).rev() {
         if let Some(at) = run.iter().position(|token| token.text() == "in") {
             let start = (run[0].span().start - tokens.span().start - 1) as usize;
-            let respelled = format!("#[strategy({})] {}: T", text(&run[at + 1..]), text(&run[..at]));
+            let respelled = format!(
+                "#[strategy({})] {}: T",
+                text(&run[at + 1..]),
+                text(&run[..at])
+            );
             code.replace_range(start..start + text(&run).len(), &respelled);
         }
     }
@@ -103,13 +135,20 @@ fn arguments(l: Lowering, body: Node) -> Vec<Term> {
     if body.kind() != "token_tree" || body.text().starts_with('{') {
         return vec![l.term(body)];
     }
-    split(body, &[",", "=>"]).iter().map(|run| argument(l, run)).collect()
+    split(body, &[",", "=>"])
+        .iter()
+        .map(|run| argument(l, run))
+        .collect()
 }
 
 pub(super) fn invocation(l: Lowering, node: Node) -> Term {
     let path = text_of(node, "macro");
     let label = path.rsplit("::").next().unwrap_or(path);
-    let mut parts = node.named_children().nth(1).map(|body| arguments(l, body)).unwrap_or_default();
+    let mut parts = node
+        .named_children()
+        .nth(1)
+        .map(|body| arguments(l, body))
+        .unwrap_or_default();
     match label {
         "vec" => l.make(node, Op::List, "", parts),
         "cfg" => parts.first().map(configuration).unwrap_or_default(),
@@ -127,7 +166,9 @@ fn template(arguments: &[Term]) -> Term {
     let format = arguments.first().map_or("", |format| &format.label);
     let mut pieces = Vec::new();
     for piece in format.split_inclusive('}') {
-        let hole = piece.strip_suffix('}').and_then(|piece| piece.split_once('{'));
+        let hole = piece
+            .strip_suffix('}')
+            .and_then(|piece| piece.split_once('{'));
         let (before, hole) = hole.map_or((piece, None), |(before, hole)| (before, Some(hole)));
         pieces.push(Term::leaf(Op::Text, before));
         pieces.extend(hole.and_then(|hole| match hole.split(':').next()? {
@@ -144,26 +185,47 @@ pub(super) fn definition(l: Lowering, node: Node) -> Term {
     let label = format!("{}!", text_of(node, "name"));
     let rules: Vec<_> = node.named_children().skip(1).collect();
     let bodies: Vec<_> = rules.iter().map(|rule| l.part(*rule, "right")).collect();
-    let is_plain = !node.subtree().any(|part| part.kind().starts_with("token_repetition"));
+    let is_plain = !node
+        .subtree()
+        .any(|part| part.kind().starts_with("token_repetition"));
     if let ([rule], [body], true) = (&rules[..], &bodies[..], is_plain) {
-        let bindings = rule.subtree().filter(|part| part.kind() == "token_binding_pattern");
+        let bindings = rule
+            .subtree()
+            .filter(|part| part.kind() == "token_binding_pattern");
         let parameters = bindings.map(|binding| l.part(binding, "name")).collect();
-        return l.make(node, Op::Function, &label, vec![Term::plain(Op::List, parameters), body.clone()]);
+        return l.make(
+            node,
+            Op::Function,
+            &label,
+            vec![Term::plain(Op::List, parameters), body.clone()],
+        );
     }
     let macro_rules = l.make(node, Op::Other, "rules", bodies);
-    l.make(node, Op::Function, &label, vec![Term::default(), macro_rules])
+    l.make(
+        node,
+        Op::Function,
+        &label,
+        vec![Term::default(), macro_rules],
+    )
 }
 
 pub(super) fn attribute(l: Lowering, node: Node) -> Term {
     let path = l.part(node, "0");
     let Some(tokens) = node.child("arguments") else {
         let value = node.child("value");
-        return l.call(node, path, value.map(|value| l.term(value)).unwrap_or_default());
+        return l.call(
+            node,
+            path,
+            value.map(|value| l.term(value)).unwrap_or_default(),
+        );
     };
     // What follows a semicolon names a case.
     let values = split(tokens, &[";"]).into_iter().next().unwrap_or_default();
     let runs = values.split(|token| matches!(token.kind(), "," | "=>"));
-    let mut values: Vec<_> = runs.filter(|run| !run.is_empty()).map(|run| argument(l, run)).collect();
+    let mut values: Vec<_> = runs
+        .filter(|run| !run.is_empty())
+        .map(|run| argument(l, run))
+        .collect();
     if let ("cfg" | "cfg_attr", [condition, ..]) = (&*path.label, &mut values[..]) {
         *condition = configuration(condition);
     }
@@ -185,7 +247,11 @@ fn configuration(predicate: &Term) -> Term {
 }
 
 fn option(option: &Term) -> Term {
-    let words: Vec<_> = option.walk().map(|word| &*word.label).filter(|word| !matches!(*word, "" | "=")).collect();
+    let words: Vec<_> = option
+        .walk()
+        .map(|word| &*word.label)
+        .filter(|word| !matches!(*word, "" | "="))
+        .collect();
     match words[..] {
         ["test"] => Term::leaf(Op::Constant, "test"),
         _ => Term::leaf(Op::Symbol, &words.join("=")),
