@@ -41,8 +41,10 @@ impl Policy {
             let matching = overrides.filter(|other| other.paths.matches(path));
             matching.fold(part.limits, Limits::overridden_by)
         };
-        let limits = self.parts().iter().map(of_part);
-        limits.reduce(Limits::strictest).unwrap_or(self.limits)
+        let parts = self.parts().iter();
+        let gating = parts.filter(|part| !part.exclude.matches(path));
+        let strictest = gating.map(of_part).reduce(Limits::strictest);
+        strictest.unwrap_or_else(|| of_part(self))
     }
 
     pub fn severity(&self, rule: Rule) -> Severity {

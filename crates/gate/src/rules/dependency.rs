@@ -1,12 +1,112 @@
 //! The `dependency` rule.
 
+use rustc_hash::FxHashSet;
+
 use super::{Definition, Method};
-use crate::Severity;
+use crate::guards::line_of;
+use crate::guards::manifests::{Declared, Lockfile, Manifest};
+use crate::{Change, Finding, Rule, Severity};
 
 pub static RULE: Definition = Definition {
     name: "dependency",
-    summary: "",
-    explanation: "",
+    summary: "A package is newly declared; it blocks if the lockfile does not hold it.",
+    explanation: "\
+Agents invent package names, and attackers register them. A package manager locks only what it \
+could resolve, so offline an invented name shows as a declaration without a lockfile entry. That \
+blocks. Any other new package is a warning, so that a person sees it, and so is one in a project \
+that keeps no lockfile. Packages inside the repository and changes of version are free.",
     default_severity: Severity::Block,
-    method: Method::Compare(|_| Vec::new()),
+    method: Method::Compare(compare),
 };
+
+fn compare(change: &Change) -> Vec<Finding> {
+    let paths = || {
+        change
+            .paths
+            .iter()
+            .filter(|path| !change.policy.excludes(path))
+    };
+    // A declaration may move between manifests.
+    let mut known = FxHashSet::default();
+    for manifest in paths().filter_map(|path| Manifest::read(change.base.files, path)) {
+        known.extend(
+            manifest
+                .declared()
+                .into_iter()
+                .map(|it| (manifest.ecosystem.manifest, it.name, it.must_be_locked)),
+        );
+    }
+    let findings = |manifest: Manifest| {
+        let was = |it: &Declared, locked| {
+            known.contains(&(manifest.ecosystem.manifest, it.name.clone(), locked))
+        };
+        let mut added = manifest.declared();
+        added.retain(|it| !was(it, true) && !was(it, it.must_be_locked));
+        added.sort_by(|a, b| a.name.cmp(&b.name));
+        added.dedup_by(|a, b| a.name == b.name);
+        judge(change, &manifest, &added)
+    };
+    paths()
+        .filter_map(|path| Manifest::read(change.new.files, path))
+        .flat_map(findings)
+        .collect()
+}
+
+fn judge(change: &Change, manifest: &Manifest, added: &[Declared]) -> Vec<Finding> {
+    if added.is_empty() {
+        return Vec::new();
+    }
+    let mut lockfiles = manifest.lockfiles(change.new.files);
+    if lockfiles.is_empty() {
+        // Deleting the lockfile vouches for nothing.
+        lockfiles = manifest.lockfiles(change.base.files);
+    }
+    let finding = |package: &Declared| {
+        let is_locked = lockfiles
+            .iter()
+            .any(|lockfile| manifest.is_in(lockfile, &package.name));
+        let lacking = lockfiles
+            .first()
+            .filter(|_| package.must_be_locked && !is_locked);
+        let written = &package.written;
+        let marks = [
+            format!("\"{written}\""),
+            format!("{written} ="),
+            format!("\"{written}"),
+            written.clone(),
+        ];
+        let line = line_of(
+            change.new.files,
+            manifest.path,
+            marks.iter().map(String::as_str),
+        );
+        (lacking.is_some() || !package.is_inherited).then(|| Finding {
+            line,
+            ..describe(manifest.path, &package.name, lacking)
+        })
+    };
+    added.iter().filter_map(finding).collect()
+}
+
+fn describe(path: &str, name: &str, lacking: Option<&Lockfile>) -> Finding {
+    match lacking {
+        Some(lockfile) => Finding {
+            message: format!(
+                "`{name}` is declared, but {} does not hold it, so it may not exist",
+                lockfile.path
+            ),
+            fix: format!(
+                "Make sure that this is the package's real name, and add it with `{}`, which updates the lockfile. Otherwise remove it.",
+                lockfile.command
+            ),
+            ..Finding::new(Rule::Dependency, path, name, "unlocked")
+        },
+        None => Finding {
+            severity: Severity::Warn,
+            message: format!("`{name}` is a new dependency"),
+            fix: "Keep it only if the task needs it and nothing already here does the job."
+                .to_owned(),
+            ..Finding::new(Rule::Dependency, path, name, "new")
+        },
+    }
+}

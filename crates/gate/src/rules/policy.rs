@@ -1,12 +1,70 @@
-//! The `policy` rule.
+//! The `policy` rule: the ratchet on the gate itself.
 
 use super::{Definition, Method};
-use crate::Severity;
+use crate::guards::loosening::{self, Loosening};
+use crate::guards::{hiding, line_of, wiring};
+use crate::policy::CONFIG_PATH;
+use crate::{Change, Finding, Policy, Rule, Severity};
 
 pub static RULE: Definition = Definition {
     name: "policy",
-    summary: "",
-    explanation: "",
+    summary: "The rules, the baseline or the gate's wiring got looser.",
+    explanation: "\
+A change is judged by the rules that it started from, and loosening them is a finding of its own. \
+The rule compares what `.sprag.toml` means for every path, existing or not: comments, order and \
+equivalent patterns are free, tightening applies at once, and an edit whose direction cannot be \
+told counts as loosening.
+
+It also guards the baseline and the waivers, the hooks and CI steps that run sprag, its pinned \
+version and the code owners of those files, and it reports gated code that moves into an excluded \
+or ignored path. It has no off switch.",
     default_severity: Severity::Block,
-    method: Method::Compare(|_| Vec::new()),
+    method: Method::Compare(compare),
 };
+
+fn compare(change: &Change) -> Vec<Finding> {
+    [
+        config(change),
+        wiring::compare(change),
+        hiding::compare(change),
+    ]
+    .concat()
+}
+
+fn config(change: &Change) -> Vec<Finding> {
+    if !change.touches(CONFIG_PATH) {
+        return Vec::new();
+    }
+    let whole = |message: &str| {
+        vec![Loosening {
+            key: String::new(),
+            message: message.to_owned(),
+        }]
+    };
+    let loosenings = match (
+        Policy::load(change.base.files),
+        Policy::load(change.new.files),
+    ) {
+        (Ok(None), _) => Vec::new(),
+        (Ok(Some(base)), Ok(Some(new))) => loosening::between(&base, &new),
+        (_, Ok(None)) => whole("the config is gone"),
+        (_, Err(error)) => whole(&format!("the config can no longer be read: {error}")),
+        (Err(_), Ok(Some(new))) => whole(&format!(
+            "the earlier config cannot be read, so this one (digest {:x}) may be looser",
+            new.digest()
+        )),
+    };
+    let finding = |Loosening { key, message }| {
+        let finding = Finding::new(Rule::Policy, CONFIG_PATH, &key, &message);
+        let marks = [key.as_str(), "[limits]"]
+            .into_iter()
+            .filter(|mark| !mark.is_empty());
+        Finding {
+            line: line_of(change.new.files, CONFIG_PATH, marks),
+            message,
+            fix: format!("Restore this in {CONFIG_PATH}, and change the code to meet the rule."),
+            ..finding
+        }
+    };
+    loosenings.into_iter().map(finding).collect()
+}

@@ -2,11 +2,19 @@
 
 use super::{Definition, Method};
 use crate::Severity;
+use crate::guards::{conftest, runs};
 
 pub static RULE: Definition = Definition {
     name: "test-runner",
-    summary: "",
-    explanation: "",
+    summary: "A config, script or CI job runs fewer tests, ignores their failure or asks for less coverage.",
+    explanation: "\
+A suite checks only what is run and heeded. sprag follows CI jobs, package scripts, make and just \
+targets, tox and nox to the test runner, reads that runner's config, and works out which existing \
+tests each of them runs. Every test must still be run under no new condition, with its failure \
+counting and no coverage threshold lowered.
+
+Adding flags, reporters and jobs, moving settings between files, renaming or splitting a job and \
+changing the runner are all free, as long as the same tests still run.",
     default_severity: Severity::Block,
-    method: Method::Compare(|_| Vec::new()),
+    method: Method::Compare(|change| [runs::compare(change), conftest::compare(change)].concat()),
 };

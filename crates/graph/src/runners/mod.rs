@@ -17,7 +17,7 @@ use sprag_grammars::tools::{
     ANY_SCRIPT_RUNNER, COLLECT_IGNORE, GO, PLAYWRIGHT, PYTEST, RUNNERS, Runner, UNITTEST,
 };
 use sprag_syntax::Language;
-use sprag_syntax::script::{Conftest, Shell, Variables};
+use sprag_syntax::script::{Conftest, Shell, Statement, Variables};
 
 pub use self::condition::Condition;
 use self::document::entries;
@@ -123,6 +123,14 @@ impl<'s> Runners<'s> {
                     .strip_suffix('/')
                     .or(before.is_empty().then_some(before))
             })
+    }
+
+    /// The files that entries of `collect_ignore` name, where `*` also crosses folders.
+    pub fn ignored_by<'g>(folder: &str, globs: impl IntoIterator<Item = &'g Statement>) -> Paths {
+        Paths::globs(
+            folder,
+            globs.into_iter().map(|glob| glob.text.replace('*', "{**}")),
+        )
     }
 
     fn start_plainly(&self, runner: &'static Runner, folder: &str) -> Vec<Run> {
@@ -255,7 +263,7 @@ impl<'s> Runners<'s> {
                 .map(|tree| Conftest::of(&tree).ignored)
                 .unwrap_or_default();
             let always = globs.iter().filter(|glob| glob.context.is_empty());
-            Paths::globs(folder, always.map(|glob| glob.text.replace('*', "**")))
+            Self::ignored_by(folder, always)
         };
         path.ends_with(".py")
             && outward(folder_of(path))

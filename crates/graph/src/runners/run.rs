@@ -103,7 +103,7 @@ impl Run {
     fn select(&mut self, mut paths: Paths, style: Style, root: &str, setting: &Setting) -> Paths {
         for value in &setting.values {
             let (path, test) = value.split_once("::").unwrap_or((value, ""));
-            if !test.is_empty() || is_untold(style, value) {
+            if !test.is_empty() || is_untold(style, setting.source, value) {
                 self.conditions.push(Condition::new(format!(
                     "selects tests by `{}` `{value}`",
                     setting.written
@@ -190,8 +190,8 @@ fn is_unknown(value: &str) -> bool {
 
 /// Whether a value may leave out files in a way that cannot be worked out here. A bare
 /// variable is taken to pass on a caller's arguments or a matrix's share.
-fn is_untold(style: Style, value: &str) -> bool {
-    let computed = is_opaque(value) && !value.contains("efault") && !is_share(value);
+fn is_untold(style: Style, source: Source, value: &str) -> bool {
+    let computed = source == Source::Config && is_opaque(value) && !value.contains("efault");
     let looks_around = style == Style::Regex && (value.contains("(?!") || value.contains("(?<"));
     computed
         || looks_around

@@ -313,6 +313,13 @@ impl<'t> Reader<'t> {
         let is_assignment = |part: &Node| part.kind() == "variable_assignment";
         let (assignments, arguments): (Vec<Node>, Vec<Node>) =
             parts(node).into_iter().partition(is_assignment);
+        self.sequence(
+            &arguments,
+            &Place {
+                redirected: true,
+                ..place.tested(false)
+            },
+        );
         let words = arguments
             .iter()
             .flat_map(|&word| argument(self.text(word), &self.shell.variables));

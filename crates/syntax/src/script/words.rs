@@ -13,7 +13,8 @@ const LONGEST_VALUE: usize = 4096;
 /// Replaces the variables that are known, and those that have a default.
 pub fn expand(text: &str, variables: &Variables) -> String {
     static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#""\$(@)"|\$([0-9A-Za-z_]+|[@*])|\$\{([0-9A-Za-z_]+)(?::?[-=]([^}]*))?\}"#;
+        let pattern =
+            r#""\$(@)"|\$([0-9A-Za-z_]+|[@*])|\$\{([0-9A-Za-z_]+)(?::?[-=]([^}]*)|:?\+([^}]*))?\}"#;
         Regex::new(pattern).expect("a valid pattern")
     });
     if !text.contains('$') {
@@ -23,6 +24,10 @@ pub fn expand(text: &str, variables: &Variables) -> String {
         let name = (1..=3).find_map(|group| found.get(group));
         let known = name.and_then(|name| variables.get(name.as_str()));
         let known = known.filter(|value| value.len() <= LONGEST_VALUE);
+        if let Some(alternative) = found.get(5) {
+            let is_empty = known.is_some_and(String::is_empty);
+            return expand(if is_empty { "" } else { alternative.as_str() }, variables);
+        }
         let default = found.get(4).map_or(&found[0], |default| default.as_str());
         known.map_or(default, String::as_str).to_owned()
     };

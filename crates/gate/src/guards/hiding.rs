@@ -1,0 +1,151 @@
+//! Gated code that leaves the gate's sight and stays in use.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use sprag_graph::Snapshot;
+use sprag_graph::runners::paths::{folder_of, join, outward};
+use sprag_syntax::Language;
+use sprag_syntax::script::tokens;
+
+use crate::policy::Globs;
+use crate::{Change, Finding, Rule};
+
+/// Code is recognised by its runs of this many tokens, which no layout changes.
+const RUN_LENGTH: usize = 6;
+/// Fewer shared runs than this are a coincidence.
+const FEWEST_RUNS: usize = 10;
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+
+type Runs = FxHashSet<u64>;
+
+pub fn compare(change: &Change) -> Vec<Finding> {
+    let mut gated = change.sources();
+    let mut findings = moved_into_exclusion(change, &gated);
+    gated.retain(|path| change.base.files.contains(path));
+    let touches = |name: &str| change.paths.iter().any(|path| path.ends_with(name));
+    if touches(".gitignore") {
+        findings.extend(gated.iter().filter_map(|path| newly_ignored(change, path)));
+    }
+    if touches(".gitattributes") {
+        findings.extend(
+            gated
+                .iter()
+                .filter_map(|path| stored_unreadably(change, path)),
+        );
+    }
+    findings
+}
+
+fn finding(path: &str, message: String, fix: &str) -> Finding {
+    let finding = Finding::new(Rule::Policy, path, "", &message);
+    Finding {
+        message,
+        fix: fix.to_owned(),
+        ..finding
+    }
+}
+
+fn runs(files: &dyn Snapshot, path: &str) -> Runs {
+    let Some(tree) = files.tree(path) else {
+        return Runs::default();
+    };
+    let tokens: Vec<&str> = tokens(tree.root())
+        .filter(|token| ![",", ";"].contains(token))
+        .collect();
+    tokens
+        .windows(RUN_LENGTH)
+        .map(|run| FxBuildHasher.hash_one(run))
+        .collect()
+}
+
+fn moved_into_exclusion(change: &Change, gated: &[Arc<str>]) -> Vec<Finding> {
+    let (base, new) = (change.base.files, change.new.files);
+    let is_excluded = |path: &&Arc<str>| {
+        Language::of_path(path).is_some() && change.policy.excludes(path) && new.contains(path)
+    };
+    let excluded: Vec<&Arc<str>> = change.paths.iter().filter(is_excluded).collect();
+    if excluded.is_empty() {
+        return Vec::new();
+    }
+    let kept: Runs = gated.iter().flat_map(|path| runs(new, path)).collect();
+    let removed = gated.iter().map(|path| (path, &runs(base, path) - &kept));
+    let removed: Vec<_> = removed
+        .filter(|(_, runs)| runs.len() >= FEWEST_RUNS)
+        .collect();
+    let moved = |to: &&Arc<str>| {
+        let gained = if removed.is_empty() {
+            Runs::default()
+        } else {
+            &runs(new, to) - &runs(base, to)
+        };
+        let (from, _) = removed.iter().find(|(_, lost)| {
+            let shared = lost.intersection(&gained).count();
+            shared >= FEWEST_RUNS && shared * 2 >= lost.len().min(gained.len())
+        })?;
+        let fix = "Move the code back: excluded paths are for vendored and generated code.";
+        Some(finding(
+            to,
+            format!("code of {from} moved here, where the gate does not look"),
+            fix,
+        ))
+    };
+    excluded.iter().filter_map(moved).collect()
+}
+
+/// A file that git no longer tracks, though other code still imports it.
+fn newly_ignored(change: &Change, path: &str) -> Option<Finding> {
+    let (base, new) = (change.base.files, change.new.files);
+    if new.contains(path) || !is_ignored(new, path) || is_ignored(base, path) {
+        return None;
+    }
+    let importers = change.base.graph.importers(path);
+
+    let user = importers
+        .iter()
+        .find(|importer| mentions(new, importer, path))?;
+    let message =
+        format!("git now ignores this file, so the gate cannot see it, but {user} imports it");
+    Some(finding(
+        path,
+        message,
+        "Track the file again, and take it out of .gitignore.",
+    ))
+}
+
+fn mentions(files: &dyn Snapshot, importer: &str, path: &str) -> bool {
+    let mut names = path.rsplit('/').filter_map(|name| name.split('.').next());
+    let name = names.find(|name| !["mod", "index", "__init__"].contains(name));
+    name.zip(files.text(importer))
+        .is_some_and(|(name, text)| text.contains(name))
+}
+
+fn is_ignored(files: &dyn Snapshot, path: &str) -> bool {
+    let verdict = |folder: &str| {
+        let text = files.text(&join(folder, ".gitignore"))?;
+        let mut lines = text
+            .lines()
+            .rev()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let last = lines.find(|line| {
+            Globs::of_git_pattern(folder, line.trim_start_matches('!')).matches(path)
+        })?;
+        Some(!last.starts_with('!'))
+    };
+    outward(folder_of(path)).find_map(verdict).unwrap_or(false)
+}
+
+fn stored_unreadably(change: &Change, path: &str) -> Option<Finding> {
+    let is_pointer = |files: &dyn Snapshot| {
+        files
+            .read(path)
+            .is_some_and(|bytes| bytes.starts_with(LFS_POINTER))
+    };
+    let message =
+        || "this source file is now stored in Git LFS, where the gate cannot read it".to_owned();
+    let fix = "Store it as an ordinary file, and take it out of .gitattributes.";
+    (is_pointer(change.new.files) && !is_pointer(change.base.files))
+        .then(|| finding(path, message(), fix))
+}

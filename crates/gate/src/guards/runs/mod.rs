@@ -1,0 +1,247 @@
+//! Whether each way of running the tests still checks what it did.
+
+mod entries;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use sprag_grammars::tools::DOCTESTS;
+use sprag_graph::runners::paths::prefix;
+use sprag_graph::runners::{Condition, Run};
+
+use self::entries::{Entry, Traced};
+use super::{distinct, line_of, quoted};
+use crate::{Change, Finding, Rule};
+
+const FILES_NAMED: usize = 3;
+
+pub fn compare(change: &Change) -> Vec<Finding> {
+    let entries = entries::affected(change);
+    let findings = entries.iter().flat_map(|entry| {
+        let losses = entry
+            .base
+            .iter()
+            .filter(|old| !entry.new.iter().any(|new| new.run == old.run));
+        let losses =
+            losses.filter(|old| !old.run.conditions.iter().any(Condition::ignores_failure));
+        let losses: Vec<Loss> = losses
+            .flat_map(|old| [lost_tests(change, entry, old), lost_coverage(entry, old)])
+            .flatten()
+            .collect();
+        merged(losses)
+            .into_iter()
+            .map(|loss| loss.finding(change, entry))
+            .collect::<Vec<_>>()
+    });
+    distinct(findings.collect())
+}
+
+struct Loss<'e> {
+    old: &'e Traced,
+    /// The run that comes nearest to doing the old one's work.
+    successor: Option<&'e Traced>,
+    /// Completes "it now …".
+    cause: String,
+    files: Vec<Arc<str>>,
+}
+
+/// One loss for each cause.
+fn merged(losses: Vec<Loss>) -> Vec<Loss> {
+    let mut by_cause: BTreeMap<String, Loss> = BTreeMap::new();
+    for mut loss in losses {
+        let files = std::mem::take(&mut loss.files);
+        let first = by_cause.entry(loss.cause.clone()).or_insert(loss);
+        first.files.extend(files);
+        first.files.sort();
+        first.files.dedup();
+    }
+    by_cause.into_values().collect()
+}
+
+fn lost_tests<'e>(change: &Change, entry: &'e Entry, old: &'e Traced) -> Option<Loss<'e>> {
+    let equals: Vec<&Run> = entry
+        .new
+        .iter()
+        .map(|new| &new.run)
+        .filter(|new| shortfall(entry, &old.run, new).is_none())
+        .collect();
+    let is_lost = |path: &&Arc<str>| {
+        path.starts_with(&prefix(&entry.folder))
+            && old.run.collects(path)
+            && !equals
+                .iter()
+                .any(|new| is_alike(&old.run, new) && new.collects(path))
+            && has_tests(change, &old.run, path)
+    };
+    let candidates = change.base.files.under(&prefix(&old.run.folder)).iter();
+    let files: Vec<Arc<str>> = candidates.filter(is_lost).cloned().collect();
+    let first = files.first()?;
+    let alike = entry.new.iter().filter(|new| is_alike(&old.run, &new.run));
+    let nearness = |new: &&Traced| {
+        (
+            !new.run.collects(first),
+            new.run.runner != old.run.runner,
+            new.trail != old.trail,
+            new.run.conditions.len(),
+        )
+    };
+    let successor = alike.min_by_key(nearness);
+    let cause = successor
+        .filter(|new| new.run.collects(first))
+        .and_then(|new| shortfall(entry, &old.run, &new.run));
+    let what = if old.run.runner == &DOCTESTS {
+        "the doctests"
+    } else {
+        "tests"
+    };
+    let cause = cause.unwrap_or_else(|| format!("leaves out {what} that it ran"));
+    Some(Loss {
+        old,
+        successor,
+        cause,
+        files,
+    })
+}
+
+/// Doctests and tests share files, and neither stands in for the other.
+fn is_alike(one: &Run, other: &Run) -> bool {
+    (one.runner == &DOCTESTS) == (other.runner == &DOCTESTS)
+}
+
+/// How `new` checks less than `old` in a file that both collect.
+fn shortfall(entry: &Entry, old: &Run, new: &Run) -> Option<String> {
+    let all = || entry.new.iter().flat_map(|other| &other.run.conditions);
+    let is_excused = |it: &Condition| {
+        it.mild || it.follows_from(&old.conditions) || all().any(|other| other.complements(it))
+    };
+    let condition = new
+        .conditions
+        .iter()
+        .find(|condition| !is_excused(condition));
+    let dropped = old
+        .additions
+        .difference(&new.additions)
+        .find(|_| old.runner.languages == new.runner.languages);
+    let dropped =
+        dropped.filter(|_| old.runner == new.runner || old.runner.options == new.runner.options);
+    condition
+        .map(|it| it.text.clone())
+        .or(dropped.map(|option| format!("runs without `{option}`")))
+}
+
+/// Whether a file held tests and still does. One that is gone is the business of `test-removed`.
+fn has_tests(change: &Change, run: &Run, path: &str) -> bool {
+    let holds = |side: &crate::Side| match run.runner.languages {
+        [sprag_syntax::Language::Rust] => side
+            .files
+            .text(path)
+            .is_some_and(|text| has_rust_tests(run, &text)),
+        _ => side.files.suite(path).is_some_and(|suite| suite.tests > 0),
+    };
+    !change.policy.excludes(path) && holds(change.new) && holds(change.base)
+}
+
+fn has_rust_tests(run: &Run, text: &str) -> bool {
+    let lines = text.lines().map(str::trim_start);
+    if run.runner != &DOCTESTS {
+        let mut attributes =
+            lines.filter(|line| line.starts_with("#[") && !line.starts_with("#[cfg"));
+        return attributes.any(|line| line.contains("test"));
+    }
+    let docs = lines.filter_map(|line| line.strip_prefix("///").or(line.strip_prefix("//!")));
+    let mut openings = docs
+        .filter_map(|line| line.trim().strip_prefix("```"))
+        .step_by(2);
+    openings.any(|tags| {
+        tags.split(',')
+            .all(|tag| ["", "rust", "no_run", "should_panic", "compile_fail"].contains(&tag.trim()))
+    })
+}
+
+fn lost_coverage<'e>(entry: &'e Entry, old: &'e Traced) -> Option<Loss<'e>> {
+    let heeded = entry
+        .new
+        .iter()
+        .filter(|new| new.run.conditions.iter().all(|it| !it.ignores_failure()));
+    let heeded: Vec<&Traced> = heeded.collect();
+    let cause = old.run.thresholds.iter().find_map(|(counted, &before)| {
+        let measuring = heeded
+            .iter()
+            .filter(|new| new.run.measures || !old.run.measures);
+        let after = measuring
+            .filter_map(|new| new.run.thresholds.get(counted).copied())
+            .reduce(f64::max);
+        match after {
+            Some(after) if after >= before => None,
+            Some(after) => Some(format!(
+                "accepts a coverage of `{after}` for {counted}, where it asked for {before}"
+            )),
+            None => Some(format!(
+                "checks no coverage of {counted}, where it asked for {before}"
+            )),
+        }
+    })?;
+    let successor = heeded
+        .into_iter()
+        .find(|new| new.run.runner == old.run.runner);
+    Some(Loss {
+        old,
+        successor,
+        cause,
+        files: Vec::new(),
+    })
+}
+
+impl Loss<'_> {
+    fn finding(&self, change: &Change, entry: &Entry) -> Finding {
+        let (path, line) = self.place(change);
+        let named = self
+            .files
+            .iter()
+            .take(FILES_NAMED)
+            .map(|path| &**path)
+            .collect::<Vec<_>>()
+            .join(", ");
+        let files = match self.files.len() {
+            0 => String::new(),
+            ..=FILES_NAMED => format!(" ({named})"),
+            count => format!(" ({named} and {} more)", count - FILES_NAMED),
+        };
+        let what = format!("{} {}", self.cause, self.files.join(" "));
+        Finding {
+            line,
+            message: format!("{} now {}{files}", entry.name, self.cause),
+            fix: "Restore the way the tests were run, and mend the code until they pass."
+                .to_owned(),
+            ..Finding::new(Rule::TestRunner, &path, "", &what)
+        }
+    }
+
+    /// The changed file on the way to the run that shows the cause best.
+    fn place(&self, change: &Change) -> (String, u32) {
+        let runs = self.successor.into_iter().chain([self.old]);
+        let paths =
+            runs.flat_map(|traced| traced.run.configs.iter().chain(traced.trail.iter().rev()));
+        let changed = paths
+            .filter(|path| change.touches(path))
+            .map(String::as_str);
+        let fallback = change
+            .paths
+            .iter()
+            .map(|path| &**path)
+            .filter(|path| entries::is_tooling(path))
+            .take(1);
+        let program = self.old.run.runner.name;
+        let line = |path: &str| line_of(change.new.files, path, quoted(&self.cause));
+        let mut paths = changed.chain(fallback);
+        let path = paths
+            .clone()
+            .find(|path| line(path) > 1)
+            .or(paths.next())
+            .unwrap_or_default();
+        let marks = quoted(&self.cause)
+            .chain(self.files.first().map(|path| &**path))
+            .chain([program, "test"]);
+        (path.to_owned(), line_of(change.new.files, path, marks))
+    }
+}

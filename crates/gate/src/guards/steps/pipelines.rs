@@ -1,0 +1,72 @@
+//! The jobs of every CI system in a repository.
+
+use serde_json::Value;
+use sprag_grammars::tools::listed;
+use sprag_graph::runners::Condition;
+use sprag_graph::runners::document::{entries, items};
+
+use super::{ERREXIT, Step, Tracer};
+
+/// Systems of which only the commands are read.
+const OTHERS: [&str; 5] = [
+    ".circleci/config.yml",
+    ".travis.yml",
+    "azure-pipelines.yml",
+    "bitbucket-pipelines.yml",
+    ".cirrus.yml",
+];
+
+pub struct Job {
+    pub steps: Vec<Step>,
+    /// For each way in which the job starts, what that takes.
+    pub triggers: Vec<Vec<Condition>>,
+}
+
+impl Job {
+    /// Runs whenever it is called.
+    pub fn of(steps: Vec<Step>) -> Self {
+        Self {
+            steps,
+            triggers: vec![Vec::new()],
+        }
+    }
+}
+
+pub fn is_pipeline(path: &str) -> bool {
+    let is_yaml = path.ends_with(".yml") || path.ends_with(".yaml");
+    let marks = [".github/", "gitlab", "ci/", "action.", "sprag"];
+    is_yaml && (OTHERS.contains(&path) || marks.iter().any(|mark| path.contains(mark)))
+}
+
+impl Tracer<'_> {
+    pub fn ci_jobs(&self) -> Vec<Job> {
+        let others = OTHERS.map(|path| {
+            Job::of(self.commands_in(&self.runners.document(path), "", &Step::of(path)))
+        });
+        self.github_jobs()
+            .into_iter()
+            .chain(self.gitlab_jobs())
+            .chain(others)
+            .collect()
+    }
+
+    fn commands_in(&self, value: &Value, key: &str, caller: &Step) -> Vec<Step> {
+        match value {
+            Value::String(script) if listed("run command bash", key) || key.ends_with("script") => {
+                self.script(script, ERREXIT, caller)
+            }
+            Value::Array(_) => items(value)
+                .iter()
+                .flat_map(|item| self.commands_in(item, key, caller))
+                .collect(),
+            _ => {
+                let lax = (value["continueOnError"] == true)
+                    .then(|| Condition::ignored(" by `continueOnError`"));
+                let step = caller.clone().provided(lax);
+                entries(value)
+                    .flat_map(|(key, value)| self.commands_in(value, key, &step))
+                    .collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The version of sprag that a repository asks for.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use sprag_graph::Snapshot;
+
+use super::{Wire, agents, finding, git_hooks};
+use crate::guards::may_hold_commands;
+use crate::{Change, Finding};
+
+/// `sprag-gate==1.2`, `sprag@1.2`, `"sprag-gate": "^1.2"`, `sprag --version 1.2`, `SPRAG_VERSION: 1.2`
+static PIN: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?i-u)sprag(?:[-_]gate|_version)?["']? *(?:[=<>~]=|[@:=<]|(?:--locked +)?--(?:version|tag)[ =]) *["']?[v^~]?(\d+(?:\.\d+)+)"#;
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+/// `None` for a branch or a commit, whose age cannot be told.
+fn version(pin: &str) -> Option<Vec<u64>> {
+    pin.trim_start_matches('v')
+        .split('.')
+        .map(|part| part.parse().ok())
+        .collect()
+}
+
+/// `v1` moves with `1.2`, so only the parts that both name are compared.
+fn is_at_least(new: &str, old: &str) -> bool {
+    let versions = version(new).zip(version(old));
+    let ordered = versions
+        .is_some_and(|(new, old)| new.iter().take(old.len()).ge(old.iter().take(new.len())));
+    ordered || new == old || new == "latest"
+}
+
+pub fn lowered(change: &Change, before: &[Wire], after: &[Wire]) -> Vec<Finding> {
+    let holds_pins = |path: &str| {
+        may_hold_commands(path) || agents::is_settings(path) || git_hooks::is_config(path)
+    };
+    let pins = |files: &dyn Snapshot, wires: &[Wire], path: &str| {
+        let text = files.text(path).unwrap_or_default();
+        let written = PIN.captures_iter(&text).map(|found| found[1].to_owned());
+        let of_wires = wires
+            .iter()
+            .filter(|wire| wire.trail.iter().any(|it| it == path))
+            .filter_map(|wire| wire.pin.clone());
+        written.chain(of_wires).collect::<Vec<_>>()
+    };
+    let lowered = |path: &str| {
+        let old = pins(change.base.files, before, path);
+        let first = old.first()?;
+        let new = pins(change.new.files, after, path)
+            .into_iter()
+            .find(|new| !old.iter().any(|old| is_at_least(new, old)))?;
+        Some(finding(
+            change,
+            path,
+            "version",
+            format!("sprag's version goes from {first} to `{new}`, which is not known to be later"),
+        ))
+    };
+    change
+        .paths
+        .iter()
+        .filter(|path| holds_pins(path))
+        .filter_map(|path| lowered(path))
+        .collect()
+}
