@@ -23,8 +23,7 @@ pub const PYTHON_MANIFESTS: [&str; 5] = [
 ];
 
 /// Settings in `pyproject.toml` that name folders on the import path. `*` is any key or element.
-pub const PYTHON_ROOT_SETTINGS: [&str; 11] = [
-    "tool.flit.module.path",
+pub const PYTHON_ROOT_SETTINGS: [&str; 10] = [
     "tool.hatch.build.sources",
     "tool.hatch.build.targets.*.sources",
     "tool.maturin.python-source",
@@ -130,7 +129,12 @@ pub const SCRIPT_ENTRY_SETTINGS: [&str; 9] = [
 ];
 
 /// Where a package's build goes. A path into one means the source that it is built from.
-pub const SCRIPT_BUILD_FOLDERS: &str = "dist build lib out es esm cjs mjs commonjs dts types src";
+pub const SCRIPT_BUILD_FOLDERS: &str = "dist build lib out es esm cjs";
+
+/// The folders inside those that a build may add.
+pub const SCRIPT_BUILD_FORMATS: &str = "es esm cjs mjs commonjs dts types src";
+
+pub const SCRIPT_BUILT_EXTENSIONS: &str = ".d.ts .d.mts .d.cts .js .mjs .cjs";
 
 /// The crates that need no line in `Cargo.toml`.
 pub const RUST_BUILT_IN_CRATES: &str = "std core alloc proc_macro test";

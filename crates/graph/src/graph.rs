@@ -1,111 +1,154 @@
 //! The import graph of one snapshot, worked out as far as it is asked for.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::Snapshot;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_syntax::links::FILE_SCOPE;
 
-/// An import that resolved to a file of the repository.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Edge {
-    pub target: Arc<str>,
-    pub line: u32,
-}
-
-/// Files that import each other while they load.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Cycle {
-    /// Sorted.
-    pub files: Vec<Arc<str>>,
-    /// One short way round: each imports the next, and the last the first.
-    pub example: Vec<Arc<str>>,
-}
-
-/// A relative import that names no file.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Unresolved {
-    pub written: String,
-    pub line: u32,
-}
-
-/// A manifest or tsconfig that cannot be read.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Problem {
-    pub path: Arc<str>,
-    pub message: String,
-}
-
-/// Where a name leads: a file, and the path that remains inside it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Definition {
-    pub file: Arc<str>,
-    pub inside: Vec<String>,
-}
+use crate::files::Files;
+use crate::imports::{Edge, Imports, Unresolved, unit};
+use crate::lazy::{Memo, spread};
+use crate::resolve::{Family, Resolver, Role};
+use crate::test_code::TestCode;
+use crate::{Cycle, Definition, Problem, Snapshot, cycles, manifests, names, test_code};
 
 pub struct Graph<'s> {
-    snapshot: &'s dyn Snapshot,
+    pub(crate) files: Arc<Files<'s>>,
+    parts: [OnceLock<Part<'s>>; Family::ALL.len()],
+    imports: Memo<Arc<Imports>>,
+}
+
+/// The files of one family, which import no others.
+pub(crate) struct Part<'s> {
+    pub family: Family,
+    pub resolver: Box<dyn Resolver + 's>,
+    pub test_code: TestCode,
+    importers: OnceLock<FxHashMap<Arc<str>, Vec<(Arc<str>, Edge)>>>,
 }
 
 impl<'s> Graph<'s> {
     pub fn new(snapshot: &'s dyn Snapshot) -> Self {
-        Self { snapshot }
+        Self {
+            files: Files::new(snapshot).into(),
+            parts: Default::default(),
+            imports: Memo::default(),
+        }
+    }
+
+    pub(crate) fn part(&self, family: Family) -> &Part<'s> {
+        self.parts[family as usize].get_or_init(|| Part {
+            family,
+            resolver: family.resolver(self.files.clone()),
+            test_code: TestCode::default(),
+            importers: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn part_of(&self, path: &str) -> Option<&Part<'s>> {
+        Family::of(path).map(|family| self.part(family))
+    }
+
+    /// Everything that the imports of `path` lead to.
+    pub fn resolved(&self, path: &str) -> Arc<Imports> {
+        self.imports.get(path, || {
+            let imports = self.part_of(path).and_then(|part| Imports::of(&*part.resolver, path));
+            imports.unwrap_or_default().into()
+        })
     }
 
     /// One edge for each file that `path` imports, sorted by target.
-    pub fn imports(&self, _path: &str) -> Arc<[Edge]> {
-        Arc::new([])
+    pub fn imports(&self, path: &str) -> Arc<[Edge]> {
+        self.resolved(path).edges.clone()
+    }
+
+    pub fn unresolved(&self, path: &str) -> Vec<Unresolved> {
+        self.resolved(path).unresolved.clone()
     }
 
     /// Sorted, tests included.
-    pub fn importers(&self, _path: &str) -> Vec<Arc<str>> {
-        Vec::new()
+    pub fn importers(&self, path: &str) -> Vec<Arc<str>> {
+        inward(self, path).iter().map(|(from, _)| from.clone()).collect()
     }
 
-    pub fn fan_out(&self, _path: &str) -> u32 {
-        0
+    /// The source files, or Go packages, that `path` imports outside test builds. A file that only
+    /// re-exports has them too.
+    pub fn fan_out(&self, path: &str) -> u32 {
+        let edges = self.imports(path);
+        let counted = edges.iter().filter(|edge| edge.counts()).map(|edge| unit(&edge.target));
+        counted.collect::<FxHashSet<_>>().len() as u32
     }
 
-    pub fn fan_in(&self, _path: &str) -> u32 {
-        0
+    /// The production files that import `path`.
+    pub fn fan_in(&self, path: &str) -> u32 {
+        let counts = |(from, edge): &&(Arc<str>, Edge)| edge.counts() && !self.is_test_code(from);
+        inward(self, path).iter().filter(counts).count() as u32
     }
 
-    /// Largest first.
+    /// Those of production code, largest first.
     pub fn cycles(&self) -> Vec<Cycle> {
-        Vec::new()
-    }
-
-    pub fn unresolved(&self, _path: &str) -> Vec<Unresolved> {
-        Vec::new()
+        cycles::all(self)
     }
 
     pub fn problems(&self) -> Vec<Problem> {
-        Vec::new()
+        manifests::problems(self)
     }
 
-    pub fn resolve(&self, _from: &str, _written: &str) -> Option<Arc<str>> {
-        None
+    /// The file of the module that `from` calls `written`.
+    pub fn resolve(&self, from: &str, written: &str) -> Option<Arc<str>> {
+        let found = self.part_of(from)?.resolver.locate(from, FILE_SCOPE, written, &[]);
+        found.map(|definition| definition.file)
     }
 
-    pub fn definition(&self, _from: &str, _written: &str) -> Option<Definition> {
-        None
+    /// Where a name leads, as code in `from` spells it: `check`, `helpers.check`, `super::total`.
+    /// In Rust, the inline modules around the code come first.
+    pub fn definition(&self, from: &str, written: &str) -> Option<Definition> {
+        names::definition(self, from, written)
     }
 
     /// Every file that `path` imports, directly or not, sorted.
-    pub fn reach(&self, _path: &str) -> Vec<Arc<str>> {
-        Vec::new()
+    pub fn reach(&self, path: &str) -> Vec<Arc<str>> {
+        let targets = |file: &Arc<str>| self.imports(file).iter().map(|edge| edge.target.clone()).collect();
+        let mut reached = Vec::from_iter(crate::lazy::closure(targets(&path.into()), targets));
+        reached.sort();
+        reached
     }
 
     /// The untouched files that are test code in `base` and production code here.
-    pub fn promoted_since(&self, _base: &Graph, _changed: &[Arc<str>]) -> Vec<Arc<str>> {
-        Vec::new()
+    pub fn promoted_since(&self, base: &Graph, changed: &[Arc<str>]) -> Vec<Arc<str>> {
+        test_code::promoted(base, self, changed)
     }
 
-    /// Whether the whole file is test code, and so free of the limits.
+    /// Whether the whole file is test code, and so free of the limits. A yes costs a look at the
+    /// imports of every file of its language.
     pub fn is_test_code(&self, path: &str) -> bool {
-        crate::runners::Runners::new(self.snapshot).collects(path)
+        self.part_of(path).is_some_and(|part| test_code::holds(self, part, path))
     }
 
-    /// If a test run reaches the tests in `path`, the conditions that other files put on that.
-    pub fn collection(&self, _path: &str) -> Option<Vec<String>> {
-        Some(Vec::new())
+    /// Whether `path` is test code by its name and place, whoever imports it. Cheap.
+    pub fn looks_like_test(&self, path: &str) -> bool {
+        self.part_of(path).is_some_and(|part| part.resolver.role(path) != Role::Production)
     }
+
+    /// If a test run reaches the tests in `path`, the conditions that other files put on that:
+    /// `cfg` predicates without white space, `macro!` calls and `required-features=name`.
+    pub fn collection(&self, path: &str) -> Option<Vec<String>> {
+        self.part_of(path)?.resolver.collection(path)
+    }
+}
+
+fn inward<'g>(graph: &'g Graph, path: &str) -> &'g [(Arc<str>, Edge)] {
+    let Some(part) = graph.part_of(path) else {
+        return &[];
+    };
+    let importers = part.importers.get_or_init(|| {
+        let sources = graph.files.sources(part.family);
+        let mut importers = FxHashMap::<_, Vec<_>>::default();
+        for (from, edges) in sources.iter().zip(spread(sources, |from| graph.imports(from))) {
+            for edge in edges.iter() {
+                importers.entry(edge.target.clone()).or_default().push((from.clone(), edge.clone()));
+            }
+        }
+        importers
+    });
+    importers.get(path).map_or(&[], Vec::as_slice)
 }

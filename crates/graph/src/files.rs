@@ -1,0 +1,70 @@
+//! A snapshot, with the look-ups that resolving repeats made cheap.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use sprag_syntax::Links;
+
+use crate::lazy::Memo;
+use crate::resolve::Family;
+use crate::runners::Runners;
+use crate::{Snapshot, paths};
+
+pub struct Files<'s> {
+    pub snapshot: &'s dyn Snapshot,
+    pub runners: Runners<'s>,
+    /// Built once somebody needs every file of a language.
+    listing: OnceLock<Listing<'s>>,
+    links: Memo<Option<Arc<Links>>>,
+}
+
+struct Listing<'s> {
+    by_path: FxHashMap<&'s str, &'s Arc<str>>,
+    sources: [Vec<Arc<str>>; Family::ALL.len()],
+}
+
+impl<'s> Files<'s> {
+    pub fn new(snapshot: &'s dyn Snapshot) -> Self {
+        Self {
+            snapshot,
+            runners: Runners::new(snapshot),
+            listing: OnceLock::new(),
+            links: Memo::default(),
+        }
+    }
+
+    pub fn find(&self, path: &str) -> Option<Arc<str>> {
+        match self.listing.get() {
+            Some(listing) => listing.by_path.get(path).copied().cloned(),
+            None => self.snapshot.contains(path).then(|| path.into()),
+        }
+    }
+
+    pub fn find_in(&self, folder: &str, name: &str) -> Option<Arc<str>> {
+        self.find(&[folder, name].concat())
+    }
+
+    pub fn links(&self, path: &str) -> Option<Arc<Links>> {
+        self.links.get(path, || self.snapshot.links(path))
+    }
+
+    /// Sorted.
+    pub fn sources(&self, family: Family) -> &[Arc<str>] {
+        let listing = self.listing.get_or_init(|| {
+            let paths = self.snapshot.paths();
+            let mut sources: [Vec<_>; _] = Default::default();
+            for (family, path) in paths.iter().filter_map(|path| Some((Family::of(path)?, path))) {
+                sources[family as usize].push(path.clone());
+            }
+            let by_path = paths.iter().map(|path| (&**path, path)).collect();
+            Listing { by_path, sources }
+        });
+        &listing.sources[family as usize]
+    }
+
+    /// The files that have one of these names, in any folder.
+    pub fn named(&self, names: &[&str]) -> impl Iterator<Item = &'s Arc<str>> {
+        let paths = self.snapshot.paths().iter();
+        paths.filter(|path| names.iter().any(|name| path.ends_with(name) && paths::name(path) == *name))
+    }
+}

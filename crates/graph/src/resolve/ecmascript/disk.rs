@@ -1,0 +1,140 @@
+//! A snapshot as the disk that oxc_resolver expects: workspaces linked, and every package built.
+
+use std::io::{self, ErrorKind::NotFound};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
+use sprag_grammars::imports::{INSTALLED_PACKAGES, SCRIPT_BUILD_FOLDERS, SCRIPT_BUILD_FORMATS, SCRIPT_BUILT_EXTENSIONS, SCRIPT_EXTENSIONS, lists};
+
+use super::workspaces::{self, PACKAGE_JSON, Workspaces, split_specifier};
+use crate::files::Files;
+use crate::paths;
+
+const TOP: &str = if cfg!(windows) { "C:\\" } else { "/" };
+/// The repository is a level down, so that a path that leaves it finds nothing.
+const REPOSITORY: &str = "repository/";
+
+pub struct Layout<'s> {
+    pub files: Arc<Files<'s>>,
+    workspaces: OnceLock<Workspaces>,
+}
+
+pub fn on_disk(path: &str) -> PathBuf {
+    let path = [TOP, REPOSITORY, path].concat();
+    Path::new(&path).components().collect()
+}
+
+fn below_top(path: &Path) -> Option<String> {
+    Some(path.to_str()?.strip_prefix(TOP)?.replace(MAIN_SEPARATOR, "/"))
+}
+
+impl<'s> Layout<'s> {
+    pub fn new(files: Arc<Files<'s>>) -> Self {
+        let workspaces = OnceLock::new();
+        Self { files, workspaces }
+    }
+
+    pub fn workspaces(&self) -> &Workspaces {
+        self.workspaces.get_or_init(|| Workspaces::of(&self.files))
+    }
+
+    /// The repository's path for one on the disk.
+    pub fn in_repository(&self, path: &Path) -> Option<String> {
+        let path = below_top(path)? + "/";
+        let path = match path.strip_prefix(INSTALLED_PACKAGES) {
+            Some(linked) => {
+                let (name, rest) = split_specifier(linked);
+                [self.workspaces().folders.get(name)?, rest.get(1..)?].concat()
+            }
+            None => path.strip_prefix(REPOSITORY)?.to_owned(),
+        };
+        (!path.contains(INSTALLED_PACKAGES)).then(|| path.trim_end_matches('/').to_owned())
+    }
+
+    /// The file at `path`, or the source that a build would make it from.
+    pub fn file(&self, path: &str) -> Option<Arc<str>> {
+        self.files.find(path).or_else(|| {
+            let stem = SCRIPT_BUILT_EXTENSIONS.split(' ').find_map(|end| path.strip_suffix(end))?;
+            paths::folders(stem).find_map(|package| self.source(package, &stem[package.len()..]))
+        })
+    }
+
+    fn source(&self, package: &str, built: &str) -> Option<Arc<str>> {
+        let (_, inside) = built.split_once('/').filter(|(first, _)| lists(SCRIPT_BUILD_FOLDERS, first))?;
+        self.files.find_in(package, PACKAGE_JSON)?;
+        let mut stems = std::iter::successors(Some(inside), |stem| {
+            let (first, rest) = stem.split_once('/')?;
+            lists(SCRIPT_BUILD_FORMATS, first).then_some(rest)
+        });
+        stems.find_map(|stem| {
+            let stem = [package, "src/", stem].concat();
+            SCRIPT_EXTENSIONS.split(' ').find_map(|extension| self.files.find_in(&stem, extension))
+        })
+    }
+}
+
+pub struct Disk(Option<Arc<Layout<'static>>>);
+
+impl Disk {
+    /// # Safety
+    ///
+    /// The disk must be dropped before `'s` ends. oxc_resolver asks for `'static`.
+    pub unsafe fn over<'s>(layout: Arc<Layout<'s>>) -> Self {
+        // SAFETY: only the lifetime changes, and the caller keeps the disk within it.
+        Self(Some(unsafe { std::mem::transmute::<Arc<Layout<'s>>, Arc<Layout<'static>>>(layout) }))
+    }
+
+    fn locate(&self, path: &Path) -> io::Result<(&Layout<'static>, String)> {
+        let layout = self.0.as_deref().ok_or(NotFound)?;
+        Ok((layout, layout.in_repository(path).ok_or(NotFound)?))
+    }
+}
+
+impl FileSystem for Disk {
+    fn new() -> Self {
+        Self(None)
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.read_to_string(path).map(String::into_bytes)
+    }
+
+    /// Only manifests are read. A broken one counts as absent, so that other imports still resolve.
+    fn read_to_string(&self, path: &Path) -> io::Result<String> {
+        let (layout, path) = self.locate(path)?;
+        let manifest = workspaces::read(&layout.files, &layout.files.find(&path).ok_or(NotFound)?);
+        Ok(manifest.ok().filter(|value| value.is_object()).ok_or(NotFound)?.to_string())
+    }
+
+    /// Whatever is no file is taken for a folder, which saves listing the snapshot.
+    fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
+        let is_file = match self.locate(path) {
+            Ok((layout, path)) => layout.file(&path).is_some(),
+            Err(_) if holds_links(path) => false,
+            Err(error) => return Err(error),
+        };
+        Ok(FileMetadata::new(is_file, !is_file, false))
+    }
+
+    fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
+        let metadata = self.metadata(path)?;
+        let is_link = path.parent().is_some_and(holds_links) && path.parent() != Some(Path::new(TOP)) && !holds_links(path);
+        Ok(if is_link { FileMetadata::new(false, false, true) } else { metadata })
+    }
+
+    fn read_link(&self, path: &Path) -> Result<PathBuf, ResolveError> {
+        Ok(self.canonicalize(path)?)
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(on_disk(&self.locate(path)?.1))
+    }
+}
+
+/// The top, its `node_modules`, or the folder of a scope in that.
+fn holds_links(path: &Path) -> bool {
+    let path = below_top(path).unwrap_or_default() + "/";
+    let is_scope = |rest: &str| rest.starts_with('@') && rest.matches('/').count() == 1;
+    path == "/" || path.strip_prefix(INSTALLED_PACKAGES).is_some_and(|rest| rest.is_empty() || is_scope(rest))
+}

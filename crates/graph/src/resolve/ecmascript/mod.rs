@@ -1,0 +1,176 @@
+//! JavaScript and TypeScript, through oxc_resolver.
+
+mod disk;
+mod workspaces;
+
+use std::sync::Arc;
+
+use oxc_resolver::{ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+use sprag_grammars::imports::{
+    INSTALLED_PACKAGES, SCRIPT_CONDITIONS, SCRIPT_ENTRY_SETTINGS, SCRIPT_EXTENSION_ALIASES, SCRIPT_EXTENSIONS, SCRIPT_MAIN_FIELDS,
+};
+use sprag_syntax::links::{Import, Scope};
+
+use self::disk::{Disk, Layout, on_disk};
+use self::workspaces::{MANIFESTS, PACKAGE_JSON, split_specifier};
+use super::{Reading, Resolver, Target, digest};
+use crate::files::Files;
+use crate::{Definition, paths, settings};
+
+pub struct EcmaScript<'s> {
+    layout: Arc<Layout<'s>>,
+    /// One for each set of conditions. They share a cache, and nothing of theirs leaves this type.
+    resolvers: [ResolverGeneric<Disk>; SCRIPT_CONDITIONS.len()],
+}
+
+fn options(conditions: &str) -> ResolveOptions {
+    let words = |list: &str| list.split(' ').map(String::from).collect();
+    let aliases = SCRIPT_EXTENSION_ALIASES.map(|(written, meant)| (written.to_owned(), words(meant)));
+    ResolveOptions {
+        tsconfig: Some(TsconfigDiscovery::Auto),
+        condition_names: words(conditions),
+        extensions: words(SCRIPT_EXTENSIONS),
+        extension_alias: aliases.into(),
+        main_fields: words(SCRIPT_MAIN_FIELDS),
+        symlinks: false,
+        node_path: false,
+        ..ResolveOptions::default()
+    }
+}
+
+impl<'s> EcmaScript<'s> {
+    pub fn new(files: Arc<Files<'s>>) -> Self {
+        let layout = Arc::new(Layout::new(files));
+        // SAFETY: only `resolvers` holds the disk, and `Self` does not outlive `'s`.
+        let disk = unsafe { Disk::over(layout.clone()) };
+        let first = ResolverGeneric::new_with_file_system(disk, options(SCRIPT_CONDITIONS[0]));
+        let resolvers = SCRIPT_CONDITIONS.map(|conditions| first.clone_with_options(options(conditions)));
+        Self { layout, resolvers }
+    }
+
+    /// On failure, the specifier that is left, which `imports` may have replaced.
+    fn resolve(&self, from: &str, specifier: &str) -> Result<Arc<str>, String> {
+        let is_relative = specifier.starts_with('.');
+        let mut left = specifier.to_owned();
+        for resolver in self.resolvers.iter().take(if is_relative { 1 } else { usize::MAX }) {
+            let resolution = match resolver.resolve_file(on_disk(from), specifier) {
+                Err(ResolveError::TsconfigLoadFailed { .. }) => resolver.resolve(on_disk(paths::folder(from)), specifier),
+                resolution => resolution,
+            };
+            match resolution {
+                Ok(resolution) => return self.file(resolution.path()).ok_or(left),
+                Err(ResolveError::NotFound(replaced)) => left = replaced,
+                Err(_) => {}
+            }
+        }
+        let fallback = || self.by_outer_tsconfig(from, specifier).or_else(|| self.unbuilt(specifier));
+        (!is_relative).then(fallback).flatten().ok_or(left)
+    }
+
+    fn file(&self, path: &std::path::Path) -> Option<Arc<str>> {
+        self.layout.file(&self.layout.in_repository(path)?)
+    }
+
+    /// A build of the package applies its aliases even to files that a nearer tsconfig claims.
+    fn by_outer_tsconfig(&self, from: &str, specifier: &str) -> Option<Arc<str>> {
+        let (files, resolver) = (&self.layout.files, &self.resolvers[0]);
+        let package = paths::folders(from).find(|folder| files.find_in(folder, PACKAGE_JSON).is_some());
+        let within = paths::folders(from).filter(|folder| folder.starts_with(package.unwrap_or_default()));
+        within.filter_map(|folder| files.find_in(folder, "tsconfig.json")).skip(1).find_map(|path| {
+            let tsconfig = resolver.resolve_tsconfig(on_disk(&path)).ok()?;
+            let (folder, context) = (on_disk(paths::folder(from)), &mut ResolveContext::default());
+            self.file(resolver.resolve_with_context(folder, specifier, Some(&tsconfig), context).ok()?.path())
+        })
+    }
+
+    /// A workspace package whose manifest names only bundles is entered through its sources.
+    fn unbuilt(&self, specifier: &str) -> Option<Arc<str>> {
+        let (name, rest) = split_specifier(specifier);
+        let folder = self.layout.workspaces().folders.get(name)?;
+        let resolution = self.resolvers[0].resolve(on_disk(folder), &["./src", rest].concat());
+        self.file(resolution.ok()?.path())
+    }
+
+    fn package(&self, specifier: &str) -> Target {
+        let installed = specifier.rsplit(INSTALLED_PACKAGES).next().unwrap_or(specifier);
+        if installed.starts_with('.') {
+            return Target::Missing;
+        }
+        let (name, rest) = split_specifier(installed.trim_start_matches("node:"));
+        let real_name = self.layout.workspaces().renamed.get(name);
+        Target::Package([real_name.map_or(name, String::as_str), rest].concat())
+    }
+
+    /// Any JSON file can be what a tsconfig extends, so the content decides.
+    fn is_tsconfig(&self, path: &str) -> bool {
+        let name = paths::name(path);
+        let has_options = |text: String| text.contains("\"compilerOptions\"");
+        let is_named_so = name.starts_with("tsconfig") || name.starts_with("jsconfig");
+        name.ends_with(".json") && (is_named_so || self.layout.files.snapshot.text(path).is_some_and(has_options))
+    }
+}
+
+fn is_declaration(path: &str) -> bool {
+    [".d.ts", ".d.mts", ".d.cts"].iter().any(|end| path.ends_with(end))
+}
+
+impl Resolver for EcmaScript<'_> {
+    fn files(&self) -> &Files<'_> {
+        &self.layout.files
+    }
+
+    fn targets(&self, from: &str, import: &Import) -> Vec<Target> {
+        let written = &*import.written;
+        let is_linked = || !written.starts_with('.') && self.layout.workspaces().folders.contains_key(split_specifier(written).0);
+        match self.resolve(from, written) {
+            Ok(file) if is_linked() => vec![Target::File(file), self.package(written)],
+            Ok(file) => vec![Target::File(file)],
+            Err(left) => vec![self.package(&left)],
+        }
+    }
+
+    fn locate(&self, from: &str, _: Scope, written: &str, names: &[String]) -> Option<Definition> {
+        let file = (!written.is_empty()).then(|| self.resolve(from, written).ok())??;
+        let inside = names.to_vec();
+        Some(Definition { file, inside })
+    }
+
+    fn read_manifest(&self, path: &str) -> Option<Reading> {
+        let is_tsconfig = self.is_tsconfig(path);
+        if path.contains(INSTALLED_PACKAGES) || !is_tsconfig && !MANIFESTS.contains(&paths::name(path)) {
+            return None;
+        }
+        let reading = workspaces::read(self.files(), path).and_then(|manifest| {
+            match (is_tsconfig && manifest.is_object()).then(|| self.resolvers[0].resolve_tsconfig(on_disk(path))) {
+                Some(Err(_)) => Err("a setting has the wrong type".to_owned()),
+                _ => Ok(digest(manifest.to_string())),
+            }
+        });
+        Some(reading)
+    }
+
+    fn gaps_in_manifest(&self, path: &str) -> Vec<String> {
+        let manifest = workspaces::read(self.files(), path).unwrap_or_default();
+        let is_missing = |base: &&str| {
+            let base = paths::join(paths::folder(path), base).unwrap_or_default();
+            let exists = |end| self.files().find_in(&base, end).is_some();
+            !base.contains(INSTALLED_PACKAGES) && !["", ".json", "/tsconfig.json"].into_iter().any(exists)
+        };
+        let bases = settings::strings(&manifest, &["extends"]).into_iter();
+        let missing = bases.filter(|base| base.starts_with('.')).filter(is_missing);
+        missing.map(|base| format!("it extends {base}, which is not in the repository")).collect()
+    }
+
+    fn entry_points(&self) -> Vec<Arc<str>> {
+        let of_package = |manifest: &Arc<str>| {
+            let package = workspaces::read(self.files(), manifest).unwrap_or_default();
+            let words = settings::strings(&package, &SCRIPT_ENTRY_SETTINGS).into_iter().flat_map(str::split_whitespace);
+            Vec::from_iter(words.filter_map(|word| self.resolve(manifest, &["./", word].concat()).ok()))
+        };
+        self.files().named(&[PACKAGE_JSON]).flat_map(of_package).collect()
+    }
+
+    fn waits_for(&self, from: &str, target: &str) -> bool {
+        !is_declaration(from) && !is_declaration(target)
+    }
+}

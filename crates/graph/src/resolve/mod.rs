@@ -1,0 +1,169 @@
+//! From imports as written to files: one resolver for each family of languages.
+
+mod ecmascript;
+mod go;
+mod python;
+mod rust;
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+
+use sprag_grammars::imports::PYTHON_MANIFESTS;
+use sprag_syntax::Language;
+use sprag_syntax::links::{Import, Scope};
+
+use crate::files::Files;
+use crate::{Definition, paths};
+
+/// Languages that import each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    EcmaScript,
+    Go,
+    Python,
+    Rust,
+}
+
+impl Family {
+    pub const ALL: [Self; 4] = [Self::EcmaScript, Self::Go, Self::Python, Self::Rust];
+
+    pub fn of(path: &str) -> Option<Self> {
+        Language::of_path(path).map(|language| match language {
+            Language::Go => Self::Go,
+            Language::JavaScript | Language::Tsx | Language::TypeScript => Self::EcmaScript,
+            Language::Python => Self::Python,
+            Language::Rust => Self::Rust,
+        })
+    }
+
+    /// The family for which a file of this name may be a manifest.
+    pub fn of_manifest(name: &str) -> Option<Self> {
+        match name {
+            "Cargo.toml" => Some(Self::Rust),
+            "go.mod" => Some(Self::Go),
+            _ if PYTHON_MANIFESTS.contains(&name) => Some(Self::Python),
+            _ => (name.ends_with(".json") || name == "pnpm-workspace.yaml").then_some(Self::EcmaScript),
+        }
+    }
+
+    pub fn habits(self) -> Habits {
+        Habits {
+            names_its_target: matches!(self, Self::Python | Self::Rust),
+            brings_files_in: self != Self::Rust,
+            takes_folders: self == Self::Go,
+        }
+    }
+
+    pub fn resolver<'s>(self, files: Arc<Files<'s>>) -> Box<dyn Resolver + 's> {
+        match self {
+            Self::EcmaScript => Box::new(ecmascript::EcmaScript::new(files)),
+            Self::Go => Box::new(go::Go::new(files)),
+            Self::Python => Box::new(python::Python::new(files)),
+            Self::Rust => Box::new(rust::Rust::new(files)),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    File(Arc<str>),
+    /// A package's real name, then the path inside it, all joined by `/`.
+    Package(String),
+    /// The import is relative, and names no file.
+    Missing,
+}
+
+impl Target {
+    pub fn into_file(self) -> Option<Arc<str>> {
+        match self {
+            Self::File(file) => Some(file),
+            Self::Package(_) | Self::Missing => None,
+        }
+    }
+}
+
+/// What a file is by its name and place, before anybody asks who imports it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Production,
+    /// A runner collects or loads it.
+    Test,
+    /// It lies in a test folder.
+    Helper,
+}
+
+impl Role {
+    fn by_place(path: &str) -> Self {
+        if paths::in_test_folder(path) { Self::Helper } else { Self::Production }
+    }
+}
+
+/// How a language's imports relate to its files.
+#[derive(Clone, Copy)]
+pub struct Habits {
+    /// An import always holds the name of the file that it leads to.
+    pub names_its_target: bool,
+    /// An import is what makes a file part of the program.
+    pub brings_files_in: bool,
+    /// An import takes all the files of a folder.
+    pub takes_folders: bool,
+}
+
+/// A digest of what a manifest says about imports, or why it cannot be read.
+pub type Reading = Result<u64, String>;
+
+fn digest(value: impl Hash) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(value)
+}
+
+pub trait Resolver: Send + Sync {
+    fn files(&self) -> &Files<'_>;
+
+    fn targets(&self, from: &str, import: &Import) -> Vec<Target>;
+
+    /// The file in which `names`, taken from the module `written`, are to be looked for. With no
+    /// module, they are names that `from` neither declares nor imports.
+    fn locate(&self, from: &str, scope: Scope, written: &str, names: &[String]) -> Option<Definition>;
+
+    /// For a file that [`Family::of_manifest`] names; `None` if it turns out to be no manifest.
+    fn read_manifest(&self, path: &str) -> Option<Reading>;
+
+    /// What a readable manifest refers to in vain.
+    fn gaps_in_manifest(&self, _path: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The files that manifests name as the start of a program or a package.
+    fn entry_points(&self) -> Vec<Arc<str>> {
+        Vec::new()
+    }
+
+    /// Whether `target` has to be loaded for `from` to load, if it is imported at the top.
+    fn waits_for(&self, _from: &str, _target: &str) -> bool {
+        true
+    }
+
+    /// The files that a program holds, without any import, if it holds `path`.
+    fn companions(&self, _path: &str) -> Vec<Arc<str>> {
+        Vec::new()
+    }
+
+    /// The names in `path` that other files' imports can pass through, and where they lead.
+    /// `*` stands for any name.
+    fn passages(&self, _path: &str) -> Vec<(Box<str>, Arc<str>)> {
+        Vec::new()
+    }
+
+    fn role(&self, path: &str) -> Role {
+        let runners = &self.files().runners;
+        if runners.collects(path) || runners.loads(path) {
+            return Role::Test;
+        }
+        Role::by_place(path)
+    }
+
+    /// See [`crate::Graph::collection`].
+    fn collection(&self, path: &str) -> Option<Vec<String>> {
+        self.files().runners.collects(path).then(Vec::new)
+    }
+}

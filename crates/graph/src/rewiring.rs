@@ -1,0 +1,106 @@
+//! What a change does to the graph, found with work in proportion to the change.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::imports::mentions;
+use crate::lazy::spread;
+use crate::resolve::Family;
+use crate::{Edge, Graph, manifests, paths};
+
+pub struct Rewiring {
+    /// The files, on either side, that import otherwise than they did, touched or not. Sorted.
+    pub files: Vec<Arc<str>>,
+    /// The imports that only one side has.
+    pub edges: Vec<(Arc<str>, Edge)>,
+    /// The families whose manifests say something else.
+    pub(crate) reconfigured: Vec<Family>,
+}
+
+impl Rewiring {
+    pub fn between(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Self {
+        let edited = spread(changed, |path| is_edited(base, new, path).then(|| path.clone()));
+        let edited: Vec<_> = edited.into_iter().flatten().collect();
+        let reconfigured = reconfigured(base, new, changed);
+        let mut files = BTreeSet::from_iter(edited.iter().cloned());
+        for family in Family::ALL {
+            let mut causes = Causes { any_import: reconfigured.contains(&family), ..Causes::default() };
+            for path in edited.iter().filter(|path| Family::of(path) == Some(family)) {
+                causes.add(base, new, family, path);
+            }
+            files.extend(causes.affected(base, new, family));
+        }
+        let files = Vec::from_iter(files);
+        let edges = spread(&files, |path| differing_edges(base, new, path)).concat();
+        Self { files, edges, reconfigured }
+    }
+}
+
+fn is_edited(base: &Graph, new: &Graph, path: &str) -> bool {
+    match (base.files.links(path), new.files.links(path)) {
+        (Some(before), Some(after)) => !before.is_wired_like(&after),
+        (before, after) => before.is_some() || after.is_some(),
+    }
+}
+
+fn reconfigured(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<Family> {
+    let family = |path: &Arc<str>| {
+        let (before, after) = (manifests::read(base, path), manifests::read(new, path));
+        (before != after).then(|| before.or(after))?.map(|(family, _)| family)
+    };
+    changed.iter().filter_map(family).collect()
+}
+
+fn differing_edges(base: &Graph, new: &Graph, path: &Arc<str>) -> Vec<(Arc<str>, Edge)> {
+    let (before, after) = (base.imports(path), new.imports(path));
+    let only_in = |edges: &[Edge], other: &[Edge]| {
+        let is_kept = |edge: &Edge| other.binary_search_by(|at| at.target.cmp(&edge.target)).is_ok_and(|at| other[at].when == edge.when);
+        Vec::from_iter(edges.iter().filter(|edge| !is_kept(edge)).map(|edge| (path.clone(), edge.clone())))
+    };
+    [only_in(&before, &after), only_in(&after, &before)].concat()
+}
+
+/// What can make an import that stays as it was lead elsewhere.
+#[derive(Default)]
+struct Causes {
+    any_import: bool,
+    /// Imports that hold one of these.
+    names: Vec<Box<str>>,
+    /// Imports in these folders, whose parent module or package came or went.
+    folders: Vec<String>,
+}
+
+impl Causes {
+    fn add(&mut self, base: &Graph, new: &Graph, family: Family, path: &str) {
+        if base.files.find(path).is_none() || new.files.find(path).is_none() {
+            self.any_import |= !family.habits().names_its_target || paths::module(path).is_empty();
+            self.names.push(paths::name(paths::module(path)).into());
+            self.folders.push(format!("{}/", paths::module(path)));
+            return;
+        }
+        let [before, after] = [base.part(family).resolver.passages(path), new.part(family).resolver.passages(path)].map(BTreeSet::from_iter);
+        for (name, _) in before.symmetric_difference(&after) {
+            self.any_import |= **name == *"*";
+            self.names.push(name.clone());
+        }
+    }
+
+    fn affected(&self, base: &Graph, new: &Graph, family: Family) -> Vec<Arc<str>> {
+        if !self.any_import && self.names.is_empty() {
+            return Vec::new();
+        }
+        let names: FxHashSet<_> = self.names.iter().map(|name| &**name).collect();
+        let folders: FxHashSet<_> = self.folders.iter().map(String::as_str).collect();
+        let is_suspect = |path: &str| {
+            let mentions_one = || new.files.links(path).is_some_and(|links| links.imports.iter().any(|import| mentions(import, &names)));
+            self.any_import || paths::folders(path).any(|folder| folders.contains(folder)) || mentions_one()
+        };
+        // Listing the base too makes its look-ups cheap.
+        base.files.sources(family);
+        let is_affected = |path: &str| is_suspect(path) && !base.resolved(path).leads_like(&new.resolved(path));
+        let affected = spread(new.files.sources(family), |path| is_affected(path).then(|| path.clone()));
+        affected.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! Tells test code from production code by who loads it.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_syntax::links::Import;
+
+use crate::graph::Part;
+use crate::imports::mentions;
+use crate::lazy::{closure, spread};
+use crate::resolve::{Family, Role, Target};
+use crate::runners::Runners;
+use crate::{Graph, Rewiring, paths};
+
+#[derive(Default)]
+pub(crate) struct TestCode {
+    /// The files that look like tests or their helpers.
+    candidates: OnceLock<FxHashMap<Arc<str>, Role>>,
+    loaded_by_production: OnceLock<FxHashSet<Arc<str>>>,
+    loaded_by_tests: OnceLock<FxHashSet<Arc<str>>>,
+}
+
+pub(crate) fn holds(graph: &Graph, part: &Part, path: &str) -> bool {
+    let TestCode { loaded_by_production, loaded_by_tests, .. } = &part.test_code;
+    let known = part.test_code.candidates.get().map(|candidates| candidates.get(path).copied().unwrap_or(Role::Production));
+    let is_for_tests = match known.unwrap_or_else(|| part.resolver.role(path)) {
+        Role::Production => false,
+        Role::Test => true,
+        Role::Helper => loaded_by_tests.get_or_init(|| loaded_by(graph, part, Role::Test)).contains(path),
+    };
+    is_for_tests && !loaded_by_production.get_or_init(|| loaded_by(graph, part, Role::Production)).contains(path)
+}
+
+fn candidates<'p>(graph: &Graph, part: &'p Part) -> &'p FxHashMap<Arc<str>, Role> {
+    part.test_code.candidates.get_or_init(|| {
+        let roles = spread(graph.files.sources(part.family), |path| (path.clone(), part.resolver.role(path)));
+        roles.into_iter().filter(|(_, role)| *role != Role::Production).collect()
+    })
+}
+
+/// The candidates that files of this role load, directly or through other candidates.
+fn loaded_by(graph: &Graph, part: &Part, role: Role) -> FxHashSet<Arc<str>> {
+    let candidates = candidates(graph, part);
+    let names = candidates.keys().map(|path| paths::name(paths::module(path))).collect();
+    let may_be_candidate = |import: &Import| !part.family.habits().names_its_target || import.written.ends_with('.') || mentions(import, &names);
+    let mut start = graph.files.sources(part.family).to_vec();
+    start.retain(|path| candidates.get(path).copied().unwrap_or(Role::Production) == role);
+    if role == Role::Production {
+        start.extend(part.resolver.entry_points());
+    }
+    let mut loaded = closure(start, |path| {
+        let mut loaded = brought_in(graph, path, may_be_candidate);
+        loaded.retain(|path| candidates.contains_key(path));
+        loaded
+    });
+    loaded.retain(|path| candidates.contains_key(path));
+    loaded
+}
+
+/// What a program holds because it holds `path`, as far as the `wanted` imports go.
+fn brought_in(graph: &Graph, path: &str, wanted: impl Fn(&Import) -> bool) -> Vec<Arc<str>> {
+    let Some((part, links)) = graph.part_of(path).zip(graph.files.links(path)) else {
+        return Vec::new();
+    };
+    let (mut files, habits) = (part.resolver.companions(path), part.family.habits());
+    if !habits.names_its_target {
+        files.extend(graph.imports(path).iter().map(|edge| edge.target.clone()));
+    } else if habits.brings_files_in {
+        let targets = links.imports.iter().filter(|import| wanted(import)).flat_map(|import| part.resolver.targets(path, import));
+        files.extend(targets.filter_map(Target::into_file));
+    }
+    files
+}
+
+pub(crate) fn promoted(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<Arc<str>> {
+    let rewiring = Rewiring::between(base, new, changed);
+    let mut suspects: Vec<_> = rewiring.edges.iter().map(|(_, edge)| edge.target.clone()).collect();
+    for path in &rewiring.files {
+        suspects.extend(differing_companions(base, new, path));
+    }
+    let steers_runners = changed.iter().any(|path| Runners::is_config(path));
+    for family in Family::ALL.into_iter().filter(|family| steers_runners || rewiring.reconfigured.contains(family)) {
+        suspects.extend(candidates(base, base.part(family)).keys().cloned());
+    }
+    suspects.retain(|path| base.looks_like_test(path));
+    let suspects = closure(suspects, |path| {
+        let mut next = [base, new].map(|graph| brought_in(graph, path, |_| true)).concat();
+        next.retain(|path| base.looks_like_test(path));
+        next
+    });
+    let untouched = suspects.into_iter().filter(|path| changed.binary_search(path).is_err());
+    let mut promoted: Vec<_> = untouched.filter(|path| !new.is_test_code(path) && base.is_test_code(path)).collect();
+    promoted.sort();
+    promoted
+}
+
+/// A Rust module can change sides with no change of file, so its passages count too.
+fn differing_companions(base: &Graph, new: &Graph, path: &str) -> Vec<Arc<str>> {
+    let companions = |graph: &Graph| {
+        let Some(part) = graph.files.find(path).and(graph.part_of(path)) else {
+            return FxHashSet::default();
+        };
+        let built = part.resolver.companions(path).into_iter().map(|file| (file, true));
+        built.chain(part.resolver.passages(path).into_iter().map(|(_, file)| (file, false))).collect()
+    };
+    let (before, after) = (companions(base), companions(new));
+    before.symmetric_difference(&after).map(|(file, _)| file.clone()).collect()
+}
+
+/// The source files that hold tests, or that such a file imports, directly or not.
+pub fn reached_by_tests(graph: &Graph, paths: &[Arc<str>]) -> FxHashSet<Arc<str>> {
+    let families = Family::ALL.into_iter().filter(|family| paths.iter().any(|path| Family::of(path) == Some(*family)));
+    let sources: Vec<_> = families.flat_map(|family| graph.files.sources(family)).cloned().collect();
+    let has_tests = |path: &str| graph.files.snapshot.suite(path).is_some_and(|suite| suite.tests > 0);
+    let tests = spread(&sources, |path| (graph.collection(path).is_some() && has_tests(path)).then(|| path.clone()));
+    closure(tests.into_iter().flatten().collect(), |path| {
+        let mut next: Vec<_> = graph.imports(path).iter().map(|edge| edge.target.clone()).collect();
+        let part = graph.part_of(path).filter(|part| part.family.habits().brings_files_in);
+        next.extend(part.into_iter().flat_map(|part| part.resolver.companions(path)));
+        next
+    })
+}
