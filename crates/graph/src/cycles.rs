@@ -34,7 +34,9 @@ pub fn around(graph: &Graph, paths: &[Arc<str>]) -> Vec<Vec<Arc<str>>> {
     let mut loads = DiGraph::<_, ()>::new();
     let nodes: FxHashMap<_, _> = reached.iter().map(|path| (path, loads.add_node(path))).collect();
     for (path, &node) in &nodes {
-        loads.extend_with_edges(loaded_by(graph, path).iter().map(|target| (node, nodes[target])));
+        for target in loaded_by(graph, path) {
+            loads.add_edge(node, nodes[&target], ());
+        }
     }
     let wanted: FxHashSet<_> = paths.iter().map(|path| nodes[path]).collect();
     let mut components = kosaraju_scc(&loads);

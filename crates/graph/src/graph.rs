@@ -9,6 +9,7 @@ use crate::files::Files;
 use crate::imports::{Edge, Imports, Unresolved, unit};
 use crate::lazy::{Memo, spread};
 use crate::resolve::{Family, Resolver, Role};
+use crate::rewiring::LastRewiring;
 use crate::test_code::TestCode;
 use crate::{Cycle, Definition, Problem, Snapshot, cycles, manifests, names, test_code};
 
@@ -16,15 +17,18 @@ pub struct Graph<'s> {
     pub(crate) files: Arc<Files<'s>>,
     parts: [OnceLock<Part<'s>>; Family::ALL.len()],
     imports: Memo<Arc<Imports>>,
+    pub(crate) last_rewiring: LastRewiring,
 }
 
 /// The files of one family, which import no others.
 pub(crate) struct Part<'s> {
     pub family: Family,
-    pub resolver: Box<dyn Resolver + 's>,
+    pub resolver: Box<dyn Resolver<'s> + 's>,
     pub test_code: TestCode,
-    importers: OnceLock<FxHashMap<Arc<str>, Vec<(Arc<str>, Edge)>>>,
+    importers: OnceLock<FxHashMap<Arc<str>, Vec<Importer>>>,
 }
+
+type Importer = (Arc<str>, Edge);
 
 impl<'s> Graph<'s> {
     pub fn new(snapshot: &'s dyn Snapshot) -> Self {
@@ -32,6 +36,7 @@ impl<'s> Graph<'s> {
             files: Files::new(snapshot).into(),
             parts: Default::default(),
             imports: Memo::default(),
+            last_rewiring: LastRewiring::default(),
         }
     }
 
@@ -80,7 +85,7 @@ impl<'s> Graph<'s> {
 
     /// The production files that import `path`.
     pub fn fan_in(&self, path: &str) -> u32 {
-        let counts = |(from, edge): &&(Arc<str>, Edge)| edge.counts() && !self.is_test_code(from);
+        let counts = |(from, edge): &&Importer| edge.counts() && !self.is_test_code(from);
         inward(self, path).iter().filter(counts).count() as u32
     }
 
@@ -113,7 +118,7 @@ impl<'s> Graph<'s> {
         reached
     }
 
-    /// The untouched files that are test code in `base` and production code here.
+    /// The files that are test code in `base` and production code here.
     pub fn promoted_since(&self, base: &Graph, changed: &[Arc<str>]) -> Vec<Arc<str>> {
         test_code::promoted(base, self, changed)
     }
@@ -136,7 +141,7 @@ impl<'s> Graph<'s> {
     }
 }
 
-fn inward<'g>(graph: &'g Graph, path: &str) -> &'g [(Arc<str>, Edge)] {
+fn inward<'g>(graph: &'g Graph, path: &str) -> &'g [Importer] {
     let Some(part) = graph.part_of(path) else {
         return &[];
     };

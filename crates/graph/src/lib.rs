@@ -22,6 +22,7 @@ pub use imports::{Edge, Imports, PackageUse, Unresolved, unit};
 pub use manifests::Problem;
 pub use memory::MemorySnapshot;
 pub use names::{Definition, Forwarded, forwarded};
+pub use paths::in_test_folder;
 pub use rewiring::Rewiring;
 pub use snapshot::{ContentId, Snapshot};
 pub use test_code::reached_by_tests;

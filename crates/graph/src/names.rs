@@ -39,13 +39,17 @@ pub fn forwarded(graph: &Graph, path: &str) -> Vec<Forwarded> {
     let (Some(part), Some(links)) = (graph.part_of(path), graph.files.links(path)) else {
         return Vec::new();
     };
+    let is_barrel = |file: &str| graph.files.links(file).is_some_and(|links| links.only_reexports);
+    if !graph.imports(path).iter().any(|edge| is_barrel(&edge.target)) {
+        return Vec::new();
+    }
     let search = Search { resolver: &*part.resolver, barrels_only: true };
     let forward = |import: &Import, taken: Option<&str>| {
         let names = Vec::from_iter(taken.map(String::from));
         let start = part.resolver.locate(path, import.scope, &import.written, &names)?;
-        let barrel = graph.files.links(&start.file)?.only_reexports.then(|| start.file.clone())?;
+        let barrel = is_barrel(&start.file).then(|| start.file.clone())?;
         let target = match (&start.inside[..], &*graph.imports(&barrel)) {
-            ([], [only]) => only.target.clone(),
+            ([], [only]) if only.when > When::Types => only.target.clone(),
             _ => search.follow(start, true)?.file,
         };
         let folder = paths::folder(&barrel);
@@ -61,13 +65,13 @@ pub fn forwarded(graph: &Graph, path: &str) -> Vec<Forwarded> {
     forwarded
 }
 
-struct Search<'r> {
-    resolver: &'r dyn Resolver,
+struct Search<'r, 's> {
+    resolver: &'r dyn Resolver<'s>,
     /// Stops at the first file with code of its own, and follows no import of types.
     barrels_only: bool,
 }
 
-impl Search<'_> {
+impl Search<'_, '_> {
     /// A place is certain if the name must be there, and not if a glob only may have it. The
     /// last certain place is the answer where no file is seen to declare the name.
     fn follow(&self, start: Definition, is_certain: bool) -> Option<Definition> {

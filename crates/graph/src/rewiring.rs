@@ -1,7 +1,7 @@
 //! What a change does to the graph, found with work in proportion to the change.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashSet;
 
@@ -19,8 +19,35 @@ pub struct Rewiring {
     pub(crate) reconfigured: Vec<Family>,
 }
 
+/// Every rule asks about the same change, so a graph keeps its last answer.
+#[derive(Default)]
+pub(crate) struct LastRewiring {
+    /// Stands for this graph where it is the base of another.
+    identity: Arc<()>,
+    answer: Mutex<Option<Answer>>,
+}
+
+#[derive(Clone)]
+struct Answer {
+    base: Arc<()>,
+    changed: Arc<[Arc<str>]>,
+    rewiring: Arc<Rewiring>,
+}
+
 impl Rewiring {
-    pub fn between(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Self {
+    pub fn between(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Arc<Self> {
+        let (identity, answer) = (&base.last_rewiring.identity, &new.last_rewiring.answer);
+        let last = answer.lock().unwrap().clone();
+        if let Some(last) = last.filter(|last| Arc::ptr_eq(&last.base, identity) && *last.changed == *changed) {
+            return last.rewiring;
+        }
+        let rewiring = Arc::new(Self::work_out(base, new, changed));
+        let (base, changed) = (identity.clone(), changed.into());
+        *answer.lock().unwrap() = Some(Answer { base, changed, rewiring: rewiring.clone() });
+        rewiring
+    }
+
+    fn work_out(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Self {
         let edited = spread(changed, |path| is_edited(base, new, path).then(|| path.clone()));
         let edited: Vec<_> = edited.into_iter().flatten().collect();
         let reconfigured = reconfigured(base, new, changed);

@@ -78,19 +78,22 @@ pub(crate) fn promoted(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<A
     for path in &rewiring.files {
         suspects.extend(differing_companions(base, new, path));
     }
-    let steers_runners = changed.iter().any(|path| Runners::is_config(path));
+    let steers_runners = changed.iter().any(|path| Runners::configured_by(path).is_some());
     for family in Family::ALL.into_iter().filter(|family| steers_runners || rewiring.reconfigured.contains(family)) {
         suspects.extend(candidates(base, base.part(family)).keys().cloned());
     }
     suspects.retain(|path| base.looks_like_test(path));
     let suspects = closure(suspects, |path| {
-        let mut next = [base, new].map(|graph| brought_in(graph, path, |_| true)).concat();
+        let mut next = [brought_in(base, path, |_| true), brought_in(new, path, |_| true)].concat();
         next.retain(|path| base.looks_like_test(path));
         next
     });
-    let untouched = suspects.into_iter().filter(|path| changed.binary_search(path).is_err());
-    let mut promoted: Vec<_> = untouched.filter(|path| !new.is_test_code(path) && base.is_test_code(path)).collect();
+    let lost_its_look = |path: &&Arc<str>| base.looks_like_test(path) && !new.looks_like_test(path);
+    let mut promoted: Vec<_> = suspects.iter().chain(changed.iter().filter(lost_its_look)).cloned().collect();
+    promoted.retain(|path| base.files.find(path).and(new.files.find(path)).is_some());
+    promoted.retain(|path| !new.is_test_code(path) && base.is_test_code(path));
     promoted.sort();
+    promoted.dedup();
     promoted
 }
 

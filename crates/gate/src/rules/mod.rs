@@ -3,6 +3,7 @@
 mod advice;
 pub mod also_update;
 pub mod complexity;
+pub mod coupling;
 pub mod cycle;
 pub mod dependency;
 pub mod evidence;

@@ -84,8 +84,8 @@ impl<'s> Go<'s> {
     }
 }
 
-impl Resolver for Go<'_> {
-    fn files(&self) -> &Files<'_> {
+impl<'s> Resolver<'s> for Go<'s> {
+    fn files(&self) -> &Files<'s> {
         &self.files
     }
 

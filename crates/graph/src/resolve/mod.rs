@@ -13,6 +13,7 @@ use sprag_syntax::Language;
 use sprag_syntax::links::{Import, Scope};
 
 use crate::files::Files;
+use crate::runners::Runners;
 use crate::{Definition, paths};
 
 /// Languages that import each other.
@@ -54,7 +55,7 @@ impl Family {
         }
     }
 
-    pub fn resolver<'s>(self, files: Arc<Files<'s>>) -> Box<dyn Resolver + 's> {
+    pub fn resolver<'s>(self, files: Arc<Files<'s>>) -> Box<dyn Resolver<'s> + 's> {
         match self {
             Self::EcmaScript => Box::new(ecmascript::EcmaScript::new(files)),
             Self::Go => Box::new(go::Go::new(files)),
@@ -116,8 +117,8 @@ fn digest(value: impl Hash) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(value)
 }
 
-pub trait Resolver: Send + Sync {
-    fn files(&self) -> &Files<'_>;
+pub trait Resolver<'s>: Send + Sync {
+    fn files(&self) -> &Files<'s>;
 
     fn targets(&self, from: &str, import: &Import) -> Vec<Target>;
 
@@ -155,8 +156,11 @@ pub trait Resolver: Send + Sync {
     }
 
     fn role(&self, path: &str) -> Role {
-        let runners = &self.files().runners;
-        if runners.collects(path) || runners.loads(path) {
+        let Files { runners, snapshot, .. } = self.files();
+        // Some other command than the usual one may run these.
+        let has_tests = || snapshot.suite(path).is_some_and(|suite| suite.tests > 0);
+        let is_test = runners.is_named_as_test(path) && (runners.collects(path) || has_tests());
+        if is_test || runners.loads(path) || Runners::configured_by(path).is_some() {
             return Role::Test;
         }
         Role::by_place(path)

@@ -114,8 +114,8 @@ fn is_declaration(path: &str) -> bool {
     [".d.ts", ".d.mts", ".d.cts"].iter().any(|end| path.ends_with(end))
 }
 
-impl Resolver for EcmaScript<'_> {
-    fn files(&self) -> &Files<'_> {
+impl<'s> Resolver<'s> for EcmaScript<'s> {
+    fn files(&self) -> &Files<'s> {
         &self.layout.files
     }
 

@@ -145,8 +145,8 @@ impl<'s> Python<'s> {
     }
 }
 
-impl Resolver for Python<'_> {
-    fn files(&self) -> &Files<'_> {
+impl<'s> Resolver<'s> for Python<'s> {
+    fn files(&self) -> &Files<'s> {
         &self.files
     }
 

@@ -39,8 +39,8 @@ impl<'s> Rust<'s> {
     }
 }
 
-impl Resolver for Rust<'_> {
-    fn files(&self) -> &Files<'_> {
+impl<'s> Resolver<'s> for Rust<'s> {
+    fn files(&self) -> &Files<'s> {
         &self.modules.files
     }
 
