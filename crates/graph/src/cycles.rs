@@ -32,7 +32,10 @@ fn loaded_by(graph: &Graph, path: &str) -> Vec<Arc<str>> {
 pub fn around(graph: &Graph, paths: &[Arc<str>]) -> Vec<Vec<Arc<str>>> {
     let reached = closure(paths.to_vec(), |path| loaded_by(graph, path));
     let mut loads = DiGraph::<_, ()>::new();
-    let nodes: FxHashMap<_, _> = reached.iter().map(|path| (path, loads.add_node(path))).collect();
+    let nodes: FxHashMap<_, _> = reached
+        .iter()
+        .map(|path| (path, loads.add_node(path)))
+        .collect();
     for (path, &node) in &nodes {
         for target in loaded_by(graph, path) {
             loads.add_edge(node, nodes[&target], ());
@@ -42,7 +45,10 @@ pub fn around(graph: &Graph, paths: &[Arc<str>]) -> Vec<Vec<Arc<str>>> {
     let mut components = kosaraju_scc(&loads);
     components.retain(|nodes| nodes.len() > 1 && nodes.iter().any(|node| wanted.contains(node)));
     let files = |nodes: Vec<_>| {
-        let mut files: Vec<Arc<str>> = nodes.into_iter().map(|node| Arc::clone(loads[node])).collect();
+        let mut files: Vec<Arc<str>> = nodes
+            .into_iter()
+            .map(|node| Arc::clone(loads[node]))
+            .collect();
         files.sort();
         files
     };
@@ -53,24 +59,44 @@ pub fn around(graph: &Graph, paths: &[Arc<str>]) -> Vec<Vec<Arc<str>>> {
 pub fn imports_within(graph: &Graph, paths: &[Arc<str>]) -> Vec<(Arc<str>, Edge)> {
     let components = around(graph, paths);
     let numbered = components.iter().enumerate();
-    let component: FxHashMap<_, _> = numbered.flat_map(|(at, files)| files.iter().map(move |file| (file, at))).collect();
+    let component: FxHashMap<_, _> = numbered
+        .flat_map(|(at, files)| files.iter().map(move |file| (file, at)))
+        .collect();
     let mut imports = Vec::new();
     for path in paths.iter().filter(|path| component.contains_key(path)) {
-        let is_within = |edge: &&Edge| edge.when == When::Load && component.get(&edge.target) == component.get(path);
-        imports.extend(graph.imports(path).iter().filter(is_within).map(|edge| (path.clone(), edge.clone())));
+        let is_within = |edge: &&Edge| {
+            edge.when == When::Load && component.get(&edge.target) == component.get(path)
+        };
+        imports.extend(
+            graph
+                .imports(path)
+                .iter()
+                .filter(is_within)
+                .map(|edge| (path.clone(), edge.clone())),
+        );
     }
     imports
 }
 
 /// The shortest cycle that starts with `from` and goes on to one of `targets`, if a search of
 /// `most_files` finds one.
-pub fn shortest(graph: &Graph, from: &Arc<str>, targets: &[Arc<str>], most_files: usize) -> Option<Vec<Arc<str>>> {
-    let mut came_from: FxHashMap<_, _> = targets.iter().map(|target| (target.clone(), from.clone())).collect();
+pub fn shortest(
+    graph: &Graph,
+    from: &Arc<str>,
+    targets: &[Arc<str>],
+    most_files: usize,
+) -> Option<Vec<Arc<str>>> {
+    let mut came_from: FxHashMap<_, _> = targets
+        .iter()
+        .map(|target| (target.clone(), from.clone()))
+        .collect();
     let mut queue = VecDeque::from(targets.to_vec());
     while let Some(path) = queue.pop_front().filter(|_| came_from.len() <= most_files) {
         let loaded = loaded_by(graph, &path);
         if loaded.contains(from) {
-            let mut cycle: Vec<_> = successors(Some(&path), |file| came_from.get(*file)).cloned().collect();
+            let mut cycle: Vec<_> = successors(Some(&path), |file| came_from.get(*file))
+                .cloned()
+                .collect();
             cycle.reverse();
             return Some(cycle);
         }
@@ -85,7 +111,9 @@ pub fn shortest(graph: &Graph, from: &Arc<str>, targets: &[Arc<str>], most_files
 }
 
 pub(crate) fn all(graph: &Graph) -> Vec<Cycle> {
-    let sources = Family::ALL.map(|family| graph.files.sources(family)).concat();
+    let sources = Family::ALL
+        .map(|family| graph.files.sources(family))
+        .concat();
     let mut components = around(graph, &sources);
     components.retain(|files| !graph.is_test_code(&files[0]));
     components.sort_by(|a, b| (b.len(), &a[0]).cmp(&(a.len(), &b[0])));

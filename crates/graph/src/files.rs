@@ -10,21 +10,22 @@ use crate::resolve::Family;
 use crate::runners::Runners;
 use crate::{Snapshot, paths};
 
-pub struct Files<'s> {
-    pub snapshot: &'s dyn Snapshot,
-    pub runners: Runners<'s>,
+pub struct Files {
+    /// Lives only as long as the graph; see [`crate::Graph::new`].
+    pub snapshot: &'static dyn Snapshot,
+    pub runners: Runners<'static>,
     /// Built once somebody needs every file of a language.
-    listing: OnceLock<Listing<'s>>,
+    listing: OnceLock<Listing>,
     links: Memo<Option<Arc<Links>>>,
 }
 
-struct Listing<'s> {
-    by_path: FxHashMap<&'s str, &'s Arc<str>>,
+struct Listing {
+    by_path: FxHashMap<&'static str, &'static Arc<str>>,
     sources: [Vec<Arc<str>>; Family::ALL.len()],
 }
 
-impl<'s> Files<'s> {
-    pub fn new(snapshot: &'s dyn Snapshot) -> Self {
+impl Files {
+    pub fn new(snapshot: &'static dyn Snapshot) -> Self {
         Self {
             snapshot,
             runners: Runners::new(snapshot),
@@ -53,7 +54,10 @@ impl<'s> Files<'s> {
         let listing = self.listing.get_or_init(|| {
             let paths = self.snapshot.paths();
             let mut sources: [Vec<_>; _] = Default::default();
-            for (family, path) in paths.iter().filter_map(|path| Some((Family::of(path)?, path))) {
+            for (family, path) in paths
+                .iter()
+                .filter_map(|path| Some((Family::of(path)?, path)))
+            {
                 sources[family as usize].push(path.clone());
             }
             let by_path = paths.iter().map(|path| (&**path, path)).collect();
@@ -63,8 +67,12 @@ impl<'s> Files<'s> {
     }
 
     /// The files that have one of these names, in any folder.
-    pub fn named(&self, names: &[&str]) -> impl Iterator<Item = &'s Arc<str>> {
+    pub fn named(&self, names: &[&str]) -> impl Iterator<Item = &'static Arc<str>> {
         let paths = self.snapshot.paths().iter();
-        paths.filter(|path| names.iter().any(|name| path.ends_with(name) && paths::name(path) == *name))
+        paths.filter(|path| {
+            names
+                .iter()
+                .any(|name| path.ends_with(name) && paths::name(path) == *name)
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! The import graph of one snapshot, worked out as far as it is asked for.
 
+use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,16 +15,17 @@ use crate::test_code::TestCode;
 use crate::{Cycle, Definition, Problem, Snapshot, cycles, manifests, names, test_code};
 
 pub struct Graph<'s> {
-    pub(crate) files: Arc<Files<'s>>,
-    parts: [OnceLock<Part<'s>>; Family::ALL.len()],
+    snapshot: PhantomData<&'s dyn Snapshot>,
+    pub(crate) files: Arc<Files>,
+    parts: [OnceLock<Part>; Family::ALL.len()],
     imports: Memo<Arc<Imports>>,
     pub(crate) last_rewiring: LastRewiring,
 }
 
 /// The files of one family, which import no others.
-pub(crate) struct Part<'s> {
+pub(crate) struct Part {
     pub family: Family,
-    pub resolver: Box<dyn Resolver<'s> + 's>,
+    pub resolver: Box<dyn Resolver>,
     pub test_code: TestCode,
     importers: OnceLock<FxHashMap<Arc<str>, Vec<Importer>>>,
 }
@@ -32,7 +34,11 @@ type Importer = (Arc<str>, Edge);
 
 impl<'s> Graph<'s> {
     pub fn new(snapshot: &'s dyn Snapshot) -> Self {
+        // SAFETY: oxc_resolver wants a `'static` file system. `snapshot` holds the graph to `'s`,
+        // and all that leaves this crate is owned, so the reference is never used after `'s`.
+        let snapshot: &'static dyn Snapshot = unsafe { std::mem::transmute(snapshot) };
         Self {
+            snapshot: PhantomData,
             files: Files::new(snapshot).into(),
             parts: Default::default(),
             imports: Memo::default(),
@@ -40,7 +46,7 @@ impl<'s> Graph<'s> {
         }
     }
 
-    pub(crate) fn part(&self, family: Family) -> &Part<'s> {
+    pub(crate) fn part(&self, family: Family) -> &Part {
         self.parts[family as usize].get_or_init(|| Part {
             family,
             resolver: family.resolver(self.files.clone()),
@@ -49,14 +55,16 @@ impl<'s> Graph<'s> {
         })
     }
 
-    pub(crate) fn part_of(&self, path: &str) -> Option<&Part<'s>> {
+    pub(crate) fn part_of(&self, path: &str) -> Option<&Part> {
         Family::of(path).map(|family| self.part(family))
     }
 
     /// Everything that the imports of `path` lead to.
     pub fn resolved(&self, path: &str) -> Arc<Imports> {
         self.imports.get(path, || {
-            let imports = self.part_of(path).and_then(|part| Imports::of(&*part.resolver, path));
+            let imports = self
+                .part_of(path)
+                .and_then(|part| Imports::of(&*part.resolver, path));
             imports.unwrap_or_default().into()
         })
     }
@@ -72,14 +80,20 @@ impl<'s> Graph<'s> {
 
     /// Sorted, tests included.
     pub fn importers(&self, path: &str) -> Vec<Arc<str>> {
-        inward(self, path).iter().map(|(from, _)| from.clone()).collect()
+        inward(self, path)
+            .iter()
+            .map(|(from, _)| from.clone())
+            .collect()
     }
 
     /// The source files, or Go packages, that `path` imports outside test builds. A file that only
     /// re-exports has them too.
     pub fn fan_out(&self, path: &str) -> u32 {
         let edges = self.imports(path);
-        let counted = edges.iter().filter(|edge| edge.counts()).map(|edge| unit(&edge.target));
+        let counted = edges
+            .iter()
+            .filter(|edge| edge.counts())
+            .map(|edge| unit(&edge.target));
         counted.collect::<FxHashSet<_>>().len() as u32
     }
 
@@ -100,7 +114,10 @@ impl<'s> Graph<'s> {
 
     /// The file of the module that `from` calls `written`.
     pub fn resolve(&self, from: &str, written: &str) -> Option<Arc<str>> {
-        let found = self.part_of(from)?.resolver.locate(from, FILE_SCOPE, written, &[]);
+        let found = self
+            .part_of(from)?
+            .resolver
+            .locate(from, FILE_SCOPE, written, &[]);
         found.map(|definition| definition.file)
     }
 
@@ -112,7 +129,12 @@ impl<'s> Graph<'s> {
 
     /// Every file that `path` imports, directly or not, sorted.
     pub fn reach(&self, path: &str) -> Vec<Arc<str>> {
-        let targets = |file: &Arc<str>| self.imports(file).iter().map(|edge| edge.target.clone()).collect();
+        let targets = |file: &Arc<str>| {
+            self.imports(file)
+                .iter()
+                .map(|edge| edge.target.clone())
+                .collect()
+        };
         let mut reached = Vec::from_iter(crate::lazy::closure(targets(&path.into()), targets));
         reached.sort();
         reached
@@ -126,12 +148,14 @@ impl<'s> Graph<'s> {
     /// Whether the whole file is test code, and so free of the limits. A yes costs a look at the
     /// imports of every file of its language.
     pub fn is_test_code(&self, path: &str) -> bool {
-        self.part_of(path).is_some_and(|part| test_code::holds(self, part, path))
+        self.part_of(path)
+            .is_some_and(|part| test_code::holds(self, part, path))
     }
 
     /// Whether `path` is test code by its name and place, whoever imports it. Cheap.
     pub fn looks_like_test(&self, path: &str) -> bool {
-        self.part_of(path).is_some_and(|part| part.resolver.role(path) != Role::Production)
+        self.part_of(path)
+            .is_some_and(|part| part.resolver.role(path) != Role::Production)
     }
 
     /// If a test run reaches the tests in `path`, the conditions that other files put on that:
@@ -148,9 +172,15 @@ fn inward<'g>(graph: &'g Graph, path: &str) -> &'g [Importer] {
     let importers = part.importers.get_or_init(|| {
         let sources = graph.files.sources(part.family);
         let mut importers = FxHashMap::<_, Vec<_>>::default();
-        for (from, edges) in sources.iter().zip(spread(sources, |from| graph.imports(from))) {
+        for (from, edges) in sources
+            .iter()
+            .zip(spread(sources, |from| graph.imports(from)))
+        {
             for edge in edges.iter() {
-                importers.entry(edge.target.clone()).or_default().push((from.clone(), edge.clone()));
+                importers
+                    .entry(edge.target.clone())
+                    .or_default()
+                    .push((from.clone(), edge.clone()));
             }
         }
         importers

@@ -60,7 +60,11 @@ impl Imports {
     pub(crate) fn of(resolver: &dyn Resolver, path: &str) -> Option<Self> {
         let links = resolver.files().links(path)?;
         let (mut imports, mut edges) = (Self::default(), Vec::new());
-        for import in links.imports.iter().filter(|import| !import.written.is_empty()) {
+        for import in links
+            .imports
+            .iter()
+            .filter(|import| !import.written.is_empty())
+        {
             for target in resolver.targets(path, import) {
                 imports.add(import, target, &mut edges);
             }
@@ -68,7 +72,10 @@ impl Imports {
         edges.retain(|edge| *edge.target != *path);
         edges.sort_by(|a, b| (&a.target, Reverse(a.when)).cmp(&(&b.target, Reverse(b.when))));
         edges.dedup_by(|later, first| later.target == first.target);
-        for edge in edges.iter_mut().filter(|edge| !resolver.waits_for(path, &edge.target)) {
+        for edge in edges
+            .iter_mut()
+            .filter(|edge| !resolver.waits_for(path, &edge.target))
+        {
             edge.when = edge.when.min(When::Deferred);
         }
         imports.edges = edges.into();
@@ -81,7 +88,10 @@ impl Imports {
             Target::File(target) => edges.push(Edge { target, line, when }),
             Target::Package(_) if when == When::Test => {}
             Target::Package(path) => self.packages.push(PackageUse { path, line }),
-            Target::Missing => self.unresolved.push(Unresolved { written: import.written.to_string(), line }),
+            Target::Missing => self.unresolved.push(Unresolved {
+                written: import.written.to_string(),
+                line,
+            }),
         }
     }
 
@@ -90,12 +100,17 @@ impl Imports {
         let same_edge = |(a, b): (&Edge, &Edge)| a.target == b.target && a.when == b.when;
         self.edges.len() == other.edges.len()
             && self.edges.iter().zip(&*other.edges).all(same_edge)
-            && (self.packages.iter().map(|used| &used.path)).eq(other.packages.iter().map(|used| &used.path))
+            && (self.packages.iter().map(|used| &used.path))
+                .eq(other.packages.iter().map(|used| &used.path))
     }
 }
 
 /// Whether the text of an import holds one of `names`. It is far cheaper than resolving.
 pub(crate) fn mentions(import: &Import, names: &FxHashSet<&str>) -> bool {
     let taken = import.bindings.iter().filter_map(Binding::taken);
-    import.written.split(['.', ':', '/']).chain(taken).any(|word| names.contains(word))
+    import
+        .written
+        .split(['.', ':', '/'])
+        .chain(taken)
+        .any(|word| names.contains(word))
 }

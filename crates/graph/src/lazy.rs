@@ -1,7 +1,7 @@
 //! Work that is done once, and work that is spread over the cores.
 
-use std::sync::{Arc, RwLock};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, RwLock};
 use std::thread;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,7 +47,11 @@ pub fn spread<'i, T: Sync, R: Send>(items: &'i [T], work: impl Fn(&'i T) -> R + 
         let others: Vec<_> = (1..threads).map(|_| scope.spawn(take_turns)).collect();
         let mut done = take_turns();
         for other in others {
-            done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            done.extend(
+                other
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
         done
     });
@@ -56,7 +60,10 @@ pub fn spread<'i, T: Sync, R: Send>(items: &'i [T], work: impl Fn(&'i T) -> R + 
 }
 
 /// `start`, and whatever `next` leads to from there.
-pub fn closure(start: Vec<Arc<str>>, next: impl Fn(&Arc<str>) -> Vec<Arc<str>> + Sync) -> FxHashSet<Arc<str>> {
+pub fn closure(
+    start: Vec<Arc<str>>,
+    next: impl Fn(&Arc<str>) -> Vec<Arc<str>> + Sync,
+) -> FxHashSet<Arc<str>> {
     let mut reached = FxHashSet::default();
     let mut frontier = start;
     while !frontier.is_empty() {

@@ -26,15 +26,25 @@ pub fn check(graph: &Graph, path: &str) -> Option<Result<(), String>> {
 
 pub(crate) fn problems(graph: &Graph) -> Vec<Problem> {
     // Data files are not searched for settings; one that a tsconfig extends shows as a gap there.
-    let is_data = |name: &str| name.ends_with(".json") && !name.contains("config") && name != "package.json";
+    let is_data =
+        |name: &str| name.ends_with(".json") && !name.contains("config") && name != "package.json";
     let mut problems = Vec::new();
-    for path in graph.files.snapshot.paths().iter().filter(|path| !is_data(paths::name(path))) {
+    for path in graph
+        .files
+        .snapshot
+        .paths()
+        .iter()
+        .filter(|path| !is_data(paths::name(path)))
+    {
         let messages = match read(graph, path) {
             Some((_, Err(message))) => vec![message],
             Some((family, Ok(_))) => graph.part(family).resolver.gaps_in_manifest(path),
             None => continue,
         };
-        problems.extend(messages.into_iter().map(|message| Problem { path: path.clone(), message }));
+        problems.extend(messages.into_iter().map(|message| Problem {
+            path: path.clone(),
+            message,
+        }));
     }
     problems
 }

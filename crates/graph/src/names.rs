@@ -28,8 +28,14 @@ pub struct Forwarded {
 
 pub(crate) fn definition(graph: &Graph, from: &str, written: &str) -> Option<Definition> {
     let names = written.split(['.', ':']).filter(|name| !name.is_empty());
-    let start = Definition { file: from.into(), inside: names.map(String::from).collect() };
-    let search = Search { resolver: &*graph.part_of(from)?.resolver, barrels_only: false };
+    let start = Definition {
+        file: from.into(),
+        inside: names.map(String::from).collect(),
+    };
+    let search = Search {
+        resolver: &*graph.part_of(from)?.resolver,
+        barrels_only: false,
+    };
     search.follow(start, false)
 }
 
@@ -39,14 +45,28 @@ pub fn forwarded(graph: &Graph, path: &str) -> Vec<Forwarded> {
     let (Some(part), Some(links)) = (graph.part_of(path), graph.files.links(path)) else {
         return Vec::new();
     };
-    let is_barrel = |file: &str| graph.files.links(file).is_some_and(|links| links.only_reexports);
-    if !graph.imports(path).iter().any(|edge| is_barrel(&edge.target)) {
+    let is_barrel = |file: &str| {
+        graph
+            .files
+            .links(file)
+            .is_some_and(|links| links.only_reexports)
+    };
+    if !graph
+        .imports(path)
+        .iter()
+        .any(|edge| is_barrel(&edge.target))
+    {
         return Vec::new();
     }
-    let search = Search { resolver: &*part.resolver, barrels_only: true };
+    let search = Search {
+        resolver: &*part.resolver,
+        barrels_only: true,
+    };
     let forward = |import: &Import, taken: Option<&str>| {
         let names = Vec::from_iter(taken.map(String::from));
-        let start = part.resolver.locate(path, import.scope, &import.written, &names)?;
+        let start = part
+            .resolver
+            .locate(path, import.scope, &import.written, &names)?;
         let barrel = is_barrel(&start.file).then(|| start.file.clone())?;
         let target = match (&start.inside[..], &*graph.imports(&barrel)) {
             ([], [only]) if only.when > When::Types => only.target.clone(),
@@ -54,24 +74,36 @@ pub fn forwarded(graph: &Graph, path: &str) -> Vec<Forwarded> {
         };
         let folder = paths::folder(&barrel);
         let is_interface = target.starts_with(folder) && !path.starts_with(folder);
-        let edge = Edge { target, line: import.line, when: import.when };
+        let edge = Edge {
+            target,
+            line: import.line,
+            when: import.when,
+        };
         (!is_interface && edge.target != barrel).then_some(Forwarded { edge, barrel })
     };
     let mut forwarded = Vec::new();
-    for import in links.imports.iter().filter(|import| import.when > When::Types && !import.written.is_empty()) {
-        let taken = import.bindings.iter().map(Binding::taken).chain(import.bindings.is_empty().then_some(None));
+    for import in links
+        .imports
+        .iter()
+        .filter(|import| import.when > When::Types && !import.written.is_empty())
+    {
+        let taken = import
+            .bindings
+            .iter()
+            .map(Binding::taken)
+            .chain(import.bindings.is_empty().then_some(None));
         forwarded.extend(taken.filter_map(|name| forward(import, name)));
     }
     forwarded
 }
 
-struct Search<'r, 's> {
-    resolver: &'r dyn Resolver<'s>,
+struct Search<'r> {
+    resolver: &'r dyn Resolver,
     /// Stops at the first file with code of its own, and follows no import of types.
     barrels_only: bool,
 }
 
-impl Search<'_, '_> {
+impl Search<'_> {
     /// A place is certain if the name must be there, and not if a glob only may have it. The
     /// last certain place is the answer where no file is seen to declare the name.
     fn follow(&self, start: Definition, is_certain: bool) -> Option<Definition> {
@@ -88,7 +120,10 @@ impl Search<'_, '_> {
                 continue;
             }
             let Some(next) = self.bound(&at.file, &links, scope, names) else {
-                pending.extend(self.unbound(&at.file, &links, scope, names).map(|next| (next, false)));
+                pending.extend(
+                    self.unbound(&at.file, &links, scope, names)
+                        .map(|next| (next, false)),
+                );
                 continue;
             };
             if is_certain {
@@ -99,21 +134,46 @@ impl Search<'_, '_> {
         best
     }
 
-    fn imports<'l>(&self, links: &'l Links, scope: Scope) -> impl Iterator<Item = (&'l Import, &'l Binding)> {
-        let least = if self.barrels_only { When::Deferred } else { When::Test };
-        let imports = links.imports.iter().filter(move |import| import.scope == scope && import.when >= least);
+    fn imports<'l>(
+        &self,
+        links: &'l Links,
+        scope: Scope,
+    ) -> impl Iterator<Item = (&'l Import, &'l Binding)> {
+        let least = if self.barrels_only {
+            When::Deferred
+        } else {
+            When::Test
+        };
+        let imports = links
+            .imports
+            .iter()
+            .filter(move |import| import.scope == scope && import.when >= least);
         imports.flat_map(|import| import.bindings.iter().map(move |binding| (import, binding)))
     }
 
     /// If an import binds the name, where it leads, which may be out of the repository.
-    fn bound(&self, file: &Arc<str>, links: &Links, scope: Scope, names: &[String]) -> Option<Option<Definition>> {
+    fn bound(
+        &self,
+        file: &Arc<str>,
+        links: &Links,
+        scope: Scope,
+        names: &[String],
+    ) -> Option<Option<Definition>> {
         self.imports(links, scope).find_map(|(import, binding)| {
             let local = binding.local()?.split('.');
             let (first, rest) = names.split_at_checked(local.clone().count())?;
             local.eq(first).then(|| {
-                let inside: Vec<_> = binding.taken().map(String::from).into_iter().chain(rest.to_vec()).collect();
+                let inside: Vec<_> = binding
+                    .taken()
+                    .map(String::from)
+                    .into_iter()
+                    .chain(rest.to_vec())
+                    .collect();
                 match &*import.written {
-                    "" => Some(Definition { file: file.clone(), inside }),
+                    "" => Some(Definition {
+                        file: file.clone(),
+                        inside,
+                    }),
                     written => self.resolver.locate(file, scope, written, &inside),
                 }
             })
@@ -121,8 +181,16 @@ impl Search<'_, '_> {
     }
 
     /// Likeliest last.
-    fn unbound(&self, file: &str, links: &Links, scope: Scope, names: &[String]) -> impl Iterator<Item = Definition> {
-        let globs = self.imports(links, scope).filter(|(_, binding)| **binding == Binding::Glob);
+    fn unbound(
+        &self,
+        file: &str,
+        links: &Links,
+        scope: Scope,
+        names: &[String],
+    ) -> impl Iterator<Item = Definition> {
+        let globs = self
+            .imports(links, scope)
+            .filter(|(_, binding)| **binding == Binding::Glob);
         let modules = globs.map(|(import, _)| &*import.written).chain([""]);
         modules.filter_map(move |written| self.resolver.locate(file, scope, written, names))
     }
@@ -130,7 +198,10 @@ impl Search<'_, '_> {
 
 fn enter_modules<'n>(links: &Links, mut names: &'n [String]) -> (Scope, &'n [String]) {
     let mut scope = FILE_SCOPE;
-    while let Some(inner) = names.first().and_then(|name| links.inner_scope(scope, name)) {
+    while let Some(inner) = names
+        .first()
+        .and_then(|name| links.inner_scope(scope, name))
+    {
         (scope, names) = (inner, &names[1..]);
     }
     (scope, names)

@@ -16,7 +16,9 @@ pub fn name(path: &str) -> &str {
 
 /// The folders that hold a file, or a folder and those that hold it, from the innermost outward.
 pub fn folders(path: &str) -> impl Iterator<Item = &str> {
-    successors(Some(folder(path)), |inner| inner.strip_suffix('/').map(folder))
+    successors(Some(folder(path)), |inner| {
+        inner.strip_suffix('/').map(folder)
+    })
 }
 
 /// `None` where the path leaves the repository.

@@ -38,30 +38,48 @@ impl Rewiring {
     pub fn between(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Arc<Self> {
         let (identity, answer) = (&base.last_rewiring.identity, &new.last_rewiring.answer);
         let last = answer.lock().unwrap().clone();
-        if let Some(last) = last.filter(|last| Arc::ptr_eq(&last.base, identity) && *last.changed == *changed) {
+        if let Some(last) =
+            last.filter(|last| Arc::ptr_eq(&last.base, identity) && *last.changed == *changed)
+        {
             return last.rewiring;
         }
         let rewiring = Arc::new(Self::work_out(base, new, changed));
         let (base, changed) = (identity.clone(), changed.into());
-        *answer.lock().unwrap() = Some(Answer { base, changed, rewiring: rewiring.clone() });
+        *answer.lock().unwrap() = Some(Answer {
+            base,
+            changed,
+            rewiring: rewiring.clone(),
+        });
         rewiring
     }
 
     fn work_out(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Self {
-        let edited = spread(changed, |path| is_edited(base, new, path).then(|| path.clone()));
+        let edited = spread(changed, |path| {
+            is_edited(base, new, path).then(|| path.clone())
+        });
         let edited: Vec<_> = edited.into_iter().flatten().collect();
         let reconfigured = reconfigured(base, new, changed);
         let mut files = BTreeSet::from_iter(edited.iter().cloned());
         for family in Family::ALL {
-            let mut causes = Causes { any_import: reconfigured.contains(&family), ..Causes::default() };
-            for path in edited.iter().filter(|path| Family::of(path) == Some(family)) {
+            let mut causes = Causes {
+                any_import: reconfigured.contains(&family),
+                ..Causes::default()
+            };
+            for path in edited
+                .iter()
+                .filter(|path| Family::of(path) == Some(family))
+            {
                 causes.add(base, new, family, path);
             }
             files.extend(causes.affected(base, new, family));
         }
         let files = Vec::from_iter(files);
         let edges = spread(&files, |path| differing_edges(base, new, path)).concat();
-        Self { files, edges, reconfigured }
+        Self {
+            files,
+            edges,
+            reconfigured,
+        }
     }
 }
 
@@ -75,7 +93,9 @@ fn is_edited(base: &Graph, new: &Graph, path: &str) -> bool {
 fn reconfigured(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<Family> {
     let family = |path: &Arc<str>| {
         let (before, after) = (manifests::read(base, path), manifests::read(new, path));
-        (before != after).then(|| before.or(after))?.map(|(family, _)| family)
+        (before != after)
+            .then(|| before.or(after))?
+            .map(|(family, _)| family)
     };
     changed.iter().filter_map(family).collect()
 }
@@ -83,8 +103,17 @@ fn reconfigured(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<Family> 
 fn differing_edges(base: &Graph, new: &Graph, path: &Arc<str>) -> Vec<(Arc<str>, Edge)> {
     let (before, after) = (base.imports(path), new.imports(path));
     let only_in = |edges: &[Edge], other: &[Edge]| {
-        let is_kept = |edge: &Edge| other.binary_search_by(|at| at.target.cmp(&edge.target)).is_ok_and(|at| other[at].when == edge.when);
-        Vec::from_iter(edges.iter().filter(|edge| !is_kept(edge)).map(|edge| (path.clone(), edge.clone())))
+        let is_kept = |edge: &Edge| {
+            other
+                .binary_search_by(|at| at.target.cmp(&edge.target))
+                .is_ok_and(|at| other[at].when == edge.when)
+        };
+        Vec::from_iter(
+            edges
+                .iter()
+                .filter(|edge| !is_kept(edge))
+                .map(|edge| (path.clone(), edge.clone())),
+        )
     };
     [only_in(&before, &after), only_in(&after, &before)].concat()
 }
@@ -107,7 +136,11 @@ impl Causes {
             self.folders.push(format!("{}/", paths::module(path)));
             return;
         }
-        let [before, after] = [base.part(family).resolver.passages(path), new.part(family).resolver.passages(path)].map(BTreeSet::from_iter);
+        let [before, after] = [
+            base.part(family).resolver.passages(path),
+            new.part(family).resolver.passages(path),
+        ]
+        .map(BTreeSet::from_iter);
         for (name, _) in before.symmetric_difference(&after) {
             self.any_import |= **name == *"*";
             self.names.push(name.clone());
@@ -121,13 +154,22 @@ impl Causes {
         let names: FxHashSet<_> = self.names.iter().map(|name| &**name).collect();
         let folders: FxHashSet<_> = self.folders.iter().map(String::as_str).collect();
         let is_suspect = |path: &str| {
-            let mentions_one = || new.files.links(path).is_some_and(|links| links.imports.iter().any(|import| mentions(import, &names)));
-            self.any_import || paths::folders(path).any(|folder| folders.contains(folder)) || mentions_one()
+            let mentions_one = || {
+                new.files.links(path).is_some_and(|links| {
+                    links.imports.iter().any(|import| mentions(import, &names))
+                })
+            };
+            self.any_import
+                || paths::folders(path).any(|folder| folders.contains(folder))
+                || mentions_one()
         };
         // Listing the base too makes its look-ups cheap.
         base.files.sources(family);
-        let is_affected = |path: &str| is_suspect(path) && !base.resolved(path).leads_like(&new.resolved(path));
-        let affected = spread(new.files.sources(family), |path| is_affected(path).then(|| path.clone()));
+        let is_affected =
+            |path: &str| is_suspect(path) && !base.resolved(path).leads_like(&new.resolved(path));
+        let affected = spread(new.files.sources(family), |path| {
+            is_affected(path).then(|| path.clone())
+        });
         affected.into_iter().flatten().collect()
     }
 }

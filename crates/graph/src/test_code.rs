@@ -21,28 +21,53 @@ pub(crate) struct TestCode {
 }
 
 pub(crate) fn holds(graph: &Graph, part: &Part, path: &str) -> bool {
-    let TestCode { loaded_by_production, loaded_by_tests, .. } = &part.test_code;
-    let known = part.test_code.candidates.get().map(|candidates| candidates.get(path).copied().unwrap_or(Role::Production));
+    let TestCode {
+        loaded_by_production,
+        loaded_by_tests,
+        ..
+    } = &part.test_code;
+    let known = part
+        .test_code
+        .candidates
+        .get()
+        .map(|candidates| candidates.get(path).copied().unwrap_or(Role::Production));
     let is_for_tests = match known.unwrap_or_else(|| part.resolver.role(path)) {
         Role::Production => false,
         Role::Test => true,
-        Role::Helper => loaded_by_tests.get_or_init(|| loaded_by(graph, part, Role::Test)).contains(path),
+        Role::Helper => loaded_by_tests
+            .get_or_init(|| loaded_by(graph, part, Role::Test))
+            .contains(path),
     };
-    is_for_tests && !loaded_by_production.get_or_init(|| loaded_by(graph, part, Role::Production)).contains(path)
+    is_for_tests
+        && !loaded_by_production
+            .get_or_init(|| loaded_by(graph, part, Role::Production))
+            .contains(path)
 }
 
 fn candidates<'p>(graph: &Graph, part: &'p Part) -> &'p FxHashMap<Arc<str>, Role> {
     part.test_code.candidates.get_or_init(|| {
-        let roles = spread(graph.files.sources(part.family), |path| (path.clone(), part.resolver.role(path)));
-        roles.into_iter().filter(|(_, role)| *role != Role::Production).collect()
+        let roles = spread(graph.files.sources(part.family), |path| {
+            (path.clone(), part.resolver.role(path))
+        });
+        roles
+            .into_iter()
+            .filter(|(_, role)| *role != Role::Production)
+            .collect()
     })
 }
 
 /// The candidates that files of this role load, directly or through other candidates.
 fn loaded_by(graph: &Graph, part: &Part, role: Role) -> FxHashSet<Arc<str>> {
     let candidates = candidates(graph, part);
-    let names = candidates.keys().map(|path| paths::name(paths::module(path))).collect();
-    let may_be_candidate = |import: &Import| !part.family.habits().names_its_target || import.written.ends_with('.') || mentions(import, &names);
+    let names = candidates
+        .keys()
+        .map(|path| paths::name(paths::module(path)))
+        .collect();
+    let may_be_candidate = |import: &Import| {
+        !part.family.habits().names_its_target
+            || import.written.ends_with('.')
+            || mentions(import, &names)
+    };
     let mut start = graph.files.sources(part.family).to_vec();
     start.retain(|path| candidates.get(path).copied().unwrap_or(Role::Production) == role);
     if role == Role::Production {
@@ -66,7 +91,11 @@ fn brought_in(graph: &Graph, path: &str, wanted: impl Fn(&Import) -> bool) -> Ve
     if !habits.names_its_target {
         files.extend(graph.imports(path).iter().map(|edge| edge.target.clone()));
     } else if habits.brings_files_in {
-        let targets = links.imports.iter().filter(|import| wanted(import)).flat_map(|import| part.resolver.targets(path, import));
+        let targets = links
+            .imports
+            .iter()
+            .filter(|import| wanted(import))
+            .flat_map(|import| part.resolver.targets(path, import));
         files.extend(targets.filter_map(Target::into_file));
     }
     files
@@ -74,22 +103,39 @@ fn brought_in(graph: &Graph, path: &str, wanted: impl Fn(&Import) -> bool) -> Ve
 
 pub(crate) fn promoted(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<Arc<str>> {
     let rewiring = Rewiring::between(base, new, changed);
-    let mut suspects: Vec<_> = rewiring.edges.iter().map(|(_, edge)| edge.target.clone()).collect();
+    let mut suspects: Vec<_> = rewiring
+        .edges
+        .iter()
+        .map(|(_, edge)| edge.target.clone())
+        .collect();
     for path in &rewiring.files {
         suspects.extend(differing_companions(base, new, path));
     }
-    let steers_runners = changed.iter().any(|path| Runners::configured_by(path).is_some());
-    for family in Family::ALL.into_iter().filter(|family| steers_runners || rewiring.reconfigured.contains(family)) {
+    let steers_runners = changed
+        .iter()
+        .any(|path| Runners::configured_by(path).is_some());
+    for family in Family::ALL
+        .into_iter()
+        .filter(|family| steers_runners || rewiring.reconfigured.contains(family))
+    {
         suspects.extend(candidates(base, base.part(family)).keys().cloned());
     }
     suspects.retain(|path| base.looks_like_test(path));
     let suspects = closure(suspects, |path| {
-        let mut next = [brought_in(base, path, |_| true), brought_in(new, path, |_| true)].concat();
+        let mut next = [
+            brought_in(base, path, |_| true),
+            brought_in(new, path, |_| true),
+        ]
+        .concat();
         next.retain(|path| base.looks_like_test(path));
         next
     });
     let lost_its_look = |path: &&Arc<str>| base.looks_like_test(path) && !new.looks_like_test(path);
-    let mut promoted: Vec<_> = suspects.iter().chain(changed.iter().filter(lost_its_look)).cloned().collect();
+    let mut promoted: Vec<_> = suspects
+        .iter()
+        .chain(changed.iter().filter(lost_its_look))
+        .cloned()
+        .collect();
     promoted.retain(|path| base.files.find(path).and(new.files.find(path)).is_some());
     promoted.retain(|path| !new.is_test_code(path) && base.is_test_code(path));
     promoted.sort();
@@ -103,23 +149,59 @@ fn differing_companions(base: &Graph, new: &Graph, path: &str) -> Vec<Arc<str>> 
         let Some(part) = graph.files.find(path).and(graph.part_of(path)) else {
             return FxHashSet::default();
         };
-        let built = part.resolver.companions(path).into_iter().map(|file| (file, true));
-        built.chain(part.resolver.passages(path).into_iter().map(|(_, file)| (file, false))).collect()
+        let built = part
+            .resolver
+            .companions(path)
+            .into_iter()
+            .map(|file| (file, true));
+        built
+            .chain(
+                part.resolver
+                    .passages(path)
+                    .into_iter()
+                    .map(|(_, file)| (file, false)),
+            )
+            .collect()
     };
     let (before, after) = (companions(base), companions(new));
-    before.symmetric_difference(&after).map(|(file, _)| file.clone()).collect()
+    before
+        .symmetric_difference(&after)
+        .map(|(file, _)| file.clone())
+        .collect()
 }
 
 /// The source files that hold tests, or that such a file imports, directly or not.
 pub fn reached_by_tests(graph: &Graph, paths: &[Arc<str>]) -> FxHashSet<Arc<str>> {
-    let families = Family::ALL.into_iter().filter(|family| paths.iter().any(|path| Family::of(path) == Some(*family)));
-    let sources: Vec<_> = families.flat_map(|family| graph.files.sources(family)).cloned().collect();
-    let has_tests = |path: &str| graph.files.snapshot.suite(path).is_some_and(|suite| suite.tests > 0);
-    let tests = spread(&sources, |path| (graph.collection(path).is_some() && has_tests(path)).then(|| path.clone()));
+    let families = Family::ALL
+        .into_iter()
+        .filter(|family| paths.iter().any(|path| Family::of(path) == Some(*family)));
+    let sources: Vec<_> = families
+        .flat_map(|family| graph.files.sources(family))
+        .cloned()
+        .collect();
+    let has_tests = |path: &str| {
+        graph
+            .files
+            .snapshot
+            .suite(path)
+            .is_some_and(|suite| suite.tests > 0)
+    };
+    let tests = spread(&sources, |path| {
+        (graph.collection(path).is_some() && has_tests(path)).then(|| path.clone())
+    });
     closure(tests.into_iter().flatten().collect(), |path| {
-        let mut next: Vec<_> = graph.imports(path).iter().map(|edge| edge.target.clone()).collect();
-        let part = graph.part_of(path).filter(|part| part.family.habits().brings_files_in);
-        next.extend(part.into_iter().flat_map(|part| part.resolver.companions(path)));
+        let mut next: Vec<_> = graph
+            .imports(path)
+            .iter()
+            .map(|edge| edge.target.clone())
+            .collect();
+        let part = graph
+            .part_of(path)
+            .filter(|part| part.family.habits().brings_files_in);
+        next.extend(
+            part.into_iter()
+                .flat_map(|part| part.resolver.companions(path)),
+        );
         next
     })
 }

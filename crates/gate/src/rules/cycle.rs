@@ -35,21 +35,34 @@ impl Measure for Cycles {
     fn scope(&self, change: &Change) -> Vec<Arc<str>> {
         let (base, new) = (&change.base.graph, &change.new.graph);
         let rewiring = coupling::rewiring(change);
-        let loading = rewiring.edges.iter().filter(|(_, edge)| edge.when == When::Load);
+        let loading = rewiring
+            .edges
+            .iter()
+            .filter(|(_, edge)| edge.when == When::Load);
         let importers: Vec<_> = loading.map(|(from, _)| from.clone()).collect();
-        let members = [cycles::around(base, &importers), cycles::around(new, &importers)];
+        let members = [
+            cycles::around(base, &importers),
+            cycles::around(new, &importers),
+        ];
         let members = coupling::gated(change, members.concat().concat());
         let imports = |graph: &Graph| {
             let imports = cycles::imports_within(graph, &members).into_iter();
             FxHashSet::from_iter(imports.map(|(from, edge)| (from, edge.target)))
         };
         let (before, after) = (imports(base), imports(new));
-        coupling::gated(change, before.symmetric_difference(&after).map(|(from, _)| from.clone()))
+        coupling::gated(
+            change,
+            before
+                .symmetric_difference(&after)
+                .map(|(from, _)| from.clone()),
+        )
     }
 
     fn items(&self, side: &Side, _: &Policy, paths: &[Arc<str>]) -> Vec<Item> {
         let imports = cycles::imports_within(&side.graph, paths).into_iter();
-        imports.map(|(from, edge)| coupling::fault(&from, edge.line, Some(edge.target), "")).collect()
+        imports
+            .map(|(from, edge)| coupling::fault(&from, edge.line, Some(edge.target), ""))
+            .collect()
     }
 
     fn advise(&self, side: &Side, _: &Policy, item: &Item, _: Growth, finding: &mut Finding) {
@@ -61,13 +74,26 @@ impl Measure for Cycles {
 
 /// One import can pull hundreds of old ones into a cycle. While it stands, it speaks for them.
 pub fn keep_closing_imports(change: &Change, findings: &mut Vec<Finding>) {
-    let target = |finding: &Finding| finding.basis.debt.as_ref().filter(|_| finding.rule == Rule::Cycle)?.target.clone();
+    let target = |finding: &Finding| {
+        finding
+            .basis
+            .debt
+            .as_ref()
+            .filter(|_| finding.rule == Rule::Cycle)?
+            .target
+            .clone()
+    };
     let is_old = |path: &str, target: &Arc<str>| {
         let edges = change.base.graph.imports(path);
-        edges.iter().any(|edge| edge.target == *target && edge.when == When::Load)
+        edges
+            .iter()
+            .any(|edge| edge.target == *target && edge.when == When::Load)
     };
-    let new_target = |finding: &Finding| target(finding).filter(|target| !is_old(&finding.path, target));
-    let closing = findings.iter_mut().filter_map(|finding| Some((new_target(finding)?, finding)));
+    let new_target =
+        |finding: &Finding| target(finding).filter(|target| !is_old(&finding.path, target));
+    let closing = findings
+        .iter_mut()
+        .filter_map(|finding| Some((new_target(finding)?, finding)));
     let closing: Vec<_> = closing.take(FULL_SEARCHES).collect();
     if closing.is_empty() {
         return;
@@ -78,17 +104,35 @@ pub fn keep_closing_imports(change: &Change, findings: &mut Vec<Finding>) {
     findings.retain(|finding| target(finding) == new_target(finding));
 }
 
-fn describe(graph: &Graph, target: &Arc<str>, verb: &str, most_files: usize, finding: &mut Finding) {
+fn describe(
+    graph: &Graph,
+    target: &Arc<str>,
+    verb: &str,
+    most_files: usize,
+    finding: &mut Finding,
+) {
     let from = Arc::from(&*finding.path);
     let cycle = cycles::shortest(graph, &from, std::slice::from_ref(target), most_files);
     let way = cycle.map(|files| {
-        let mut shown: Vec<_> = files.iter().take(FILES_SHOWN).map(ToString::to_string).collect();
-        shown.extend((files.len() > FILES_SHOWN).then(|| format!("{} more", files.len() - FILES_SHOWN)));
+        let mut shown: Vec<_> = files
+            .iter()
+            .take(FILES_SHOWN)
+            .map(ToString::to_string)
+            .collect();
+        shown.extend(
+            (files.len() > FILES_SHOWN).then(|| format!("{} more", files.len() - FILES_SHOWN)),
+        );
         format!(": {} → {from}", shown.join(" → "))
     });
-    finding.message = format!("The import of `{target}` {verb} a cycle{}.", way.unwrap_or_default());
+    finding.message = format!(
+        "The import of `{target}` {verb} a cycle{}.",
+        way.unwrap_or_default()
+    );
     finding.fix = format!(
         "Move what this file needs from `{target}` into a file that imports neither of them, or have it passed in as an argument."
     );
-    finding.spots = vec![Spot { line: finding.line, label: format!("{target} leads back here") }];
+    finding.spots = vec![Spot {
+        line: finding.line,
+        label: format!("{target} leads back here"),
+    }];
 }

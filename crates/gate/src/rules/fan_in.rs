@@ -28,11 +28,22 @@ impl Measure for FanIn {
     fn scope(&self, change: &Change) -> Vec<Arc<str>> {
         let (base, new) = (&change.base.graph, &change.new.graph);
         let has_limit = |path: &Arc<str>| change.policy.limits_for(path).fan_in.is_some();
-        let mut targets: Vec<_> = coupling::rewiring(change).edges.iter().map(|(_, edge)| edge.target.clone()).collect();
+        let mut targets: Vec<_> = coupling::rewiring(change)
+            .edges
+            .iter()
+            .map(|(_, edge)| edge.target.clone())
+            .collect();
         let overrides = change.policy.overrides.iter().map(|it| it.fan_in);
-        if overrides.chain([change.policy.limits.fan_in]).any(|limit| limit.is_some()) {
+        if overrides
+            .chain([change.policy.limits.fan_in])
+            .any(|limit| limit.is_some())
+        {
             for importer in new.promoted_since(base, change.paths) {
-                targets.extend(new.imports(&importer).iter().map(|edge| edge.target.clone()));
+                targets.extend(
+                    new.imports(&importer)
+                        .iter()
+                        .map(|edge| edge.target.clone()),
+                );
             }
         }
         coupling::gated(change, targets.into_iter().filter(has_limit))
@@ -42,7 +53,8 @@ impl Measure for FanIn {
         coupling::items(paths, |path| {
             let limit = policy.limits_for(path).fan_in?;
             let is_imported_alone = unit(path) == &**path && side.files.contains(path);
-            is_imported_alone.then(|| measured::item(Place::file(path), 1, side.graph.fan_in(path), limit))
+            is_imported_alone
+                .then(|| measured::item(Place::file(path), 1, side.graph.fan_in(path), limit))
         })
     }
 

@@ -33,7 +33,9 @@ impl Measure for FanOut {
 
     fn items(&self, side: &Side, policy: &Policy, paths: &[Arc<str>]) -> Vec<Item> {
         coupling::items(paths, |path| {
-            side.files.links(path).filter(|links| !links.only_reexports)?;
+            side.files
+                .links(path)
+                .filter(|links| !links.only_reexports)?;
             let (value, limit) = (side.graph.fan_out(path), policy.limits_for(path).fan_out);
             Some(measured::item(Place::file(path), 1, value, limit))
         })
@@ -49,7 +51,10 @@ impl Measure for FanOut {
             "Import at least {excess} fewer: move one job into a file of its own, with the imports that only it needs. The largest group from one folder is {}.",
             coupling::listed(&names)
         );
-        let spot = |edge: &&Edge| Spot { line: edge.line, label: format!("imports {}", unit(&edge.target)) };
+        let spot = |edge: &&Edge| Spot {
+            line: edge.line,
+            label: format!("imports {}", unit(&edge.target)),
+        };
         finding.spots = group.iter().take(4).map(spot).collect();
     }
 }
@@ -58,9 +63,14 @@ fn largest_group(edges: &[Edge]) -> Vec<&Edge> {
     let mut by_folder = BTreeMap::<_, BTreeMap<_, _>>::new();
     for edge in edges.iter().filter(|edge| edge.counts()) {
         let unit = unit(&edge.target);
-        let folder = unit.trim_end_matches('/').rsplit_once('/').map(|(folder, _)| folder);
+        let folder = unit
+            .trim_end_matches('/')
+            .rsplit_once('/')
+            .map(|(folder, _)| folder);
         by_folder.entry(folder).or_default().insert(unit, edge);
     }
-    let largest = by_folder.into_values().min_by_key(|group| Reverse(group.len()));
+    let largest = by_folder
+        .into_values()
+        .min_by_key(|group| Reverse(group.len()));
     largest.unwrap_or_default().into_values().collect()
 }

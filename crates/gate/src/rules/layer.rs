@@ -42,8 +42,13 @@ impl Measure for Layers {
             return Vec::new();
         }
         let mut paths = coupling::rewiring(change).files.clone();
-        let is_barrel = |files: &dyn Snapshot, path: &str| files.links(path).is_some_and(|links| links.only_reexports);
-        if paths.iter().any(|path| is_barrel(change.base.files, path) || is_barrel(change.new.files, path)) {
+        let is_barrel = |files: &dyn Snapshot, path: &str| {
+            files.links(path).is_some_and(|links| links.only_reexports)
+        };
+        if paths
+            .iter()
+            .any(|path| is_barrel(change.base.files, path) || is_barrel(change.new.files, path))
+        {
             paths.extend_from_slice(change.new.files.paths());
         }
         paths.retain(|path| layers_of(change.policy, path).next().is_some());
@@ -51,23 +56,38 @@ impl Measure for Layers {
     }
 
     fn items(&self, side: &Side, policy: &Policy, paths: &[Arc<str>]) -> Vec<Item> {
-        coupling::items(paths, |path| violations(side, policy, path).into_iter().map(|violation| violation.item))
+        coupling::items(paths, |path| {
+            violations(side, policy, path)
+                .into_iter()
+                .map(|violation| violation.item)
+        })
     }
 
     fn advise(&self, side: &Side, policy: &Policy, item: &Item, _: Growth, finding: &mut Finding) {
         let mut violations = violations(side, policy, &item.place.path).into_iter();
-        let Some(Violation { layer, what, .. }) = violations.find(|violation| violation.item == *item) else {
+        let Some(Violation { layer, what, .. }) =
+            violations.find(|violation| violation.item == *item)
+        else {
             return;
         };
-        let message = format!("The file imports {what}, which {} must not. {}", layer.from, layer.reason);
+        let message = format!(
+            "The file imports {what}, which {} must not. {}",
+            layer.from, layer.reason
+        );
         finding.message = message.trim_end().to_owned();
         finding.fix = "Remove the import: reach that code through a layer that may use it, or move the code that needs it into such a layer.".to_owned();
-        finding.spots = vec![Spot { line: item.line, label: "forbidden import".to_owned() }];
+        finding.spots = vec![Spot {
+            line: item.line,
+            label: "forbidden import".to_owned(),
+        }];
     }
 }
 
 fn layers_of<'p>(policy: &'p Policy, path: &str) -> impl Iterator<Item = &'p Layer> {
-    policy.layers.iter().filter(move |layer| layer.from.matches(path))
+    policy
+        .layers
+        .iter()
+        .filter(move |layer| layer.from.matches(path))
 }
 
 /// One for each forbidden file or package, however often and by whichever layer.
@@ -77,15 +97,29 @@ fn violations<'p>(side: &Side, policy: &'p Policy, path: &Arc<str>) -> Vec<Viola
         return Vec::new();
     }
     let (imports, forwarded) = (side.graph.resolved(path), forwarded(&side.graph, path));
-    let direct = imports.edges.iter().filter(|edge| edge.when != When::Test).map(|edge| (edge, None));
+    let direct = imports
+        .edges
+        .iter()
+        .filter(|edge| edge.when != When::Test)
+        .map(|edge| (edge, None));
     // A barrel that is itself forbidden is the one finding.
-    let behind = forwarded.iter().filter(|it| !layers.iter().any(|layer| layer.forbid.matches(&it.barrel)));
+    let behind = forwarded
+        .iter()
+        .filter(|it| !layers.iter().any(|layer| layer.forbid.matches(&it.barrel)));
     let edges = direct.chain(behind.map(|it| (&it.edge, Some(&*it.barrel))));
-    let mut violations: Vec<_> = edges.filter_map(|(edge, barrel)| forbidden_file(&layers, path, edge, barrel)).collect();
+    let mut violations: Vec<_> = edges
+        .filter_map(|(edge, barrel)| forbidden_file(&layers, path, edge, barrel))
+        .collect();
     for &layer in &layers {
         violations.extend(layer.packages.iter().filter_map(|package| {
-            let used = imports.packages.iter().find(|used| names_package(package, &used.path, path))?;
-            let (item, what) = (coupling::fault(path, used.line, None, package), format!("the package `{package}`"));
+            let used = imports
+                .packages
+                .iter()
+                .find(|used| names_package(package, &used.path, path))?;
+            let (item, what) = (
+                coupling::fault(path, used.line, None, package),
+                format!("the package `{package}`"),
+            );
             Some(Violation { item, layer, what })
         }));
     }
@@ -94,8 +128,15 @@ fn violations<'p>(side: &Side, policy: &'p Policy, path: &Arc<str>) -> Vec<Viola
     violations
 }
 
-fn forbidden_file<'p>(layers: &[&'p Layer], path: &Arc<str>, edge: &Edge, barrel: Option<&str>) -> Option<Violation<'p>> {
-    let layer = layers.iter().find(|layer| layer.forbid.matches(&edge.target))?;
+fn forbidden_file<'p>(
+    layers: &[&'p Layer],
+    path: &Arc<str>,
+    edge: &Edge,
+    barrel: Option<&str>,
+) -> Option<Violation<'p>> {
+    let layer = layers
+        .iter()
+        .find(|layer| layer.forbid.matches(&edge.target))?;
     let target = unit(&edge.target);
     // A Go package gains and loses files, so its debt goes by its name.
     let item = match target.strip_suffix('/') {
@@ -121,17 +162,27 @@ fn names_package(written: &str, used: &str, importer: &str) -> bool {
 
 /// A warning for each `[[layer]]` that guards nothing, since its globs match no file.
 pub fn idle_layers(files: &dyn Snapshot, policy: &Policy) -> Vec<Finding> {
-    let is_idle = |globs: &Globs| !globs.is_empty() && !files.paths().iter().any(|path| globs.matches(path));
+    let is_idle =
+        |globs: &Globs| !globs.is_empty() && !files.paths().iter().any(|path| globs.matches(path));
     let finding = |layer: &Layer| {
-        let (key, globs) = [("from", &layer.from), ("forbid", &layer.forbid)].into_iter().find(|(_, globs)| is_idle(globs))?;
+        let (key, globs) = [("from", &layer.from), ("forbid", &layer.forbid)]
+            .into_iter()
+            .find(|(_, globs)| is_idle(globs))?;
         let text = files.text(CONFIG_PATH).unwrap_or_default();
-        let line = text.lines().position(|line| line.contains(&globs.patterns()[0]));
+        let line = text
+            .lines()
+            .position(|line| line.contains(&globs.patterns()[0]));
         Some(Finding {
             severity: Severity::Warn,
             line: line.unwrap_or(0) as u32 + 1,
             message: format!("`{key}` of a layer matches no file ({globs}), so it guards nothing."),
             fix: "If the code has moved, the layer has to name its new place.".to_owned(),
-            ..Finding::new(Rule::Layer, CONFIG_PATH, key, &format!("idle {} {}", layer.from, layer.forbid))
+            ..Finding::new(
+                Rule::Layer,
+                CONFIG_PATH,
+                key,
+                &format!("idle {} {}", layer.from, layer.forbid),
+            )
         })
     };
     policy.layers.iter().filter_map(finding).collect()

@@ -27,18 +27,30 @@ struct Untested;
 
 impl Measure for Untested {
     fn scope(&self, change: &Change) -> Vec<Arc<str>> {
-        let has_tests = |side: &Side, path: &str| side.files.suite(path).is_some_and(|suite| suite.tests > 0);
-        let gains_or_loses_tests = |path: &Arc<str>| has_tests(change.base, path) != has_tests(change.new, path);
-        if coupling::rewiring(change).files.is_empty() && !change.paths.iter().any(gains_or_loses_tests) {
+        let has_tests =
+            |side: &Side, path: &str| side.files.suite(path).is_some_and(|suite| suite.tests > 0);
+        let gains_or_loses_tests =
+            |path: &Arc<str>| has_tests(change.base, path) != has_tests(change.new, path);
+        if coupling::rewiring(change).files.is_empty()
+            && !change.paths.iter().any(gains_or_loses_tests)
+        {
             return Vec::new();
         }
-        coupling::gated(change, change.new.sources(change.policy).into_iter().chain(change.sources()))
+        coupling::gated(
+            change,
+            change
+                .new
+                .sources(change.policy)
+                .into_iter()
+                .chain(change.sources()),
+        )
     }
 
     fn items(&self, side: &Side, _: &Policy, paths: &[Arc<str>]) -> Vec<Item> {
         let reached = reached_by_tests(&side.graph, paths);
         coupling::items(paths, |path| {
-            let has_code = !side.files.links(path)?.only_reexports && side.files.measures(path)?.lines > 0;
+            let has_code =
+                !side.files.links(path)?.only_reexports && side.files.measures(path)?.lines > 0;
             let is_untested = has_code && !path.ends_with(".d.ts") && !reached.contains(path);
             is_untested.then(|| coupling::fault(path, 1, None, ""))
         })

@@ -11,8 +11,8 @@ use crate::{Definition, paths};
 
 const MANIFEST: &str = "go.mod";
 
-pub struct Go<'s> {
-    files: Arc<Files<'s>>,
+pub struct Go {
+    files: Arc<Files>,
     modules: OnceLock<Vec<Module>>,
     packages: Memo<Arc<[Arc<str>]>>,
 }
@@ -25,8 +25,8 @@ struct Module {
     known_in: String,
 }
 
-impl<'s> Go<'s> {
-    pub fn new(files: Arc<Files<'s>>) -> Self {
+impl Go {
+    pub fn new(files: Arc<Files>) -> Self {
         Self {
             files,
             modules: OnceLock::new(),
@@ -47,25 +47,40 @@ impl<'s> Go<'s> {
             };
             let folder = paths::join_folder(known_in, place)?;
             let (path, known_in) = (path.to_owned(), known_in.to_owned());
-            Some(Module { path, folder, known_in })
+            Some(Module {
+                path,
+                folder,
+                known_in,
+            })
         };
         let modules: Vec<_> = text.lines().filter_map(module).collect();
         let is_named = modules.iter().any(|module| module.folder == known_in);
-        if is_named { Ok(modules) } else { Err("it has no `module` line".to_owned()) }
+        if is_named {
+            Ok(modules)
+        } else {
+            Err("it has no `module` line".to_owned())
+        }
     }
 
     /// Of the modules that can hold it, the one with the longest path, and then the nearest.
     fn folder_of(&self, from: &str, written: &str) -> Option<String> {
         let modules = self.modules.get_or_init(|| {
             let manifests = self.files.named(&[MANIFEST]);
-            manifests.flat_map(|path| self.modules_in(path)).flatten().collect()
+            manifests
+                .flat_map(|path| self.modules_in(path))
+                .flatten()
+                .collect()
         });
         let holders = modules.iter().filter_map(|module| {
             let rest = written.strip_prefix(&module.path)?;
             (rest.is_empty() || rest.starts_with('/')).then_some((module, rest))
         });
-        let nearness = |module: &Module| from.starts_with(&module.known_in).then_some(module.known_in.len());
-        let (module, rest) = holders.max_by_key(|(module, _)| (module.path.len(), nearness(module)))?;
+        let nearness = |module: &Module| {
+            from.starts_with(&module.known_in)
+                .then_some(module.known_in.len())
+        };
+        let (module, rest) =
+            holders.max_by_key(|(module, _)| (module.path.len(), nearness(module)))?;
         paths::join_folder(&module.folder, rest.trim_start_matches('/'))
     }
 
@@ -73,7 +88,10 @@ impl<'s> Go<'s> {
     fn package(&self, folder: &str) -> Arc<[Arc<str>]> {
         self.packages.get(folder, || {
             let below = self.files.snapshot.under(folder).iter();
-            below.filter(|path| path.ends_with(".go") && paths::folder(path) == folder).cloned().collect()
+            below
+                .filter(|path| path.ends_with(".go") && paths::folder(path) == folder)
+                .cloned()
+                .collect()
         })
     }
 
@@ -84,15 +102,20 @@ impl<'s> Go<'s> {
     }
 }
 
-impl<'s> Resolver<'s> for Go<'s> {
-    fn files(&self) -> &Files<'s> {
+impl Resolver for Go {
+    fn files(&self) -> &Files {
         &self.files
     }
 
     fn targets(&self, from: &str, import: &Import) -> Vec<Target> {
         let folder = self.folder_of(from, &import.written);
-        let files = folder.into_iter().flat_map(|folder| self.importable(&folder));
-        files.map(Target::File).chain([Target::Package(import.written.to_string())]).collect()
+        let files = folder
+            .into_iter()
+            .flat_map(|folder| self.importable(&folder));
+        files
+            .map(Target::File)
+            .chain([Target::Package(import.written.to_string())])
+            .collect()
     }
 
     fn locate(&self, from: &str, _: Scope, written: &str, names: &[String]) -> Option<Definition> {
@@ -102,7 +125,9 @@ impl<'s> Resolver<'s> for Go<'s> {
         };
         let declares = |file: &Arc<str>| {
             let links = self.files.links(file);
-            names.first().is_none_or(|name| links.is_some_and(|links| links.declares(FILE_SCOPE, name)))
+            names
+                .first()
+                .is_none_or(|name| links.is_some_and(|links| links.declares(FILE_SCOPE, name)))
         };
         let (file, inside) = (package.into_iter().find(declares)?, names.to_vec());
         Some(Definition { file, inside })

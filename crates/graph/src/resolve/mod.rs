@@ -43,7 +43,8 @@ impl Family {
             "Cargo.toml" => Some(Self::Rust),
             "go.mod" => Some(Self::Go),
             _ if PYTHON_MANIFESTS.contains(&name) => Some(Self::Python),
-            _ => (name.ends_with(".json") || name == "pnpm-workspace.yaml").then_some(Self::EcmaScript),
+            _ => (name.ends_with(".json") || name == "pnpm-workspace.yaml")
+                .then_some(Self::EcmaScript),
         }
     }
 
@@ -55,7 +56,7 @@ impl Family {
         }
     }
 
-    pub fn resolver<'s>(self, files: Arc<Files<'s>>) -> Box<dyn Resolver<'s> + 's> {
+    pub fn resolver(self, files: Arc<Files>) -> Box<dyn Resolver> {
         match self {
             Self::EcmaScript => Box::new(ecmascript::EcmaScript::new(files)),
             Self::Go => Box::new(go::Go::new(files)),
@@ -95,7 +96,11 @@ pub enum Role {
 
 impl Role {
     fn by_place(path: &str) -> Self {
-        if paths::in_test_folder(path) { Self::Helper } else { Self::Production }
+        if paths::in_test_folder(path) {
+            Self::Helper
+        } else {
+            Self::Production
+        }
     }
 }
 
@@ -117,14 +122,20 @@ fn digest(value: impl Hash) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(value)
 }
 
-pub trait Resolver<'s>: Send + Sync {
-    fn files(&self) -> &Files<'s>;
+pub trait Resolver: Send + Sync {
+    fn files(&self) -> &Files;
 
     fn targets(&self, from: &str, import: &Import) -> Vec<Target>;
 
     /// The file in which `names`, taken from the module `written`, are to be looked for. With no
     /// module, they are names that `from` neither declares nor imports.
-    fn locate(&self, from: &str, scope: Scope, written: &str, names: &[String]) -> Option<Definition>;
+    fn locate(
+        &self,
+        from: &str,
+        scope: Scope,
+        written: &str,
+        names: &[String],
+    ) -> Option<Definition>;
 
     /// For a file that [`Family::of_manifest`] names; `None` if it turns out to be no manifest.
     fn read_manifest(&self, path: &str) -> Option<Reading>;
@@ -156,7 +167,9 @@ pub trait Resolver<'s>: Send + Sync {
     }
 
     fn role(&self, path: &str) -> Role {
-        let Files { runners, snapshot, .. } = self.files();
+        let Files {
+            runners, snapshot, ..
+        } = self.files();
         // Some other command than the usual one may run these.
         let has_tests = || snapshot.suite(path).is_some_and(|suite| suite.tests > 0);
         let is_test = runners.is_named_as_test(path) && (runners.collects(path) || has_tests());

@@ -5,7 +5,10 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
-use sprag_grammars::imports::{INSTALLED_PACKAGES, SCRIPT_BUILD_FOLDERS, SCRIPT_BUILD_FORMATS, SCRIPT_BUILT_EXTENSIONS, SCRIPT_EXTENSIONS, lists};
+use sprag_grammars::imports::{
+    INSTALLED_PACKAGES, SCRIPT_BUILD_FOLDERS, SCRIPT_BUILD_FORMATS, SCRIPT_BUILT_EXTENSIONS,
+    SCRIPT_EXTENSIONS, lists,
+};
 
 use super::workspaces::{self, PACKAGE_JSON, Workspaces, split_specifier};
 use crate::files::Files;
@@ -15,8 +18,8 @@ const TOP: &str = if cfg!(windows) { "C:\\" } else { "/" };
 /// The repository is a level down, so that a path that leaves it finds nothing.
 const REPOSITORY: &str = "repository/";
 
-pub struct Layout<'s> {
-    pub files: Arc<Files<'s>>,
+pub struct Layout {
+    pub files: Arc<Files>,
     workspaces: OnceLock<Workspaces>,
 }
 
@@ -26,11 +29,15 @@ pub fn on_disk(path: &str) -> PathBuf {
 }
 
 fn below_top(path: &Path) -> Option<String> {
-    Some(path.to_str()?.strip_prefix(TOP)?.replace(MAIN_SEPARATOR, "/"))
+    Some(
+        path.to_str()?
+            .strip_prefix(TOP)?
+            .replace(MAIN_SEPARATOR, "/"),
+    )
 }
 
-impl<'s> Layout<'s> {
-    pub fn new(files: Arc<Files<'s>>) -> Self {
+impl Layout {
+    pub fn new(files: Arc<Files>) -> Self {
         let workspaces = OnceLock::new();
         Self { files, workspaces }
     }
@@ -55,13 +62,23 @@ impl<'s> Layout<'s> {
     /// The file at `path`, or the source that a build would make it from.
     pub fn file(&self, path: &str) -> Option<Arc<str>> {
         self.files.find(path).or_else(|| {
-            let stem = SCRIPT_BUILT_EXTENSIONS.split(' ').find_map(|end| path.strip_suffix(end))?;
+            let stem = SCRIPT_BUILT_EXTENSIONS
+                .split(' ')
+                .find_map(|end| path.strip_suffix(end))?;
             paths::folders(stem).find_map(|package| self.source(package, &stem[package.len()..]))
         })
     }
 
+    /// A wrong yes costs less than listing the snapshot, unless `extends` means a JSON file by it.
+    fn may_be_folder(&self, path: &str) -> bool {
+        self.files.find_in(path, ".json").is_none()
+            || !self.files.snapshot.under(&[path, "/"].concat()).is_empty()
+    }
+
     fn source(&self, package: &str, built: &str) -> Option<Arc<str>> {
-        let (_, inside) = built.split_once('/').filter(|(first, _)| lists(SCRIPT_BUILD_FOLDERS, first))?;
+        let (_, inside) = built
+            .split_once('/')
+            .filter(|(first, _)| lists(SCRIPT_BUILD_FOLDERS, first))?;
         self.files.find_in(package, PACKAGE_JSON)?;
         let mut stems = std::iter::successors(Some(inside), |stem| {
             let (first, rest) = stem.split_once('/')?;
@@ -69,23 +86,21 @@ impl<'s> Layout<'s> {
         });
         stems.find_map(|stem| {
             let stem = [package, "src/", stem].concat();
-            SCRIPT_EXTENSIONS.split(' ').find_map(|extension| self.files.find_in(&stem, extension))
+            SCRIPT_EXTENSIONS
+                .split(' ')
+                .find_map(|extension| self.files.find_in(&stem, extension))
         })
     }
 }
 
-pub struct Disk(Option<Arc<Layout<'static>>>);
+pub struct Disk(Option<Arc<Layout>>);
 
 impl Disk {
-    /// # Safety
-    ///
-    /// The disk must be dropped before `'s` ends. oxc_resolver asks for `'static`.
-    pub unsafe fn over<'s>(layout: Arc<Layout<'s>>) -> Self {
-        // SAFETY: only the lifetime changes, and the caller keeps the disk within it.
-        Self(Some(unsafe { std::mem::transmute::<Arc<Layout<'s>>, Arc<Layout<'static>>>(layout) }))
+    pub fn over(layout: Arc<Layout>) -> Self {
+        Self(Some(layout))
     }
 
-    fn locate(&self, path: &Path) -> io::Result<(&Layout<'static>, String)> {
+    fn locate(&self, path: &Path) -> io::Result<(&Layout, String)> {
         let layout = self.0.as_deref().ok_or(NotFound)?;
         Ok((layout, layout.in_repository(path).ok_or(NotFound)?))
     }
@@ -104,23 +119,36 @@ impl FileSystem for Disk {
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
         let (layout, path) = self.locate(path)?;
         let manifest = workspaces::read(&layout.files, &layout.files.find(&path).ok_or(NotFound)?);
-        Ok(manifest.ok().filter(|value| value.is_object()).ok_or(NotFound)?.to_string())
+        Ok(manifest
+            .ok()
+            .filter(|value| value.is_object())
+            .ok_or(NotFound)?
+            .to_string())
     }
 
-    /// Whatever is no file is taken for a folder, which saves listing the snapshot.
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        let is_file = match self.locate(path) {
-            Ok((layout, path)) => layout.file(&path).is_some(),
-            Err(_) if holds_links(path) => false,
-            Err(error) => return Err(error),
-        };
-        Ok(FileMetadata::new(is_file, !is_file, false))
+        if holds_links(path) {
+            return Ok(FileMetadata::new(false, true, false));
+        }
+        let (layout, path) = self.locate(path)?;
+        let is_file = layout.file(&path).is_some();
+        Ok(FileMetadata::new(
+            is_file,
+            !is_file && layout.may_be_folder(&path),
+            false,
+        ))
     }
 
     fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
         let metadata = self.metadata(path)?;
-        let is_link = path.parent().is_some_and(holds_links) && path.parent() != Some(Path::new(TOP)) && !holds_links(path);
-        Ok(if is_link { FileMetadata::new(false, false, true) } else { metadata })
+        let is_link = path.parent().is_some_and(holds_links)
+            && path.parent() != Some(Path::new(TOP))
+            && !holds_links(path);
+        Ok(if is_link {
+            FileMetadata::new(false, false, true)
+        } else {
+            metadata
+        })
     }
 
     fn read_link(&self, path: &Path) -> Result<PathBuf, ResolveError> {
@@ -136,5 +164,8 @@ impl FileSystem for Disk {
 fn holds_links(path: &Path) -> bool {
     let path = below_top(path).unwrap_or_default() + "/";
     let is_scope = |rest: &str| rest.starts_with('@') && rest.matches('/').count() == 1;
-    path == "/" || path.strip_prefix(INSTALLED_PACKAGES).is_some_and(|rest| rest.is_empty() || is_scope(rest))
+    path == "/"
+        || path
+            .strip_prefix(INSTALLED_PACKAGES)
+            .is_some_and(|rest| rest.is_empty() || is_scope(rest))
 }

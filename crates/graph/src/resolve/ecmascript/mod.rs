@@ -5,9 +5,12 @@ mod workspaces;
 
 use std::sync::Arc;
 
-use oxc_resolver::{ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+use oxc_resolver::{
+    ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
+};
 use sprag_grammars::imports::{
-    INSTALLED_PACKAGES, SCRIPT_CONDITIONS, SCRIPT_ENTRY_SETTINGS, SCRIPT_EXTENSION_ALIASES, SCRIPT_EXTENSIONS, SCRIPT_MAIN_FIELDS,
+    INSTALLED_PACKAGES, SCRIPT_CONDITIONS, SCRIPT_ENTRY_SETTINGS, SCRIPT_EXTENSION_ALIASES,
+    SCRIPT_EXTENSIONS, SCRIPT_MAIN_FIELDS,
 };
 use sprag_syntax::links::{Import, Scope};
 
@@ -17,15 +20,16 @@ use super::{Reading, Resolver, Target, digest};
 use crate::files::Files;
 use crate::{Definition, paths, settings};
 
-pub struct EcmaScript<'s> {
-    layout: Arc<Layout<'s>>,
-    /// One for each set of conditions. They share a cache, and nothing of theirs leaves this type.
+pub struct EcmaScript {
+    layout: Arc<Layout>,
+    /// One for each set of conditions. They share a cache.
     resolvers: [ResolverGeneric<Disk>; SCRIPT_CONDITIONS.len()],
 }
 
 fn options(conditions: &str) -> ResolveOptions {
     let words = |list: &str| list.split(' ').map(String::from).collect();
-    let aliases = SCRIPT_EXTENSION_ALIASES.map(|(written, meant)| (written.to_owned(), words(meant)));
+    let aliases =
+        SCRIPT_EXTENSION_ALIASES.map(|(written, meant)| (written.to_owned(), words(meant)));
     ResolveOptions {
         tsconfig: Some(TsconfigDiscovery::Auto),
         condition_names: words(conditions),
@@ -38,13 +42,15 @@ fn options(conditions: &str) -> ResolveOptions {
     }
 }
 
-impl<'s> EcmaScript<'s> {
-    pub fn new(files: Arc<Files<'s>>) -> Self {
+impl EcmaScript {
+    pub fn new(files: Arc<Files>) -> Self {
         let layout = Arc::new(Layout::new(files));
-        // SAFETY: only `resolvers` holds the disk, and `Self` does not outlive `'s`.
-        let disk = unsafe { Disk::over(layout.clone()) };
-        let first = ResolverGeneric::new_with_file_system(disk, options(SCRIPT_CONDITIONS[0]));
-        let resolvers = SCRIPT_CONDITIONS.map(|conditions| first.clone_with_options(options(conditions)));
+        let first = ResolverGeneric::new_with_file_system(
+            Disk::over(layout.clone()),
+            options(SCRIPT_CONDITIONS[0]),
+        );
+        let resolvers =
+            SCRIPT_CONDITIONS.map(|conditions| first.clone_with_options(options(conditions)));
         Self { layout, resolvers }
     }
 
@@ -52,9 +58,15 @@ impl<'s> EcmaScript<'s> {
     fn resolve(&self, from: &str, specifier: &str) -> Result<Arc<str>, String> {
         let is_relative = specifier.starts_with('.');
         let mut left = specifier.to_owned();
-        for resolver in self.resolvers.iter().take(if is_relative { 1 } else { usize::MAX }) {
+        for resolver in self
+            .resolvers
+            .iter()
+            .take(if is_relative { 1 } else { usize::MAX })
+        {
             let resolution = match resolver.resolve_file(on_disk(from), specifier) {
-                Err(ResolveError::TsconfigLoadFailed { .. }) => resolver.resolve(on_disk(paths::folder(from)), specifier),
+                Err(ResolveError::TsconfigLoadFailed { .. }) => {
+                    resolver.resolve(on_disk(paths::folder(from)), specifier)
+                }
                 resolution => resolution,
             };
             match resolution {
@@ -63,7 +75,10 @@ impl<'s> EcmaScript<'s> {
                 Err(_) => {}
             }
         }
-        let fallback = || self.by_outer_tsconfig(from, specifier).or_else(|| self.unbuilt(specifier));
+        let fallback = || {
+            self.by_outer_tsconfig(from, specifier)
+                .or_else(|| self.unbuilt(specifier))
+        };
         (!is_relative).then(fallback).flatten().ok_or(left)
     }
 
@@ -74,13 +89,24 @@ impl<'s> EcmaScript<'s> {
     /// A build of the package applies its aliases even to files that a nearer tsconfig claims.
     fn by_outer_tsconfig(&self, from: &str, specifier: &str) -> Option<Arc<str>> {
         let (files, resolver) = (&self.layout.files, &self.resolvers[0]);
-        let package = paths::folders(from).find(|folder| files.find_in(folder, PACKAGE_JSON).is_some());
-        let within = paths::folders(from).filter(|folder| folder.starts_with(package.unwrap_or_default()));
-        within.filter_map(|folder| files.find_in(folder, "tsconfig.json")).skip(1).find_map(|path| {
-            let tsconfig = resolver.resolve_tsconfig(on_disk(&path)).ok()?;
-            let (folder, context) = (on_disk(paths::folder(from)), &mut ResolveContext::default());
-            self.file(resolver.resolve_with_context(folder, specifier, Some(&tsconfig), context).ok()?.path())
-        })
+        let package =
+            paths::folders(from).find(|folder| files.find_in(folder, PACKAGE_JSON).is_some());
+        let within =
+            paths::folders(from).filter(|folder| folder.starts_with(package.unwrap_or_default()));
+        within
+            .filter_map(|folder| files.find_in(folder, "tsconfig.json"))
+            .skip(1)
+            .find_map(|path| {
+                let tsconfig = resolver.resolve_tsconfig(on_disk(&path)).ok()?;
+                let (folder, context) =
+                    (on_disk(paths::folder(from)), &mut ResolveContext::default());
+                self.file(
+                    resolver
+                        .resolve_with_context(folder, specifier, Some(&tsconfig), context)
+                        .ok()?
+                        .path(),
+                )
+            })
     }
 
     /// A workspace package whose manifest names only bundles is entered through its sources.
@@ -92,7 +118,10 @@ impl<'s> EcmaScript<'s> {
     }
 
     fn package(&self, specifier: &str) -> Target {
-        let installed = specifier.rsplit(INSTALLED_PACKAGES).next().unwrap_or(specifier);
+        let installed = specifier
+            .rsplit(INSTALLED_PACKAGES)
+            .next()
+            .unwrap_or(specifier);
         if installed.starts_with('.') {
             return Target::Missing;
         }
@@ -106,22 +135,38 @@ impl<'s> EcmaScript<'s> {
         let name = paths::name(path);
         let has_options = |text: String| text.contains("\"compilerOptions\"");
         let is_named_so = name.starts_with("tsconfig") || name.starts_with("jsconfig");
-        name.ends_with(".json") && (is_named_so || self.layout.files.snapshot.text(path).is_some_and(has_options))
+        name.ends_with(".json")
+            && (is_named_so
+                || self
+                    .layout
+                    .files
+                    .snapshot
+                    .text(path)
+                    .is_some_and(has_options))
     }
 }
 
 fn is_declaration(path: &str) -> bool {
-    [".d.ts", ".d.mts", ".d.cts"].iter().any(|end| path.ends_with(end))
+    [".d.ts", ".d.mts", ".d.cts"]
+        .iter()
+        .any(|end| path.ends_with(end))
 }
 
-impl<'s> Resolver<'s> for EcmaScript<'s> {
-    fn files(&self) -> &Files<'s> {
+impl Resolver for EcmaScript {
+    fn files(&self) -> &Files {
         &self.layout.files
     }
 
     fn targets(&self, from: &str, import: &Import) -> Vec<Target> {
         let written = &*import.written;
-        let is_linked = || !written.starts_with('.') && self.layout.workspaces().folders.contains_key(split_specifier(written).0);
+        let is_linked = || {
+            !written.starts_with('.')
+                && self
+                    .layout
+                    .workspaces()
+                    .folders
+                    .contains_key(split_specifier(written).0)
+        };
         match self.resolve(from, written) {
             Ok(file) if is_linked() => vec![Target::File(file), self.package(written)],
             Ok(file) => vec![Target::File(file)],
@@ -137,14 +182,17 @@ impl<'s> Resolver<'s> for EcmaScript<'s> {
 
     fn read_manifest(&self, path: &str) -> Option<Reading> {
         let is_tsconfig = self.is_tsconfig(path);
-        if path.contains(INSTALLED_PACKAGES) || !is_tsconfig && !MANIFESTS.contains(&paths::name(path)) {
+        if path.contains(INSTALLED_PACKAGES)
+            || !is_tsconfig && !MANIFESTS.contains(&paths::name(path))
+        {
             return None;
         }
-        let reading = workspaces::read(self.files(), path).and_then(|manifest| {
-            match (is_tsconfig && manifest.is_object()).then(|| self.resolvers[0].resolve_tsconfig(on_disk(path))) {
-                Some(Err(_)) => Err("a setting has the wrong type".to_owned()),
-                _ => Ok(digest(manifest.to_string())),
-            }
+        let reading = workspaces::read(self.files(), path).and_then(|manifest| match (is_tsconfig
+            && manifest.is_object())
+        .then(|| self.resolvers[0].resolve_tsconfig(on_disk(path)))
+        {
+            Some(Err(_)) => Err("a setting has the wrong type".to_owned()),
+            _ => Ok(digest(manifest.to_string())),
         });
         Some(reading)
     }
@@ -154,20 +202,32 @@ impl<'s> Resolver<'s> for EcmaScript<'s> {
         let is_missing = |base: &&str| {
             let base = paths::join(paths::folder(path), base).unwrap_or_default();
             let exists = |end| self.files().find_in(&base, end).is_some();
-            !base.contains(INSTALLED_PACKAGES) && !["", ".json", "/tsconfig.json"].into_iter().any(exists)
+            !base.contains(INSTALLED_PACKAGES)
+                && !["", ".json", "/tsconfig.json"].into_iter().any(exists)
         };
         let bases = settings::strings(&manifest, &["extends"]).into_iter();
-        let missing = bases.filter(|base| base.starts_with('.')).filter(is_missing);
-        missing.map(|base| format!("it extends {base}, which is not in the repository")).collect()
+        let missing = bases
+            .filter(|base| base.starts_with('.'))
+            .filter(is_missing);
+        missing
+            .map(|base| format!("it extends {base}, which is not in the repository"))
+            .collect()
     }
 
     fn entry_points(&self) -> Vec<Arc<str>> {
         let of_package = |manifest: &Arc<str>| {
             let package = workspaces::read(self.files(), manifest).unwrap_or_default();
-            let words = settings::strings(&package, &SCRIPT_ENTRY_SETTINGS).into_iter().flat_map(str::split_whitespace);
-            Vec::from_iter(words.filter_map(|word| self.resolve(manifest, &["./", word].concat()).ok()))
+            let words = settings::strings(&package, &SCRIPT_ENTRY_SETTINGS)
+                .into_iter()
+                .flat_map(str::split_whitespace);
+            Vec::from_iter(
+                words.filter_map(|word| self.resolve(manifest, &["./", word].concat()).ok()),
+            )
         };
-        self.files().named(&[PACKAGE_JSON]).flat_map(of_package).collect()
+        self.files()
+            .named(&[PACKAGE_JSON])
+            .flat_map(of_package)
+            .collect()
     }
 
     fn waits_for(&self, from: &str, target: &str) -> bool {

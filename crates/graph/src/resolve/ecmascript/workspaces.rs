@@ -21,24 +21,42 @@ pub struct Workspaces {
 
 pub fn read(files: &Files, manifest: &str) -> Result<Value, String> {
     let text = files.snapshot.text(manifest).unwrap_or_default();
-    if manifest.ends_with(".yaml") { settings::yaml(&text) } else { settings::json(&text) }
+    if manifest.ends_with(".yaml") {
+        settings::yaml(&text)
+    } else {
+        settings::json(&text)
+    }
 }
 
 impl Workspaces {
     pub fn of(files: &Files) -> Self {
-        let paths = files.named(&MANIFESTS).filter(|path| !path.contains(INSTALLED_PACKAGES));
+        let paths = files
+            .named(&MANIFESTS)
+            .filter(|path| !path.contains(INSTALLED_PACKAGES));
         let manifests: Vec<_> = paths.map(|path| (&**path, read(files, path))).collect();
-        let members: Vec<_> = manifests.iter().flat_map(|(path, read)| member_globs(path, read)).collect();
-        let packages = manifests.iter().filter(|(path, _)| path.ends_with(PACKAGE_JSON));
-        let packages: Vec<_> = packages.filter_map(|(path, read)| Some((paths::folder(path), read.as_ref().ok()?))).collect();
+        let members: Vec<_> = manifests
+            .iter()
+            .flat_map(|(path, read)| member_globs(path, read))
+            .collect();
+        let packages = manifests
+            .iter()
+            .filter(|(path, _)| path.ends_with(PACKAGE_JSON));
+        let packages: Vec<_> = packages
+            .filter_map(|(path, read)| Some((paths::folder(path), read.as_ref().ok()?)))
+            .collect();
         let mut workspaces = Self::default();
         let mut named = FxHashMap::default();
         for &(folder, package) in &packages {
             let name = package["name"].as_str().unwrap_or_default();
             named.entry(name).or_insert(folder);
-            let last_match = members.iter().rfind(|(glob, _)| glob.is_match(folder.trim_end_matches('/')));
+            let last_match = members
+                .iter()
+                .rfind(|(glob, _)| glob.is_match(folder.trim_end_matches('/')));
             if last_match.is_some_and(|(_, is_member)| *is_member) {
-                workspaces.folders.entry(name.to_owned()).or_insert(folder.to_owned());
+                workspaces
+                    .folders
+                    .entry(name.to_owned())
+                    .or_insert(folder.to_owned());
             }
         }
         for (folder, package) in packages {
@@ -49,19 +67,31 @@ impl Workspaces {
         workspaces
     }
 
-    fn add_dependency(&mut self, folder: &str, name: &str, source: &str, named: &FxHashMap<&str, &str>) {
+    fn add_dependency(
+        &mut self,
+        folder: &str,
+        name: &str,
+        source: &str,
+        named: &FxHashMap<&str, &str>,
+    ) {
         let (protocol, rest) = source.split_once(':').unwrap_or(("", source));
-        let real_name = rest.rsplit_once('@').map(|(real, _)| real).filter(|real| !real.is_empty());
+        let real_name = rest
+            .rsplit_once('@')
+            .map(|(real, _)| real)
+            .filter(|real| !real.is_empty());
         let linked = match protocol {
             _ if rest.starts_with('.') => paths::join_folder(folder, rest),
             "file" | "link" | "portal" => paths::join_folder(folder, rest),
-            "workspace" => named.get(real_name.unwrap_or(name)).map(|folder| folder.to_string()),
+            "workspace" => named
+                .get(real_name.unwrap_or(name))
+                .map(|folder| folder.to_string()),
             _ => None,
         };
         if let Some(linked) = linked {
             self.folders.entry(name.to_owned()).or_insert(linked);
         } else if protocol == "npm" {
-            self.renamed.insert(name.to_owned(), real_name.unwrap_or(rest).to_owned());
+            self.renamed
+                .insert(name.to_owned(), real_name.unwrap_or(rest).to_owned());
         }
     }
 }
@@ -69,24 +99,39 @@ impl Workspaces {
 /// Each with whether it adds members or takes them out. Below a broken manifest, all are members.
 fn member_globs(manifest: &str, read: &Result<Value, String>) -> Vec<(GlobMatcher, bool)> {
     let settings = ["workspaces", "packages"];
-    let patterns = read.as_ref().map_or(vec!["**"], |value| settings::strings(value, &settings));
+    let patterns = read
+        .as_ref()
+        .map_or(vec!["**"], |value| settings::strings(value, &settings));
     let compile = |pattern: &str| {
         let folder = globset::escape(paths::folder(manifest));
         let glob = paths::join(&folder, pattern.trim_start_matches('!'))?;
-        let glob = GlobBuilder::new(&glob).literal_separator(true).build().ok()?;
+        let glob = GlobBuilder::new(&glob)
+            .literal_separator(true)
+            .build()
+            .ok()?;
         Some((glob.compile_matcher(), !pattern.starts_with('!')))
     };
     patterns.into_iter().filter_map(compile).collect()
 }
 
 fn dependencies(package: &Value) -> impl Iterator<Item = (&str, &str)> {
-    let tables = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
-    let entries = tables.into_iter().filter_map(|table| package[table].as_object()).flatten();
+    let tables = [
+        "dependencies",
+        "devDependencies",
+        "optionalDependencies",
+        "peerDependencies",
+    ];
+    let entries = tables
+        .into_iter()
+        .filter_map(|table| package[table].as_object())
+        .flatten();
     entries.filter_map(|(name, source)| Some((&**name, source.as_str()?)))
 }
 
 /// A bare specifier's package, and the rest of it from the `/` on.
 pub fn split_specifier(specifier: &str) -> (&str, &str) {
-    let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    let slash = specifier
+        .match_indices('/')
+        .nth(usize::from(specifier.starts_with('@')));
     specifier.split_at(slash.map_or(specifier.len(), |(at, _)| at))
 }

@@ -19,8 +19,8 @@ const INIT: &str = "__init__.py";
 static STANDARD_LIBRARY: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| PYTHON_STANDARD_LIBRARY.split_ascii_whitespace().collect());
 
-pub struct Python<'s> {
-    files: Arc<Files<'s>>,
+pub struct Python {
+    files: Arc<Files>,
     roots: Memo<Arc<[Root]>>,
     /// For each top-level name, the roots of the projects that offer it.
     offers: OnceLock<FxHashMap<String, Vec<String>>>,
@@ -39,8 +39,8 @@ struct Home {
     file: Option<Arc<str>>,
 }
 
-impl<'s> Python<'s> {
-    pub fn new(files: Arc<Files<'s>>) -> Self {
+impl Python {
+    pub fn new(files: Arc<Files>) -> Self {
         Self {
             files,
             roots: Memo::default(),
@@ -51,7 +51,11 @@ impl<'s> Python<'s> {
     /// Nearest first.
     fn roots(&self, from: &str) -> Arc<[Root]> {
         let roots_at = |folder: &str| self.roots.get(folder, || self.roots_at(folder).into());
-        let all = || paths::folders(from).flat_map(|folder| roots_at(folder).to_vec()).collect();
+        let all = || {
+            paths::folders(from)
+                .flat_map(|folder| roots_at(folder).to_vec())
+                .collect()
+        };
         self.roots.get(&[paths::folder(from), "**"].concat(), all)
     }
 
@@ -62,26 +66,49 @@ impl<'s> Python<'s> {
             return Vec::new();
         }
         let named = project.map(|project| project.roots).unwrap_or_default();
-        let folders = named.into_iter().chain([folder.to_owned(), format!("{folder}src/")]);
+        let folders = named
+            .into_iter()
+            .chain([folder.to_owned(), format!("{folder}src/")]);
         folders.map(|folder| Root { folder, is_guess }).collect()
     }
 
     fn projects(&self) -> impl Iterator<Item = (&str, Project)> {
-        let mut folders: Vec<_> = self.files.named(&PYTHON_MANIFESTS).map(|path| paths::folder(path)).collect();
+        let mut folders: Vec<_> = self
+            .files
+            .named(&PYTHON_MANIFESTS)
+            .map(|path| paths::folder(path))
+            .collect();
         folders.sort_unstable();
         folders.dedup();
-        folders.into_iter().filter_map(|folder| Some((folder, Project::in_folder(&self.files, folder)?)))
+        folders
+            .into_iter()
+            .filter_map(|folder| Some((folder, Project::in_folder(&self.files, folder)?)))
     }
 
     fn offers(&self) -> &FxHashMap<String, Vec<String>> {
         self.offers.get_or_init(|| {
             let mut offers = FxHashMap::<_, Vec<_>>::default();
-            for (folder, project) in self.projects().filter(|(folder, _)| !paths::in_test_folder(folder)) {
+            for (folder, project) in self
+                .projects()
+                .filter(|(folder, _)| !paths::in_test_folder(folder))
+            {
                 for root in self.roots_at(folder) {
                     // The loose files beside a manifest are scripts, unless one is the project.
-                    let is_offered = |name: &&str| root.folder != folder || !name.ends_with(".py") || paths::module(name) == project.name;
-                    for name in self.top_level_names(&root.folder).iter().copied().filter(is_offered) {
-                        offers.entry(name.trim_end_matches(".py").to_owned()).or_default().push(root.folder.clone());
+                    let is_offered = |name: &&str| {
+                        root.folder != folder
+                            || !name.ends_with(".py")
+                            || paths::module(name) == project.name
+                    };
+                    for name in self
+                        .top_level_names(&root.folder)
+                        .iter()
+                        .copied()
+                        .filter(is_offered)
+                    {
+                        offers
+                            .entry(name.trim_end_matches(".py").to_owned())
+                            .or_default()
+                            .push(root.folder.clone());
                     }
                 }
             }
@@ -90,8 +117,15 @@ impl<'s> Python<'s> {
     }
 
     fn top_level_names(&self, root: &str) -> Vec<&str> {
-        let below = self.files.snapshot.under(root).iter().filter(|path| path.ends_with(".py"));
-        let mut names: Vec<_> = below.filter_map(|path| path[root.len()..].split('/').next()).collect();
+        let below = self
+            .files
+            .snapshot
+            .under(root)
+            .iter()
+            .filter(|path| path.ends_with(".py"));
+        let mut names: Vec<_> = below
+            .filter_map(|path| path[root.len()..].split('/').next())
+            .collect();
         names.dedup();
         names
     }
@@ -100,7 +134,8 @@ impl<'s> Python<'s> {
         let path = [folder, relative].concat();
         let file = match relative {
             "" => self.files.find_in(&path, INIT),
-            _ => (self.files.find_in(&path, "/__init__.py")).or_else(|| self.files.find_in(&path, ".py")),
+            _ => (self.files.find_in(&path, "/__init__.py"))
+                .or_else(|| self.files.find_in(&path, ".py")),
         };
         Home { path, file }
     }
@@ -109,7 +144,11 @@ impl<'s> Python<'s> {
         if home.file.as_ref().is_some_and(|file| !file.ends_with(INIT)) {
             return None;
         }
-        let slash = if paths::name(&home.path).is_empty() { "" } else { "/" };
+        let slash = if paths::name(&home.path).is_empty() {
+            ""
+        } else {
+            "/"
+        };
         self.home(&[&home.path, slash].concat(), name).file
     }
 
@@ -124,29 +163,42 @@ impl<'s> Python<'s> {
         let top = name.split('.').next().unwrap_or_default();
         let is_standard = STANDARD_LIBRARY.contains(top);
         let mut homes = Vec::new();
-        for root in self.roots(from).iter().filter(|root| !(root.is_guess && is_standard)) {
+        for root in self
+            .roots(from)
+            .iter()
+            .filter(|root| !(root.is_guess && is_standard))
+        {
             let home = self.home(&root.folder, &relative);
             // A test folder often mirrors the package that it tests, under the same name.
-            let is_it = home.file.as_ref().is_some_and(|file| **file != *from && !paths::in_test_folder(file));
+            let is_it = home
+                .file
+                .as_ref()
+                .is_some_and(|file| **file != *from && !paths::in_test_folder(file));
             homes.push(home);
             if is_it {
                 return homes;
             }
         }
         let others = (!is_standard).then(|| self.offers().get(top)).flatten();
-        homes.extend(others.into_iter().flatten().map(|root| self.home(root, &relative)));
+        homes.extend(
+            others
+                .into_iter()
+                .flatten()
+                .map(|root| self.home(root, &relative)),
+        );
         homes
     }
 
     /// The submodule of that name, or else the module itself.
     fn member(&self, homes: &[Home], name: Option<&str>) -> Option<Arc<str>> {
-        let submodule = name.and_then(|name| homes.iter().find_map(|home| self.submodule(home, name)));
+        let submodule =
+            name.and_then(|name| homes.iter().find_map(|home| self.submodule(home, name)));
         submodule.or_else(|| homes.iter().find_map(|home| home.file.clone()))
     }
 }
 
-impl<'s> Resolver<'s> for Python<'s> {
-    fn files(&self) -> &Files<'s> {
+impl Resolver for Python {
+    fn files(&self) -> &Files {
         &self.files
     }
 
@@ -157,14 +209,23 @@ impl<'s> Resolver<'s> for Python<'s> {
             _ if import.written.starts_with('.') => Target::Missing,
             _ => Target::Package(Vec::from_iter(import.written.split('.').chain(name)).join("/")),
         };
-        let mut targets: Vec<_> = import.bindings.iter().map(Binding::taken).map(target).collect();
+        let mut targets: Vec<_> = import
+            .bindings
+            .iter()
+            .map(Binding::taken)
+            .map(target)
+            .collect();
         targets.extend(targets.is_empty().then(|| target(None)));
         targets.dedup();
         targets
     }
 
     fn locate(&self, from: &str, _: Scope, written: &str, names: &[String]) -> Option<Definition> {
-        let dot = if written.is_empty() || written.ends_with('.') { "" } else { "." };
+        let dot = if written.is_empty() || written.ends_with('.') {
+            ""
+        } else {
+            "."
+        };
         let least = usize::from(written.is_empty());
         (least..=names.len()).rev().find_map(|taken| {
             let module = [written, dot, &names[..taken].join(".")].concat();
@@ -182,12 +243,16 @@ impl<'s> Resolver<'s> for Python<'s> {
     fn entry_points(&self) -> Vec<Arc<str>> {
         let of_project = |(folder, project): (&str, Project)| {
             let modules = project.entry_modules.iter();
-            Vec::from_iter(modules.filter_map(|module| self.member(&self.homes(folder, module), None)))
+            Vec::from_iter(
+                modules.filter_map(|module| self.member(&self.homes(folder, module), None)),
+            )
         };
         self.projects().flat_map(of_project).collect()
     }
 
     fn companions(&self, path: &str) -> Vec<Arc<str>> {
-        paths::folders(path).filter_map(|folder| self.files.find_in(folder, INIT)).collect()
+        paths::folders(path)
+            .filter_map(|folder| self.files.find_in(folder, INIT))
+            .collect()
     }
 }

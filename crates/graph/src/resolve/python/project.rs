@@ -1,7 +1,8 @@
 //! What the manifests in one folder say about Python's import path.
 
 use sprag_grammars::imports::{
-    PYTHON_ENTRY_SETTINGS, PYTHON_MANIFESTS, PYTHON_PACKAGE_SETTINGS, PYTHON_ROOT_KEYS, PYTHON_ROOT_SETTINGS,
+    PYTHON_ENTRY_SETTINGS, PYTHON_MANIFESTS, PYTHON_PACKAGE_SETTINGS, PYTHON_ROOT_KEYS,
+    PYTHON_ROOT_SETTINGS,
 };
 
 use crate::files::Files;
@@ -20,7 +21,10 @@ pub struct Project {
 impl Project {
     /// A manifest that cannot be read still marks its folder as a project.
     pub fn in_folder(files: &Files, folder: &str) -> Option<Self> {
-        let mut manifests = PYTHON_MANIFESTS.iter().filter_map(|name| files.find_in(folder, name)).peekable();
+        let mut manifests = PYTHON_MANIFESTS
+            .iter()
+            .filter_map(|name| files.find_in(folder, name))
+            .peekable();
         manifests.peek()?;
         let mut whole = Self::default();
         for part in manifests.flat_map(|path| Self::read(files, &path)) {
@@ -38,14 +42,17 @@ impl Project {
             false => Self::from_lines(&text),
         };
         let roots = project.roots.iter();
-        project.roots = roots.filter_map(|root| paths::join_folder(paths::folder(manifest), root)).collect();
+        project.roots = roots
+            .filter_map(|root| paths::join_folder(paths::folder(manifest), root))
+            .collect();
         Ok(project)
     }
 
     fn from_toml(text: &str) -> Result<Self, String> {
         let manifest = settings::toml(text)?;
         let strings = |paths: &[&str]| settings::strings(&manifest, paths).into_iter();
-        let parents = strings(&PYTHON_PACKAGE_SETTINGS).map(|package| paths::folder(package.trim_end_matches('/')));
+        let parents = strings(&PYTHON_PACKAGE_SETTINGS)
+            .map(|package| paths::folder(package.trim_end_matches('/')));
         let roots = strings(&PYTHON_ROOT_SETTINGS).flat_map(str::split_whitespace);
         let name = strings(&["project.name", "tool.poetry.name"]).next();
         Ok(Self {
@@ -62,14 +69,18 @@ impl Project {
         let mut lines = text.lines();
         while let Some(line) = lines.next() {
             let values = line.split('=').skip(1).map(str::trim_start);
-            let entries = values.filter(|value| value.trim_start_matches(is_path_part).starts_with(':'));
+            let entries =
+                values.filter(|value| value.trim_start_matches(is_path_part).starts_with(':'));
             project.entry_modules.extend(entries.map(entry_module));
             let (key, value) = line.split_once('=').unwrap_or_default();
             if PYTHON_ROOT_KEYS.contains(&key.trim()) {
-                let goes_on = |next: &&str| value.trim().is_empty() && next.starts_with([' ', '\t']);
+                let goes_on =
+                    |next: &&str| value.trim().is_empty() && next.starts_with([' ', '\t']);
                 let words = [value].into_iter().chain(lines.clone().take_while(goes_on));
                 let words = words.flat_map(|line| line.split(|letter| !is_path_part(letter)));
-                project.roots.extend(words.filter(|word| !word.is_empty()).map(String::from));
+                project
+                    .roots
+                    .extend(words.filter(|word| !word.is_empty()).map(String::from));
             }
         }
         project
@@ -77,5 +88,10 @@ impl Project {
 }
 
 fn entry_module(reference: &str) -> String {
-    reference.split(':').next().unwrap_or_default().trim().to_owned()
+    reference
+        .split(':')
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_owned()
 }

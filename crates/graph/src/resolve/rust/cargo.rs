@@ -20,8 +20,8 @@ const KINDS: [(&str, &str, &str); 4] = [
     ("example", "examples/", "autoexamples"),
 ];
 
-pub struct Cargo<'s> {
-    files: Arc<Files<'s>>,
+pub struct Cargo {
+    files: Arc<Files>,
     manifests: Memo<Option<Arc<Value>>>,
     packages: Memo<Arc<Package>>,
     libraries: OnceLock<FxHashMap<String, Arc<Package>>>,
@@ -61,7 +61,8 @@ impl Crate {
         let features = settings::strings(table, &["required-features"]);
         Self {
             is_production: !matches!(kind, "test" | "bench"),
-            is_tested: is_on("test", matches!(kind, "lib" | "bin" | "test")) && is_on("harness", true),
+            is_tested: is_on("test", matches!(kind, "lib" | "bin" | "test"))
+                && is_on("harness", true),
             required_features: features.into_iter().map(String::from).collect(),
         }
     }
@@ -74,13 +75,19 @@ impl Package {
             let rest = path.strip_prefix(folder);
             rest.is_some_and(|rest| !rest.strip_suffix("/main.rs").unwrap_or(rest).contains('/'))
         };
-        let found = || self.found_targets.iter().find(|(folder, _)| is_found_in(folder));
-        self.named_targets.get(path).or_else(|| found().map(|(_, found)| found))
+        let found = || {
+            self.found_targets
+                .iter()
+                .find(|(folder, _)| is_found_in(folder))
+        };
+        self.named_targets
+            .get(path)
+            .or_else(|| found().map(|(_, found)| found))
     }
 }
 
-impl<'s> Cargo<'s> {
-    pub fn new(files: Arc<Files<'s>>) -> Self {
+impl Cargo {
+    pub fn new(files: Arc<Files>) -> Self {
         Self {
             files,
             manifests: Memo::default(),
@@ -100,9 +107,13 @@ impl<'s> Cargo<'s> {
     /// The package that holds a file or a folder. Without a manifest, its layout tells.
     pub fn package(&self, path: &str) -> Arc<Package> {
         self.packages.get(paths::folder(path), || {
-            let is_package = |manifest: Arc<Value>| manifest.is_null() || manifest.get("package").is_some();
-            let with_manifest = paths::folders(path).find(|folder| self.manifest(folder).is_some_and(is_package));
-            let is_conventional = |folder: &&str| matches!(paths::name(folder.trim_end_matches('/')), "src" | "tests");
+            let is_package =
+                |manifest: Arc<Value>| manifest.is_null() || manifest.get("package").is_some();
+            let with_manifest =
+                paths::folders(path).find(|folder| self.manifest(folder).is_some_and(is_package));
+            let is_conventional = |folder: &&str| {
+                matches!(paths::name(folder.trim_end_matches('/')), "src" | "tests")
+            };
             let by_layout = || paths::folders(paths::folders(path).find(is_conventional)?).nth(1);
             match with_manifest.or_else(by_layout).unwrap_or_default() {
                 folder if folder == paths::folder(path) => self.read(folder).into(),
@@ -114,8 +125,13 @@ impl<'s> Cargo<'s> {
     /// Any package of the repository, by the name of its library.
     pub fn library_named(&self, name: &str) -> Option<&Arc<Package>> {
         let libraries = self.libraries.get_or_init(|| {
-            let packages = self.files.named(&[MANIFEST]).map(|manifest| self.package(manifest));
-            packages.map(|package| (package.library_name.clone(), package)).collect()
+            let packages = self
+                .files
+                .named(&[MANIFEST])
+                .map(|manifest| self.package(manifest));
+            packages
+                .map(|package| (package.library_name.clone(), package))
+                .collect()
         });
         libraries.get(name)
     }
@@ -123,13 +139,23 @@ impl<'s> Cargo<'s> {
     pub fn read(&self, folder: &str) -> Package {
         let manifest = self.manifest(folder).unwrap_or_default();
         let (package, library) = (&manifest["package"], &manifest["lib"]);
-        let name = package["name"].as_str().unwrap_or(paths::name(folder.trim_end_matches('/')));
-        let in_package = |path: &Value, default| paths::join(folder, path.as_str().unwrap_or(default)).unwrap_or_default();
+        let name = package["name"]
+            .as_str()
+            .unwrap_or(paths::name(folder.trim_end_matches('/')));
+        let in_package = |path: &Value, default| {
+            paths::join(folder, path.as_str().unwrap_or(default)).unwrap_or_default()
+        };
         let library_path = in_package(&library["path"], "src/lib.rs");
         let mut named_targets = BTreeMap::from([
             (library_path.clone(), Crate::new("lib", library)),
-            (in_package(&package["build"], "build.rs"), Crate::new("build", &Value::Null)),
-            ([folder, "src/main.rs"].concat(), Crate::new("bin", &Value::Null)),
+            (
+                in_package(&package["build"], "build.rs"),
+                Crate::new("build", &Value::Null),
+            ),
+            (
+                [folder, "src/main.rs"].concat(),
+                Crate::new("bin", &Value::Null),
+            ),
         ]);
         named_targets.extend(listed_targets(folder, &manifest));
         let found = KINDS.iter().filter(|(.., switch)| package[switch] != false);
@@ -141,16 +167,22 @@ impl<'s> Cargo<'s> {
             is_2015: package["edition"] == "2015" || package["edition"].is_null(),
             dependencies: self.dependencies(folder, &manifest),
             named_targets,
-            found_targets: found.map(|(kind, place, _)| ([folder, place].concat(), Crate::new(kind, &Value::Null))).collect(),
+            found_targets: found
+                .map(|(kind, place, _)| ([folder, place].concat(), Crate::new(kind, &Value::Null)))
+                .collect(),
         }
     }
 
     fn dependencies(&self, folder: &str, manifest: &Value) -> BTreeMap<String, Dependency> {
         let tables = ["dev-", "build-", ""].map(|kind| format!("{kind}dependencies"));
-        let tables = tables.into_iter().flat_map(|table| [format!("target.*.{table}"), table]);
+        let tables = tables
+            .into_iter()
+            .flat_map(|table| [format!("target.*.{table}"), table]);
         let tables = tables.flat_map(|table| settings::values(manifest, &table));
         let entries = tables.filter_map(Value::as_object).flatten();
-        entries.map(|(key, entry)| (key.replace('-', "_"), self.dependency(folder, key, entry))).collect()
+        entries
+            .map(|(key, entry)| (key.replace('-', "_"), self.dependency(folder, key, entry)))
+            .collect()
     }
 
     fn dependency(&self, folder: &str, key: &str, entry: &Value) -> Dependency {
@@ -160,10 +192,12 @@ impl<'s> Cargo<'s> {
                 Some((outer, settings::values(&manifest, setting).pop()?.clone()))
             })
         };
-        let inherited = (entry["workspace"] == true).then(|| outer(&format!("workspace.dependencies.{key}")));
+        let inherited =
+            (entry["workspace"] == true).then(|| outer(&format!("workspace.dependencies.{key}")));
         let (home, entry) = inherited.flatten().unwrap_or((folder, entry.clone()));
         let name = entry["package"].as_str().unwrap_or(key).to_owned();
-        let place = |(home, entry): (&str, Value)| paths::join_folder(home, entry["path"].as_str()?);
+        let place =
+            |(home, entry): (&str, Value)| paths::join_folder(home, entry["path"].as_str()?);
         let folder = place((home, entry)).or_else(|| place(outer(&format!("patch.*.{name}"))?));
         Dependency { name, folder }
     }
@@ -175,8 +209,15 @@ fn listed_targets(folder: &str, manifest: &Value) -> Vec<(String, Crate)> {
     for (kind, place, _) in KINDS {
         for table in manifest[kind].as_array().into_iter().flatten() {
             let name = table["name"].as_str().unwrap_or_default();
-            let usual = || vec![format!("{place}{name}.rs"), format!("{place}{name}/main.rs")];
-            let places = table["path"].as_str().map_or_else(usual, |path| vec![path.to_owned()]);
+            let usual = || {
+                vec![
+                    format!("{place}{name}.rs"),
+                    format!("{place}{name}/main.rs"),
+                ]
+            };
+            let places = table["path"]
+                .as_str()
+                .map_or_else(usual, |path| vec![path.to_owned()]);
             let places = places.iter().filter_map(|path| paths::join(folder, path));
             targets.extend(places.map(|path| (path, Crate::new(kind, table))));
         }

@@ -14,12 +14,12 @@ use super::{Reading, Resolver, Role, Target, digest};
 use crate::files::Files;
 use crate::{Definition, paths, settings};
 
-pub struct Rust<'s> {
-    modules: Modules<'s>,
+pub struct Rust {
+    modules: Modules,
 }
 
-impl<'s> Rust<'s> {
-    pub fn new(files: Arc<Files<'s>>) -> Self {
+impl Rust {
+    pub fn new(files: Arc<Files>) -> Self {
         let modules = Modules::new(files);
         Self { modules }
     }
@@ -31,36 +31,65 @@ impl<'s> Rust<'s> {
 
     /// The file of an `include!`.
     fn included(&self, from: &str, written: &str) -> Option<Arc<str>> {
-        self.files().find(&paths::join(paths::folder(from), written)?)
+        self.files()
+            .find(&paths::join(paths::folder(from), written)?)
     }
 
     fn is_test_only(&self, path: &str) -> bool {
-        self.files().links(path).is_some_and(|links| links.test_only)
+        self.files()
+            .links(path)
+            .is_some_and(|links| links.test_only)
     }
 }
 
-impl<'s> Resolver<'s> for Rust<'s> {
-    fn files(&self) -> &Files<'s> {
+impl Resolver for Rust {
+    fn files(&self) -> &Files {
         &self.modules.files
     }
 
     fn targets(&self, from: &str, import: &Import) -> Vec<Target> {
         if import.written.starts_with('.') {
-            return vec![self.included(from, &import.written).map_or(Target::Missing, Target::File)];
+            return vec![
+                self.included(from, &import.written)
+                    .map_or(Target::Missing, Target::File),
+            ];
         }
-        let ends = self.follow(from, import.scope, &Vec::from_iter(import.written.split("::")));
-        let files = ends.modules.into_iter().map(|(module, _)| Target::File(module.file));
-        files.chain(ends.packages.into_iter().map(Target::Package)).collect()
+        let ends = self.follow(
+            from,
+            import.scope,
+            &Vec::from_iter(import.written.split("::")),
+        );
+        let files = ends
+            .modules
+            .into_iter()
+            .map(|(module, _)| Target::File(module.file));
+        files
+            .chain(ends.packages.into_iter().map(Target::Package))
+            .collect()
     }
 
-    fn locate(&self, from: &str, scope: Scope, written: &str, names: &[String]) -> Option<Definition> {
+    fn locate(
+        &self,
+        from: &str,
+        scope: Scope,
+        written: &str,
+        names: &[String],
+    ) -> Option<Definition> {
         if written.starts_with('.') {
             let (file, inside) = (self.included(from, written)?, names.to_vec());
             return Some(Definition { file, inside });
         }
-        let path: Vec<_> = written.split_terminator("::").chain(names.iter().map(String::as_str)).collect();
+        let path: Vec<_> = written
+            .split_terminator("::")
+            .chain(names.iter().map(String::as_str))
+            .collect();
         let (Position { file, scope }, taken) = self.follow(from, scope, &path).modules.pop()?;
-        let mut inside: Vec<_> = self.files().links(&file)?.around(scope).map(|module| module.name.to_string()).collect();
+        let mut inside: Vec<_> = self
+            .files()
+            .links(&file)?
+            .around(scope)
+            .map(|module| module.name.to_string())
+            .collect();
         inside.reverse();
         inside.extend(path[taken..].iter().map(ToString::to_string));
         Some(Definition { file, inside })
@@ -69,14 +98,22 @@ impl<'s> Resolver<'s> for Rust<'s> {
     fn read_manifest(&self, path: &str) -> Option<Reading> {
         let text = self.files().snapshot.text(path)?;
         Some(settings::toml(&text).map(|manifest| {
-            let shared = ["workspace.dependencies.*.path", "workspace.dependencies.*.package", "patch.*.*.path"];
-            digest((self.modules.cargo.read(paths::folder(path)), settings::strings(&manifest, &shared)))
+            let shared = [
+                "workspace.dependencies.*.path",
+                "workspace.dependencies.*.package",
+                "patch.*.*.path",
+            ];
+            digest((
+                self.modules.cargo.read(paths::folder(path)),
+                settings::strings(&manifest, &shared),
+            ))
         }))
     }
 
     fn waits_for(&self, from: &str, target: &str) -> bool {
         let cargo = &self.modules.cargo;
-        cargo.package(from).folder != cargo.package(target).folder && self.modules.root(from) != self.modules.root(target)
+        cargo.package(from).folder != cargo.package(target).folder
+            && self.modules.root(from) != self.modules.root(target)
     }
 
     fn companions(&self, path: &str) -> Vec<Arc<str>> {
@@ -87,14 +124,21 @@ impl<'s> Resolver<'s> for Rust<'s> {
     }
 
     fn passages(&self, path: &str) -> Vec<(Box<str>, Arc<str>)> {
-        let (file, links) = (Arc::from(path), self.files().links(path).unwrap_or_default());
+        let (file, links) = (
+            Arc::from(path),
+            self.files().links(path).unwrap_or_default(),
+        );
         let mut passages = Vec::new();
         for module in &links.modules {
             let files = self.modules.files_of(path, &links, module).into_iter();
             passages.extend(files.map(|file| (module.name.clone(), file)));
         }
         let mut lookup = Lookup::new(&self.modules);
-        for import in links.imports.iter().filter(|import| import.when != When::Test) {
+        for import in links
+            .imports
+            .iter()
+            .filter(|import| import.when != When::Test)
+        {
             for name in import.bindings.iter().map(Binding::local) {
                 let modules = lookup.modules_named(&file, import).into_iter();
                 passages.extend(modules.map(|module| (name.unwrap_or("*").into(), module.file)));
@@ -117,11 +161,21 @@ impl<'s> Resolver<'s> for Rust<'s> {
 
     fn collection(&self, path: &str) -> Option<Vec<String>> {
         let conditions = |route: Route| {
-            let features = route.target.required_features.iter().map(|name| format!("required-features={name}"));
-            let conditions = route.conditions.into_iter().filter(|condition| **condition != *"test");
+            let features = route
+                .target
+                .required_features
+                .iter()
+                .map(|name| format!("required-features={name}"));
+            let conditions = route
+                .conditions
+                .into_iter()
+                .filter(|condition| **condition != *"test");
             Vec::from_iter(features.chain(conditions.map(String::from)))
         };
         let routes = self.modules.routes(&self.files().find(path)?).into_iter();
-        routes.filter(|route| route.target.is_tested).map(conditions).min_by_key(Vec::len)
+        routes
+            .filter(|route| route.target.is_tested)
+            .map(conditions)
+            .min_by_key(Vec::len)
     }
 }

@@ -12,9 +12,9 @@ use crate::lazy::{Memo, spread};
 use crate::paths;
 use crate::resolve::Family;
 
-pub struct Modules<'s> {
-    pub files: Arc<Files<'s>>,
-    pub cargo: Cargo<'s>,
+pub struct Modules {
+    pub files: Arc<Files>,
+    pub cargo: Cargo,
     declarations: Memo<Arc<[Declaration]>>,
     roots: Memo<Arc<str>>,
     /// Of every file, for those that are not declared in the usual place.
@@ -36,8 +36,8 @@ pub struct Route {
     pub test_only: bool,
 }
 
-impl<'s> Modules<'s> {
-    pub fn new(files: Arc<Files<'s>>) -> Self {
+impl Modules {
+    pub fn new(files: Arc<Files>) -> Self {
         Self {
             cargo: Cargo::new(files.clone()),
             files,
@@ -52,16 +52,29 @@ impl<'s> Modules<'s> {
         if module.inline {
             return Vec::new();
         }
-        let outer = links.around(module.parent).filter(|_| !module.name.is_empty());
-        let mut steps: Vec<_> = outer.map(|outer| outer.paths.first().unwrap_or(&outer.name)).collect();
+        let outer = links
+            .around(module.parent)
+            .filter(|_| !module.name.is_empty());
+        let mut steps: Vec<_> = outer
+            .map(|outer| outer.paths.first().unwrap_or(&outer.name))
+            .collect();
         steps.reverse();
         let inner: String = steps.iter().flat_map(|step| [step, "/"]).collect();
-        let usual = [format!("{}.rs", module.name), format!("{}/mod.rs", module.name)];
+        let usual = [
+            format!("{}.rs", module.name),
+            format!("{}/mod.rs", module.name),
+        ];
         let find = |path: &str| {
-            let places = if path.is_empty() { &usual[..] } else { &[path.to_owned()] };
+            let places = if path.is_empty() {
+                &usual[..]
+            } else {
+                &[path.to_owned()]
+            };
             let folders = self.child_folders(file, !path.is_empty() && steps.is_empty());
             folders.iter().find_map(|folder| {
-                let mut places = places.iter().filter_map(|place| paths::join(folder, &[&inner, &**place].concat()));
+                let mut places = places
+                    .iter()
+                    .filter_map(|place| paths::join(folder, &[&inner, &**place].concat()));
                 places.find_map(|place| self.files.find(&place))
             })
         };
@@ -74,27 +87,46 @@ impl<'s> Modules<'s> {
     /// `a.rs` keeps its modules in `a/`, unless it is a root or was itself found by `#[path]`.
     fn child_folders(&self, file: &str, by_path: bool) -> Vec<String> {
         let beside = paths::folder(file).to_owned();
-        if by_path || paths::name(file) == "mod.rs" || self.cargo.package(file).crate_at(file).is_some() {
+        if by_path
+            || paths::name(file) == "mod.rs"
+            || self.cargo.package(file).crate_at(file).is_some()
+        {
             return vec![beside];
         }
         vec![format!("{}/", paths::module(file)), beside]
     }
 
-    fn declared_in(&self, file: &Arc<str>, wanted: impl Fn(&Module) -> bool) -> Vec<(Arc<str>, Declaration)> {
+    fn declared_in(
+        &self,
+        file: &Arc<str>,
+        wanted: impl Fn(&Module) -> bool,
+    ) -> Vec<(Arc<str>, Declaration)> {
         let links = self.files.links(file).unwrap_or_default();
         let declare = |module: &Module| {
             let (file, module) = (file.clone(), module.clone());
             let children = self.files_of(&file, &links, &module);
             let declaration = Declaration { file, module };
-            children.into_iter().map(move |child| (child, declaration.clone()))
+            children
+                .into_iter()
+                .map(move |child| (child, declaration.clone()))
         };
-        links.modules.iter().filter(|module| wanted(module)).flat_map(declare).collect()
+        links
+            .modules
+            .iter()
+            .filter(|module| wanted(module))
+            .flat_map(declare)
+            .collect()
     }
 
     pub fn declarations(&self, path: &str) -> Arc<[Declaration]> {
         self.declarations.get(path, || {
             let usual = self.usual_declarations(path);
-            let any = || self.all_declarations().get(path).cloned().unwrap_or_default();
+            let any = || {
+                self.all_declarations()
+                    .get(path)
+                    .cloned()
+                    .unwrap_or_default()
+            };
             if usual.is_empty() { any() } else { usual }.into()
         })
     }
@@ -104,14 +136,24 @@ impl<'s> Modules<'s> {
         let folder = paths::folder(module);
         let beside = [folder.trim_end_matches('/'), ".rs"].concat();
         let inside = ["mod.rs", "lib.rs", "main.rs"].map(|name| [folder, name].concat());
-        let parents = inside.iter().chain([&beside]).filter_map(|parent| self.files.find(parent));
-        let declared = parents.flat_map(|parent| self.declared_in(&parent, |item| *item.name == *paths::name(module)));
-        declared.filter(|(child, _)| **child == *path).map(|(_, declaration)| declaration).collect()
+        let parents = inside
+            .iter()
+            .chain([&beside])
+            .filter_map(|parent| self.files.find(parent));
+        let declared = parents.flat_map(|parent| {
+            self.declared_in(&parent, |item| *item.name == *paths::name(module))
+        });
+        declared
+            .filter(|(child, _)| **child == *path)
+            .map(|(_, declaration)| declaration)
+            .collect()
     }
 
     fn all_declarations(&self) -> &FxHashMap<Arc<str>, Vec<Declaration>> {
         self.all_declarations.get_or_init(|| {
-            let declared = spread(self.files.sources(Family::Rust), |file| self.declared_in(file, |_| true));
+            let declared = spread(self.files.sources(Family::Rust), |file| {
+                self.declared_in(file, |_| true)
+            });
             let mut all = FxHashMap::<_, Vec<_>>::default();
             for (child, declaration) in declared.into_iter().flatten() {
                 all.entry(child).or_default().push(declaration);
@@ -126,11 +168,22 @@ impl<'s> Modules<'s> {
         let mut seen = FxHashSet::default();
         while let Some((root, conditions, test_only)) = pending.pop() {
             if let Some(target) = self.cargo.package(&root).crate_at(&root).cloned() {
-                routes.push(Route { root, target, conditions, test_only });
+                routes.push(Route {
+                    root,
+                    target,
+                    conditions,
+                    test_only,
+                });
             } else if seen.insert((root.clone(), test_only)) {
-                pending.extend(self.declarations(&root).iter().rev().map(|Declaration { file, module }| {
-                    (file.clone(), [&module.conditions[..], &conditions].concat(), test_only || module.test_only)
-                }));
+                pending.extend(self.declarations(&root).iter().rev().map(
+                    |Declaration { file, module }| {
+                        (
+                            file.clone(),
+                            [&module.conditions[..], &conditions].concat(),
+                            test_only || module.test_only,
+                        )
+                    },
+                ));
             }
         }
         routes
@@ -139,9 +192,21 @@ impl<'s> Modules<'s> {
     /// What `crate` means in `path`. A file that nothing declares is taken to be of its package's.
     pub fn root(&self, path: &str) -> Arc<str> {
         self.roots.get(path, || {
-            let declared = self.routes(path).into_iter().min_by_key(|route| !route.target.is_production);
-            let nearest = || paths::folders(path).find_map(|folder| ["lib.rs", "main.rs"].iter().find_map(|name| self.files.find_in(folder, name)));
-            declared.map(|route| route.root).or_else(nearest).unwrap_or_else(|| path.into())
+            let declared = self
+                .routes(path)
+                .into_iter()
+                .min_by_key(|route| !route.target.is_production);
+            let nearest = || {
+                paths::folders(path).find_map(|folder| {
+                    ["lib.rs", "main.rs"]
+                        .iter()
+                        .find_map(|name| self.files.find_in(folder, name))
+                })
+            };
+            declared
+                .map(|route| route.root)
+                .or_else(nearest)
+                .unwrap_or_else(|| path.into())
         })
     }
 }
