@@ -5,6 +5,7 @@ pub mod identity;
 pub mod imports;
 mod language;
 pub mod roles;
+pub mod strictness;
 pub mod testing;
 pub mod tools;
 

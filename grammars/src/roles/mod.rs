@@ -25,6 +25,16 @@ pub struct Table {
     pub roles: &'static [(Role, &'static str)],
     /// Words that are decisions even where the parser could make no sense of them.
     pub branch_words: &'static [&'static str],
+    /// What silences a checker: how a comment starts, white space aside, or a word of the code.
+    pub silencers: &'static [&'static str],
+    /// What a method calls its own object, unless it names a receiver.
+    pub receivers: &'static [&'static str],
+    /// The bases that make a class a list of constants.
+    pub enumerations: &'static [&'static str],
+    /// The file that marks the folder of a package; without one, each folder is a package.
+    pub manifest: Option<&'static str>,
+    /// What to put before and after a pattern, each in turn, until it parses.
+    pub pattern_contexts: &'static [(&'static str, &'static str)],
     /// Joins the parts of a qualified name.
     pub separator: &'static str,
     /// Whether a carriage return on its own ends a line.
@@ -79,6 +89,27 @@ pub enum Role {
     Attribute,
     /// A token of a macro body that is not ordinary code.
     MacroToken,
+
+    /// The body of a macro call, whether or not it is ordinary code.
+    MacroBody,
+
+    /// Declares a class, struct or interface.
+    Type,
+    /// Adds methods to a type that any file of the package may declare.
+    Extension,
+    /// Gives a type a second name.
+    Alias,
+    /// The name of a field or a method, if it stands directly in a type.
+    Member,
+    /// A field that has a position in place of a name.
+    Positional,
+    /// What an assignment sets: a field, if it is in a class body or belongs to the receiver.
+    Target,
+    /// Makes a constructor's parameter a field.
+    Promotion,
+
+    /// Holds one of the table's `silencers`, perhaps.
+    Directive,
 
     /// Holds a sequence of statements.
     Block,

@@ -6,14 +6,20 @@ pub(crate) mod cfg;
 mod macros;
 mod naming;
 mod outline;
+mod silencers;
 mod size;
+#[cfg(test)]
+mod tests;
+pub mod types;
 mod walk;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::naming::TOP_LEVEL;
 pub use self::outline::{Decision, Outline};
+pub use self::silencers::Silencer;
 use crate::Tree;
 pub use crate::tree::{MAX_BYTES, MAX_DEPTH, Unmeasured};
 
@@ -25,6 +31,9 @@ pub struct Measures {
     pub functions: Vec<Function>,
     /// The line of each branch keyword that is inside a parse error and outside any function.
     pub unparsed: Vec<u32>,
+    pub types: Vec<types::Part>,
+    /// In source order.
+    pub silencers: Vec<Silencer>,
     pub unmeasured: Option<Unmeasured>,
 }
 

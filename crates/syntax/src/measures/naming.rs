@@ -5,7 +5,8 @@ use sprag_grammars::roles::Role;
 use super::outline::Unit;
 use crate::Node;
 
-pub(super) const TOP_LEVEL: &str = "<top level>";
+/// The name of a file's code outside any function.
+pub const TOP_LEVEL: &str = "<top level>";
 const NAME_FIELDS: [&str; 4] = ["name", "key", "left", "property"];
 const MAX_SCOPE_DEPTH: usize = 64;
 const MAX_PART_CHARS: usize = 60;
@@ -17,6 +18,11 @@ pub(super) fn qualified(node: Node, outer: &Unit) -> String {
         false => own_name(node).or_else(|| is_anonymous(node).then(|| callback_name(node))),
     };
     within(outer, node, own)
+}
+
+/// A hash of a name, for facts that are only compared.
+pub(super) fn hash(name: &str) -> u32 {
+    xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32
 }
 
 /// Puts the names of `outer`, and of the scopes between it and `node`, before `own`.

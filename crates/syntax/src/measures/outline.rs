@@ -1,6 +1,6 @@
 //! Where each decision and each logical line of a file stands, and whose it is.
 
-use super::{Function, Measures, walk};
+use super::{Function, Measures, silencers, types, walk};
 use crate::{Node, Tree};
 
 /// One point of complexity.
@@ -35,7 +35,7 @@ impl Unit<'_> {
     }
 }
 
-/// A decision or a logical line, with the unit that it counts for.
+/// A node of interest, with the unit that it counts for.
 #[derive(Clone, Copy)]
 pub(super) struct Mark<'t> {
     pub node: Node<'t>,
@@ -49,6 +49,8 @@ pub struct Outline<'t> {
     pub(super) decisions: Vec<Mark<'t>>,
     /// In source order.
     pub(super) lines: Vec<Mark<'t>>,
+    /// What may be a type, a member or a silencer, outside test code and in source order.
+    pub(super) notes: Vec<Mark<'t>>,
     pub(super) unparsed: Vec<u32>,
 }
 
@@ -105,11 +107,14 @@ impl<'t> Outline<'t> {
         let in_production = |mark: &&Mark| !self.units[mark.unit].function.test_only;
         let lines = self.lines.iter().filter(in_production).count() as u32;
         let unmeasured = self.units[0].node.tree().unmeasured();
+        let (types, silencers) = (types::parts(&self), silencers::all(&self));
         let listed = self.units.into_iter().filter(Unit::is_listed);
         Measures {
             lines,
             functions: listed.map(|unit| unit.function).collect(),
             unparsed: self.unparsed,
+            types,
+            silencers,
             unmeasured,
         }
     }

@@ -14,6 +14,16 @@ const UNITS: Roles = Roles::of(&[
     Role::Initializer,
     Role::ClassBody,
 ]);
+const NOTED: Roles = Roles::of(&[
+    Role::Type,
+    Role::Extension,
+    Role::Alias,
+    Role::Member,
+    Role::Positional,
+    Role::Target,
+    Role::Promotion,
+    Role::Directive,
+]);
 const SKIPPABLE: Roles = Roles::of(&[Role::Inert, Role::Attribute, Role::Docstring]);
 const REGIONS: Roles = Roles::of(&[Role::Muted, Role::Outside, Role::Arms, Role::MacroToken]);
 
@@ -47,6 +57,7 @@ pub(super) fn walk(tree: &Tree) -> Outline<'_> {
             units: Vec::new(),
             decisions: Vec::new(),
             lines: Vec::new(),
+            notes: Vec::new(),
             unparsed: Vec::new(),
         },
         here: Region::default(),
@@ -67,6 +78,9 @@ impl<'t> Walker<'t> {
     /// Returns the index of the next node to visit.
     fn visit(&mut self, node: Node<'t>) -> u32 {
         let roles = node.roles();
+        if roles.overlaps(NOTED) {
+            self.note(node);
+        }
         if roles.overlaps(SKIPPABLE) && self.skips(node, roles) {
             return node.after();
         }
@@ -76,6 +90,18 @@ impl<'t> Walker<'t> {
         if roles.overlaps(REGIONS) {
             self.visit_region(node, roles);
         }
+        self.count_decision(node, roles);
+        self.count_size(node, roles);
+        node.index() + 1
+    }
+
+    fn note(&mut self, node: Node<'t>) {
+        let (unit, label) = (self.here.unit, "");
+        let mark = (!self.here.test_only).then_some(Mark { node, unit, label });
+        self.outline.notes.extend(mark);
+    }
+
+    fn count_decision(&mut self, node: Node<'t>, roles: Roles) {
         if node.tree().has_errors() {
             self.visit_damage(node);
         }
@@ -84,8 +110,6 @@ impl<'t> Walker<'t> {
         {
             self.decide(node, label);
         }
-        self.count_size(node, roles);
-        node.index() + 1
     }
 
     fn skips(&mut self, node: Node<'t>, roles: Roles) -> bool {

@@ -10,6 +10,8 @@ mod noise;
 mod parser;
 mod repair;
 mod roles;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 use sprag_grammars::Language;
@@ -147,6 +149,10 @@ impl Tree {
 
     /// The source, with `\n` for every line end.
     pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn source(&self) -> &String {
         &self.text
     }
 

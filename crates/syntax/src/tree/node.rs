@@ -45,6 +45,10 @@ impl<'t> Node<'t> {
         self.tree.names.field(self.slot().field)
     }
 
+    pub(crate) fn field_id(self) -> u16 {
+        self.slot().field
+    }
+
     pub fn is_named(self) -> bool {
         self.tree.names.is_named(self.slot().kind)
     }

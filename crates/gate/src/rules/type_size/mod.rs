@@ -1,0 +1,119 @@
+//! The `type-size` rule.
+
+mod cohesion;
+mod package;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use sprag_syntax::Measures;
+use sprag_syntax::measures::Outline;
+use sprag_syntax::measures::types::{Origin, Part};
+
+use self::package::Packages;
+use super::{Definition, Method, measured};
+use crate::ratchet::{Item, Measure, Place};
+use crate::{Change, Finding, Growth, Policy, Severity, Side};
+
+pub static RULE: Definition = Definition {
+    name: "type-size",
+    summary: "A class, struct or interface has more fields and methods than it may.",
+    explanation: "\
+Counts the distinct names among a type's fields and methods. Python and JavaScript count the \
+attributes set on `self` or `this`. Rust counts inherent `impl` blocks in any file of the crate, \
+and Go methods in any file of the package. Implementations of traits, the variants of an enum and \
+test code add nothing.
+
+A type that does several jobs has groups of members that share no state. The finding names them: \
+make each group a type of its own.",
+    default_severity: Severity::Block,
+    method: Method::Ratchet(&TypeSize),
+};
+
+struct TypeSize;
+
+impl Measure for TypeSize {
+    /// An edit that leaves every member's name alone costs nothing.
+    fn scope(&self, change: &Change) -> Vec<Arc<str>> {
+        let mut paths = change.sources();
+        paths.retain(|path| {
+            let [base, new] = [change.base, change.new].map(|side| side.files.measures(path));
+            !shapes(base.as_deref()).eq(shapes(new.as_deref()))
+        });
+        let homes = [change.base, change.new].map(|side| {
+            let extends =
+                |path: &&Arc<str>| has_part(side, path, |it| it.origin != Origin::Declared);
+            let mut packages = Packages::new(side, change.policy);
+            let homes = paths
+                .iter()
+                .filter(extends)
+                .flat_map(|path| packages.homes_of(path));
+            homes.collect::<Vec<_>>()
+        });
+        paths.extend(homes.into_iter().flatten());
+        paths
+    }
+
+    fn items(&self, side: &Side, policy: &Policy, paths: &[Arc<str>]) -> Vec<Item> {
+        let mut packages = Packages::new(side, policy);
+        let mut items = Vec::new();
+        for path in paths {
+            let measures = side.files.measures(path).unwrap_or_default();
+            for part in &measures.types {
+                let Some(pieces) = packages.pieces(path, part) else {
+                    continue;
+                };
+                let mut members: Vec<_> = pieces.iter().flat_map(|it| &it.1.members).collect();
+                members.sort_unstable();
+                members.dedup();
+                let place = Place {
+                    path: path.clone(),
+                    name: part.name.clone(),
+                    span: Some(part.span.clone()),
+                };
+                let limit = policy.limits_for(path).type_members;
+                items.push(measured::item(
+                    place,
+                    part.line,
+                    members.len() as u32,
+                    limit,
+                ));
+            }
+        }
+        items
+    }
+
+    fn advise(
+        &self,
+        side: &Side,
+        policy: &Policy,
+        item: &Item,
+        growth: Growth,
+        finding: &mut Finding,
+    ) {
+        let Place { path, name, .. } = &item.place;
+        finding.message = measured::message(name, "fields and methods", growth);
+        let measures = side.files.measures(path).unwrap_or_default();
+        let part = measures.types.iter().find(|part| part.name == *name);
+        let pieces = part.and_then(|part| Packages::new(side, policy).pieces(path, part));
+        let members = pieces
+            .into_iter()
+            .flatten()
+            .filter_map(|(path, part)| Some(Outline::of(&*side.files.tree(&path)?).members(&part)));
+        let mut seen = FxHashSet::default();
+        let mut members: Vec<_> = members.flatten().collect();
+        members.retain(|member| seen.insert(member.name.clone()));
+        finding.fix = cohesion::advice(&members);
+    }
+}
+
+fn shapes(measures: Option<&Measures>) -> impl Iterator<Item = (&str, &Origin, &[u32])> {
+    let parts = measures.into_iter().flat_map(|measures| &measures.types);
+    parts.map(|part| (&*part.name, &part.origin, &*part.members))
+}
+
+fn has_part(side: &Side, path: &str, wanted: fn(&Part) -> bool) -> bool {
+    side.files
+        .measures(path)
+        .is_some_and(|it| it.types.iter().any(wanted))
+}
