@@ -229,6 +229,22 @@ fn a_config_that_cannot_be_edited_is_named_and_the_gate_still_runs() {
 }
 
 #[test]
+fn uninstall_spares_an_entry_that_was_added_beside_sprags() {
+    let scratch = Scratch::new();
+    scratch.write("lefthook.yml", "pre-commit:\n  parallel: true\n");
+    scratch.must("sprag init --yes");
+    let ours = "    lint:\n      run: lint\n    sprag:";
+    let config = scratch.read("lefthook.yml").replacen("    sprag:", ours, 1);
+    scratch.write("lefthook.yml", &config);
+    let run = scratch.sh("sprag uninstall");
+    assert!(
+        run.code == 2 && run.stderr.contains("lefthook.yml"),
+        "{run:?}"
+    );
+    assert_eq!(scratch.read("lefthook.yml"), config);
+}
+
+#[test]
 fn the_rules_stand_once_in_linked_instruction_files() {
     let scratch = Scratch::new();
     scratch.write("AGENTS.md", "# Ours\r\n\r\nBe kind.");

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::editor::{Editor, read, untouched};
 use super::marked::{COMMENT, lines};
@@ -20,17 +20,16 @@ pub struct Entry<'a> {
 /// Whether the entry had to be added.
 pub fn add(editor: &mut Editor, path: &Path, entry: &Entry) -> Result<bool> {
     let text = read(path)?.unwrap_or_default();
-    let is_toml = path.extension().is_some_and(|suffix| suffix == "toml");
-    let before = parse(&text, is_toml).with_context(|| untouched(path))?;
+    let before = parse(path, &text).with_context(|| untouched(path))?;
     if runs_sprag(&before[entry.keys[0]]) {
         return Ok(false);
     }
-    let edited = if is_toml {
+    let edited = if is_toml(path) {
         COMMENT.insert(&text, text.len(), 0, entry.toml)
     } else {
         insert_yaml(&text, entry)
     };
-    let after = parse(&edited, is_toml).unwrap_or_default();
+    let after = parse(path, &edited).unwrap_or_default();
     ensure!(
         runs_sprag(&after[entry.keys[0]]) && keeps(&after, &before),
         "{}: sprag cannot edit its layout. Add this under `{}`:\n{}",
@@ -42,13 +41,49 @@ pub fn add(editor: &mut Editor, path: &Path, entry: &Entry) -> Result<bool> {
     Ok(true)
 }
 
+/// Leaves the config alone where somebody's own entry has come to rest on sprag's lines.
 pub fn remove(editor: &mut Editor, path: &Path) -> Result<()> {
+    let text = read(path).ok().flatten().unwrap_or_default();
+    if !COMMENT.is_in(&text) {
+        return Ok(());
+    }
+    let before = parse(path, &text).with_context(|| untouched(path))?;
+    let after = parse(path, &COMMENT.strip(&text)).unwrap_or_default();
+    ensure!(
+        keeps(&after, &without_sprag(before).unwrap_or_default()),
+        "{}: other entries share sprag's block, so take sprag's out by hand",
+        untouched(path)
+    );
     editor.unmark(path, &COMMENT, "")
 }
 
-fn parse(text: &str, is_toml: bool) -> Result<Value> {
+/// `None` for sprag's entry, and for what held nothing else.
+fn without_sprag(value: Value) -> Option<Value> {
+    if !runs_sprag(&value) {
+        return Some(value);
+    }
+    let is_entry = value["id"] == "sprag" || value["run"] == super::CHECK;
+    match value {
+        Value::Array(items) => {
+            let rest: Vec<_> = items.into_iter().filter_map(without_sprag).collect();
+            (!rest.is_empty()).then(|| rest.into())
+        }
+        Value::Object(map) if !is_entry => {
+            let keep = |(key, value)| Some((key, without_sprag(value)?));
+            let rest: Map<_, _> = map.into_iter().filter_map(keep).collect();
+            rest.keys().any(|key| key != "repo").then(|| rest.into())
+        }
+        _ => None,
+    }
+}
+
+fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|suffix| suffix == "toml")
+}
+
+fn parse(path: &Path, text: &str) -> Result<Value> {
     let text = text.trim_start_matches('\u{feff}');
-    Ok(if is_toml {
+    Ok(if is_toml(path) {
         toml::from_str(text)?
     } else {
         serde_saphyr::from_str(text)?

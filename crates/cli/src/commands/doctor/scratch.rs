@@ -14,6 +14,8 @@ use sprag_lab::process::{self, Echo, Finished};
 use sprag_repo::Repo;
 use tempfile::TempDir;
 
+use crate::commands::init::wiring::lasting_path;
+
 /// A hook manager may build its tools on the first run.
 const TIMEOUT: Duration = Duration::from_secs(600);
 /// Larger files are data, which no hook needs in order to start.
@@ -122,6 +124,7 @@ impl Scratch {
     pub fn shell(&self, line: &str, input: &str) -> Result<Finished> {
         let mut shell = self.command("sh");
         shell.args(["-c", line]);
+        shell.env("PATH", std::env::join_paths(lasting_path())?);
         process::run(shell, input, TIMEOUT, Echo::Nowhere)
     }
 

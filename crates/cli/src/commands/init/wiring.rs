@@ -1,7 +1,7 @@
 //! Puts the gate at each door of a clone, takes it away, and tells what that changed.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use sprag_gate::Policy;
@@ -62,10 +62,20 @@ fn note(editor: &mut Editor, changed: Result<Vec<&str>>) -> Result<()> {
     Ok(())
 }
 
+/// `PATH` as an agent or a hook will have it: without what `npx` has lent to this one run.
+pub fn lasting_path() -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let is_lent = |folder: &PathBuf| folder.ends_with("node_modules/.bin");
+    let by_npm = env::var_os("npm_execpath").is_some();
+    env::split_paths(&path)
+        .filter(|folder| !(by_npm && is_lent(folder)))
+        .collect()
+}
+
 fn is_on_path() -> bool {
     let names = ["sprag", "sprag.exe", "sprag.cmd"];
-    let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).any(|folder| names.iter().any(|name| folder.join(name).is_file()))
+    let holds_sprag = |folder: &PathBuf| names.iter().any(|name| folder.join(name).is_file());
+    lasting_path().iter().any(holds_sprag)
 }
 
 /// Lists the files, then the advice. Fails if any part did.

@@ -1,0 +1,104 @@
+# A tag such as v0.1.0 builds every package, and publishes once the `release` environment allows.
+# Run by hand, it only builds.
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: ubuntu-latest, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: macos-latest, target: aarch64-apple-darwin }
+          - { runner: windows-latest, target: x86_64-pc-windows-msvc }
+    runs-on: ${{ matrix.runner }}
+    steps:
+      # The hook templates reach their crate through a link, and are embedded byte for byte.
+      - run: git config --global core.symlinks true && git config --global core.autocrlf false
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          manylinux: "2_28"
+          args: --release --out wheels
+      - name: See the installed wheel gate a new repository
+        run: |
+          pip install --no-index wheels/*.whl
+          git init "$RUNNER_TEMP/trial"
+          cd "$RUNNER_TEMP/trial"
+          sprag init --yes
+          sprag doctor
+      - name: Archive the binary with its man page and completions
+        env:
+          NAME: sprag-${{ matrix.target }}
+        run: |
+          python -m zipfile -e wheels/*.whl unpacked
+          mkdir "$NAME" archives
+          install unpacked/*.data/scripts/* "$NAME"
+          cp LICENSE README.md "$NAME"
+          sprag generate man > "$NAME/sprag.1"
+          for shell in bash zsh fish powershell; do
+            sprag generate completions "$shell" > "$NAME/sprag.$shell"
+          done
+          tar czf "archives/$NAME.tar.gz" "$NAME"
+      - uses: actions/upload-artifact@v6
+        with:
+          name: ${{ matrix.target }}
+          path: |
+            wheels
+            archives
+
+  publish:
+    if: github.event_name == 'push'
+    needs: build
+    runs-on: ubuntu-latest
+    environment: release
+    permissions:
+      contents: write
+      id-token: write
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - name: The tag names this version
+        run: grep -qx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - uses: actions/download-artifact@v7
+        with:
+          path: target/dist
+          merge-multiple: true
+      - run: tools/package.py npm target/dist/wheels/*.whl --out target/dist/npm
+      - run: cargo publish --workspace --locked
+        env:
+          CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: target/dist/wheels
+      - name: Publish to npm
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          npm publish ./target/dist/npm/*.tgz
+      - run: gh release create "$GITHUB_REF_NAME" --generate-notes target/dist/archives/*
+        env:
+          GH_TOKEN: ${{ github.token }}
