@@ -7,6 +7,8 @@ name: sprag
 
 on:
   pull_request_target:
+    # A check belongs to the commit, so a run against a laxer branch would pass it here too.
+    branches: [main, master]
     types: [opened, synchronize, reopened, edited, labeled]
   merge_group:
   push:
