@@ -10,23 +10,18 @@ use super::Wire;
 use crate::guards::steps::{ERREXIT, Job, LENIENT, Step, Tracer, quote};
 
 const HOOKS: &str = "pre-commit pre-merge-commit pre-push";
-const PRE_COMMIT: &str = ".pre-commit-config.yaml";
-/// In the order in which lefthook looks for them.
-const LEFTHOOK: [&str; 8] = [
-    "lefthook.yml",
-    ".lefthook.yml",
-    "lefthook.yaml",
-    ".lefthook.yaml",
-    "lefthook.toml",
-    ".lefthook.toml",
-    "lefthook.json",
-    ".config/lefthook.yml",
+const PRE_COMMIT: [&str; 3] = [
+    "prek.toml",
+    ".pre-commit-config.yaml",
+    ".pre-commit-config.yml",
 ];
+const LEFTHOOK_STEMS: [&str; 3] = ["lefthook", ".lefthook", ".config/lefthook"];
+const LEFTHOOK_EXTENSIONS: [&str; 4] = ["yml", "yaml", "toml", "json"];
 const LEFTHOOK_FILTERS: &str = "skip only glob exclude files file_types root exclude_tags";
 const PRE_COMMIT_FILTERS: &str = "files exclude types types_or exclude_types";
 
 pub fn is_config(path: &str) -> bool {
-    path == PRE_COMMIT || name_of(path).contains("lefthook")
+    PRE_COMMIT.contains(&path) || name_of(path).contains("lefthook")
 }
 
 fn door(hook: &str) -> String {
@@ -67,10 +62,10 @@ fn filters(holder: &Value, keys: &str) -> Vec<Condition> {
 }
 
 fn lefthook(tracer: &Tracer) -> Vec<Wire> {
-    let Some(path) = LEFTHOOK
-        .into_iter()
-        .find(|path| tracer.files.contains(path))
-    else {
+    let mut paths = LEFTHOOK_STEMS
+        .iter()
+        .flat_map(|stem| LEFTHOOK_EXTENSIONS.map(|it| format!("{stem}.{it}")));
+    let Some(path) = &paths.find(|path| tracer.files.contains(path)) else {
         return Vec::new();
     };
     let local_path = path.replace("lefthook", "lefthook-local");
@@ -112,16 +107,23 @@ fn lefthook_jobs(tracer: &Tracer, holder: &Value, outer: &Step) -> Vec<Job> {
 }
 
 fn pre_commit(tracer: &Tracer) -> Vec<Wire> {
-    let config = tracer.runners.document(PRE_COMMIT);
+    let Some(path) = PRE_COMMIT
+        .into_iter()
+        .find(|path| tracer.files.contains(path))
+    else {
+        return Vec::new();
+    };
+    let config = tracer.runners.document(path);
     let hooks = items(&config["repos"])
         .iter()
         .flat_map(|repo| items(&repo["hooks"]).iter().map(move |hook| (repo, hook)));
     hooks
-        .flat_map(|(repo, hook)| pre_commit_hook(tracer, &config, repo, hook))
+        .flat_map(|(repo, hook)| pre_commit_hook(tracer, path, repo, hook))
         .collect()
 }
 
-fn pre_commit_hook(tracer: &Tracer, config: &Value, repo: &Value, hook: &Value) -> Vec<Wire> {
+fn pre_commit_hook(tracer: &Tracer, path: &str, repo: &Value, hook: &Value) -> Vec<Wire> {
+    let config = &*tracer.runners.document(path);
     let is_published = repo["repo"] != "local" && text(&hook["id"]).starts_with("sprag");
     let entry = hook["entry"].as_str().unwrap_or(if is_published {
         "sprag check --staged"
@@ -129,7 +131,7 @@ fn pre_commit_hook(tracer: &Tracer, config: &Value, repo: &Value, hook: &Value) 
         ""
     });
     let always = hook["always_run"].as_bool().unwrap_or(is_published);
-    let mut step = Step::of(PRE_COMMIT);
+    let mut step = Step::of(path);
     if !always {
         let filters = [
             filters(hook, PRE_COMMIT_FILTERS),
@@ -173,9 +175,14 @@ fn stages(config: &Value, hook: &Value, is_published: bool) -> Vec<String> {
         .or(config.get("default_stages").filter(|_| !is_published));
     let chosen: Option<Vec<String>> =
         chosen.map(|stages| texts(stages).into_iter().map(modern).collect());
+    let by_default = || {
+        chosen
+            .clone()
+            .unwrap_or_else(|| vec!["pre-commit".to_owned()])
+    };
     let installed = config
         .get("default_install_hook_types")
-        .map_or(vec!["pre-commit".to_owned()], texts);
+        .map_or_else(by_default, texts);
     let runs = |stage: &String| {
         listed(HOOKS, stage) && chosen.as_ref().is_none_or(|chosen| chosen.contains(stage))
     };

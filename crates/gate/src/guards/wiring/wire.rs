@@ -48,6 +48,9 @@ impl Wire {
             wire.conditions
                 .extend(job.steps[..at].iter().filter_map(tampering));
             wire.conditions.extend(environment(step));
+            let is_elsewhere = !step.folder.is_empty();
+            wire.conditions
+                .extend(is_elsewhere.then(|| Condition::new(format!("runs in `{}`", step.folder))));
             Some(wire)
         };
         let triggered = |wire: Self| {
@@ -174,6 +177,9 @@ fn environment(step: &Step) -> impl Iterator<Item = Condition> {
             && !listed("GIT_DEPTH GITHUB_TOKEN", name)
             || listed("PATH BASH_ENV", name)
     };
-    let steering = step.variables.iter().filter(move |(name, _)| steers(name));
+    let steering = step
+        .variables
+        .iter()
+        .filter(move |(name, value)| steers(name) && !value.starts_with("$PATH:"));
     steering.map(|(name, value)| Condition::new(format!("runs with `{name}` set to `{value}`")))
 }
