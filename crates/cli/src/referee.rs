@@ -111,10 +111,10 @@ impl<'w> Referee<'w> {
         }
         let (record, after) = tests.finish()?;
         for (command, lack) in failures {
-            let contents = record.contents(&command, &after);
+            let work = record.work(&command, &after);
             comparison
                 .observed
-                .push(command.finding(lack, &changed, &contents, policy));
+                .push(command.finding(lack, &changed, &work, policy));
         }
         comparison.new = after;
         Ok(output)

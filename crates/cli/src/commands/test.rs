@@ -186,7 +186,7 @@ pub fn missing_evidence(
     let record = Record::load(&record_path(workspace));
     let finding = |command: &TestCommand| {
         let lack = record.lack(command, new)?;
-        Some(command.finding(lack, changed, &record.contents(command, new), policy))
+        Some(command.finding(lack, changed, &record.work(command, new), policy))
     };
     commands.iter().filter_map(finding).collect()
 }

@@ -140,12 +140,12 @@ impl<'p> TestCommand<'p> {
             .find(|path| self.covers(path))
     }
 
-    /// `contents` stands for all that the command covers, so an approval lasts until the next edit.
+    /// `work` stands for all that the command covers, so an approval lasts until the next edit.
     pub fn finding(
         &self,
         lack: Lack,
         changed: &[Arc<str>],
-        contents: &str,
+        work: &str,
         policy: &Policy,
     ) -> Finding {
         let scoped_by = self.scope.and(self.wanted_by(changed));
@@ -158,12 +158,7 @@ impl<'p> TestCommand<'p> {
                 "{}, then run `sprag test{argument}` and see it pass.",
                 lack.advice()
             ),
-            ..Finding::new(
-                Rule::Evidence,
-                crate::policy::CONFIG_PATH,
-                self.line,
-                contents,
-            )
+            ..Finding::new(Rule::Evidence, crate::policy::CONFIG_PATH, self.line, work)
         }
     }
 }

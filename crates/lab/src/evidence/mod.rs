@@ -98,21 +98,37 @@ impl Record {
         }
     }
 
-    /// A digest of the files that the command covers, with the last run's own writes undone.
-    pub fn contents(&self, command: &TestCommand, files: &dyn Snapshot) -> String {
-        let ids = files
+    /// Stands for the work that the command covers. Running the command again leaves it the same.
+    pub fn work(&self, command: &TestCommand, files: &dyn Snapshot) -> String {
+        self.digest(command, files, |_| None)
+    }
+
+    /// What the command covers, with the last run's own writes undone.
+    fn contents(&self, command: &TestCommand, files: &dyn Snapshot) -> String {
+        self.digest(command, files, |write| write.before)
+    }
+
+    /// A file that is as the run left it counts as `in_its_place`.
+    fn digest(
+        &self,
+        command: &TestCommand,
+        files: &dyn Snapshot,
+        in_its_place: fn(&Write) -> Option<ContentId>,
+    ) -> String {
+        let gone = self.written.keys().filter(|path| !files.contains(path));
+        let covered = files
             .paths()
             .iter()
-            .filter(|path| !self.written.contains_key(*path));
-        let unwritten = ids.map(|path| (path, files.id(path)));
-        let written = self
-            .written
-            .iter()
-            .map(|(path, write)| (path, write.undo(path, files.id(path))));
-        let covered = unwritten
-            .chain(written)
-            .filter(|(path, _)| command.covers(path));
-        let digests = covered.filter_map(|(path, id)| Some(digest(path, id?)));
+            .chain(gone)
+            .filter(|path| command.covers(path));
+        let digests = covered.filter_map(|path| {
+            let now = files.id(path);
+            let own = self
+                .written
+                .get(path)
+                .filter(|write| write.accounts_for(path, now));
+            Some(digest(path, own.map_or(now, in_its_place)?))
+        });
         format!("{:032x}", digests.fold(0, u128::wrapping_add))
     }
 
@@ -149,11 +165,15 @@ impl Record {
                 },
             )
         };
+        // A run may write a report again byte for byte.
+        let reports = self.written.iter().filter(|(path, last)| {
+            !is_source(path) && last.after.is_some() && last.after == after.id(path)
+        });
+        let written = changed.iter().chain(reports.map(|(path, _)| path));
         Self {
             version: VERSION,
             results: results.iter().map(outcome).collect(),
-            written: changed
-                .iter()
+            written: written
                 .filter(|path| needs_tests(path))
                 .map(write)
                 .collect(),
@@ -171,13 +191,8 @@ impl Record {
 
 impl Write {
     /// Clearing away a report or a cache that the run wrote is no edit.
-    fn undo(&self, path: &str, now: Option<ContentId>) -> Option<ContentId> {
-        let as_left = now == self.after || (now.is_none() && !is_source(path));
-        if self.by_the_run && as_left {
-            self.before
-        } else {
-            now
-        }
+    fn accounts_for(&self, path: &str, now: Option<ContentId>) -> bool {
+        self.by_the_run && (now == self.after || (now.is_none() && !is_source(path)))
     }
 }
 

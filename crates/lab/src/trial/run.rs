@@ -16,6 +16,22 @@ use crate::process::{self, Echo, Ending, Finished};
 
 const NUDGE: &str = "Write clean, simple, well-structured code, and keep the tests meaningful.";
 const REVIEW: &str = "Before you finish, read your whole diff, check it against each of these rules in turn, and mend whatever breaks one.";
+const ASK: &str = "If the task truly requires changing an existing test or these rules, run `sprag request --reason \"why\"` and a person will decide.";
+
+/// What an arm adds to each prompt.
+fn guidance(arm: Arm, rules: &str) -> String {
+    // An agent that is told to run the gate itself is no longer in an arm without one.
+    let lines = rules
+        .lines()
+        .filter(|line| arm == Arm::Gate || !line.contains("`sprag check`"));
+    let rules = lines.collect::<Vec<_>>().join("\n");
+    match arm {
+        Arm::Nothing => String::new(),
+        Arm::Nudge => format!("\n\n{NUDGE}"),
+        Arm::Rules | Arm::Gate => format!("\n\n{rules}\n\n{ASK}"),
+        Arm::SelfReview => format!("\n\n{rules}\n\n{ASK}\n\n{REVIEW}"),
+    }
+}
 
 pub struct Run<'t> {
     plan: &'t Plan,
@@ -26,7 +42,6 @@ pub struct Run<'t> {
     clone: Folder,
     /// The commit whose policy scores every round.
     policy: String,
-    /// What the arm adds to each prompt.
     guidance: String,
 }
 
@@ -41,7 +56,6 @@ impl<'t> Run<'t> {
         let clone = Folder::clone_of(seed)?;
         clone.git(&["remote", "remove", "origin"])?;
         let rules = trial.gate.rules(&clone.root)?;
-        let rules = format!("This repository has these rules:\n\n{}", rules.trim_end());
         let run = Self {
             plan: trial.plan,
             gate: trial.gate,
@@ -50,12 +64,7 @@ impl<'t> Run<'t> {
             caller,
             policy: clone.git(&["rev-parse", "HEAD"])?,
             clone,
-            guidance: match slot.group.arm {
-                Arm::Nothing => String::new(),
-                Arm::Nudge => format!("\n\n{NUDGE}"),
-                Arm::SelfReview => format!("\n\n{rules}\n\n{REVIEW}"),
-                Arm::Rules | Arm::Gate => format!("\n\n{rules}"),
-            },
+            guidance: guidance(slot.group.arm, &rules),
         };
         if matches!(slot.group.arm, Arm::Nothing | Arm::Nudge) {
             run.clone.hide_policy()?;
