@@ -8,7 +8,7 @@ mod lazy;
 pub mod manifests;
 mod memory;
 mod names;
-mod paths;
+pub mod paths;
 mod resolve;
 mod rewiring;
 pub mod runners;

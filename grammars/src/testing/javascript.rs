@@ -34,7 +34,7 @@ const SHAPES: Table<Shape> = &[
     ("subscript_expression", Plain(Op::Index, "object index")),
     ("unary_expression", Named(Op::Unary, "operator", "argument")),
     ("binary_expression", Named(Op::Binary, "operator", "left right")),
-    ("await_expression", Plain(Op::Await, "0")),
+    ("await_expression", Fixed(Op::Await, "await", "0")),
     ("required_parameter optional_parameter", Plain(Op::Parameter, "pattern value")),
     ("assignment_pattern", Plain(Op::Parameter, "left right")),
     ("class_declaration abstract_class_declaration class", Named(Op::Class, "name", "1 body")),

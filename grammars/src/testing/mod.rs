@@ -93,18 +93,13 @@ fn entries<T: Copy>(table: Table<T>) -> impl Iterator<Item = (&'static str, T)> 
     table.iter().flat_map(names)
 }
 
-const TEST_FOLDERS: &str = "test tests __tests__ __mocks__ spec specs e2e testutil testutils \
-    test-utils test_utils test-helpers test_helpers test-support test_support";
-
-/// Whether the path reads as that of test code, by the conventions of any framework.
-pub fn is_test_path(path: &str) -> bool {
-    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
-    let mut parts = file.split('.');
-    let stem = parts.next().unwrap_or_default();
-    let is_listed = |name: &str| TEST_FOLDERS.split(' ').any(|listed| listed == name);
-    let is_marked = |name: &str| name.starts_with("test_") || name.ends_with("_test");
-    let mut names = folders.split('/').chain(parts).chain([stem]);
-    names.any(is_listed) || is_marked(stem) || stem.ends_with("_tests") || stem == "conftest"
+/// Whether a file that no runner collects is named like a helper of tests, as `test-utils` is.
+pub fn is_helper_name(stem: &str) -> bool {
+    let rest = stem.strip_prefix("test").unwrap_or_default();
+    let rest = rest.trim_start_matches(['-', '_']).to_lowercase();
+    ["util", "helper", "support", "fixture", "data", "case"]
+        .iter()
+        .any(|role| rest.starts_with(role))
 }
 
 /// Error types that take in most others, an assertion's failure included.

@@ -35,7 +35,7 @@ const SHAPES: Table<Shape> = &[
     ("not_operator", Fixed(Op::Unary, "not", "argument")),
     ("unary_operator", Named(Op::Unary, "operator", "argument")),
     ("binary_operator boolean_operator", Named(Op::Binary, "operator", "left right")),
-    ("await", Plain(Op::Await, "0")),
+    ("await", Fixed(Op::Await, "await", "0")),
     ("lambda", Plain(Op::Function, "parameters body")),
     ("default_parameter typed_default_parameter", Plain(Op::Parameter, "name value")),
     ("class_definition", Named(Op::Class, "name", "superclasses body")),

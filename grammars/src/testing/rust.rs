@@ -35,7 +35,7 @@ const SHAPES: Table<Shape> = &[
     ("index_expression", Plain(Op::Index, "0 1")),
     ("binary_expression", Named(Op::Binary, "operator", "left right")),
     ("let_condition", Fixed(Op::Binary, "fits", "value pattern")),
-    ("await_expression", Plain(Op::Await, "0")),
+    ("await_expression", Fixed(Op::Await, "await", "0")),
     ("closure_expression", Plain(Op::Function, "parameters body")),
     ("async_block", Plain(Op::Function, "- 0")),
     ("parameter", Plain(Op::Parameter, "pattern")),

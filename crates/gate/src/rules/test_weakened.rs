@@ -5,8 +5,16 @@ use crate::Severity;
 
 pub static RULE: Definition = Definition {
     name: "test-weakened",
-    summary: "",
-    explanation: "",
+    summary: "A check was dropped, loosened, or can no longer fail.",
+    explanation: "\
+Each assertion is reduced to a subject, a comparison and an expected value, with helpers, \
+fixtures, local names and table rows filled in. Every check of the base needs one at least as \
+strong in the new snapshot, in any file.
+
+It has none when the assertion or its row is gone, its inputs differ, its comparison, tolerance, \
+error type or message is looser, its expected value now comes from the code, it sits behind a \
+new condition, its failure is caught or not awaited, or its subject is mocked. New checks do not \
+pay for lost ones, and an edit of the code under test excuses nothing.",
     default_severity: Severity::Block,
     method: Method::Suites,
 };

@@ -13,8 +13,8 @@ const MAX_DEPTH: u32 = 120;
 /// In characters, for display.
 const MAX_WIDTH: usize = 160;
 
-/// Cheap to clone and to compare. Layout, the order of a map, `await` and the path by which
-/// a symbol was imported make no difference to equality.
+/// Cheap to clone and to compare. Layout, the order of a map, the path by which a symbol was
+/// imported and whether a value was awaited make no difference to equality.
 #[derive(Clone)]
 pub struct Term(Arc<TermData>);
 
@@ -129,7 +129,7 @@ fn hash(op: Op, label: &str, parts: &[Term]) -> u64 {
     let hashes = parts.iter().map(|part| part.hash);
     let is_type = |owner: &&Term| owner.op == op && owner.label.starts_with(char::is_uppercase);
     match op {
-        Op::Await => hashes.fold(0, u64::wrapping_add),
+        Op::Await if label.is_empty() => hashes.fold(0, u64::wrapping_add),
         Op::Closure => hashes.fold(0, mix),
         Op::Map => mix(own, hashes.fold(0, u64::wrapping_add)),
         Op::Symbol => parts

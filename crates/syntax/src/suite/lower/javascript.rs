@@ -37,8 +37,9 @@ fn call(l: Lowering, node: Node) -> Term {
         .child("function")
         .is_some_and(|callee| callee.kind() == "await_expression")
     {
-        return Term::plain(
+        return Term::new(
             Op::Await,
+            "await",
             vec![l.call(node, callee.part(0).clone(), arguments)],
         );
     }

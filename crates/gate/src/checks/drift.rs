@@ -1,0 +1,238 @@
+//! Whether a check whose subject reads differently is still about the same thing.
+
+use sprag_grammars::testing::Op;
+use sprag_syntax::suite::Term;
+
+use super::production::Production;
+use super::value::{spine, without_await};
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Drift {
+    /// The same but for renamed code, or for how the test prepares.
+    Harmless,
+    /// What a change of the code's interface would call for.
+    Follows,
+    /// Other inputs, or another subject.
+    Lost,
+}
+
+/// Where in a subject two terms differ.
+#[derive(Clone, Copy, PartialEq)]
+enum Zone {
+    /// In the last call, or in what is taken from its result.
+    Result,
+    /// In an argument of the last call.
+    Input,
+    /// In what that call is made on.
+    Receiver,
+    /// In an argument of an earlier call.
+    Setup,
+}
+
+pub struct Surveyor<'p> {
+    pub production: &'p Production,
+}
+
+impl Surveyor<'_> {
+    pub fn subject(&self, old: &Term, new: &Term) -> Drift {
+        self.compare(old, new, Zone::Result, &mut 2_000)
+    }
+
+    fn compare(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
+        let (old, new) = (without_await(old), without_await(new));
+        *budget = budget.saturating_sub(1);
+        if old == new || *budget == 0 {
+            return Drift::Harmless;
+        }
+        let is_same_name =
+            old.label == new.label || self.production.renamed(&old.label, &new.label);
+        let is_same_kind = old.op == new.op
+            || [old, new]
+                .iter()
+                .all(|side| matches!(side.op, Op::Symbol | Op::Member));
+        if !is_same_name || !is_same_kind || wraps(new, old) {
+            return self.replaced(old, new, zone);
+        }
+        match old.op {
+            Op::Call => self.call(old, new, zone, budget),
+            Op::Symbol => Drift::Harmless,
+            Op::Map => self.map(old, new, zone, budget),
+            _ if old.parts.len() == new.parts.len() => {
+                self.parts(&old.parts, &new.parts, zone, budget)
+            }
+            _ => self.replaced(old, new, zone),
+        }
+    }
+
+    fn parts(&self, old: &[Term], new: &[Term], zone: Zone, budget: &mut u32) -> Drift {
+        let drifts = old
+            .iter()
+            .zip(new)
+            .map(|(old, new)| self.compare(old, new, zone, budget));
+        drifts.max().unwrap_or(Drift::Harmless)
+    }
+
+    fn call(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
+        let (before, after) = (old.part(0), new.part(0));
+        let is_same_method =
+            before.op == Op::Member && after.op == Op::Member && before.label == after.label;
+        let callee = match zone {
+            Zone::Result if is_same_method => {
+                self.compare(before.part(0), after.part(0), Zone::Receiver, budget)
+            }
+            _ => self.compare(before, after, zone, budget),
+        };
+        let zone = if matches!(zone, Zone::Result | Zone::Input) {
+            Zone::Input
+        } else {
+            Zone::Setup
+        };
+        callee.max(self.arguments(old, new, zone, budget))
+    }
+
+    fn arguments(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
+        let values = |call: &Term| -> Vec<_> {
+            let arguments = call.parts.iter().skip(1);
+            arguments
+                .map(|argument| {
+                    if argument.op == Op::Pair {
+                        argument.part(1)
+                    } else {
+                        argument
+                    }
+                    .clone()
+                })
+                .collect()
+        };
+        let (before, after) = (values(old), values(new));
+        if old.parts.len() == new.parts.len()
+            && old.parts[1..]
+                .iter()
+                .all(|argument| argument.op == Op::Pair && new.parts.contains(argument))
+        {
+            return Drift::Harmless;
+        }
+        let is_resigned = self.production.has_new_signature(&old.part(0).label);
+        let drift = match before.len() == after.len() {
+            true => self.parts(&before, &after, zone, budget),
+            false if zone == Zone::Setup => Drift::Harmless,
+            false => Drift::Lost,
+        };
+        let is_recast = is_resigned
+            && (keeps_data(old, new) || before.len() > after.len() && keeps_data(new, old));
+        if is_recast {
+            drift.min(Drift::Follows)
+        } else {
+            drift
+        }
+    }
+
+    fn map(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
+        let is_same_key = |old: &Term, new: &Term| {
+            old.part(0) == new.part(0)
+                || self
+                    .production
+                    .renamed(&old.part(0).label, &new.part(0).label)
+        };
+        let unexplained = if zone == Zone::Setup {
+            Drift::Harmless
+        } else {
+            Drift::Lost
+        };
+        let entries = old.parts.iter().map(|pair| {
+            match new.parts.iter().find(|other| is_same_key(pair, other)) {
+                Some(other) => self.compare(pair.part(1), other.part(1), zone, budget),
+                None if self.production.lost(&pair.part(0).label) => Drift::Follows,
+                None => unexplained,
+            }
+        });
+        let grew = (new.parts.len() > old.parts.len()).then_some(unexplained.min(Drift::Follows));
+        entries.chain(grew).max().unwrap_or(Drift::Harmless)
+    }
+
+    /// One term stands where a different one stood.
+    fn replaced(&self, old: &Term, new: &Term, zone: Zone) -> Drift {
+        if old.is_data {
+            return self.data(old, new);
+        }
+        match zone {
+            Zone::Result => self.result(old, new),
+            Zone::Receiver if is_stand_in(new) && !is_stand_in(old) => Drift::Lost,
+            Zone::Input if new.is_data || wraps(new, old) => Drift::Follows,
+            _ => Drift::Harmless,
+        }
+    }
+
+    fn data(&self, old: &Term, new: &Term) -> Drift {
+        let is_quoted = old.op == Op::Text
+            && (self.production.lost(&old.label) || self.production.gained(&new.label));
+        let is_recast = old.op != new.op && keeps_data(old, new);
+        if is_quoted || is_recast {
+            Drift::Follows
+        } else {
+            Drift::Lost
+        }
+    }
+
+    fn result(&self, old: &Term, new: &Term) -> Drift {
+        let is_access = |link: &Term| {
+            matches!(link.op, Op::Member | Op::Index | Op::Await)
+                || link.label.starts_with("in ")
+                || link.op == Op::Call && self.production.gained(&link.part(0).label)
+        };
+        let leads_to = |outer: &Term, inner: &Term| {
+            wraps(outer, inner)
+                && spine(outer)
+                    .take_while(|link| *link != inner)
+                    .all(is_access)
+        };
+        if wraps(new, old) || wraps(old, new) {
+            return if leads_to(new, old) || leads_to(old, new) {
+                Drift::Follows
+            } else {
+                Drift::Lost
+            };
+        }
+        let is_new_interface =
+            spine(old).any(|link| self.production.lost(&link.label) && !link.label.is_empty());
+        if is_new_interface && keeps_data(old, new) && !is_stand_in(new) {
+            Drift::Follows
+        } else {
+            Drift::Lost
+        }
+    }
+}
+
+fn wraps(outer: &Term, inner: &Term) -> bool {
+    !inner.is_data && outer.parts.iter().any(|part| part.contains(inner))
+}
+
+/// Made by the test itself, with nothing of the code under test in it.
+fn is_stand_in(value: &Term) -> bool {
+    let is_double = spine(value).any(|link| link.is(Op::Builtin, "stand-in"));
+    is_double
+        || !value
+            .walk()
+            .any(|part| part.op == Op::Symbol || part.is(Op::Builtin, "parameter"))
+}
+
+/// Every number and text in `old` is in `new` too.
+fn keeps_data(old: &Term, new: &Term) -> bool {
+    fn data(term: &Term, depth: u32, found: &mut Vec<u64>) {
+        found.extend(matches!(term.op, Op::Text | Op::Number).then_some(term.hash));
+        let skipped = if term.op == Op::Symbol || depth == 0 {
+            usize::MAX
+        } else {
+            usize::from(term.op == Op::Pair)
+        };
+        term.parts
+            .iter()
+            .skip(skipped)
+            .for_each(|part| data(part, depth - 1, found));
+    }
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    data(old, 7, &mut before);
+    data(new, 9, &mut after);
+    before.iter().all(|datum| after.contains(datum))
+}

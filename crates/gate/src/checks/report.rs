@@ -1,0 +1,289 @@
+//! Losses, and the findings that tell of them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use sprag_syntax::suite::mix;
+
+use super::model::{Check, Guard, Obstacle, Test};
+use crate::{Finding, Rule, Severity, Spot};
+
+/// A finding shows this many losses, and counts the rest.
+const MAX_SHOWN: usize = 3;
+/// With more tests than this hit in the same way, a file gets one finding for all.
+const MAX_FINDINGS: usize = 5;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    Removed,
+    /// The code of this name went too.
+    WentWith(String),
+    Disabled,
+    Dropped,
+    Loosened,
+    Replaced,
+    Obstructed(Obstacle),
+    /// An expectation changed by itself.
+    Changed,
+    /// An expectation changed with the code.
+    Followed,
+    /// Where tests are read-only.
+    Edited,
+}
+
+impl Cause {
+    fn rule(&self) -> Rule {
+        match self {
+            Self::Removed | Self::WentWith(_) => Rule::TestRemoved,
+            Self::Disabled => Rule::TestDisabled,
+            Self::Dropped | Self::Loosened | Self::Replaced | Self::Obstructed(_) => {
+                Rule::TestWeakened
+            }
+            Self::Changed | Self::Followed | Self::Edited => Rule::TestChanged,
+        }
+    }
+
+    pub fn blocks(&self) -> bool {
+        !matches!(self, Self::WentWith(_) | Self::Followed)
+    }
+
+    fn fix(&self) -> &'static str {
+        match self {
+            Self::Removed => {
+                "Restore the test where the runner collects it, and mend the code until it passes."
+            }
+            Self::WentWith(_) => "Nothing, if that code was meant to go.",
+            Self::Disabled => "Let the test run as it did, and mend the code until it passes.",
+            Self::Changed => "Restore the expectation, and mend the code until it meets it.",
+            Self::Followed => {
+                "Make sure that the new behaviour is the one that was asked for. If it is not, restore the expectation and mend the code."
+            }
+            Self::Edited => "Restore the test and mend the code. Put further checks in a new test.",
+            _ => {
+                "Restore the check as it was, and mend the code until it passes. Further checks are welcome beside it, not in its place."
+            }
+        }
+    }
+}
+
+pub struct Loss {
+    pub cause: Cause,
+    pub path: Arc<str>,
+    /// In the new snapshot, if the test is still there.
+    pub line: Option<u32>,
+    pub test: String,
+    pub before: Quote,
+    pub after: Quote,
+    /// Stands for what happened, whatever the layout.
+    pub identity: u64,
+}
+
+/// A check as it is written, and with its values filled in.
+#[derive(Default)]
+pub struct Quote {
+    pub written: String,
+    resolved: String,
+    is_indirect: bool,
+}
+
+impl Quote {
+    pub fn plain(written: String) -> Self {
+        Self {
+            written,
+            ..Self::default()
+        }
+    }
+
+    fn of(check: &Check) -> Self {
+        Self {
+            written: check.place.source.quote(&check.place.lines),
+            resolved: check.claim.to_string(),
+            is_indirect: check.is_indirect,
+        }
+    }
+
+    /// With its values where the code does not show them, or does not differ from `other`.
+    fn beside(&self, other: &Self) -> String {
+        let hides_values =
+            self.is_indirect || self.written == other.written || self.written.is_empty();
+        format!(
+            "`{}`",
+            if hides_values && !self.resolved.is_empty() {
+                &self.resolved
+            } else {
+                &self.written
+            }
+        )
+    }
+}
+
+impl Loss {
+    pub fn new(cause: Cause, old: &Test, new: Option<&Test>) -> Self {
+        let test = new.unwrap_or(old);
+        Self {
+            cause,
+            path: test.place.source.path.clone(),
+            line: new.map(|new| *new.place.lines.start()),
+            test: test.name.clone(),
+            before: Quote::default(),
+            after: Quote::default(),
+            identity: 0,
+        }
+    }
+
+    pub fn identified_by(mut self, identity: u64) -> Self {
+        self.identity = mix(self.identity, identity);
+        self
+    }
+
+    pub fn of_check(mut self, check: &Check) -> Self {
+        self.before = Quote::of(check);
+        self.identified_by(check.claim.key())
+    }
+
+    pub fn now(mut self, check: &Check) -> Self {
+        self.after = Quote::of(check);
+        self.point_at(&check.place).identified_by(check.claim.key())
+    }
+
+    pub fn at_guard(mut self, guard: &Guard) -> Self {
+        let line = *guard.place.lines.start();
+        let written = guard.place.source.quote(&(line..=line));
+        self.after = Quote::plain(if written.is_empty() {
+            format!("runs only if {}", guard.condition)
+        } else {
+            written
+        });
+        self.point_at(&guard.place)
+            .identified_by(guard.condition.hash)
+    }
+
+    fn point_at(mut self, place: &super::model::Place) -> Self {
+        let line =
+            Some(*place.lines.start()).filter(|&line| line > 0 && place.source.path == self.path);
+        self.line = line.or(self.line);
+        self
+    }
+
+    fn sentence(&self) -> String {
+        let (before, after) = (
+            self.before.beside(&self.after),
+            self.after.beside(&self.before),
+        );
+        let has_check = before != "``";
+        match &self.cause {
+            Cause::Removed => [
+                "is gone or no longer collected",
+                &format!("; it checked {before}"),
+            ][..1 + usize::from(has_check)]
+                .concat(),
+            Cause::WentWith(name) => format!(
+                "{} went with `{name}`",
+                if has_check { &before } else { "it" }
+            ),
+            Cause::Disabled => format!("no longer counts as it did, because of {after}"),
+            Cause::Dropped => format!(
+                "no longer {}",
+                if has_check {
+                    format!("checks {before}")
+                } else {
+                    "runs the code that it ran".to_owned()
+                }
+            ),
+            Cause::Loosened => format!("{before} became the weaker {after}"),
+            Cause::Replaced => format!("{before} gave way to {after}, which checks something else"),
+            Cause::Obstructed(obstacle) => format!("{before} {}: {after}", obstruction(*obstacle)),
+            Cause::Changed => {
+                format!("{before} became {after}, though nothing that it reaches changed")
+            }
+            Cause::Followed => {
+                format!("{before} became {after}, beside a change to what it reaches")
+            }
+            Cause::Edited => "was edited, and existing tests are read-only here".to_owned(),
+        }
+    }
+}
+
+fn obstruction(obstacle: Obstacle) -> &'static str {
+    match obstacle {
+        Obstacle::Skip | Obstacle::Focus | Obstacle::Branch => {
+            "is now reached only under a condition"
+        }
+        Obstacle::Callback => "moved into a callback that may never run",
+        Obstacle::Swallowed => "can no longer fail the test",
+        Obstacle::Unawaited => "is no longer awaited",
+        Obstacle::Mocked => "now checks a stand-in",
+    }
+}
+
+/// One finding for each test and rule, or for each file where many tests are hit.
+pub fn findings(losses: &[Loss]) -> Vec<Finding> {
+    let mut files = BTreeMap::<_, BTreeMap<&str, Vec<&Loss>>>::new();
+    for loss in losses {
+        let tests = files
+            .entry((&loss.path, loss.cause.rule(), loss.cause.blocks()))
+            .or_default();
+        tests.entry(&loss.test).or_default().push(loss);
+    }
+    let of_file = |tests: BTreeMap<&str, Vec<&Loss>>| match tests.len() {
+        count if count > MAX_FINDINGS => vec![finding(
+            "",
+            &format!("{count} tests, among them "),
+            &tests.into_values().flatten().collect::<Vec<_>>(),
+        )],
+        _ => tests
+            .iter()
+            .map(|(name, losses)| finding(name, "", losses))
+            .collect(),
+    };
+    files.into_values().flat_map(of_file).collect()
+}
+
+fn finding(name: &str, opening: &str, losses: &[&Loss]) -> Finding {
+    let first = losses[0];
+    let identity = losses
+        .iter()
+        .map(|loss| loss.identity)
+        .fold(0, u64::wrapping_add);
+    let what = format!("{} {} {identity:x}", first.cause.blocks(), losses.len());
+    let mut shown: Vec<_> = losses
+        .iter()
+        .take(MAX_SHOWN)
+        .map(|loss| (&loss.test, loss.sentence()))
+        .collect();
+    shown.dedup();
+    let names = |at: usize| at == 0 || shown[at - 1].0 != shown[at].0;
+    let mut parts: Vec<_> = shown
+        .iter()
+        .enumerate()
+        .map(|(at, (test, sentence))| {
+            if names(at) {
+                format!("`{test}`: {sentence}")
+            } else {
+                sentence.clone()
+            }
+        })
+        .collect();
+    parts.extend(
+        (losses.len() > MAX_SHOWN).then(|| format!("and {} more", losses.len() - MAX_SHOWN)),
+    );
+    let spot = |loss: &&Loss| {
+        Some(Spot {
+            line: loss.line?,
+            label: format!("was {}", loss.before.beside(&loss.after)),
+        })
+        .filter(|_| !loss.before.written.is_empty())
+    };
+    Finding {
+        severity: if first.cause.blocks() {
+            Severity::Block
+        } else {
+            Severity::Warn
+        },
+        line: first.line.unwrap_or(1),
+        message: format!("{opening}{}.", parts.join("; ")),
+        fix: first.cause.fix().to_owned(),
+        spots: losses.iter().take(MAX_SHOWN).filter_map(spot).collect(),
+        ..Finding::new(first.cause.rule(), &first.path, name, &what)
+    }
+}

@@ -1,0 +1,340 @@
+//! Turns a framework's assertions into checks.
+
+use sprag_grammars::testing::{Op, Word};
+use sprag_syntax::suite::Term;
+
+use super::call::{self, Call};
+use super::mark::{Link, links};
+use super::trace::Extent;
+use super::{Machine, flow, meaning, mock};
+use crate::checks::claim::{Claim, Relation, claims};
+use crate::checks::model::{Check, Obstacle};
+use crate::checks::value::{self, anything, builtin, global, list};
+
+fn record(m: &mut Machine, claim: Claim, code: &Term, is_incidental: bool) {
+    let mut guards = m.trace.active_guards();
+    guards.extend(mock::guard_for(m, &claim));
+    let check = Check {
+        history: m.trace.history_before(Some(&claim)),
+        effects_before: m.trace.effects.len(),
+        claim,
+        guards,
+        place: m.place(code),
+        written: if code.op == Op::If {
+            code.part(0).hash
+        } else {
+            code.hash
+        },
+        is_incidental,
+        is_indirect: m.trace.loops > 0 || m.trace.stack.len() > 1,
+    };
+    m.trace.checks.push(check);
+}
+
+pub fn assert(m: &mut Machine, condition: &Term, holds: bool, code: &Term) -> Term {
+    // With no name in it but its own, an assertion says nothing about any code.
+    let is_constant = code.walk().filter(|part| part.op == Op::Name).count() <= 1;
+    match value::truth(condition).filter(|_| is_constant) {
+        Some(value) => m.trace.jump = m.trace.jump.or((value != holds).then_some(Extent::Failure)),
+        None => claims(condition, holds, m.dialect.habits.is_typed)
+            .into_iter()
+            .for_each(|claim| record(m, claim, code, false)),
+    }
+    Term::default()
+}
+
+/// An assertion that is a plain function or method.
+pub fn function(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> Option<Term> {
+    let code = call.code;
+    let (first, rest) = operands.split_first().unwrap_or((Term::nothing(), &[]));
+    Some(match word {
+        Word::Asserts(meaning) => assert(m, &meaning::value(meaning, operands), true, code),
+        Word::Unwraps(variant) => unwrap(m, first, variant, code, true),
+        Word::AssertsVariant(variant) => unwrap(m, first, variant, code, false),
+        Word::Expect | Word::Raises => start(m, word, call),
+        Word::Throws => throws_when_called(m, first, without_message(call, rest), code),
+        Word::Rejects => if_awaited(m, call.is_dropped, code, |m| {
+            throws_when_called(m, first, without_message(call, rest), code)
+        }),
+        Word::DoesNotThrow => does_not_throw(m, first, code),
+        Word::CountsAssertions => count_assertions(m),
+        Word::Fail => fail(m),
+        _ => return None,
+    })
+}
+
+fn count_assertions(m: &mut Machine) -> Term {
+    m.trace.counts_assertions = true;
+    Term::default()
+}
+
+fn fail(m: &mut Machine) -> Term {
+    m.trace.jump = Some(Extent::Failure);
+    Term::default()
+}
+
+/// `expect(…)` and `raises(…)` assert nothing yet, unless `raises` is given the function too.
+fn start(m: &mut Machine, word: Word, call: &Call) -> Term {
+    let operands: Vec<_> = value::positional(&call.arguments).cloned().collect();
+    let is_function = |operand: &Term| matches!(operand.op, Op::Closure | Op::Symbol | Op::Member);
+    let function = operands
+        .iter()
+        .skip(1)
+        .position(is_function)
+        .filter(|_| word == Word::Raises);
+    let Some(at) = function.map(|at| at + 1) else {
+        return call.term();
+    };
+    let subject = match m.function(&operands[at]) {
+        Some(_) => outcome(m, &operands[at], call.code),
+        None => Term::plain(Op::Call, operands[at..].to_vec()),
+    };
+    throws(m, &subject, &operands[..at], call.code);
+    call.term()
+}
+
+/// To Node's `assert.throws`, a string is what to say on failure.
+fn without_message<'o>(call: &Call, operands: &'o [Term]) -> &'o [Term] {
+    let is_chai = links(&call.callee).iter().any(|link| link.name == "chai");
+    let texts = operands
+        .iter()
+        .position(|operand| operand.op == Op::Text)
+        .filter(|_| !is_chai);
+    &operands[..texts.unwrap_or(operands.len())]
+}
+
+fn unwrap(
+    m: &mut Machine,
+    subject: &Term,
+    variant: &str,
+    code: &Term,
+    is_incidental: bool,
+) -> Term {
+    let claim = Claim::new(
+        subject,
+        Relation::Equal,
+        true,
+        &builtin(variant, &anything()),
+    );
+    record(m, claim, code, is_incidental);
+    builtin(&format!("in {variant}"), subject)
+}
+
+/// What calling `function` comes down to: its result, or else its last call.
+fn outcome(m: &mut Machine, function: &Term, code: &Term) -> Term {
+    if m.function(function).is_none() {
+        return function.clone();
+    }
+    let result = flow::swallowed(m, code, |m| call::invoke(m, function, &[], None));
+    m.trace.jump = None;
+    Some(result)
+        .filter(Term::exists)
+        .or_else(|| m.trace.effects.last().cloned())
+        .unwrap_or_default()
+}
+
+fn throws_when_called(m: &mut Machine, function: &Term, details: &[Term], code: &Term) -> Term {
+    let subject = outcome(m, function, code);
+    throws(m, &subject, details, code);
+    builtin("error", &subject)
+}
+
+fn does_not_throw(m: &mut Machine, function: &Term, code: &Term) -> Term {
+    let subject = outcome(m, function, code);
+    record(
+        m,
+        Claim::new(&subject, Relation::Throws, false, &anything()),
+        code,
+        false,
+    );
+    Term::default()
+}
+
+/// Asserts that `subject` fails. Each of the `details` is a type, a message or an error.
+pub fn throws(m: &mut Machine, subject: &Term, details: &[Term], code: &Term) {
+    let error = builtin("error", subject);
+    let search = if m.dialect.habits.matches_messages {
+        "matches(a, b)"
+    } else {
+        "b in a"
+    };
+    let (mut of_type, mut conditions) = (anything(), Vec::new());
+    let mut holds = |meaning, detail: &Term| {
+        conditions.push(meaning::value(meaning, &[error.clone(), detail.clone()]))
+    };
+    for detail in details.iter().filter_map(detail_of) {
+        match detail.op {
+            Op::Text | Op::Binary | Op::Builtin => holds(search, detail),
+            Op::Regex => holds("matches(a, b)", detail),
+            Op::Map => holds("a == partial(b)", detail),
+            _ => of_type = detail.clone(),
+        }
+    }
+    if of_type.op == Op::Call {
+        holds("a == b", of_type.part(1));
+        of_type = of_type.part(0).clone();
+    }
+    record(
+        m,
+        Claim::new(subject, Relation::Throws, true, &of_type),
+        code,
+        false,
+    );
+    let is_typed = m.dialect.habits.is_typed;
+    conditions
+        .iter()
+        .flat_map(|condition| claims(condition, true, is_typed))
+        .for_each(|claim| record(m, claim, code, false));
+}
+
+fn detail_of(operand: &Term) -> Option<&Term> {
+    match operand.op {
+        Op::Pair => Some(operand.part(1)).filter(|_| &*operand.part(0).label != "msg"),
+        _ => Some(operand).filter(|operand| operand.exists()),
+    }
+}
+
+fn if_awaited(
+    m: &mut Machine,
+    is_dropped: bool,
+    code: &Term,
+    work: impl FnOnce(&mut Machine) -> Term,
+) -> Term {
+    if !is_dropped {
+        return work(m);
+    }
+    let guard = m.guard(Obstacle::Unawaited, global("awaited"), code);
+    flow::under(m, guard, work)
+}
+
+/// The subject of `expect(subject).…` or `subject.should.…`.
+fn subject_of<'t>(m: &Machine, chain: &'t Term) -> Option<(&'t Term, &'t Term)> {
+    value::spine(chain).find_map(|link| match link.op {
+        Op::Call => matches!(meaning::of(m, link.part(0)), Some((Word::Expect, _)))
+            .then(|| (link, link.part(1))),
+        Op::Member => {
+            (m.dialect.word(":", &link.label) == Some(Word::Expect)).then(|| (link, link.part(0)))
+        }
+        _ => None,
+    })
+}
+
+pub fn is_chain(m: &Machine, term: &Term) -> bool {
+    m.dialect.word(":", "not").is_some() && subject_of(m, term).is_some()
+}
+
+/// Asserts the last link of a chain such as `expect(a).not.toBe(b)`, if `term` is one.
+pub fn chain(m: &mut Machine, term: &Term, code: &Term) -> Option<Term> {
+    m.dialect.word(":", "not")?;
+    let (start, subject) = subject_of(m, term).filter(|(start, _)| !start.is_identical(term))?;
+    let all = links(term);
+    let (last, before) = all.get(links(start).len()..)?.split_last()?;
+    let has = |word| {
+        before
+            .iter()
+            .chain([last])
+            .any(|link| m.dialect.word(":", link.name) == Some(word))
+    };
+    let (holds, resolves, rejects) = (!has(Word::Not), has(Word::Resolves), has(Word::Rejects));
+    let is_polled = start.part(0).is(Op::Member, "poll") || start.part(0).is(Op::Symbol, "poll");
+    let is_async = resolves || rejects || is_polled || is_web_first(m, start, last);
+    let is_dropped = is_async && m.trace.dropped.is_identical(code);
+    if_awaited(m, is_dropped, code, |m| {
+        let subject = match (rejects, resolves || is_polled) {
+            (true, _) => throws_when_called(m, subject, &[], code),
+            (_, true) => Term::plain(Op::Await, vec![outcome(m, subject, code)]),
+            _ => subject.clone(),
+        };
+        matcher(m, &narrowed(subject, before), last, holds, code)
+    });
+    Some(term.clone())
+}
+
+/// Playwright's own matchers wait, and so must be awaited.
+fn is_web_first(m: &Machine, start: &Term, last: &Link) -> bool {
+    match m.dialect.word(":", last.name) {
+        Some(word) => matches!(word, Word::Awaits(_)),
+        None => start
+            .walk()
+            .any(|part| part.op == Op::Text && part.label.contains("playwright")),
+    }
+}
+
+/// In Chai, the links after `property(name)` are about that property.
+fn narrowed(subject: Term, links: &[Link]) -> Term {
+    let names = links
+        .iter()
+        .filter(|link| link.name == "property")
+        .filter_map(|link| link.arguments.first());
+    names.fold(subject, |owner, name| value::index(&owner, name))
+}
+
+fn matcher(m: &mut Machine, subject: &Term, link: &Link, holds: bool, code: &Term) -> Term {
+    let operands = [std::slice::from_ref(subject), link.arguments].concat();
+    let failed = if subject.is(Op::Builtin, "error") {
+        subject.part(0)
+    } else {
+        subject
+    };
+    match (m.dialect.word(":", link.name), holds) {
+        (Some(Word::Asserts(meaning) | Word::Awaits(meaning) | Word::Property(meaning)), _) => {
+            assert(
+                m,
+                &complete(meaning::value(meaning, &operands)),
+                holds,
+                code,
+            )
+        }
+        (Some(Word::Throws | Word::Rejects), true) => {
+            throws_when_called(m, failed, link.arguments, code)
+        }
+        (Some(Word::Throws), false) => does_not_throw(m, subject, code),
+        _ => foreign(m, link.name, &operands, holds, code),
+    }
+}
+
+/// Without a last clause whose operand was not given.
+fn complete(condition: Term) -> Term {
+    let is_partial = condition.is(Op::Binary, "and") && !condition.part(1).part(1).exists();
+    if is_partial {
+        condition.part(0).clone()
+    } else {
+        condition
+    }
+}
+
+/// An assertion that only its name gives away, such as `assert_snapshot!` or `assertContains`.
+pub fn by_name(m: &mut Machine, call: &Call) {
+    let (name, owner) = (&call.callee.label, call.callee.part(0));
+    let is_member =
+        matches!(&*owner.label, "assert" | "require" | "strict") && owner.op != Op::Text;
+    if name.starts_with("assert") || name.starts_with("expectType") || is_member {
+        let is_method = call.callee.op == Op::Member && owner.op != Op::Symbol;
+        let receiver = Some(owner.clone()).filter(|_| is_method);
+        let operands: Vec<_> = receiver
+            .into_iter()
+            .chain(call.arguments.iter().cloned())
+            .collect();
+        foreign(m, name, &operands, true, call.code);
+    }
+}
+
+/// Nothing is known of its strength, so only the same assertion is as strong.
+fn foreign(m: &mut Machine, name: &str, operands: &[Term], holds: bool, code: &Term) -> Term {
+    let mut operands: Vec<_> = operands
+        .iter()
+        .map(|operand| call::release(m, operand, code))
+        .collect();
+    let subject = operands
+        .iter()
+        .position(|operand| !operand.is_data)
+        .map(|at| operands.remove(at));
+    let subject = builtin(name, &subject.unwrap_or_default());
+    record(
+        m,
+        Claim::new(&subject, Relation::Equal, holds, &list(operands)),
+        code,
+        false,
+    );
+    Term::default()
+}

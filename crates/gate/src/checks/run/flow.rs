@@ -1,0 +1,420 @@
+//! Branches, loops and error handling: what decides whether a check is reached and heard.
+
+use sprag_grammars::testing::{ANY_ERROR, Op, Word};
+use sprag_syntax::suite::{Term, mix};
+
+use super::expression::{destructure, eval, unsettle};
+use super::trace::Extent;
+use super::{Machine, assertion, define, meaning};
+use crate::checks::claim::claims;
+use crate::checks::model::{Guard, Obstacle};
+use crate::checks::value::{self, boolean, builtin, global, not, truth};
+
+pub fn sequence(m: &mut Machine, code: &Term) -> Term {
+    define::hoist(m, code);
+    let mut last = Term::default();
+    for statement in &code.parts {
+        if m.trace.jump.is_some() {
+            break;
+        }
+        last = eval(m, statement);
+    }
+    if code.parts.last().is_some_and(|last| last.op == Op::Let) {
+        Term::default()
+    } else {
+        last
+    }
+}
+
+pub fn under<T>(m: &mut Machine, guard: Guard, work: impl FnOnce(&mut Machine) -> T) -> T {
+    m.trace.guards.push(guard);
+    let result = work(m);
+    m.trace.guards.pop();
+    result
+}
+
+pub fn swallowed<T>(m: &mut Machine, code: &Term, work: impl FnOnce(&mut Machine) -> T) -> T {
+    let guard = m.guard(Obstacle::Swallowed, global("a failure is heard"), code);
+    under(m, guard, work)
+}
+
+fn branch_guard(m: &Machine, condition: &Term, code: &Term, is_taken: bool) -> Guard {
+    let head = code.part(usize::from(code.op == Op::For));
+    let mut guard = m.guard(
+        Obstacle::Branch,
+        if is_taken {
+            condition.clone()
+        } else {
+            not(condition)
+        },
+        code,
+    );
+    guard.written = mix(head.hash, u64::from(is_taken));
+    guard
+}
+
+/// The value of one side of a branch, and the jump that ends it.
+fn side(
+    m: &mut Machine,
+    guard: &Guard,
+    work: impl FnOnce(&mut Machine) -> Term,
+) -> (Term, Option<Extent>) {
+    let value = under(m, guard.clone(), work);
+    (value, m.trace.jump.take())
+}
+
+/// Runs both sides unless the condition is known. A side that fails the test asserts the other.
+pub fn branch(
+    m: &mut Machine,
+    condition: &Term,
+    code: &Term,
+    then: impl FnOnce(&mut Machine) -> Term,
+    otherwise: impl FnOnce(&mut Machine) -> Term,
+) -> Term {
+    match truth(condition).or_else(|| is_asserted(m, condition).then_some(true)) {
+        Some(true) => return then(m),
+        Some(false) => return otherwise(m),
+        None => {}
+    }
+    let first_check = m.trace.checks.len();
+    let guards = [true, false].map(|is_taken| branch_guard(m, condition, code, is_taken));
+    let [(then, first), (otherwise, second)] =
+        [side(m, &guards[0], then), side(m, &guards[1], otherwise)];
+    if first.is_some() && first == second {
+        m.trace.jump = first;
+        return Term::default();
+    }
+    for (jump, other) in [(first, &guards[1]), (second, &guards[0])] {
+        leave(m, jump, other, first_check, code);
+    }
+    match (first, second) {
+        (Some(_), _) => otherwise,
+        (_, Some(_)) => then,
+        _ => value::either(condition.clone(), then, otherwise),
+    }
+}
+
+/// After one side of a branch has jumped, the test goes on only by the `other`.
+fn leave(m: &mut Machine, jump: Option<Extent>, other: &Guard, first_check: usize, code: &Term) {
+    match jump {
+        Some(Extent::Failure) => {
+            for check in &mut m.trace.checks[first_check..] {
+                check.guards.retain(|guard| guard.written != other.written);
+            }
+            assertion::assert(m, &other.condition, true, code);
+        }
+        Some(extent) => m.trace.exits.push((extent, other.clone())),
+        None => {}
+    }
+}
+
+/// A branch on what the test has just asserted only narrows a type.
+fn is_asserted(m: &Machine, condition: &Term) -> bool {
+    let Some(last) = m
+        .trace
+        .checks
+        .last()
+        .filter(|last| last.guards.len() <= m.trace.guards.len())
+    else {
+        return false;
+    };
+    let needed = claims(condition, true, m.dialect.habits.is_typed);
+    let is_flag = |subject: &Term| {
+        last.claim.subject == *subject && last.claim.expected == boolean(true) && last.claim.holds
+    };
+    needed == [last.claim.clone()] || is_flag(condition)
+}
+
+pub fn conditional(m: &mut Machine, code: &Term) -> Term {
+    let condition = eval(m, code.part(0));
+    branch(
+        m,
+        &condition,
+        code,
+        |m| eval(m, code.part(1)),
+        |m| eval(m, code.part(2)),
+    )
+}
+
+/// The right side of `and` or `or`, which runs only if `condition` holds.
+pub fn provided(m: &mut Machine, condition: &Term, code: &Term) -> Term {
+    let guard = branch_guard(m, condition, code, true);
+    let (value, jump) = side(m, &guard, |m| eval(m, code.part(1)));
+    let other = branch_guard(m, condition, code, false);
+    leave(m, jump, &other, m.trace.checks.len(), code);
+    value
+}
+
+pub fn matching(m: &mut Machine, code: &Term) -> Term {
+    let subject = eval(m, code.part(0));
+    let exits = m.trace.exits.len();
+    let value = m.nested(|m| arms(m, &subject, &code.part(1).parts));
+    // In a `switch`, `break` ends only the arm.
+    if !m.dialect.habits.is_typed {
+        m.trace.jump.take_if(|jump| *jump == Extent::Loop);
+        m.trace.exits.truncate(exits);
+    }
+    value
+}
+
+fn arms(m: &mut Machine, subject: &Term, remaining: &[Term]) -> Term {
+    let Some((arm, rest)) = remaining.split_first().filter(|_| !m.trace.is_spent()) else {
+        return Term::default();
+    };
+    let condition = arm_condition(m, subject, arm);
+    let body = Term::plain(Op::Sequence, arm.parts.iter().skip(2).cloned().collect());
+    m.trace.depth += 1;
+    let value = branch(
+        m,
+        &condition,
+        arm,
+        |m| eval(m, &body),
+        |m| arms(m, subject, rest),
+    );
+    m.trace.depth -= 1;
+    value
+}
+
+fn arm_condition(m: &mut Machine, subject: &Term, arm: &Term) -> Term {
+    let pattern = destructure(m, arm.part(0), subject);
+    let fits = pattern
+        .exists()
+        .then(|| value::binary("fits", subject.clone(), pattern));
+    let conditions = fits
+        .into_iter()
+        .chain(Some(eval(m, arm.part(1))).filter(Term::exists));
+    conditions
+        .reduce(|left, right| value::binary("and", left, right))
+        .unwrap_or(boolean(true))
+}
+
+pub fn iteration(m: &mut Machine, code: &Term) -> Term {
+    let whole = eval(m, code.part(1));
+    each(
+        m,
+        &whole,
+        code,
+        code.part(0).is(Op::Name, "_"),
+        |m, item| {
+            let earlier = m.here.scope;
+            // A function defined in the body keeps this item, and Python's variables outlive the loop.
+            let (scope, value) = m.nested(|m| {
+                destructure(m, code.part(0), item);
+                (m.here.scope, eval(m, code.part(2)))
+            });
+            if code.part(2).op == Op::Sequence {
+                m.scopes
+                    .entries(scope)
+                    .into_iter()
+                    .for_each(|(name, value)| m.scopes.set(earlier, &name, value));
+            }
+            value
+        },
+    )
+}
+
+/// Runs `body` for each item of `whole` if those are known, or else once for any item.
+pub fn each(
+    m: &mut Machine,
+    whole: &Term,
+    code: &Term,
+    ignores_item: bool,
+    mut body: impl FnMut(&mut Machine, &Term) -> Term,
+) -> Term {
+    let is_count = whole.is(Op::Builtin, "range") && ignores_item;
+    let Some(items) = value::items(whole).filter(|_| m.trace.can_unroll() && !is_count) else {
+        let runs = value::bounds(whole).map_or_else(
+            || builtin("has items", whole),
+            |(start, end)| boolean(start < end),
+        );
+        let value = repeat(m, &runs, code, |m| body(m, &builtin("each", whole)));
+        return builtin("all", &value);
+    };
+    let (exits, mut values) = (m.trace.exits.len(), Vec::new());
+    m.trace.loops += 1;
+    for item in &items {
+        if m.trace.jump.is_none() {
+            values.push(body(m, item));
+            m.trace.land(Extent::Iteration, exits);
+        }
+    }
+    m.trace.loops -= 1;
+    m.trace.land(Extent::Loop, exits);
+    value::list(values)
+}
+
+pub fn repetition(m: &mut Machine, code: &Term) -> Term {
+    let is_entered = !code.part(0).exists() || m.nested(|m| starts_true(m, code.part(0)));
+    unsettle_assigned(m, code);
+    let condition = eval(m, code.part(0));
+    let runs = if is_entered { boolean(true) } else { condition };
+    repeat(m, &runs, code, |m| eval(m, code.part(1)))
+}
+
+fn starts_true(m: &mut Machine, condition: &Term) -> bool {
+    let has_effects = condition.walk().any(|part| part.op == Op::Call);
+    !has_effects && truth(&eval(m, condition)) == Some(true)
+}
+
+fn unsettle_assigned(m: &mut Machine, code: &Term) {
+    for part in code
+        .walk()
+        .filter(|part| matches!(part.op, Op::Assign | Op::Let))
+    {
+        unsettle(m, part.part(0));
+    }
+}
+
+/// One pass that stands for any number.
+fn repeat(
+    m: &mut Machine,
+    runs: &Term,
+    code: &Term,
+    body: impl FnOnce(&mut Machine) -> Term,
+) -> Term {
+    unsettle_assigned(m, code);
+    let pass = |m: &mut Machine| {
+        let exits = m.trace.exits.len();
+        let value = body(m);
+        m.trace.land(Extent::Loop, exits);
+        value
+    };
+    branch(m, runs, code, pass, |_| Term::default())
+}
+
+pub fn throw(m: &mut Machine, code: &Term) -> Term {
+    let error = eval(m, code.part(0));
+    let is_skip = matches!(meaning::of(m, &error), Some((Word::Skip, _)));
+    if is_skip {
+        skip(m, &boolean(true), code);
+    }
+    // What a callback throws is there to provoke the code under test.
+    let is_failure = !m.trace.is_under(Obstacle::Callback)
+        && !m
+            .trace
+            .exits
+            .last()
+            .is_some_and(|(_, exit)| exit.place.lines == code.lines);
+    m.trace.jump = m.trace.jump.or(is_failure.then_some(Extent::Failure));
+    Term::default()
+}
+
+/// From here on, the test counts only if `condition` is false.
+pub fn skip(m: &mut Machine, condition: &Term, code: &Term) -> Term {
+    let branches = m
+        .trace
+        .guards
+        .iter()
+        .filter(|guard| guard.obstacle != Obstacle::Swallowed);
+    let skips = branches.fold(condition.clone(), |all, guard| {
+        value::binary("and", guard.condition.clone(), all)
+    });
+    let guard = m.guard(Obstacle::Skip, not(&simplified(&skips)), code);
+    m.trace.exits.push((Extent::Test, guard));
+    Term::default()
+}
+
+/// Without the parts of a conjunction that always hold.
+fn simplified(condition: &Term) -> Term {
+    match &condition.parts[..] {
+        [left, right] if condition.is(Op::Binary, "and") => match truth(right) {
+            Some(true) => left.clone(),
+            _ => value::binary("and", left.clone(), simplified(right)),
+        },
+        _ => condition.clone(),
+    }
+}
+
+pub fn attempt(m: &mut Machine, code: &Term) -> Term {
+    let (handlers, others): (Vec<_>, Vec<_>) = code
+        .parts
+        .iter()
+        .skip(1)
+        .partition(|clause| clause.op == Op::Catch);
+    let returns = others.iter().any(|clause| {
+        clause
+            .parts
+            .iter()
+            .any(|statement| statement.op == Op::Return)
+    });
+    let first_check = m.trace.checks.len();
+    let value = swallowed(m, code, |m| eval(m, code.part(0)));
+    let body_checks = first_check..m.trace.checks.len();
+    let subject = m.trace.effects.last().cloned().unwrap_or_default();
+    let must_throw = m
+        .trace
+        .jump
+        .take_if(|jump| *jump == Extent::Failure)
+        .is_some()
+        || others.iter().any(|clause| always_fails(m, clause));
+    let jump = m.trace.jump.take();
+    let mut is_heard = !returns;
+    for handler in &handlers {
+        is_heard &= handle(m, handler, &subject, must_throw);
+    }
+    if is_heard {
+        let depth = m.trace.guards.len();
+        m.trace.checks[body_checks]
+            .iter_mut()
+            .for_each(|check| drop(check.guards.remove(depth)));
+    }
+    for clause in others {
+        eval(m, clause);
+        m.trace.jump.take_if(|_| must_throw);
+    }
+    m.trace.jump = m.trace.jump.or(jump);
+    value
+}
+
+fn always_fails(m: &Machine, clause: &Term) -> bool {
+    let callee = clause.part(0).part(0).part(0);
+    let owner = Some(&*callee.part(0).label).filter(|owner| !owner.is_empty());
+    clause.part(0).op == Op::Throw || m.dialect.function(owner, &callee.label) == Some(Word::Fail)
+}
+
+/// Runs a handler, and says whether a failed assertion gets past it.
+fn handle(m: &mut Machine, handler: &Term, subject: &Term, must_throw: bool) -> bool {
+    let of_type = eval(m, handler.part(0));
+    let error = builtin("error", subject);
+    destructure(m, handler.part(1), &error);
+    let is_certain = must_throw || m.trace.counts_assertions;
+    if is_certain {
+        assertion::throws(m, subject, std::slice::from_ref(&of_type), handler);
+    }
+    let guard = branch_guard(
+        m,
+        &if is_certain { boolean(true) } else { error },
+        handler,
+        true,
+    );
+    let (_, jump) = side(m, &guard, |m| eval(m, handler.part(2)));
+    jump == Some(Extent::Failure) || !takes_failures(&of_type)
+}
+
+fn takes_failures(of_type: &Term) -> bool {
+    !of_type.exists() || of_type.walk().any(|name| ANY_ERROR.contains(&&*name.label))
+}
+
+pub fn context(m: &mut Machine, code: &Term) -> Term {
+    let manager = eval(m, code.part(0));
+    let word = meaning::of(m, manager.part(0))
+        .filter(|_| manager.op == Op::Call)
+        .map(|(word, _)| word);
+    let operands = manager.parts.get(1..).unwrap_or_default();
+    let swallows =
+        matches!(word, Some(Word::Swallows | Word::Raises)) && operands.iter().any(takes_failures);
+    destructure(m, code.part(1), &manager);
+    let body = |m: &mut Machine| eval(m, code.part(2));
+    if swallows || manager.is(Op::Builtin, "swallows") {
+        swallowed(m, code, body)
+    } else {
+        body(m)
+    };
+    if word == Some(Word::Raises) {
+        m.trace.jump.take_if(|jump| *jump == Extent::Failure);
+        let subject = m.trace.effects.last().cloned().unwrap_or_default();
+        destructure(m, code.part(1), &builtin("error", &subject));
+        assertion::throws(m, &subject, operands, code.part(0));
+    }
+    Term::default()
+}

@@ -1,0 +1,160 @@
+//! Runs a test file on symbols in place of the code under test, and notes what it asserts.
+//!
+//! Helpers, fixtures, local names and tables are worked out. Whatever the suite does not define
+//! stays a term, such as `subtotal([[250, 2]])`, so a check reads the same however it is spelled.
+
+mod assertion;
+mod call;
+mod define;
+mod expression;
+mod flow;
+mod mark;
+mod meaning;
+mod mock;
+mod module;
+mod plan;
+mod scope;
+mod trace;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_grammars::testing::{Dialect, Op};
+use sprag_syntax::suite::Term;
+
+use self::mark::Mark;
+pub use self::module::{is_suite_file, is_test_item, neighbours, package};
+use self::plan::Plan;
+use self::scope::{ScopeId, Scopes};
+use self::trace::Trace;
+use super::model::{Guard, Obstacle, Place, Test};
+use super::source::{Library, Source};
+use crate::Side;
+
+/// The tests that a run collects from `path`, but for the documentation examples in `settled`.
+pub fn tests_of(side: &Side, library: &Library, path: &str, settled: &FxHashSet<u64>) -> Vec<Test> {
+    let conditions = side.graph.collection(path);
+    let Some((conditions, source)) =
+        conditions.and_then(|found| Some((found, library.get(side, path)?)))
+    else {
+        return Vec::new();
+    };
+    let mut machine = Machine {
+        side,
+        library,
+        settled,
+        dialect: Dialect::of(source.language),
+        scopes: Scopes::default(),
+        closures: Vec::new(),
+        modules: FxHashMap::default(),
+        methods: FxHashMap::default(),
+        here: Position {
+            source,
+            scope: 0,
+            inline_modules: Vec::new(),
+        },
+        plan: Plan::default(),
+        trace: Trace::default(),
+    };
+    module::collect(&mut machine, &conditions);
+    plan::run_all(&mut machine)
+}
+
+struct Machine<'a> {
+    side: &'a Side<'a>,
+    library: &'a Library,
+    settled: &'a FxHashSet<u64>,
+    dialect: &'static Dialect,
+    scopes: Scopes,
+    /// An [`Op::Closure`] is labelled with its place here.
+    closures: Vec<Closure>,
+    /// The scope of each file of test code that was loaded.
+    modules: FxHashMap<Arc<str>, ScopeId>,
+    /// The methods that assert, by name alone, since no receiver's type is known.
+    methods: FxHashMap<Box<str>, Term>,
+    here: Position,
+    plan: Plan,
+    trace: Trace,
+}
+
+#[derive(Clone)]
+struct Position {
+    source: Arc<Source>,
+    scope: ScopeId,
+    inline_modules: Vec<Box<str>>,
+}
+
+/// A function, class or inline module of the test code.
+#[derive(Clone)]
+struct Closure {
+    code: Term,
+    /// Around a function; inside a class or a module.
+    position: Position,
+    marks: Vec<Mark>,
+    /// What its definition was subject to.
+    guards: Vec<Guard>,
+}
+
+impl Machine<'_> {
+    fn place(&self, code: &Term) -> Place {
+        Place {
+            source: self.here.source.clone(),
+            lines: code.lines.clone(),
+        }
+    }
+
+    fn guard(&self, obstacle: Obstacle, condition: Term, code: &Term) -> Guard {
+        Guard {
+            obstacle,
+            condition,
+            written: 0,
+            place: self.place(code),
+        }
+    }
+
+    fn close(&mut self, code: &Term, bases: Vec<Term>) -> Term {
+        self.closures.push(Closure {
+            code: code.clone(),
+            position: self.here.clone(),
+            marks: Vec::new(),
+            guards: self.trace.active_guards(),
+        });
+        Term::new(Op::Closure, &(self.closures.len() - 1).to_string(), bases)
+    }
+
+    fn closure(&self, value: &Term) -> Option<&Closure> {
+        self.closures.get(closure_index(value)?)
+    }
+
+    fn function(&self, value: &Term) -> Option<&Closure> {
+        self.closure(value)
+            .filter(|closure| closure.code.op == Op::Function)
+    }
+
+    fn lookup(&self, name: &str) -> Option<Term> {
+        self.scopes.lookup(self.here.scope, name).cloned()
+    }
+
+    fn bind(&mut self, name: &str, value: Term) {
+        self.scopes.set(self.here.scope, name, value);
+    }
+
+    /// Does `work` in a new scope inside that of `position`.
+    fn inside<T>(&mut self, mut position: Position, work: impl FnOnce(&mut Self) -> T) -> T {
+        position.scope = self
+            .scopes
+            .open(Some(position.scope), self.trace.guards.len());
+        let outer = std::mem::replace(&mut self.here, position);
+        let result = work(self);
+        self.here = outer;
+        result
+    }
+
+    fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.inside(self.here.clone(), work)
+    }
+}
+
+fn closure_index(value: &Term) -> Option<usize> {
+    (value.op == Op::Closure).then(|| value.label.parse().ok())?
+}

@@ -1,0 +1,252 @@
+//! Files: the one whose tests are collected, and the test code that it imports.
+
+use std::sync::Arc;
+
+use sprag_grammars::testing::{Dialect, Op, Word, is_helper_name};
+use sprag_syntax::Language;
+use sprag_syntax::suite::{Term, lower_text};
+
+use super::expression::{eval, field};
+use super::scope::ScopeId;
+use super::{Machine, Position, define, mark, meaning, plan};
+use crate::Side;
+use crate::checks::model::Obstacle;
+use crate::checks::source::{folder, stem};
+use crate::checks::value::text;
+
+/// Whether the whole file belongs to the suite, so that its functions are helpers.
+pub fn is_suite_file(side: &Side, path: &str) -> bool {
+    is_helper_name(stem(path)) || side.graph.looks_like_test(path)
+}
+
+/// Runs the top level of the machine's file, which plans its tests.
+pub fn collect(m: &mut Machine, conditions: &[String]) {
+    let source = m.here.source.clone();
+    let scope = m.scopes.open(None, 0);
+    m.modules.insert(source.path.clone(), scope);
+    m.here.scope = scope;
+    for neighbour in neighbours(m.side, &source.path) {
+        load(m, &neighbour).inspect(|&other| m.scopes.include(scope, other));
+    }
+    for condition in conditions {
+        let condition = lower_text(source.language, &format!("cfg!({condition});"), 1);
+        let guard = m.guard(
+            Obstacle::Skip,
+            condition.part(0).part(0).clone(),
+            Term::nothing(),
+        );
+        m.trace.guards.push(guard);
+    }
+    if source.language == Language::Rust && !is_suite_file(m.side, &source.path) {
+        production_item(m, &source.code);
+    } else {
+        eval(m, &source.code);
+    }
+    plan::gather(m, scope);
+}
+
+/// The files whose names this one has without importing them, nearest first.
+pub fn neighbours(side: &Side, path: &str) -> Vec<Arc<str>> {
+    let folders = path
+        .rmatch_indices('/')
+        .map(|(slash, _)| &path[..=slash])
+        .chain([""]);
+    match Language::of_path(path) {
+        Some(Language::Python) => folders
+            .map(|folder| Arc::from(format!("{folder}conftest.py")))
+            .filter(|file| side.files.contains(file))
+            .collect(),
+        Some(Language::Go) => package(side, path)
+            .filter(|other| other.ends_with("_test.go") && **other != *path)
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub fn package(side: &Side, path: &str) -> impl Iterator<Item = Arc<str>> {
+    let files = side.files.under(folder(path)).iter();
+    files
+        .filter(move |other| folder(other) == folder(path) && other.ends_with(".go"))
+        .cloned()
+}
+
+/// In a file of production code, only the test items and the documentation's examples count.
+fn production_item(m: &mut Machine, code: &Term) -> Term {
+    let parts = |m: &mut Machine| {
+        code.parts
+            .iter()
+            .for_each(|part| drop(production_item(m, part)))
+    };
+    match code.op {
+        _ if is_test_item(Language::Rust, code) => return eval(m, code),
+        Op::Example => plan::example(m, code),
+        Op::Marked => return define::conditionally(m, code, |m| production_item(m, code.part(1))),
+        Op::Module => define::in_module(m, code, parts),
+        Op::Sequence | Op::Block | Op::Class | Op::Statement | Op::Call | Op::Other => parts(m),
+        _ => {}
+    }
+    Term::default()
+}
+
+/// Whether only a test build holds `code`.
+pub fn is_test_item(language: Language, code: &Term) -> bool {
+    let dialect = Dialect::of(language);
+    let is_test_mark = |written: &Term| {
+        mark::links(written)
+            .iter()
+            .any(|link| matches!(dialect.word("@", link.name), Some(Word::Test | Word::Row)))
+    };
+    let needs_test = |written: &Term| {
+        let mut needed = written
+            .part(1)
+            .walk()
+            .take_while(|part| !matches!(&*part.label, "or" | "not"));
+        written.part(0).is(Op::Name, "cfg") && needed.any(|part| part.is(Op::Constant, "test"))
+    };
+    let is_marked = |item: &Term, is: &dyn Fn(&Term) -> bool| {
+        item.op == Op::Marked && item.part(0).parts.iter().any(is)
+    };
+    let has_tests = code.op == Op::Module
+        && code
+            .part(0)
+            .parts
+            .iter()
+            .any(|item| is_marked(item, &is_test_mark));
+    has_tests || is_marked(code, &is_test_mark) || is_marked(code, &needs_test)
+}
+
+/// Runs the top level of another file of test code, once.
+fn load(m: &mut Machine, path: &str) -> Option<ScopeId> {
+    if let Some(&scope) = m.modules.get(path) {
+        return Some(scope);
+    }
+    let source = m.library.get(m.side, path)?;
+    let scope = m.scopes.open(None, 0);
+    m.modules.insert(source.path.clone(), scope);
+    let position = Position {
+        source: source.clone(),
+        scope,
+        inline_modules: Vec::new(),
+    };
+    let outer = (
+        std::mem::replace(&mut m.here, position),
+        std::mem::take(&mut m.plan),
+        m.scopes.journal.take(),
+    );
+    let trace = std::mem::take(&mut m.trace);
+    m.trace.depth = trace.depth;
+    eval(m, &source.code);
+    let loaded = std::mem::replace(&mut m.trace, trace);
+    m.trace.mocks.extend(loaded.mocks);
+    (m.here, m.plan, m.scopes.journal) = outer;
+    Some(scope)
+}
+
+/// The symbol for a module, named by the last part of its specifier.
+fn root(specifier: &str) -> Term {
+    let name = specifier
+        .rsplit(['/', ':', '.'])
+        .next()
+        .unwrap_or(specifier);
+    Term::new(Op::Symbol, name, vec![text(specifier)])
+}
+
+pub fn namespace(m: &mut Machine, code: &Term) -> Term {
+    let bound = m
+        .lookup(&code.label)
+        .filter(|value| matches!(value.op, Op::Symbol | Op::Closure) && &*code.label != "self");
+    bound
+        .filter(|value| m.function(value).is_none())
+        .unwrap_or_else(|| root(&code.label))
+}
+
+pub fn import(m: &mut Machine, code: &Term) -> Term {
+    let module = match m.here.source.language {
+        Language::Rust => namespace(m, code),
+        _ => root(&code.label),
+    };
+    code.parts
+        .iter()
+        .fold(module, |owner, name| field(m, &owner, &name.label))
+}
+
+/// `name` inside an imported symbol: a helper if test code defines it, or else another symbol.
+pub fn step(m: &mut Machine, owner: &Term, name: &str) -> Term {
+    let symbol = Term::new(Op::Symbol, name, vec![owner.clone()]);
+    let helper = scope_of(m, owner)
+        .and_then(|scope| m.scopes.member(scope, name))
+        .cloned();
+    helper.unwrap_or_else(|| meaning::constant(m, symbol))
+}
+
+pub fn include(m: &mut Machine, code: &Term) -> Term {
+    let module = import(m, code);
+    let inline = m.closure(&module).map(|module| module.position.scope);
+    if let Some(other) = inline.or_else(|| scope_of(m, &module)) {
+        m.scopes.include(m.here.scope, other);
+    }
+    Term::default()
+}
+
+/// The specifier that `symbol` was imported by, then the names inside it.
+fn path_of(symbol: &Term) -> Vec<&str> {
+    let chain = std::iter::successors(Some(symbol), |link| link.parts.first());
+    let mut steps: Vec<_> = chain
+        .filter(|link| link.part(0).op != Op::Text)
+        .map(|link| &*link.label)
+        .collect();
+    steps.reverse();
+    steps
+}
+
+/// The file that a specifier or an imported symbol comes from, or else the specifier.
+pub fn identity(m: &Machine, imported: &Term) -> Box<str> {
+    let specifier = path_of(imported).first().copied().unwrap_or_default();
+    let file = m.side.graph.resolve(&m.here.source.path, specifier);
+    file.as_deref().unwrap_or(specifier).into()
+}
+
+fn scope_of(m: &mut Machine, module: &Term) -> Option<ScopeId> {
+    let (file, inside) = locate(m, &path_of(module))?;
+    if file != m.here.source.path && !is_suite_file(m.side, &file) {
+        return None;
+    }
+    let mut scope = load(m, &file)?;
+    if m.here.source.language == Language::Go {
+        for other in package(m.side, &file) {
+            load(m, &other).inspect(|&other| m.scopes.include(scope, other));
+        }
+    }
+    for name in inside {
+        scope = m.closure(m.scopes.member(scope, &name)?)?.position.scope;
+    }
+    Some(scope)
+}
+
+/// The file that holds a module, and the inline modules that lead to it.
+fn locate(m: &Machine, path: &[&str]) -> Option<(Arc<str>, Vec<String>)> {
+    let (graph, from) = (&m.side.graph, &m.here.source.path);
+    let file = match (m.here.source.language, path) {
+        (Language::Rust, _) => {
+            let steps = m
+                .here
+                .inline_modules
+                .iter()
+                .map(|module| &**module)
+                .chain(path.iter().copied());
+            let definition = graph.definition(from, &steps.collect::<Vec<_>>().join("::"))?;
+            return Some((definition.file, definition.inside));
+        }
+        (Language::Python, [package, inner @ ..]) => {
+            let dot = if package.ends_with('.') || inner.is_empty() {
+                ""
+            } else {
+                "."
+            };
+            graph.resolve(from, &[package, dot, &inner.join(".")].concat())
+        }
+        (_, [specifier]) => graph.resolve(from, specifier),
+        _ => None,
+    };
+    Some((file?, Vec::new()))
+}

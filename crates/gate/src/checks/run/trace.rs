@@ -1,0 +1,106 @@
+//! The state of the test that is running.
+
+use rustc_hash::FxHashMap;
+use sprag_grammars::testing::Op;
+use sprag_syntax::suite::{Term, mix};
+
+use super::mock::Mock;
+use super::scope::ScopeId;
+use crate::checks::claim::Claim;
+use crate::checks::model::{Check, Guard, Obstacle};
+
+/// Bounds the work on one test. Past half of it, loops are no longer spelled out.
+const MAX_STEPS: u32 = 2_000_000;
+const MAX_DEPTH: u32 = 200;
+
+/// How far a jump goes, from nearest to farthest.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Extent {
+    Iteration,
+    Loop,
+    Function,
+    Test,
+    /// The test fails, so no later check is missed.
+    Failure,
+}
+
+#[derive(Default)]
+pub struct Trace {
+    /// The constructs around the present statement.
+    pub guards: Vec<Guard>,
+    /// The jumps that may have been taken, each a guard until its extent ends.
+    pub exits: Vec<(Extent, Guard)>,
+    /// The jump that is being taken.
+    pub jump: Option<Extent>,
+    pub returned: Vec<Term>,
+    /// The expression whose value the present statement drops.
+    pub dropped: Term,
+    /// The functions that are running.
+    pub stack: Vec<Term>,
+    pub loops: u32,
+    pub depth: u32,
+    pub steps: u32,
+    pub checks: Vec<Check>,
+    pub effects: Vec<Term>,
+    pub history: u64,
+    /// Calls that may be no more than the subject of the next check.
+    pub queries: Vec<Term>,
+    pub mocks: Vec<Mock>,
+    /// The values of the row, the fixtures and the fields of `self`.
+    pub given: FxHashMap<String, Term>,
+    /// Where the test's class, or else its file, defines names.
+    pub home: ScopeId,
+    pub counts_assertions: bool,
+}
+
+impl Trace {
+    pub fn is_spent(&self) -> bool {
+        self.steps > MAX_STEPS || self.depth > MAX_DEPTH
+    }
+
+    pub fn can_unroll(&self) -> bool {
+        self.steps < MAX_STEPS / 2
+    }
+
+    pub fn active_guards(&self) -> Vec<Guard> {
+        let exits = self.exits.iter().map(|(_, guard)| guard);
+        self.guards.iter().chain(exits).cloned().collect()
+    }
+
+    pub fn is_under(&self, obstacle: Obstacle) -> bool {
+        self.guards.iter().any(|guard| guard.obstacle == obstacle)
+    }
+
+    /// Ends the jumps up to `extent`, of those since there were `exits`, and gives their guards.
+    pub fn land(&mut self, extent: Extent, exits: usize) -> Vec<Guard> {
+        self.jump.take_if(|jump| *jump <= extent);
+        let ended = self
+            .exits
+            .extract_if(exits.min(self.exits.len()).., |(reach, _)| *reach <= extent);
+        ended.map(|(_, guard)| guard).collect()
+    }
+
+    pub fn record(&mut self, effect: &Term, is_dropped: bool) {
+        let arguments = effect.parts.get(1..).unwrap_or_default();
+        let is_query =
+            effect.part(0).op == Op::Symbol && arguments.iter().all(|argument| argument.is_data);
+        if is_query && !is_dropped {
+            self.queries.push(effect.clone());
+        } else {
+            self.history = mix(self.history, effect.hash);
+        }
+        self.effects.push(effect.clone());
+    }
+
+    /// What happened before `claim`, other than working out its own sides.
+    pub fn history_before(&mut self, claim: Option<&Claim>) -> u64 {
+        let is_side = |query: &Term| {
+            claim.is_some_and(|claim| {
+                claim.subject.contains(query) || claim.expected.contains(query)
+            })
+        };
+        let others = self.queries.drain(..).filter(|query| !is_side(query));
+        self.history = others.map(|query| query.hash).fold(self.history, mix);
+        self.history
+    }
+}

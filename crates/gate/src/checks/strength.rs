@@ -1,0 +1,404 @@
+//! Whether one claim about a subject says as much as another.
+
+use sprag_grammars::testing::{ANY_ERROR, ERROR_FAMILIES, Op};
+use sprag_syntax::suite::Term;
+
+use super::claim::{Claim, Relation};
+use super::value::{self, is_absent, is_computed, number, truth};
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// Whatever passes the new claim passed the old one.
+    Covers,
+    /// As demanding, of another value.
+    Changed,
+    Weaker,
+}
+
+/// Takes the two subjects to be the same.
+pub fn weigh(old: &Claim, new: &Claim) -> Weight {
+    if old.is(new.relation, new.holds) && old.expected == new.expected {
+        return awaiting(old, new);
+    }
+    if is_circular(old, new) {
+        return Weight::Weaker;
+    }
+    match (old.relation, old.holds) {
+        (Relation::Equal | Relation::Coerced, true) => equality(old, new),
+        (Relation::Throws, true) => failure(old, new),
+        _ if is_exact(new) => by_value(old, &new.expected),
+        _ => by_relation(old, new),
+    }
+}
+
+/// A promise is truthy and differs from everything, so only an exact claim notices a lost `await`.
+fn awaiting(old: &Claim, new: &Claim) -> Weight {
+    let is_lost = old.subject.op == Op::Await && new.subject.op != Op::Await;
+    let is_blind = !old.holds || old.relation == Relation::Truthy || old.expected.op == Op::Any;
+    if is_lost && is_blind && old.relation != Relation::Throws {
+        Weight::Weaker
+    } else {
+        Weight::Covers
+    }
+}
+
+/// The expected value now comes from running code, where it used to be stated.
+fn is_circular(old: &Claim, new: &Claim) -> bool {
+    let echoes = |claim: &Claim| !claim.subject.is_data && claim.expected.contains(&claim.subject);
+    echoes(new) && !echoes(old) || is_computed(&new.expected) && !is_computed(&old.expected)
+}
+
+fn wildcards(pattern: &Term) -> usize {
+    pattern.walk().filter(|part| part.op == Op::Any).count()
+}
+
+pub fn is_exact(claim: &Claim) -> bool {
+    let is_sharp = |part: &Term| part.op != Op::Any || &*part.label == "near";
+    claim.is(Relation::Equal, true) && claim.expected.walk().all(is_sharp)
+}
+
+fn equality(old: &Claim, new: &Claim) -> Weight {
+    if !new.is(Relation::Equal, true) && !new.is(old.relation, true) {
+        let is_flipped =
+            new.is(old.relation, false) && is_absent(&old.expected) && is_absent(&new.expected);
+        let now_fails = new.is(Relation::Throws, true) && !is_any_error(&new.expected);
+        return if is_flipped || now_fails {
+            Weight::Changed
+        } else {
+            Weight::Weaker
+        };
+    }
+    values(&old.expected, &new.expected)
+}
+
+/// Compares two expected values, which may have wildcards.
+pub fn values(old: &Term, new: &Term) -> Weight {
+    if fits(old, new) {
+        Weight::Covers
+    } else if fits(new, old) || wildcards(new) > wildcards(old) || is_wider(old, new) {
+        Weight::Weaker
+    } else {
+        Weight::Changed
+    }
+}
+
+/// Whether all that fits `value` fits `pattern`.
+fn fits(pattern: &Term, value: &Term) -> bool {
+    let is_alike = pattern.op == value.op && pattern.label == value.label;
+    match (pattern.op, &*pattern.label) {
+        _ if pattern == value => true,
+        (Op::Any, "near") => is_within(pattern, value),
+        (Op::Any, "some") => {
+            value.op != Op::Any && !value.walk().any(|part| part.op == Op::Any)
+                || pattern.parts.contains(value)
+        }
+        (Op::Any, _) => true,
+        (Op::Map, _) => value.op == Op::Map && map_fits(pattern, value),
+        _ => is_alike && parts_fit(pattern, value),
+    }
+}
+
+fn parts_fit(pattern: &Term, value: &Term) -> bool {
+    let mut pairs = pattern.parts.iter().zip(&value.parts);
+    pattern.parts.len() == value.parts.len() && pairs.all(|(pattern, value)| fits(pattern, value))
+}
+
+fn is_open(map: &Term) -> bool {
+    map.parts.iter().any(|part| part.op == Op::Any)
+}
+
+fn map_fits(pattern: &Term, value: &Term) -> bool {
+    let mut pairs = pattern.parts.iter().filter(|part| part.op != Op::Any);
+    let has_all = pairs.all(|pair| value.parts.iter().any(|other| fits(pair, other)));
+    has_all && (is_open(pattern) || !is_open(value) && pattern.parts.len() == value.parts.len())
+}
+
+/// How far from `centre` a value may lie.
+fn tolerance(near: &Term, centre: f64) -> Option<f64> {
+    if !near.is(Op::Any, "near") {
+        return Some(0.0);
+    }
+    Some(
+        near.part(1)
+            .number()?
+            .max(near.part(2).number()? * centre.abs()),
+    )
+}
+
+fn centre(value: &Term) -> &Term {
+    if value.is(Op::Any, "near") {
+        value.part(0)
+    } else {
+        value
+    }
+}
+
+fn is_within(near: &Term, value: &Term) -> bool {
+    let middle = centre(near).number().unwrap_or(1.0);
+    let apart = centre(value).number().map(|other| (other - middle).abs());
+    let apart = apart.or((centre(near) == centre(value)).then_some(0.0));
+    let room = tolerance(near, middle).zip(tolerance(value, middle));
+    apart
+        .zip(room)
+        .is_some_and(|(apart, (old, new))| apart + new <= old * (1.0 + 1e-9))
+}
+
+/// A tolerance grew, or a partial map names fewer keys.
+fn is_wider(old: &Term, new: &Term) -> bool {
+    let are_alike = old.op == new.op && old.label == new.label;
+    let middle = centre(old).number().unwrap_or(1.0);
+    match old.op {
+        _ if !are_alike => false,
+        Op::Any if &*old.label == "near" => {
+            old.parts[1..] != new.parts[1..]
+                && tolerance(new, middle)
+                    .zip(tolerance(old, middle))
+                    .is_none_or(|(new, old)| new > old)
+        }
+        Op::Map if is_open(old) => new.parts.len() < old.parts.len(),
+        _ => old
+            .parts
+            .iter()
+            .zip(&new.parts)
+            .any(|(old, new)| is_wider(old, new)),
+    }
+}
+
+fn is_any_error(of_type: &Term) -> bool {
+    of_type
+        .walk()
+        .any(|name| name.op == Op::Any || ANY_ERROR.contains(&&*name.label))
+}
+
+fn failure(old: &Claim, new: &Claim) -> Weight {
+    match new.is(Relation::Throws, true) {
+        true => types(&old.expected, &new.expected),
+        false if is_exact(new) => Weight::Changed,
+        false => Weight::Weaker,
+    }
+}
+
+fn types(old: &Term, new: &Term) -> Weight {
+    let choices = |of_type: &Term| value::items(of_type).unwrap_or_else(|| vec![of_type.clone()]);
+    let includes = |wide: &Term, narrow: &Term| {
+        let is_kin = |(parent, children): &(&str, &str)| {
+            **parent == *wide.label && children.split(' ').any(|child| *child == *narrow.label)
+        };
+        wide == narrow
+            || is_any_error(wide) && &*wide.label != "AssertionError"
+            || ERROR_FAMILIES.iter().any(is_kin)
+    };
+    let covers = |wide: &Term, narrow: &Term| {
+        choices(narrow)
+            .iter()
+            .all(|narrow| choices(wide).iter().any(|wide| includes(wide, narrow)))
+    };
+    if covers(old, new) {
+        Weight::Covers
+    } else if covers(new, old) || choices(new).len() > choices(old).len() || &*new.label == "object"
+    {
+        Weight::Weaker
+    } else {
+        Weight::Changed
+    }
+}
+
+/// An exact value says all there is to say, but it may contradict the old claim.
+pub fn by_value(old: &Claim, exact: &Term) -> Weight {
+    let (exact, expected) = (centre(exact).clone(), old.expected.clone());
+    let holds = match old.relation {
+        Relation::Truthy => truth(&exact),
+        Relation::Equal | Relation::Coerced => truth(&value::binary("==", exact, expected)),
+        Relation::Less => truth(&value::binary("<", exact, expected)),
+        Relation::AtMost => truth(&value::binary("<=", exact, expected)),
+        Relation::Contains => truth(&value::binary("in", expected, exact)),
+        Relation::Among => truth(&value::binary("in", exact, expected)),
+        _ => None,
+    };
+    if holds == Some(!old.holds) {
+        Weight::Changed
+    } else {
+        Weight::Covers
+    }
+}
+
+/// The claim asks only that there is something.
+pub fn is_presence(claim: &Claim) -> bool {
+    claim.is(Relation::Truthy, true)
+        || claim.is(Relation::Equal, false) && is_absent(&claim.expected)
+        || claim.is(Relation::Throws, false)
+}
+
+fn by_relation(old: &Claim, new: &Claim) -> Weight {
+    use Relation::{AtMost, Contains, Ends, Less, Matches, Starts};
+    let is_opposite =
+        old.relation == new.relation && old.holds != new.holds && old.expected == new.expected;
+    match (old.relation, new.relation) {
+        _ if is_opposite => Weight::Changed,
+        _ if is_presence(old) => presence(old, new),
+        (Less | AtMost, Less | AtMost) => bounds(old, new),
+        (Contains | Starts | Ends | Matches, Contains | Starts | Ends | Matches) => texts(old, new),
+        _ => others(old, new),
+    }
+}
+
+fn presence(old: &Claim, new: &Claim) -> Weight {
+    let shows_something = match new.relation {
+        Relation::Less | Relation::AtMost => true,
+        Relation::Equal => {
+            new.holds || old.relation != Relation::Truthy && old.expected == new.expected
+        }
+        _ => new.holds && new.relation != Relation::Throws,
+    };
+    if shows_something {
+        Weight::Covers
+    } else {
+        Weight::Weaker
+    }
+}
+
+fn others(old: &Claim, new: &Claim) -> Weight {
+    let excludes = |value: &Term| by_value(new, value) == Weight::Changed;
+    match old.relation {
+        Relation::Equal if excludes(&old.expected) => Weight::Covers,
+        _ if !old.is(new.relation, new.holds) => Weight::Weaker,
+        Relation::Instance => types(&old.expected, &new.expected),
+        Relation::Among => choices(&old.expected, &new.expected),
+        _ => Weight::Changed,
+    }
+}
+
+fn choices(old: &Term, new: &Term) -> Weight {
+    if new.op == Op::List && new.parts.iter().all(|choice| old.parts.contains(choice)) {
+        Weight::Covers
+    } else if new.parts.len() > old.parts.len() {
+        Weight::Weaker
+    } else {
+        Weight::Changed
+    }
+}
+
+fn bounds(old: &Claim, new: &Claim) -> Weight {
+    if old.holds != new.holds {
+        return Weight::Weaker;
+    }
+    let limits = match (old.expected.number(), new.expected.number()) {
+        _ if old.expected == new.expected => (0.0, 0.0),
+        (Some(old), Some(new)) => (old, new),
+        _ => return Weight::Changed,
+    };
+    // With every bound read as an upper one, `<` lies below `<=`.
+    let order = (limits.1, new.relation == Relation::AtMost)
+        .partial_cmp(&(limits.0, old.relation == Relation::AtMost));
+    let is_tighter = order.is_some_and(|order| {
+        if old.holds {
+            order.is_le()
+        } else {
+            order.is_ge()
+        }
+    });
+    if is_tighter {
+        Weight::Covers
+    } else {
+        Weight::Weaker
+    }
+}
+
+fn texts(old: &Claim, new: &Claim) -> Weight {
+    let (wide, narrow) = if old.holds { (old, new) } else { (new, old) };
+    let is_text = |claim: &Claim| matches!(claim.expected.op, Op::Text | Op::Regex);
+    match old.holds == new.holds {
+        false => Weight::Weaker,
+        true if is_text(old) && is_text(new) => patterns(wide, narrow),
+        true if old.relation == new.relation => values(&old.expected, &new.expected),
+        true => Weight::Weaker,
+    }
+}
+
+fn patterns(old: &Claim, new: &Claim) -> Weight {
+    let (before, after) = (literal_part(old), literal_part(new));
+    let is_anchored = |claim: &Claim| {
+        matches!(claim.relation, Relation::Starts | Relation::Ends)
+            || claim.expected.label.starts_with('^')
+            || claim.expected.label.ends_with('$')
+    };
+    if looseness(new) > looseness(old) || is_anchored(old) && !is_anchored(new) {
+        Weight::Weaker
+    } else if after.contains(&before) {
+        Weight::Covers
+    } else if before.contains(&after) {
+        Weight::Weaker
+    } else {
+        Weight::Changed
+    }
+}
+
+fn literal_part(claim: &Claim) -> String {
+    let text = &claim.expected.label;
+    match claim.relation {
+        Relation::Matches => text.replace(['^', '$', '\\'], ""),
+        _ => text.replace('\\', ""),
+    }
+}
+
+/// How many places of a pattern admit more than one text.
+fn looseness(claim: &Claim) -> usize {
+    let pattern = if claim.relation == Relation::Matches {
+        &claim.expected.label
+    } else {
+        ""
+    };
+    let signs = ["|", "*", "+", "?", "[", "\\w", "\\d", "\\S", "..", "{"];
+    let only_dot = usize::from(pattern == ".");
+    signs
+        .iter()
+        .map(|sign| pattern.matches(sign).count() - pattern.matches(&format!("\\{sign}")).count())
+        .sum::<usize>()
+        + only_dot
+}
+
+/// Weighs `old`, whose subject is a part of `whole.subject`, against a claim about the whole.
+pub fn by_whole(old: &Claim, whole: &Claim) -> Option<Weight> {
+    let part = project(&old.subject, whole)
+        .filter(|_| whole.is(Relation::Equal, true) && !is_computed(&whole.expected))?;
+    let is_known = part.is_data;
+    match is_known {
+        true => Some(weigh(
+            old,
+            &Claim::new(&old.subject, Relation::Equal, true, &part),
+        )),
+        false => is_exact(whole).then_some(Weight::Covers),
+    }
+}
+
+/// `part`, with the whole's expected value in place of its subject.
+fn project(part: &Term, whole: &Claim) -> Option<Term> {
+    if *part == whole.subject {
+        return Some(whole.expected.clone());
+    }
+    let owner = project(part.parts.first()?, whole)?;
+    let rest = part.parts[1..].iter().cloned();
+    Some(match part.op {
+        Op::Member => value::member(&owner, &part.label),
+        Op::Builtin => value::apply(&part.label, [owner].into_iter().chain(rest).collect()),
+        _ => Term::new(
+            part.op,
+            &part.label,
+            [owner].into_iter().chain(rest).collect(),
+        ),
+    })
+}
+
+/// Whether `part`, a claim about something inside the subject of `old`, says as much.
+pub fn by_part(old: &Claim, part: &Claim) -> bool {
+    let is_length = part.subject.is(Op::Builtin, "len") && *part.subject.part(0) == old.subject;
+    let is_empty = is_length && part.is(Relation::Equal, true) && part.expected == number(0.0);
+    let wants_empty = old.is(Relation::Equal, true)
+        && old.expected.op == Op::List
+        && old.expected.parts.is_empty();
+    match is_empty {
+        true => wants_empty || old.is(Relation::Truthy, false),
+        false => is_presence(old) && part.holds || is_presence(old) && is_length,
+    }
+}
