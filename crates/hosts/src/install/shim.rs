@@ -45,7 +45,7 @@ pub fn uninstall(editor: &mut Editor, hooks: &Path, hook: &str) -> Result<()> {
         if earlier.symlink_metadata().is_ok() {
             fs::rename(&earlier, &path)
                 .with_context(|| format!("cannot move {} back", earlier.display()))?;
-            editor.advise(format!("{} is your earlier hook again.", path.display()));
+            editor.advise(format!("Your earlier hook is back at {}.", path.display()));
         }
     }
     clear_links(&earlier_hooks(hooks));

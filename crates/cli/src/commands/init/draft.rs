@@ -1,5 +1,7 @@
 //! The config that `init` is about to write.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use sprag_gate::policy::{FORMAT_VERSION, Limits};
 use sprag_gate::{Policy, Side};
@@ -29,7 +31,9 @@ pub struct Draft {
     pub exclude: Vec<Proposal<String>>,
     pub limits: Limits,
     pub silencers_block: bool,
-    pub test_command: Option<Proposal<String>>,
+    pub test_command: Option<String>,
+    /// Whether the test command is in force, and no mere suggestion.
+    pub wants_evidence: bool,
     pub tests_are_read_only: bool,
     pub layers: Vec<Proposal<Pairing>>,
     pub also_update: Vec<Proposal<Pairing>>,
@@ -43,6 +47,7 @@ impl Draft {
             limits: Limits::default(),
             silencers_block: false,
             test_command: None,
+            wants_evidence: false,
             tests_are_read_only: false,
             layers: Vec::new(),
             also_update: Vec::new(),
@@ -50,7 +55,7 @@ impl Draft {
         let side = Side::new(tree);
         let sources = side.sources(&draft.policy()?);
         tree.prefetch(&sources);
-        let is_test = |path: &_| side.graph.is_test_code(AsRef::<str>::as_ref(path));
+        let is_test = |path: &Arc<str>| side.graph.is_test_code(path);
         let (tests, production): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_test);
         draft.test_command = testing::command(tree, &tests);
         draft.also_update = testing::migrations(tree, &tests);
@@ -73,9 +78,7 @@ impl Draft {
             fan_out,
             ..
         } = self.limits;
-        let command = self.test_command.as_ref();
-        let value = command.map_or("make test", |command| &command.value);
-        let is_set = command.is_some_and(|command| command.accepted);
+        let command = quoted(self.test_command.as_deref().unwrap_or("make test"));
         let layers = self.layers.iter();
         let layers = layers.map(|layer| table(layer, ["layer", "from", "forbid"]));
         let pairs = self.also_update.iter();
@@ -96,7 +99,7 @@ impl Draft {
             } else {
                 "warn"
             },
-            command = commented_unless(is_set, &format!("command = {}", quoted(value))),
+            command = commented_unless(self.wants_evidence, &format!("command = {command}")),
             read_only = self.tests_are_read_only,
             tables = layers.chain(pairs).collect::<String>(),
         )

@@ -31,7 +31,7 @@ pub fn hold(workspace: &Workspace, tree: &View, draft: &mut Draft) -> Result<()>
     for pair in &mut draft.also_update {
         offer(pair, "Make each change to", "come with a change to")?;
     }
-    draft.test_command = choose_test_command(draft.test_command.take())?;
+    choose_test_command(draft)?;
     note("\nTests may never be deleted, skipped or weakened without a person.");
     draft.tests_are_read_only = !confirm("May agents otherwise edit existing tests?", true)?;
     note("\nA new @ts-ignore, any, noqa or #[allow] draws a warning.");
@@ -90,21 +90,19 @@ fn offer(proposal: &mut Proposal<Pairing>, opening: &str, link: &str) -> Result<
     Ok(())
 }
 
-fn choose_test_command(found: Option<Proposal<String>>) -> Result<Option<Proposal<String>>> {
+fn choose_test_command(draft: &mut Draft) -> Result<()> {
     note("\nWith a test command, an agent may finish only after a passing run of it.");
-    let default = found.as_ref().map_or("none", |command| &command.value);
+    let default = draft.test_command.as_deref().unwrap_or("none");
     let parse = |answer: &str| match answer.to_lowercase().as_str() {
         "" | "y" | "yes" => Some(default.to_owned()),
         "n" | "no" => Some("none".to_owned()),
         _ => Some(answer.to_owned()),
     };
-    let value = ask(&format!("Test command, or `none` [{default}]"), parse)?;
-    let chosen = (value != "none").then(|| Proposal {
-        value,
-        evidence: String::new(),
-        accepted: true,
-    });
-    Ok(chosen.or(found))
+    let command = ask(&format!("Test command, or `none` [{default}]"), parse)?;
+    if command != "none" {
+        (draft.test_command, draft.wants_evidence) = (Some(command), true);
+    }
+    Ok(())
 }
 
 fn confirm(question: &str, default: bool) -> Result<bool> {

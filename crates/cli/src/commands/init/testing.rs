@@ -23,7 +23,7 @@ const MIGRATION_FOLDERS: &[&str] = &["alembic", "migrate", "migrations"];
 const TEST_FOLDERS: &[&str] = &["__tests__", "spec", "test", "tests"];
 const DATABASE_TEST_FOLDERS: &[&str] = &["database", "db", "migrations", "schema"];
 
-pub fn command(tree: &dyn Snapshot, tests: &[Arc<str>]) -> Option<Proposal<String>> {
+pub fn command(tree: &dyn Snapshot, tests: &[Arc<str>]) -> Option<String> {
     let by_trace = |runners: &[(&str, &'static str)], otherwise| {
         let found = runners.iter().find(|(trace, _)| tree.contains(trace));
         found.map_or(otherwise, |&(_, command)| command)
@@ -36,11 +36,7 @@ pub fn command(tree: &dyn Snapshot, tests: &[Arc<str>]) -> Option<Proposal<Strin
         (has_python, by_trace(PYTHON_RUNNERS, "python3 -m pytest")),
     ];
     let commands: Vec<_> = commands.iter().filter(|at| at.0).map(|at| at.1).collect();
-    (!commands.is_empty()).then(|| Proposal {
-        value: commands.join(" && "),
-        evidence: "going by the manifests".to_owned(),
-        accepted: false,
-    })
+    (!commands.is_empty()).then(|| commands.join(" && "))
 }
 
 fn has_test_script(tree: &dyn Snapshot) -> bool {
