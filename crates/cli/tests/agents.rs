@@ -1,1 +1,0 @@
-//! The agent hooks, requests and approvals.
