@@ -191,7 +191,7 @@ fn the_work_tree_that_cwd_names_is_judged() {
         let stop = || repo.hook("Stop", json!({"cwd": repo.root.join(tree)}));
         assert_passes(stop());
         repo.write(&format!("{tree}/mine.py"), god("mine"));
-        repo.must(&format!("cd {tree} && git add mine.py && git commit -qm mine"));
+        repo.must(&format!("cd {tree} && git add mine.py && git commit -qm {tree}"));
         assert_blocks(stop(), "1 problem ");
     }
 }
