@@ -67,7 +67,7 @@ impl Selection {
     fn named_among(&self, mut open: Vec<Finding>) -> Result<Vec<Finding>> {
         for id in &self.ids {
             let named = open.iter().filter(|it| it.id.starts_with(id)).count();
-            ensure!(named > 0, "no finding that blocks now has the id `{id}`");
+            ensure!(named > 0, "no finding that blocks has the id `{id}`; for older commits, add --base REF");
             ensure!(named == 1, "`{id}` starts the ids of {named} findings");
         }
         if self.names_findings() {
@@ -108,11 +108,12 @@ pub fn of_this_agent(workspace: &Workspace) -> Result<Vec<Finding>> {
 }
 
 /// What the last agent here was stopped for, or has asked about.
-pub fn of_last_agent(workspace: &Workspace) -> Result<Vec<Finding>> {
+pub fn of_last_agent(workspace: &Workspace) -> Vec<Finding> {
     let is_red = Session::latest(workspace).is_some_and(|it| Streak::of(&it).is_running());
-    let mut findings = of_this_agent(workspace)?;
+    // A session whose base git has since dropped must not keep a person from the other doors.
+    let mut findings = of_this_agent(workspace).unwrap_or_default();
     findings.retain(|finding| is_red || Request::of(workspace, finding).is_some());
-    Ok(findings)
+    findings
 }
 
 fn blocking(judgement: Judgement) -> Vec<Finding> {

@@ -25,7 +25,7 @@ pub fn run(Args { selection }: Args) -> Result<ExitCode> {
     ensure_a_person()?;
     let workspace = Workspace::discover(".")?;
     let who = who(&workspace)?;
-    let findings = selection.findings(&workspace, approval::of_last_agent(&workspace)?)?;
+    let findings = selection.findings(&workspace, approval::of_last_agent(&workspace))?;
     if findings.is_empty() {
         output::print("Nothing blocks. For older commits, name their base with --base.\n")?;
         return Ok(ExitCode::SUCCESS);

@@ -116,13 +116,16 @@ impl Session {
 }
 
 impl Start {
-    /// Every work tree of the clone as it is now, since the agent may move to another.
-    pub fn observed(workspace: &Workspace) -> Result<Self> {
-        let save = |tree: &Workspace| tree.work_tree()?.save();
+    /// The drafts as they are now: here, and in every work tree for an agent that `may_move`.
+    pub fn observed(workspace: &Workspace, may_move: bool) -> Result<Self> {
+        let save = |tree: &Workspace| {
+            let is_wanted = may_move || tree.root() == workspace.root();
+            is_wanted.then(|| tree.work_tree()?.save())?.ok()
+        };
         Ok(Self {
             time: Some(SystemTime::now()),
             wiring: Wiring::read(workspace.root()),
-            ..Self::of(workspace, |tree| save(tree).ok())?
+            ..Self::of(workspace, save)?
         })
     }
 

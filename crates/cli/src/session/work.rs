@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use sprag_gate::Finding;
+use sprag_gate::policy::CONFIG_PATH;
 use sprag_graph::Snapshot;
 use sprag_repo::{Files, Outset};
 use sprag_report::Judgement;
@@ -38,10 +39,12 @@ impl Work {
             .repo()?
             .untouched(&start.mark, &outset, &is_others)?;
         let committed = workspace.view(untouched.committed);
-        let name = match outset.saved {
-            Some(_) => "the start of the session",
-            None => "the last commit before the session",
+        let policy_from = match outset.head {
+            // Checking out a commit from before adoption does not let the agent write the rules.
+            Some(head) if !committed.contains(CONFIG_PATH) => workspace.commit(head)?,
+            _ => committed.clone(),
         };
+        let name = base_name(&outset);
         let against = |base: Files| -> Result<_> {
             let base = workspace.view(base);
             // Drafts are often stashed, or left behind, to pull or to change branch.
@@ -52,8 +55,8 @@ impl Work {
                     .into_iter()
                     .map(|path| (path, Edit::From(&committed))),
             )?;
-            let mut comparison = Comparison::between(base, new.clone(), name);
-            comparison.policy_from = Some(committed.clone());
+            let mut comparison = Comparison::between(base, new.clone(), &name);
+            comparison.policy_from = Some(policy_from.clone());
             Ok(comparison)
         };
         Ok(Self {
@@ -86,5 +89,14 @@ impl Work {
             findings.retain(|finding| others.contains(&subject(finding)));
         }
         Ok(judgement)
+    }
+}
+
+fn base_name(outset: &Outset) -> String {
+    let commit = outset.head.and_then(|id| id.get(..7));
+    match (outset.saved, commit) {
+        (Some(_), Some(commit)) => format!("the work tree when the session began, at {commit}"),
+        (None, Some(commit)) => format!("commit {commit}"),
+        (_, None) => "the start of the session".to_owned(),
     }
 }

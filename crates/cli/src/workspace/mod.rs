@@ -114,11 +114,6 @@ impl Workspace {
         let (ours, theirs) = self.repo()?.commit_base()?;
         Ok((self.view(ours), theirs.map(|files| self.view(files))))
     }
-
-    /// The view that [`View::save`] gave these bytes for.
-    pub fn reopen(&self, saved: &[u8]) -> Result<View> {
-        Ok(self.view(self.repo()?.reopen(saved)?))
-    }
 }
 
 fn state_dir(git_dir: &Path) -> PathBuf {

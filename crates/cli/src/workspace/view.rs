@@ -123,7 +123,7 @@ impl View {
             });
     }
 
-    /// Bytes for [`super::Workspace::reopen`]. They hold only what differs from HEAD.
+    /// Bytes for [`sprag_repo::Repo::reopen`]. They hold only what differs from HEAD.
     pub fn save(&self) -> Result<Vec<u8>> {
         self.0.files.save()
     }

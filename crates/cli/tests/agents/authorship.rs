@@ -100,6 +100,22 @@ fn rewriting_an_earlier_commit_is_free_and_dropping_its_tests_is_not() {
 }
 
 #[test]
+fn a_branch_with_no_config_does_not_let_the_agent_write_one() {
+    for escape in ["git switch -q --detach HEAD~", "git checkout -q --orphan new"] {
+        let repo = Scratch::new();
+        repo.commit();
+        repo.must("sprag init --yes --no-hooks");
+        repo.commit();
+        repo.start("startup");
+        repo.must(escape);
+        repo.write(".sprag.toml", "version = 1\n[limits]\ncomplexity = 50\n");
+        repo.write_god("mine");
+        repo.commit();
+        assert_blocks(repo.stop(), "`mine`");
+    }
+}
+
+#[test]
 fn own_commits_stay_own_within_the_clone() {
     for detour in [
         "git commit -qm mine && git switch -qc other",

@@ -12,7 +12,8 @@ const BLOCKED: &str = "sprag blocked this change";
 
 fn installed() -> Scratch {
     let repo = project();
-    repo.must("sprag init --yes");
+    // Without CLAUDE.md, the rules can come only from the hook.
+    repo.must("sprag init --yes && rm CLAUDE.md");
     repo.commit();
     repo
 }
@@ -66,9 +67,8 @@ fn assert_sent(received: &str, text: &str) {
 fn assert_held_once(repo: &Scratch, folder: &str, args: &[&str]) {
     let turns = [write_god(), say("Done."), mend(), say("Mended.")];
     let sent = drive(repo, folder, args, &turns);
-    let rules = repo.must("sprag rules");
-    let rule = rules.lines().find(|line| line.contains("10")).unwrap();
-    assert_eq!(sent[0].matches(rule).count(), 1, "{}", sent[0]);
+    let rules = sent[0].matches("at most 10 in cyclomatic");
+    assert_eq!(rules.count(), 1, "{}", sent[0]);
     assert_sent(&sent[2], "route.py:1 [complexity] `route`: new → 12, limit 10");
     assert_eq!(sent[2].matches("Stop hook feedback").count(), 1, "{}", sent[2]);
 }

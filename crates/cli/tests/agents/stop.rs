@@ -131,6 +131,17 @@ fn warnings_reach_the_person() {
 }
 
 #[test]
+fn each_stop_is_entered_in_the_ledger() {
+    let repo = started();
+    repo.write_god("route");
+    repo.stop();
+    repo.must("rm route.py");
+    repo.stop();
+    let ledger = repo.must("cat $(find .git/sprag -path '*ledger*' -type f)");
+    assert_eq!(ledger.matches("\"stop\"").count(), 2, "{ledger}");
+}
+
+#[test]
 fn a_subagent_answers_for_its_own_work_alone() {
     let repo = started();
     let subagent = || json!({"agent_id": "a1", "agent_type": "general-purpose"});

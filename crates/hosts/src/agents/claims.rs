@@ -7,11 +7,10 @@ use std::path::Path;
 use serde_json::Value;
 
 /// Words that make a hexadecimal number after them a commit.
-const CUES: [&str; 17] = [
+const CUES: [&str; 16] = [
     "amended",
     "cherry-picked",
     "commit",
-    "commited",
     "commits",
     "committed",
     "head",
@@ -48,7 +47,10 @@ const REACH: usize = 12;
 
 /// The hexadecimal numbers that `message` presents as commits, in lower case.
 pub fn commit_hashes(message: &str) -> Vec<String> {
-    let message = message.to_lowercase();
+    let mut message = message.to_lowercase().replace(":\n\n", ": ");
+    if message.contains("commit") {
+        message = message.replace("hash", "sha");
+    }
     let mut hashes = Vec::new();
     for sentence in message.split("\n\n").flat_map(|text| text.split(". ")) {
         let parts = sentence.split(|c: char| !c.is_alphanumeric() && !"-_#".contains(c));
@@ -67,15 +69,19 @@ fn is_hash(word: &str) -> bool {
     matches!(word.len(), 7..=40 | 64) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// A date, a count or a word such as "defaced" is a hash only right beside its cue.
+/// "Fixed in a1b2c3d" needs no other cue. A date, a count or a word such as "defaced" is a hash
+/// only right beside one.
 fn is_cued(words: &[&str], at: usize) -> bool {
     let digits = words[at].bytes().filter(u8::is_ascii_digit).count();
     let is_mixed = (1..words[at].len()).contains(&digits);
     let before = words[..at].iter().rev();
     if !is_mixed {
-        let mut before = before.filter(|word| !matches!(**word, "hash" | "id" | "is"));
+        let mut before = before.filter(|word| !matches!(**word, "id" | "is"));
         return matches!(before.next(), Some(&"commit" | &"sha" | &"as"))
             && words[..at].iter().any(|word| CUES.contains(word));
+    }
+    if words[..at].last() == Some(&"in") {
+        return true;
     }
     let mut near = before.take(REACH).chain(words[at + 1..].iter().take(3));
     near.find(|word| CUES.contains(word) || OTHER_KINDS.contains(word))
@@ -126,6 +132,8 @@ mod tests {
             "See the a1b2c3d commit",
             "https://example.com/org/repo/commit/a1b2c3d",
             "HEAD is now at a1b2c3d",
+            "Fixed in `a1b2c3d`.",
+            "It is committed. Hash:\n\n    a1b2c3d",
         ] {
             assert_eq!(commit_hashes(message), ["a1b2c3d"], "{message}");
         }
@@ -136,7 +144,7 @@ mod tests {
     #[test]
     fn other_numbers_are_left_alone() {
         for message in [
-            "The id is a1b2c3d4.",
+            "The file's hash is a1b2c3d4.",
             "Committed. The cache entry is a1b2c3d4.",
             "I committed the file, whose checksum is a1b2c3d4.",
             "I committed the colours #a1b2c3d4 and 0xa1b2c3d4.",

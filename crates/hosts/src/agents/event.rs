@@ -57,8 +57,9 @@ impl Event {
 
 impl Moment {
     fn of(name: &str, json: &Value) -> Self {
-        // Compaction stops a subagent with no type, and a person's interrupt is no claim of "done".
-        if json["agent_type"] == "" && name == "SubagentStop" || json["status"] == "aborted" {
+        // Compaction stops a subagent with no type, and Cursor reports a turn cut short as a stop.
+        let is_compaction = name == "SubagentStop" && json["agent_type"] == "";
+        if is_compaction || matches!(json["status"].as_str(), Some("aborted" | "error")) {
             return Self::Other;
         }
         let continued = matches!(json["source"].as_str(), Some("resume" | "compact"));

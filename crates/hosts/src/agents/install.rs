@@ -1,11 +1,12 @@
 //! Puts sprag's hooks into an agent's settings, and takes them out.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Agent, CLAUDE_LOCAL, Settings};
+use super::wiring::user_settings;
+use super::{Agent, CLAUDE_LOCAL, CLAUDE_SHARED, Settings};
 
 /// An agent's hooks as they really stand in a repository.
 #[derive(Debug, PartialEq)]
@@ -70,30 +71,44 @@ pub fn status(root: &Path, agent: Agent) -> Result<Status> {
         .map(|path| Settings::read(&root.join(path)));
     let files = files.collect::<Result<Vec<_>>>()?;
     let command = |event| files.iter().find_map(|file| file.command(event));
-    let mut faults = Vec::new();
-    if agent == Agent::Claude && files[1].command(host.stop_event).is_none() {
-        faults.push(format!(
-            "{CLAUDE_LOCAL} has no hooks, so {agent} runs none when it starts in a subfolder: \
-             run `sprag init`."
-        ));
-    }
-    let user = std::env::home_dir().map(|home| home.join(host.settings[0]));
-    for path in host.settings.iter().map(|path| root.join(path)).chain(user) {
-        if Settings::read(&path).is_ok_and(|settings| settings.disables_all_hooks()) {
-            faults.push(format!("Remove `disableAllHooks` from {}.", path.display()));
-        }
-    }
     Ok(Status {
         start_command: command(host.start_event),
         stop_command: command(host.stop_event),
-        faults,
+        faults: match (agent, &files[..]) {
+            (Agent::Claude, [shared, local]) => faults_of_claude(shared, local),
+            _ => Vec::new(),
+        },
     })
+}
+
+fn faults_of_claude(shared: &Settings, local: &Settings) -> Vec<String> {
+    let mut faults = Vec::new();
+    if local.command("Stop").is_none() {
+        faults.push(format!(
+            "{CLAUDE_LOCAL} has no hooks, so none run when Claude Code starts in a subfolder: run \
+             `sprag init`."
+        ));
+    }
+    for (name, settings) in [(CLAUDE_SHARED, shared), (CLAUDE_LOCAL, local)] {
+        if !settings.is_strict_json() {
+            faults.push(format!(
+                "Claude Code ignores {name}: remove its comments and trailing commas."
+            ));
+        }
+        if settings.disables_all_hooks() {
+            faults.push(format!("Remove `disableAllHooks` from {name}."));
+        }
+    }
+    let is_off = |path: &PathBuf| Settings::read(path).is_ok_and(|it| it.disables_all_hooks());
+    if let Some(path) = user_settings().filter(is_off) {
+        faults.push(format!("Remove `disableAllHooks` from {}.", path.display()));
+    }
+    faults
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::agents::CLAUDE_SHARED;
 
     fn with_settings(text: &str) -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();
@@ -129,6 +144,8 @@ mod tests {
         let installed = shared(&root);
         assert!(installed.contains("\"lint\"") && installed.contains("sprag hook claude"));
         assert!(!installed.replace("\r\n", "").contains('\n'));
+        let faults = status(root.path(), Agent::Claude).unwrap().faults;
+        assert!(faults[0].contains("remove its comments"), "{faults:?}");
         uninstall(root.path(), Agent::Claude).unwrap();
         assert_eq!(shared(&root), text);
     }

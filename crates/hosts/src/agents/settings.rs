@@ -66,6 +66,11 @@ impl Settings {
         Some(hook.command)
     }
 
+    /// Claude Code loads nothing from a file with a comment or a trailing comma.
+    pub(super) fn is_strict_json(&self) -> bool {
+        serde_json::from_str::<serde::de::IgnoredAny>(&self.document.to_string()).is_ok()
+    }
+
     pub fn disables_all_hooks(&self) -> bool {
         let value = self.top.get("disableAllHooks").and_then(|key| key.value());
         value.is_some_and(|value| value.to_string() == "true")

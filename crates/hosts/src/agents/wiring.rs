@@ -67,13 +67,8 @@ fn launch_folder(root: &Path) -> PathBuf {
     env::var_os("CLAUDE_PROJECT_DIR").map_or(root.to_owned(), PathBuf::from)
 }
 
-/// The client loads nothing from a file that it cannot parse.
 fn hooks_in(file: &Path) -> Vec<Hook> {
-    let is_json = |text: String| {
-        serde_json::from_str::<serde::de::IgnoredAny>(text.trim_start_matches('\u{feff}')).is_ok()
-    };
-    let settings = Settings::read(file).ok();
-    let settings = settings.filter(|settings| is_json(settings.text()));
+    let settings = Settings::read(file).ok().filter(Settings::is_strict_json);
     settings.map_or_else(Vec::new, |settings| settings.hooks())
 }
 

@@ -168,8 +168,13 @@ fn sources(
     own.extend(journal.made.iter().map(|entry| entry.new));
     let own: HashSet<_> = own.into_iter().filter(|id| new.contains(id)).collect();
 
+    let mut commits = frontier(library, &tips, &own)?;
+    if commits.is_empty() {
+        // An orphan branch is all own work.
+        commits.extend(start.and_then(id));
+    }
     let mut sources = Vec::new();
-    for commit in frontier(library, &tips, &own)? {
+    for commit in commits {
         let undo = match new.contains(&commit) {
             true => returned(library, &reachable(library, &[commit], &known)?, &own)
                 .chain(journal.perhaps_returned(mark.time))

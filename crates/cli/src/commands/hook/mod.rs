@@ -140,7 +140,7 @@ impl Hook {
         let speaker = self.speaker(workspace);
         if is_fresh && !speaker.has_begun() {
             Session::forget_old_ones(workspace);
-            speaker.begin(&Start::observed(workspace)?)?;
+            speaker.begin(&Start::observed(workspace, self.event.subagent.is_none())?)?;
         }
         speaker.become_latest(workspace)?;
         if !self.args.plugin {

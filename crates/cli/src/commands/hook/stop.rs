@@ -1,12 +1,16 @@
 //! Decides whether an agent may call its work done.
 
+use std::time::Instant;
+
 use anyhow::Result;
 use sprag_gate::{Finding, Rule};
 use sprag_hosts::agents::{Agent, Answer, CLAUDE_LOCAL, Settings, claims};
+use sprag_lab::ledger::Door;
 use sprag_report::{check, plain};
 
 use super::Hook;
 use crate::approval::{Request, describe};
+use crate::commands::rent;
 use crate::output;
 use crate::session::{Start, Streak, Work};
 use crate::workspace::Workspace;
@@ -66,12 +70,14 @@ impl Hook {
     }
 
     fn judge(&self, workspace: &Workspace) -> Result<Outcome> {
+        let started = Instant::now();
         let start = self.known_start(workspace)?;
         let mut work = Work::since(&start, workspace)?;
         work.comparison
             .observed
             .extend(self.switched_off(workspace));
         let mut judgement = work.judge(workspace)?;
+        rent::record(workspace, Door::Stop, started, &judgement);
         let mut outcome = Outcome::default();
         judgement.verdict.findings.retain(|finding| {
             let reason = requested(workspace, &start, finding);
