@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::objects::ObjectId;
 
@@ -21,8 +21,8 @@ pub struct File {
 pub(crate) enum Content {
     Stored(ObjectId),
     Held(Arc<[u8]>),
-    /// Read from this path when it is asked for.
-    OnDisk(OsString),
+    /// Read from this path when it is asked for. If it has been read before, the checksum then.
+    OnDisk(OsString, Option<u64>),
 }
 
 /// What the mode of an entry in a tree or the index says that it is.
@@ -69,8 +69,20 @@ impl File {
         Self {
             id: xxh3_128(stamp.as_bytes()),
             is_link: false,
-            content: Content::OnDisk(path.into()),
+            content: Content::OnDisk(path.into(), None),
         }
+    }
+
+    /// Lets go of the content of a large binary file, which is unlikely to be asked for.
+    pub(crate) fn lightened(mut self, place: &Path) -> Self {
+        if let Content::Held(bytes) = &self.content
+            && bytes.len() > 64 << 10
+            && bytes.contains(&0)
+            && !is_text(bytes)
+        {
+            self.content = Content::OnDisk(place.into(), Some(xxh3_64(bytes)));
+        }
+        self
     }
 
     /// Differs where content differs.
@@ -82,6 +94,11 @@ impl File {
     pub fn is_link(&self) -> bool {
         self.is_link
     }
+}
+
+/// UTF-8, or UTF-16 with its byte-order mark.
+fn is_text(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) || str::from_utf8(bytes).is_ok()
 }
 
 impl PartialEq for File {

@@ -1,11 +1,12 @@
 //! A snapshot: a stored tree with edits on top. It is listed only if somebody asks.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result};
-use xxhash_rust::xxh3::xxh3_128_with_seed;
+use anyhow::{Context, Result, ensure};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::Repo;
 use crate::file::{Content, File, Kind};
@@ -16,6 +17,7 @@ const SAVED_FORMAT: u64 = 1;
 
 /// A path that takes more steps than this is taken to go round in a circle.
 const MOST_STEPS: usize = 1000;
+const LONGEST_PATH: u64 = 4096;
 
 pub struct Files {
     repo: Option<Repo>,
@@ -90,7 +92,7 @@ impl Files {
                 Some(name) => walked.push(name.to_owned()),
             }
             if let Some(link) = self.get(&walked.join("/"))?.filter(File::is_link) {
-                let target = crate::name::text(&self.read(&link)?).into_owned();
+                let target = crate::name::text(&self.read(&link, LONGEST_PATH)?).into_owned();
                 if target.starts_with('/') {
                     break;
                 }
@@ -101,11 +103,22 @@ impl Files {
         Ok(None)
     }
 
-    pub fn read(&self, file: &File) -> Result<Arc<[u8]>> {
+    /// A file of more than `most` bytes may be cut short there.
+    pub fn read(&self, file: &File, most: u64) -> Result<Arc<[u8]>> {
         match &file.content {
-            Content::Stored(id) => Ok(self.repo()?.objects().read(*id)?.data().into()),
+            Content::Stored(id) => self.repo()?.read_blob(*id, most),
             Content::Held(bytes) => Ok(bytes.clone()),
-            Content::OnDisk(path) => Ok(std::fs::read(path)?.into()),
+            Content::OnDisk(place, checksum) => {
+                let mut bytes = Vec::new();
+                std::fs::File::open(place)?
+                    .take(checksum.map_or(most, |_| u64::MAX))
+                    .read_to_end(&mut bytes)?;
+                ensure!(
+                    checksum.is_none_or(|sum| sum == xxh3_64(&bytes)),
+                    "it has changed since sprag first looked at it"
+                );
+                Ok(bytes.into())
+            }
         }
     }
 

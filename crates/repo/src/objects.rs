@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, Mutex, RwLock};
 
 use anyhow::{Context, Result, anyhow};
 use bstr::ByteSlice;
-use git2::{ErrorCode, ObjectFormat, ObjectType, Odb, OdbObject, Oid};
+use git2::{ErrorCode, ObjectFormat, ObjectType, Odb, Oid};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
@@ -51,23 +51,51 @@ pub type Tree = BTreeMap<Box<str>, (Kind, ObjectId)>;
 pub type Edits = BTreeMap<Arc<str>, Option<File>>;
 
 pub struct Objects {
-    database: Odb<'static>,
     format: ObjectFormat,
+    folders: Vec<String>,
+    /// A handle is locked while it inflates an object, so each reader takes one for itself.
+    idle: Mutex<Vec<Odb<'static>>>,
     trees: RwLock<FxHashMap<ObjectId, Arc<Tree>>>,
 }
 
 impl Objects {
-    pub fn open(format: ObjectFormat, folders: &[PathBuf]) -> Result<Self> {
-        let database = Odb::new_ext(format)?;
-        for folder in folders {
-            let path = folder.to_str();
-            database.add_disk_alternate(path.context("the git directory's path is not UTF-8")?)?;
-        }
+    pub fn new(format: ObjectFormat, folders: &[PathBuf]) -> Result<Self> {
+        let folders = folders
+            .iter()
+            .map(|folder| folder.to_str().map(String::from));
+        let folders: Option<_> = folders.collect();
         let empty = [(ObjectId::EMPTY, Arc::default())];
         Ok(Self {
-            database,
             format,
+            folders: folders.context("the git directory's path is not UTF-8")?,
+            idle: Mutex::default(),
             trees: RwLock::new(empty.into_iter().collect()),
+        })
+    }
+
+    fn open(&self) -> Result<Odb<'static>, git2::Error> {
+        let database = Odb::new_ext(self.format)?;
+        for folder in &self.folders {
+            database.add_disk_alternate(folder)?;
+        }
+        Ok(database)
+    }
+
+    fn ask<T>(
+        &self,
+        id: ObjectId,
+        question: impl FnOnce(&Odb, Oid) -> Result<T, git2::Error>,
+    ) -> Result<T> {
+        let idle = self.idle.lock().unwrap().pop();
+        let (database, oid) = (idle.map_or_else(|| self.open(), Ok)?, self.oid(id));
+        let answer = question(&database, oid);
+        self.idle.lock().unwrap().push(database);
+        answer.map_err(|error| match error.code() {
+            ErrorCode::NotFound => anyhow!(
+                "this clone lacks object {oid}; if it is a partial clone, run \
+                 `git fetch --refetch --no-filter`"
+            ),
+            _ => anyhow!("object {oid}: {}", error.message()),
         })
     }
 
@@ -83,33 +111,29 @@ impl Objects {
         Ok(Oid::hash_object_ext(ObjectType::Blob, bytes, self.format)?.into())
     }
 
-    fn oid(&self, id: ObjectId) -> Oid {
+    pub fn oid(&self, id: ObjectId) -> Oid {
         Oid::from_bytes(&id.0[..self.id_size()]).expect("the size is that of an id")
+    }
+
+    pub fn size(&self, id: ObjectId) -> Result<u64> {
+        self.ask(id, |database, oid| Ok(database.read_header(oid)?.0 as u64))
+    }
+
+    pub fn read(&self, id: ObjectId) -> Result<Arc<[u8]>> {
+        self.ask(id, |database, oid| Ok(database.read(oid)?.data().into()))
     }
 
     /// Whether the file at `place` holds this blob. Neither is loaded whole.
     pub fn is_copy(&self, id: ObjectId, place: &Path) -> bool {
-        let stored = self.database.read_header(self.oid(id)).ok();
-        stored.map(|(size, _)| size as u64) == place.metadata().ok().map(|file| file.len())
+        self.size(id).ok() == place.metadata().ok().map(|file| file.len())
             && Oid::hash_file_ext(ObjectType::Blob, place, self.format) == Ok(self.oid(id))
-    }
-
-    pub fn read(&self, id: ObjectId) -> Result<OdbObject<'_>> {
-        let oid = self.oid(id);
-        self.database.read(oid).map_err(|error| match error.code() {
-            ErrorCode::NotFound => anyhow!(
-                "this clone lacks object {oid}; if it is a partial clone, run \
-                 `git fetch --refetch --no-filter`"
-            ),
-            _ => anyhow!("object {oid}: {}", error.message()),
-        })
     }
 
     pub fn tree(&self, id: ObjectId) -> Result<Arc<Tree>> {
         if let Some(tree) = self.trees.read().unwrap().get(&id) {
             return Ok(tree.clone());
         }
-        let tree = parse_tree(self.read(id)?.data(), self.id_size());
+        let tree = parse_tree(&self.read(id)?, self.id_size());
         let tree = Arc::new(tree.context("a git tree is damaged")?);
         self.trees.write().unwrap().insert(id, tree.clone());
         Ok(tree)

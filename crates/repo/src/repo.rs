@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsStr;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, Once};
@@ -44,6 +45,10 @@ impl Repo {
         match opened {
             Ok(library) => Self::new(library).map(Some),
             Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+            Err(error) if error.code() == ErrorCode::Owner => bail!(
+                "{}; to trust it, add it to `safe.directory` with `git config --global --add`",
+                error.message()
+            ),
             Err(error) => bail!("cannot open the git repository: {}", error.message()),
         }
     }
@@ -60,7 +65,7 @@ impl Repo {
             root: tidy(library.workdir().unwrap_or(library.path())),
             git_dir: tidy(library.path()),
             common_dir,
-            objects: Objects::open(library.object_format(), &folders)?,
+            objects: Objects::new(library.object_format(), &folders)?,
             library: Mutex::new(library),
             index: Mutex::default(),
         })))
@@ -165,6 +170,29 @@ impl Repo {
     /// Runs git at the root, and gives its output without the final line break.
     pub fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
         output_of(self.git_command().args(args))
+    }
+
+    /// Up to `most` bytes of a blob. libgit2 can only load one whole, whereas git streams it.
+    pub(crate) fn read_blob(&self, id: ObjectId, most: u64) -> Result<Arc<[u8]>> {
+        if self.objects().size(id)? <= most {
+            return self.objects().read(id);
+        }
+        let mut git = self.git_command();
+        git.args(["--no-replace-objects", "cat-file", "blob"])
+            .arg(self.objects().oid(id).to_string());
+        let mut git = git
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .context("cannot run git")?;
+        let mut start = vec![0; most as usize];
+        let read = git
+            .stdout
+            .take()
+            .map(|mut pipe| pipe.read_exact(&mut start));
+        git.wait()?;
+        read.transpose().context("git cannot read it")?;
+        Ok(start.into())
     }
 
     pub(crate) fn git_command(&self) -> Command {

@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sprag_graph::{ContentId, Snapshot};
 use sprag_repo::{File, Files};
-use sprag_syntax::{Language, Links, Measures, Suite, Tree};
+use sprag_syntax::{Language, Links, MAX_BYTES, Measures, Suite, Tree};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::facts::{Fact, FactStore, Source};
+
+/// For the manifests, lock files and snapshots that rules read.
+const MOST_OTHER_BYTES: u64 = 64 << 20;
 
 /// Cheap to clone. A failed read gives `None` and is kept for [`Self::check`].
 #[derive(Clone)]
@@ -145,7 +148,15 @@ impl View {
     }
 
     fn bytes(&self, path: &str, file: &File) -> Option<Arc<[u8]>> {
-        let bytes = self.0.files.read(file);
+        let bytes = match Language::of_path(path) {
+            // That much shows that a source file is too large, or binary.
+            Some(_) => self.0.files.read(file, MAX_BYTES as u64 + 1),
+            None => self
+                .0
+                .files
+                .read(file, MOST_OTHER_BYTES + 1)
+                .and_then(whole),
+        };
         self.keep_error(bytes.with_context(|| format!("cannot read {path}")))
     }
 
@@ -166,6 +177,15 @@ impl View {
         let (file, source) = self.consult(path)?;
         self.0.facts.get(source, || self.bytes(path, &file))
     }
+}
+
+fn whole(bytes: Arc<[u8]>) -> Result<Arc<[u8]>> {
+    ensure!(
+        bytes.len() as u64 <= MOST_OTHER_BYTES,
+        "it is larger than {} MiB",
+        MOST_OTHER_BYTES >> 20
+    );
+    Ok(bytes)
 }
 
 impl Snapshot for View {

@@ -241,3 +241,15 @@ fn unreadable_source_is_an_error_and_unreadable_data_is_not() {
     assert!(cannot_judge(&repo, check).contains("src: Permission denied"));
     repo.must("chmod 755 src");
 }
+
+#[test]
+fn a_huge_source_file_is_refused_without_being_loaded() {
+    let repo = project();
+    repo.must("yes 'value = 1' | head -c 9000000 > huge.py");
+    for line in ["sprag check", "git add -A && sprag check --staged"] {
+        let run = repo.sh(&format!("{line} 2>&1"));
+        assert!(run.code != 0 && run.stdout.contains("huge.py"), "{run:?}");
+    }
+    repo.commit();
+    repo.must("touch huge.py && sprag check --staged && sprag audit");
+}

@@ -68,7 +68,7 @@ pub fn merge(ancestor: &Files, ours: &Files, theirs: &Files, favor: FileFavor) -
 }
 
 fn merge_text(files: &Files, versions: [File; 3], favor: FileFavor) -> Result<File> {
-    let texts = versions.iter().map(|file| files.read(file));
+    let texts = versions.iter().map(|file| files.read(file, u64::MAX));
     let texts = texts.collect::<Result<Vec<_>>>()?;
     let [old, our, their] = std::array::from_fn(|at| {
         let mut input = MergeFileInput::new();

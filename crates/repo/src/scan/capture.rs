@@ -52,7 +52,7 @@ impl OnDisk<'_> {
             id = repo.objects().hash(&converted)?;
             bytes = converted;
         }
-        Ok(File::held(self.kind(repo, staged), id, bytes.into()))
+        Ok(File::held(self.kind(repo, staged), id, bytes.into()).lightened(self.place))
     }
 
     fn unread(&self) -> File {
@@ -81,9 +81,8 @@ impl OnDisk<'_> {
     fn convert(&self, repo: &Repo, bytes: &[u8], committed: Option<&Entry>) -> Option<Vec<u8>> {
         let is_pointer = |bytes: &[u8]| bytes.starts_with(LFS_HEADER.as_bytes());
         let stored = |entry: &Entry| {
-            repo.objects()
-                .read(entry.id)
-                .is_ok_and(|blob| is_pointer(blob.data()))
+            repo.read_blob(entry.id, LARGEST_HELD)
+                .is_ok_and(|blob| is_pointer(&blob))
         };
         if committed.is_some_and(stored) && !is_pointer(bytes) && self.is_in_lfs(repo) {
             let digest = String::from_iter(

@@ -54,13 +54,20 @@ impl<'t> Tracking<'t> {
     /// Whether `entry` is a submodule that HEAD has or `.gitmodules` declares. Any other is just
     /// a folder in which somebody ran `git init`.
     pub fn is_submodule(&self, entry: &Entry) -> bool {
-        let is_declared = || {
-            self.repo
-                .library()
-                .find_submodule(&entry.path)
-                .is_ok_and(|found| found.url_bytes().is_some())
-        };
-        entry.kind == Kind::Submodule && (!self.staged.contains_key(&entry.path) || is_declared())
+        entry.kind == Kind::Submodule
+            && (!self.staged.contains_key(&entry.path) || self.declares(&entry.path))
+    }
+
+    fn declares(&self, path: &str) -> bool {
+        let mut found = false;
+        let modules = git2::Config::open(&self.repo.root().join(".gitmodules"));
+        let read = modules.and_then(|modules| {
+            let paths = modules.entries(Some(r"^submodule\..*\.path$"))?;
+            paths.for_each(|entry| {
+                found |= entry.has_value() && name::text(entry.value_bytes()) == path
+            })
+        });
+        read.is_ok() && found
     }
 }
 
