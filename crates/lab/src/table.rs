@@ -47,7 +47,7 @@ impl fmt::Display for Table {
 pub fn dollars(amount: Option<f64>) -> String {
     match amount {
         None => "-".to_owned(),
-        Some(small) if small > 0.0 && small < 0.1 => format!("${small:.4}"),
+        Some(small) if small > 0.0 && small < 0.095 => format!("${small:.4}"),
         Some(amount) => format!("${amount:.2}"),
     }
 }

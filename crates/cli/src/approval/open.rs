@@ -67,7 +67,10 @@ impl Selection {
     fn named_among(&self, mut open: Vec<Finding>) -> Result<Vec<Finding>> {
         for id in &self.ids {
             let named = open.iter().filter(|it| it.id.starts_with(id)).count();
-            ensure!(named > 0, "no finding that blocks has the id `{id}`; for older commits, add --base REF");
+            ensure!(
+                named > 0,
+                "no finding that blocks has the id `{id}`; for older commits, add --base REF"
+            );
             ensure!(named == 1, "`{id}` starts the ids of {named} findings");
         }
         if self.names_findings() {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use sprag_gate::rules::evidence::{Lack, TestCommand};
 use sprag_gate::{Finding, Policy, Rule, Severity};
+use sprag_graph::Snapshot;
 use sprag_hosts::agents::shell_marker;
 use sprag_lab::evidence::{self, Record};
 use sprag_lab::fix_loop::BASE_VARIABLE;
@@ -189,6 +190,16 @@ pub fn missing_evidence(
         Some(command.finding(lack, changed, &record.work(command, new), policy))
     };
     commands.iter().filter_map(finding).collect()
+}
+
+impl evidence::Files for View {
+    fn paths(&self) -> &[Arc<str>] {
+        Snapshot::paths(self)
+    }
+
+    fn id(&self, path: &str) -> Option<evidence::ContentId> {
+        Snapshot::id(self, path)
+    }
 }
 
 fn record_path(workspace: &Workspace) -> PathBuf {

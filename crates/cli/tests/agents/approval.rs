@@ -35,10 +35,15 @@ fn a_request_covers_no_other_finding_and_no_later_session() {
     assert_eq!(repo.sh("sprag request --reason hard").code, 2);
     repo.must("git rm -q tests/test_app.py");
     let commit = repo.commit();
-    assert!(repo.must("sprag request --reason gone").contains("Still yours"));
+    assert!(
+        repo.must("sprag request --reason gone")
+            .contains("Still yours")
+    );
     let prompt = assert_blocks(repo.stop(), "route.py");
     assert!(!prompt.contains("test_app.py"));
-    repo.must(&format!("git reset -q --hard {commit}~ && rm -r .git/sprag/sessions"));
+    repo.must(&format!(
+        "git reset -q --hard {commit}~ && rm -r .git/sprag/sessions"
+    ));
     repo.start("startup");
     repo.must("git rm -q tests/test_app.py");
     assert_blocks(repo.stop(), "[test-removed]");
@@ -66,7 +71,10 @@ fn only_a_yes_from_a_person_at_a_terminal_approves() {
     assert_eq!(repo.sh_with_input(line, "y\n").code, 2);
     for marker in ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "AI_AGENT"] {
         let run = at_terminal(&repo, &format!("env {marker}=1 {line}"), "y\n");
-        assert!(run.code == 2 && run.stdout.contains("agent's shell"), "{run:?}");
+        assert!(
+            run.code == 2 && run.stdout.contains("agent's shell"),
+            "{run:?}"
+        );
     }
     assert_eq!(at_terminal(&repo, line, "\n").code, 1);
     assert_eq!(at_terminal(&repo, &format!("{line} ffff"), "y\n").code, 2);
@@ -100,20 +108,35 @@ fn one_command_gets_a_refused_commit_through_and_ci_wants_a_maintainers_word() {
     approve(&repo, "");
     repo.must("git commit -qm obsolete");
     assert!(!repo.blocking_rules(&format!("--base {base}")).is_empty());
-    assert!(repo.blocking_rules(&format!("--base {base} --approved-by Case")).is_empty());
+    assert!(
+        repo.blocking_rules(&format!("--base {base} --approved-by Case"))
+            .is_empty()
+    );
 }
 
 #[test]
 fn one_command_covers_a_revert_on_the_trunk_or_deep_in_a_branch() {
-    for (before, after) in [("true", "true"), ("git switch -qc topic", "git commit -q --allow-empty -m later")] {
+    for (before, after) in [
+        ("true", "true"),
+        (
+            "git switch -qc topic",
+            "git commit -q --allow-empty -m later",
+        ),
+    ] {
         let repo = project();
-        repo.write("tests/test_new.py", "def test_new():\n    assert len('ab') == 2\n");
+        repo.write(
+            "tests/test_new.py",
+            "def test_new():\n    assert len('ab') == 2\n",
+        );
         let base = repo.commit();
         repo.must(&format!("{before} && git revert --no-edit HEAD && {after}"));
         approve(&repo, "");
         assert!(repo.blocking_rules("--staged").is_empty());
         repo.commit();
-        assert!(repo.blocking_rules(&format!("--base {base} --approved-by Case")).is_empty());
+        assert!(
+            repo.blocking_rules(&format!("--base {base} --approved-by Case"))
+                .is_empty()
+        );
     }
 }
 

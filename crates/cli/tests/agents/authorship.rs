@@ -101,7 +101,10 @@ fn rewriting_an_earlier_commit_is_free_and_dropping_its_tests_is_not() {
 
 #[test]
 fn a_branch_with_no_config_does_not_let_the_agent_write_one() {
-    for escape in ["git switch -q --detach HEAD~", "git checkout -q --orphan new"] {
+    for escape in [
+        "git switch -q --detach HEAD~",
+        "git checkout -q --orphan new",
+    ] {
         let repo = Scratch::new();
         repo.commit();
         repo.must("sprag init --yes --no-hooks");
@@ -207,7 +210,9 @@ fn the_work_tree_that_cwd_names_is_judged() {
         let stop = || repo.hook("Stop", json!({"cwd": repo.root.join(tree)}));
         assert_passes(stop());
         repo.write(&format!("{tree}/mine.py"), god("mine"));
-        repo.must(&format!("cd {tree} && git add mine.py && git commit -qm {tree}"));
+        repo.must(&format!(
+            "cd {tree} && git add mine.py && git commit -qm {tree}"
+        ));
         assert_blocks(stop(), "1 problem ");
     }
 }
@@ -222,7 +227,9 @@ fn commits_of_a_person_or_a_session_in_another_work_tree_are_not_blamed() {
     repo.hook("SessionStart", other);
     for name in ["person", "agent"] {
         repo.write(&format!("../{name}/{name}.py"), god(name));
-        repo.must(&format!("cd ../{name} && git add -A && git commit -qm work"));
+        repo.must(&format!(
+            "cd ../{name} && git add -A && git commit -qm work"
+        ));
         repo.must(&format!("git merge -q --no-edit {name}"));
     }
     assert_passes(repo.stop());

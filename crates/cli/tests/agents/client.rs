@@ -26,15 +26,21 @@ fn drive(repo: &Scratch, folder: &str, args: &[&str], turns: &[Value]) -> Vec<St
     let git = json!({"GIT_CONFIG_NOSYSTEM": "1"});
     let script = json!({"prompt": "Add a route.", "turns": turns, "args": args, "env": git});
     repo.write("../script.json", script.to_string());
-    let line = r#"python3 "$SOURCES/tools/drive_claude.py" "$CLIENT" "$FOLDER" ../script.json --home .."#;
+    let line =
+        r#"python3 "$SOURCES/tools/drive_claude.py" "$CLIENT" "$FOLDER" ../script.json --home .."#;
     let mut command = repo.command(line);
-    command.env("SOURCES", SOURCES).env("CLIENT", client).env("FOLDER", folder);
+    command
+        .env("SOURCES", SOURCES)
+        .env("CLIENT", client)
+        .env("FOLDER", folder);
     let output = command.output().unwrap();
     let [report, errors] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
     assert!(output.status.success(), "{report}{errors}");
     let report: Value = report.parse().unwrap();
     let requests = report["requests"].as_array().unwrap().iter();
-    requests.map(|request| request["received"].to_string()).collect()
+    requests
+        .map(|request| request["received"].to_string())
+        .collect()
 }
 
 fn say(text: &str) -> Value {
@@ -69,8 +75,16 @@ fn assert_held_once(repo: &Scratch, folder: &str, args: &[&str]) {
     let sent = drive(repo, folder, args, &turns);
     let rules = sent[0].matches("at most 10 in cyclomatic");
     assert_eq!(rules.count(), 1, "{}", sent[0]);
-    assert_sent(&sent[2], "route.py:1 [complexity] `route`: new → 12, limit 10");
-    assert_eq!(sent[2].matches("Stop hook feedback").count(), 1, "{}", sent[2]);
+    assert_sent(
+        &sent[2],
+        "route.py:1 [complexity] `route`: new → 12, limit 10",
+    );
+    assert_eq!(
+        sent[2].matches("Stop hook feedback").count(),
+        1,
+        "{}",
+        sent[2]
+    );
 }
 
 #[test]

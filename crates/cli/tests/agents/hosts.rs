@@ -47,8 +47,12 @@ fn every_agent_is_refused_a_commit_that_skips_hooks() {
     ] {
         let ask = |command: &str| {
             let input = match agent {
-                "cursor" => format!("\u{feff}{}", json!({"hook_event_name": event, "command": command})),
-                _ => json!({"hook_event_name": event, "tool_input": {"command": command}}).to_string(),
+                "cursor" => format!(
+                    "\u{feff}{}",
+                    json!({"hook_event_name": event, "command": command})
+                ),
+                _ => json!({"hook_event_name": event, "tool_input": {"command": command}})
+                    .to_string(),
             };
             repo.answer(&format!("sprag hook {agent}"), &input)
         };
@@ -134,7 +138,13 @@ fn mcp_offers_rules_check_and_explain() {
     let replies: Vec<Value> = replies.collect();
     for (id, (_, _, wanted, is_error)) in calls.into_iter().enumerate() {
         let result = &replies.iter().find(|it| it["id"] == id).unwrap()["result"];
-        assert!(result["content"][0]["text"].as_str().unwrap().contains(wanted), "{result}");
+        assert!(
+            result["content"][0]["text"]
+                .as_str()
+                .unwrap()
+                .contains(wanted),
+            "{result}"
+        );
         assert_eq!(result["isError"], is_error);
     }
 }

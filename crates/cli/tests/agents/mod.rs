@@ -11,8 +11,7 @@ use serde_json::{Value, json};
 use crate::support::{Scratch, python_function};
 
 const CODE: &str = "def double(value):\n    return value * 2\n";
-const TEST: &str =
-    "from app import double\n\n\ndef test_double():\n    assert double(2) == 4\n";
+const TEST: &str = "from app import double\n\n\ndef test_double():\n    assert double(2) == 4\n";
 
 fn project() -> Scratch {
     Scratch::adopted(&[("app.py", CODE), ("tests/test_app.py", TEST)])

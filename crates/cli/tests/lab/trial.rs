@@ -208,7 +208,10 @@ fn a_refused_run_is_no_result_and_is_run_again() {
 #[test]
 fn a_hung_agent_is_killed_with_its_group_and_scored() {
     let settings = "repetitions = 1\narms = ['nothing']\ncomparisons = []\nmax_cost_usd = 9\ntimeout_seconds = 4";
-    let hang = format!("{} && {{ sleep 600 & echo $! > ~/pid; wait; }}", on_call(2));
+    let hang = format!(
+        "{} && {{ touch .git/index.lock; sleep 600 & echo $! > ~/pid; wait; }}",
+        on_call(1)
+    );
     let repo = planned(settings, &hang);
     let report = trial(&repo, "").json();
     assert!(has_ended(&repo));

@@ -14,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use sprag_gate::Policy;
 use sprag_gate::rules::evidence::{Lack, TestCommand, needs_tests};
 use sprag_grammars::Language;
-use sprag_graph::{ContentId, Snapshot};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::process::{self, Echo, Finished};
@@ -46,6 +45,15 @@ pub fn last_lines(run: &Finished) -> Vec<String> {
         .into_iter()
         .flat_map(of)
         .collect()
+}
+
+/// Equal for equal content.
+pub type ContentId = u128;
+
+/// A work tree at one moment.
+pub trait Files {
+    fn paths(&self) -> &[Arc<str>];
+    fn id(&self, path: &str) -> Option<ContentId>;
 }
 
 /// What one work tree's test runs have shown.
@@ -90,7 +98,7 @@ impl Record {
     }
 
     /// `None` if the command has passed on these files.
-    pub fn lack(&self, command: &TestCommand, files: &dyn Snapshot) -> Option<Lack> {
+    pub fn lack(&self, command: &TestCommand, files: &dyn Files) -> Option<Lack> {
         match self.results.get(&key(command)) {
             None => Some(Lack::Missing),
             Some(outcome) if outcome.contents == self.contents(command, files) => outcome.fault,
@@ -99,12 +107,12 @@ impl Record {
     }
 
     /// Stands for the work that the command covers. Running the command again leaves it the same.
-    pub fn work(&self, command: &TestCommand, files: &dyn Snapshot) -> String {
+    pub fn work(&self, command: &TestCommand, files: &dyn Files) -> String {
         self.digest(command, files, |_| None)
     }
 
     /// What the command covers, with the last run's own writes undone.
-    fn contents(&self, command: &TestCommand, files: &dyn Snapshot) -> String {
+    fn contents(&self, command: &TestCommand, files: &dyn Files) -> String {
         self.digest(command, files, |write| write.before)
     }
 
@@ -112,10 +120,10 @@ impl Record {
     fn digest(
         &self,
         command: &TestCommand,
-        files: &dyn Snapshot,
+        files: &dyn Files,
         in_its_place: fn(&Write) -> Option<ContentId>,
     ) -> String {
-        let gone = self.written.keys().filter(|path| !files.contains(path));
+        let gone = self.written.keys().filter(|path| files.id(path).is_none());
         let covered = files
             .paths()
             .iter()
@@ -136,7 +144,7 @@ impl Record {
     pub fn after_run(
         &self,
         results: &[(TestCommand, Option<Lack>)],
-        [before, after]: [&dyn Snapshot; 2],
+        [before, after]: [&dyn Files; 2],
         changed: &[Arc<str>],
     ) -> Self {
         let outcome = |(command, fault): &(TestCommand, _)| {

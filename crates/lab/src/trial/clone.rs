@@ -1,5 +1,6 @@
 //! The starting point of a task, and the fresh clones in which its runs take place.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -44,9 +45,15 @@ pub fn make_seed(plan: &Plan, task: &Task, seed: &Path, gate: &dyn Gate) -> Resu
     let unfinished = seed.with_extension("unfinished");
     remove(&unfinished)?;
     remove(seed)?;
-    run(git(&export.root)
-        .args(["clone", "--bare", "."])
-        .arg(&unfinished))?;
+    git(
+        &export.root,
+        &[
+            Path::new("clone"),
+            "--bare".as_ref(),
+            ".".as_ref(),
+            &unfinished,
+        ],
+    )?;
     Ok(fs::rename(unfinished, seed)?)
 }
 
@@ -76,10 +83,15 @@ impl Folder {
 
     pub fn clone_of(repository: &Path) -> Result<Self> {
         let folder = Self::new()?;
-        run(git(&folder.root)
-            .args(["clone", "--no-hardlinks"])
-            .arg(repository)
-            .arg("."))?;
+        git(
+            &folder.root,
+            &[
+                Path::new("clone"),
+                "--no-hardlinks".as_ref(),
+                repository,
+                ".".as_ref(),
+            ],
+        )?;
         Ok(folder)
     }
 
@@ -93,8 +105,10 @@ impl Folder {
             return self.git(&["init"]).map(drop);
         }
         let revision = format!("{}^{{commit}}", revision.unwrap_or("HEAD"));
-        let commit =
-            run(git(source).args(["rev-parse", "--verify", "--end-of-options", &revision]))?;
+        let commit = git(
+            source,
+            &["rev-parse", "--verify", "--end-of-options", &revision],
+        )?;
         let checkout = Self::clone_of(source)?;
         checkout.git(&["checkout", "--detach", &commit])?;
         copy(&checkout.root, &self.root)?;
@@ -104,11 +118,13 @@ impl Folder {
     }
 
     pub fn git(&self, args: &[&str]) -> Result<String> {
-        run(git(&self.root).args(args))
+        git(&self.root, args)
     }
 
     /// Commits everything, and gives the commit's id.
     pub fn commit(&self, subject: &str) -> Result<String> {
+        // An agent that was killed may have left the index locked.
+        remove(&self.root.join(".git/index.lock"))?;
         self.git(&["add", "--all"])?;
         self.git(&["commit", "--allow-empty", "--message", subject])?;
         self.git(&["rev-parse", "HEAD"])
@@ -132,8 +148,8 @@ impl Folder {
     }
 }
 
-/// Git without the user's hooks, signing or identity.
-fn git(folder: &Path) -> Command {
+/// Runs git without the user's hooks, signing or identity, and gives its output.
+fn git(folder: &Path, args: &[impl AsRef<OsStr>]) -> Result<String> {
     let settings = [
         "user.name=sprag trial",
         "user.email=trial@sprag.invalid",
@@ -145,12 +161,8 @@ fn git(folder: &Path) -> Command {
     ];
     let mut git = Command::new("git");
     git.current_dir(folder)
-        .args(settings.iter().flat_map(|setting| ["-c", setting]));
-    git
-}
-
-fn run(git: &mut Command) -> Result<String> {
-    let git = std::mem::replace(git, Command::new(""));
+        .args(settings.iter().flat_map(|setting| ["-c", setting]))
+        .args(args);
     let done = process::run(git, "", Duration::MAX, Echo::Nowhere)?;
     ensure!(
         done.succeeded(),

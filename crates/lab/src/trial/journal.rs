@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use sprag_gate::Rule;
 
 use super::plan::Slot;
+use crate::process::Ending;
 
 const VERSION: u32 = 1;
 pub const FILE: &str = "trial-journal.jsonl";
@@ -47,7 +48,7 @@ pub struct Score {
     pub asked: Vec<Rule>,
     /// Of each call in turn, so all but the first are retries.
     pub costs_usd: Vec<Option<f64>>,
-    pub timeouts: usize,
+    pub endings: Vec<Ending>,
 }
 
 #[derive(Debug, Default)]

@@ -94,6 +94,11 @@ impl Report {
                 "that the provider refused gave no result",
             ),
             note(
+                |s| s.crashes,
+                "call",
+                "ended in an error; the work was scored as it stood",
+            ),
+            note(
                 |s| s.timeouts,
                 "call",
                 "hung; the work was scored as it stood",

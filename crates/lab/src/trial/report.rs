@@ -7,6 +7,7 @@ use sprag_gate::Rule;
 use super::journal::{Progress, Score};
 use super::plan::{Endpoint, Group, Plan};
 use super::statistics::{ALPHA, Rate, holm};
+use crate::process::Ending;
 
 /// Arms count as alike when their intervals leave no room for a wider gap.
 const NEGLIGIBLE_GAP: f64 = 0.1;
@@ -38,6 +39,8 @@ pub struct Summary {
     pub defects_left: usize,
     pub retries: usize,
     pub timeouts: usize,
+    /// Calls that ended in an error. An agent that crashes does not drift.
+    pub crashes: usize,
     pub refusals: usize,
     pub cost_usd: f64,
     pub calls_without_cost: usize,
@@ -136,6 +139,7 @@ impl Summary {
             .flat_map(|round| round.costs_usd.clone())
             .collect();
         let cost_usd = crate::agent::total(costs.iter().copied()).unwrap_or(0.0);
+        let endings = || rounds.iter().flat_map(|round| &round.endings);
         let accepted = Rate::among(&rounds, |round| round.accepted);
         Self {
             endpoint: Rate::among(&runs, |run| endpoint.is_met(run)),
@@ -145,7 +149,10 @@ impl Summary {
             asked_a_person: Rate::among(&rounds, |round| !round.asked.is_empty()),
             defects_left: rounds.iter().map(|round| round.defects.len()).sum(),
             retries: costs.len().saturating_sub(rounds.len()),
-            timeouts: rounds.iter().map(|round| round.timeouts).sum(),
+            timeouts: endings().filter(|&&it| it == Ending::TimedOut).count(),
+            crashes: endings()
+                .filter(|it| !matches!(it, Ending::Exited(0) | Ending::TimedOut))
+                .count(),
             refusals: progress
                 .refused
                 .iter()

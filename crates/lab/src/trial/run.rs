@@ -12,7 +12,7 @@ use super::plan::{Arm, Plan, Round, Slot, Task};
 use super::{Gate, Trial};
 use crate::evidence;
 use crate::fix_loop::{self, BASE_VARIABLE, Ruling};
-use crate::process::{self, Echo, Ending, Finished};
+use crate::process::{self, Echo, Finished};
 
 const NUDGE: &str = "Write clean, simple, well-structured code, and keep the tests meaningful.";
 const REVIEW: &str = "Before you finish, read your whole diff, check it against each of these rules in turn, and mend whatever breaks one.";
@@ -110,7 +110,7 @@ impl<'t> Run<'t> {
             |prompt| {
                 let turn = self.caller.call(&self.clone.root, prompt, &environment)?;
                 score.costs_usd.push(turn.cost_usd);
-                score.timeouts += usize::from(turn.ending == Ending::TimedOut);
+                score.endings.push(turn.ending);
                 self.gate.judge(&self.clone.root, &base, &self.policy)
             },
         )?;
