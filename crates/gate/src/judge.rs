@@ -8,14 +8,16 @@ use sprag_graph::Snapshot;
 
 use crate::baseline::{Baseline, loosenings};
 use crate::ratchet::{Records, regressions};
-use crate::rules::Method;
+use crate::rules::{Method, coupling, cycle, layer};
 use crate::waiver::NewWaivers;
 use crate::{Change, Finding, Policy, Rule, Severity, Verdict};
 
 /// Judges a change by its two sides alone, with no baseline and no waivers.
 pub fn judge(change: &Change) -> Verdict {
     let findings = run_rules(change, Records::None).expect("only records can be unreadable");
-    Verdict::of(findings, change.policy)
+    let mut verdict = Verdict::of(findings, change.policy);
+    cycle::keep_closing_imports(change, &mut verdict.findings);
+    verdict
 }
 
 /// The findings of a change in a repository that keeps a baseline. `committed` is the commit
@@ -47,6 +49,7 @@ fn run_rules(change: &Change, records: Records) -> Result<Vec<Finding>> {
     }
     let mut findings = regressions(change, records)?;
     findings.extend(crate::checks::compare(change));
+    findings.extend(coupling::broken_manifests(change));
     let rules = Rule::ALL.iter();
     for rule in rules.filter(|rule| change.policy.severity(**rule) > Severity::Off) {
         if let Method::Compare(compare) = rule.definition().method {
@@ -58,7 +61,7 @@ fn run_rules(change: &Change, records: Records) -> Result<Vec<Finding>> {
 
 impl Verdict {
     /// Gives each finding the policy's severity, drops repeats and puts the worst first.
-    pub fn of(mut findings: Vec<Finding>, policy: &Policy) -> Self {
+    fn of(mut findings: Vec<Finding>, policy: &Policy) -> Self {
         let mut seen = FxHashSet::default();
         findings.retain_mut(|finding| {
             finding.severity = finding.severity.min(policy.severity(finding.rule));
@@ -72,15 +75,17 @@ impl Verdict {
         Self { findings, waived }
     }
 
-    /// As [`Self::of`], less what a person approved.
+    /// The verdict of a door: `findings`, less what a person approved.
     pub fn after_waivers(
         mut findings: Vec<Finding>,
         change: &Change,
         waivers: &NewWaivers,
     ) -> Result<Self> {
         findings.extend(waivers.findings());
+        findings.extend(layer::idle_layers(change.new.files, change.policy));
         let mut verdict = Self::of(findings, change.policy);
         waivers.apply(change, &mut verdict)?;
+        cycle::keep_closing_imports(change, &mut verdict.findings);
         Ok(verdict)
     }
 }

@@ -13,6 +13,7 @@ use sprag_syntax::{Language, Measures, Suite};
 pub use self::excerpts::{Excerpt, excerpts};
 pub use self::history::{History, Step};
 use crate::ratchet::{Breach, Item, Scale};
+use crate::rules::layer::idle_layers;
 use crate::{Finding, Policy, Rule, Severity, Side};
 
 pub struct Survey {
@@ -56,7 +57,11 @@ impl Survey {
         cycles.retain(|cycle| cycle.files.iter().any(is_listed));
         let problems = side.graph.problems().into_iter();
         let problems = problems.map(|it| format!("{}: {}", it.path, it.message));
-        let notes = files.iter().filter_map(SurveyedFile::note).chain(problems);
+        let idle = idle_layers(side.files, policy).into_iter();
+        let idle = idle.map(|it| format!("{}:{}: {}", it.path, it.line, it.message));
+        let notes = problems
+            .chain(idle)
+            .chain(files.iter().filter_map(SurveyedFile::note));
         Self {
             offenders: offenders(side, policy, &files),
             notes: notes.collect(),
