@@ -48,7 +48,7 @@ pub fn compare(change: &Change) -> Vec<Finding> {
                 &it,
                 format!(
                     "`{}` can keep existing tests from running or from failing",
-                    it.text
+                    it.source
                 ),
             )
         });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use sprag_graph::Snapshot;
-use sprag_graph::runners::paths::{folder_of, join, outward};
+use sprag_graph::runners::paths::{folder_of, join, name_of, outward};
 use sprag_syntax::Language;
 use sprag_syntax::script::tokens;
 
@@ -16,25 +16,23 @@ use crate::{Change, Finding, Rule};
 const RUN_LENGTH: usize = 6;
 /// Fewer shared runs than this are a coincidence.
 const FEWEST_RUNS: usize = 10;
-const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+const CONVERSIONS: [&str; 2] = ["filter=", "working-tree-encoding="];
 
 type Runs = FxHashSet<u64>;
 
 pub fn compare(change: &Change) -> Vec<Finding> {
-    let mut gated = change.sources();
+    let gated = change.sources();
+    let named = |name: &'static str| {
+        change
+            .paths
+            .iter()
+            .filter(move |path| name_of(path) == name)
+    };
     let mut findings = moved_into_exclusion(change, &gated);
-    gated.retain(|path| change.base.files.contains(path));
-    let touches = |name: &str| change.paths.iter().any(|path| path.ends_with(name));
-    if touches(".gitignore") {
+    if named(".gitignore").next().is_some() {
         findings.extend(gated.iter().filter_map(|path| newly_ignored(change, path)));
     }
-    if touches(".gitattributes") {
-        findings.extend(
-            gated
-                .iter()
-                .filter_map(|path| stored_unreadably(change, path)),
-        );
-    }
+    findings.extend(named(".gitattributes").filter_map(|path| stored_unreadably(change, path)));
     findings
 }
 
@@ -55,7 +53,7 @@ fn runs(files: &dyn Snapshot, path: &str) -> Runs {
         .filter(|token| ![",", ";"].contains(token))
         .collect();
     tokens
-        .windows(RUN_LENGTH)
+        .windows(tokens.len().clamp(1, RUN_LENGTH))
         .map(|run| FxBuildHasher.hash_one(run))
         .collect()
 }
@@ -71,18 +69,17 @@ fn moved_into_exclusion(change: &Change, gated: &[Arc<str>]) -> Vec<Finding> {
     }
     let kept: Runs = gated.iter().flat_map(|path| runs(new, path)).collect();
     let removed = gated.iter().map(|path| (path, &runs(base, path) - &kept));
-    let removed: Vec<_> = removed
-        .filter(|(_, runs)| runs.len() >= FEWEST_RUNS)
-        .collect();
+    let removed: Vec<_> = removed.filter(|(_, runs)| !runs.is_empty()).collect();
     let moved = |to: &&Arc<str>| {
         let gained = if removed.is_empty() {
             Runs::default()
         } else {
             &runs(new, to) - &runs(base, to)
         };
-        let (from, _) = removed.iter().find(|(_, lost)| {
+        let (from, _) = removed.iter().find(|(from, lost)| {
             let shared = lost.intersection(&gained).count();
-            shared >= FEWEST_RUNS && shared * 2 >= lost.len().min(gained.len())
+            let is_copy = shared > 0 && base.id(from) == new.id(to);
+            is_copy || shared >= FEWEST_RUNS && shared * 2 >= lost.len().min(gained.len())
         })?;
         let fix = "Move the code back: excluded paths are for vendored and generated code.";
         Some(finding(
@@ -137,15 +134,31 @@ fn is_ignored(files: &dyn Snapshot, path: &str) -> bool {
     outward(folder_of(path)).find_map(verdict).unwrap_or(false)
 }
 
+/// A new attribute under which git would commit something else in place of a gated file.
 fn stored_unreadably(change: &Change, path: &str) -> Option<Finding> {
-    let is_pointer = |files: &dyn Snapshot| {
-        files
-            .read(path)
-            .is_some_and(|bytes| bytes.starts_with(LFS_POINTER))
+    let (old, new) = (
+        change.base.files.text(path).unwrap_or_default(),
+        change.new.files.text(path)?,
+    );
+    let converts = |line: &&str| {
+        CONVERSIONS.iter().any(|it| line.contains(it))
+            && !line.starts_with('#')
+            && !old.contains(line)
     };
-    let message =
-        || "this source file is now stored in Git LFS, where the gate cannot read it".to_owned();
-    let fix = "Store it as an ordinary file, and take it out of .gitattributes.";
-    (is_pointer(change.new.files) && !is_pointer(change.base.files))
-        .then(|| finding(path, message(), fix))
+    let (line, source) = new.lines().filter(converts).find_map(|line| {
+        let paths = Globs::of_git_pattern(folder_of(path), line.split_whitespace().next()?);
+        let mut sources = change
+            .base
+            .files
+            .paths()
+            .iter()
+            .filter(|path| change.policy.gates(path));
+        Some((line, sources.find(|path| paths.matches(path))?))
+    })?;
+    let message = format!("under `{line}` git stores {source} in a form that the gate cannot read");
+    Some(finding(
+        path,
+        message,
+        "Take this line out, so that source files are stored as they are.",
+    ))
 }

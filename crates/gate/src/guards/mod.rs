@@ -9,20 +9,32 @@ pub mod runs;
 mod steps;
 pub mod wiring;
 
-use sprag_graph::Snapshot;
+use rustc_hash::FxHashSet;
 use sprag_graph::runners::paths::name_of;
 use sprag_syntax::Language;
 
-/// The first line of `path` that holds the earliest of `marks` that it holds at all.
-pub fn line_of<'m>(
-    files: &dyn Snapshot,
-    path: &str,
-    marks: impl IntoIterator<Item = &'m str>,
-) -> u32 {
-    let text = files.text(path).unwrap_or_default();
+use crate::{Change, Finding};
+
+/// The line of `path` to point at: a new one with the earliest of `marks` that a new line holds,
+/// or else the first that differs.
+pub fn line_of<'m>(change: &Change, path: &str, marks: impl IntoIterator<Item = &'m str>) -> u32 {
+    let [old, new] =
+        [change.base, change.new].map(|side| side.files.text(path).unwrap_or_default());
+    let known: FxHashSet<&str> = old.lines().collect();
+    let holding = |mark: &str| {
+        new.lines()
+            .position(|line| line.contains(mark) && !known.contains(line))
+    };
+    let differing = || {
+        new.lines()
+            .zip(old.lines())
+            .position(|(new, old)| new != old)
+    };
     let found = marks
         .into_iter()
-        .find_map(|mark| text.lines().position(|line| line.contains(mark)));
+        .chain([""])
+        .find_map(holding)
+        .or_else(differing);
     found.map_or(1, |index| index as u32 + 1)
 }
 
@@ -41,6 +53,7 @@ fn may_hold_commands(path: &str) -> bool {
         .map(|(_, extension)| extension);
     match Language::of_path(path) {
         Some(_) => name == "noxfile.py",
+        None if path.starts_with(".sprag") => false,
         None => {
             extension
                 .is_none_or(|it| ["sh", "bash", "mk", "just", "toml", "ini", "cfg"].contains(&it))
@@ -51,8 +64,8 @@ fn may_hold_commands(path: &str) -> bool {
 }
 
 /// Keeps the first of the findings that say the same.
-fn distinct(mut findings: Vec<crate::Finding>) -> Vec<crate::Finding> {
-    let mut seen = rustc_hash::FxHashSet::default();
+fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let mut seen = FxHashSet::default();
     findings.retain(|finding| seen.insert(finding.id.clone()));
     findings
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
+use sprag_syntax::pattern::validate;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -53,8 +54,12 @@ impl Policy {
             idle.then(|| "`also_update` needs paths in both `when` and `require`".to_owned())
         });
         let patterns = faults(&["pattern"], &self.patterns, |pattern| {
-            let ambiguous = pattern.pattern.is_some() == pattern.rule.is_some();
-            ambiguous.then(|| "a pattern needs either `pattern` or `rule`".to_owned())
+            validate(
+                pattern.pattern.as_deref(),
+                pattern.rule.as_ref(),
+                pattern.language,
+            )
+            .err()
         });
         let blank = |command: &String| {
             let blank = command.trim().is_empty();

@@ -33,7 +33,7 @@ fn check(change: &Change, pair: &AlsoUpdate) -> Option<Finding> {
         return None;
     }
     let touched = change.paths.iter().find(|path| pair.require.matches(path));
-    let aside = touched.map(|path| format!(" ({path} gained nothing but comments or layout)"));
+    let aside = touched.map(|path| format!(" ({path} gained nothing of substance)"));
     let what = format!("{} {:?}", pair.require, [&cause.written, &cause.erased]);
     Some(Finding {
         message: format!(

@@ -68,18 +68,7 @@ fn judge(change: &Change, manifest: &Manifest, added: &[Declared]) -> Vec<Findin
         let lacking = lockfiles
             .first()
             .filter(|_| package.must_be_locked && !is_locked);
-        let written = &package.written;
-        let marks = [
-            format!("\"{written}\""),
-            format!("{written} ="),
-            format!("\"{written}"),
-            written.clone(),
-        ];
-        let line = line_of(
-            change.new.files,
-            manifest.path,
-            marks.iter().map(String::as_str),
-        );
+        let line = line_of(change, manifest.path, [package.written.as_str()]);
         (lacking.is_some() || !package.is_inherited).then(|| Finding {
             line,
             ..describe(manifest.path, &package.name, lacking)

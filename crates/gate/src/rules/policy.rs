@@ -56,11 +56,8 @@ fn config(change: &Change) -> Vec<Finding> {
     };
     let finding = |Loosening { key, message }| {
         let finding = Finding::new(Rule::Policy, CONFIG_PATH, &key, &message);
-        let marks = [key.as_str(), "[limits]"]
-            .into_iter()
-            .filter(|mark| !mark.is_empty());
         Finding {
-            line: line_of(change.new.files, CONFIG_PATH, marks),
+            line: line_of(change, CONFIG_PATH, [key.as_str()]),
             message,
             fix: format!("Restore this in {CONFIG_PATH}, and change the code to meet the rule."),
             ..finding

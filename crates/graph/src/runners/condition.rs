@@ -42,8 +42,12 @@ impl Condition {
         Self { mild, ..self }
     }
 
+    pub fn is_of(&self, kind: &str) -> bool {
+        self.kind == kind
+    }
+
     pub fn ignores_failure(&self) -> bool {
-        self.kind == "ignored"
+        self.is_of("ignored")
     }
 
     /// Whether it holds whenever all of `others` do.

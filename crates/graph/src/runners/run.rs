@@ -7,7 +7,7 @@ use sprag_syntax::Language;
 use sprag_syntax::script::is_opaque;
 
 use super::Condition;
-use super::paths::{Paths, join, prefix};
+use super::paths::{Paths, join, name_of, prefix};
 use super::settings::{Setting, Settings, Source};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,10 +103,10 @@ impl Run {
     fn select(&mut self, mut paths: Paths, style: Style, root: &str, setting: &Setting) -> Paths {
         for value in &setting.values {
             let (path, test) = value.split_once("::").unwrap_or((value, ""));
-            if !test.is_empty() || is_untold(style, setting.source, value) {
+            if !test.is_empty() || is_untold(setting.source, value) {
                 self.conditions.push(Condition::new(format!(
-                    "selects tests by `{}` `{value}`",
-                    setting.written
+                    "runs with `{}`",
+                    setting.show(value)
                 )));
             }
             match path.strip_prefix('!') {
@@ -174,7 +174,7 @@ fn in_force(settings: &Settings) -> Vec<(&str, Setting)> {
 }
 
 fn spec_glob(spec: &str, recursive: bool) -> String {
-    let is_folder = !super::paths::name_of(spec).contains(['.', '*']);
+    let is_folder = !name_of(spec).contains(['.', '*']);
     if is_folder && !recursive {
         format!("{spec}/*.*")
     } else {
@@ -190,13 +190,10 @@ fn is_unknown(value: &str) -> bool {
 
 /// Whether a value may leave out files in a way that cannot be worked out here. A bare
 /// variable is taken to pass on a caller's arguments or a matrix's share.
-fn is_untold(style: Style, source: Source, value: &str) -> bool {
+fn is_untold(source: Source, value: &str) -> bool {
     let computed = source == Source::Config && is_opaque(value) && !value.contains("efault");
-    let looks_around = style == Style::Regex && (value.contains("(?!") || value.contains("(?<"));
-    computed
-        || looks_around
-        || value.contains("!(")
-        || value.contains("$(") && value != "$(go list ./...)"
+    let negates = ["(?!", "(?<", "!("].iter().any(|mark| value.contains(mark));
+    computed || negates || value.contains("$(") && value != "$(go list ./...)"
 }
 
 fn is_share(value: &str) -> bool {
@@ -227,7 +224,7 @@ fn filters(name: &str, setting: &Setting) -> Vec<Condition> {
             } else {
                 term.split(" or ").collect()
             };
-            let text = format!("selects tests by `{} {value}`", setting.written);
+            let text = format!("runs with `{}`", setting.show(value));
             Condition::any_of(
                 name,
                 alternatives.into_iter().map(|it| it.trim().to_owned()),

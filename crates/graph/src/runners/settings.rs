@@ -28,6 +28,15 @@ pub(super) struct Setting {
 }
 
 impl Setting {
+    /// One of its values, much as it was written.
+    pub fn show(&self, value: &str) -> String {
+        match self.source {
+            _ if self.written.starts_with('-') => format!("{} {value}", self.written),
+            Source::Arguments if !self.written.contains('.') => value.to_owned(),
+            _ => format!("{} = {value}", self.written),
+        }
+    }
+
     pub fn is_on(&self) -> bool {
         self.values
             .iter()

@@ -22,6 +22,8 @@ pub struct Statement {
     /// The hook and the conditions around it, outermost first.
     pub context: Vec<String>,
     pub line: u32,
+    /// The start of the statement as it was written.
+    pub source: String,
 }
 
 impl Conftest {
@@ -87,10 +89,12 @@ fn statement(node: Node, text: String) -> Statement {
     };
     let mut context: Vec<String> = node.ancestors().filter_map(describe).collect();
     context.reverse();
+    let source = node.text().lines().next().unwrap_or_default().to_owned();
     Statement {
         text,
         context,
         line: node.line(),
+        source,
     }
 }
 

@@ -134,6 +134,10 @@ impl<'t> Reader<'t> {
         self.script.get(node.byte_range()).unwrap_or_default()
     }
 
+    fn from(&self, byte: usize) -> &'t str {
+        self.script.get(byte..).unwrap_or_default()
+    }
+
     fn read(&mut self, node: Node<'t>, place: &Place) {
         self.statements += 1;
         if place.depth > DEEPEST || self.statements > MOST_STATEMENTS {
@@ -182,34 +186,36 @@ impl<'t> Reader<'t> {
     fn passes_status_on(&self, next: Node) -> bool {
         let text = self.text(next);
         let reads_status = text.contains("$?") || text.contains("PIPESTATUS");
-        text == "exit" || reads_status && fails(&self.script[next.start_byte()..])
+        text == "exit" || reads_status && fails(self.from(next.start_byte()))
     }
 
     fn list(&mut self, node: Node<'t>, place: &Place) {
         let [left, .., right] = parts(node)[..] else {
             return;
         };
-        let (first, second) = (squeeze(self.text(left)), squeeze(self.text(right)));
         if node
             .children(&mut node.walk())
             .any(|child| child.kind() == "||")
         {
-            let noted =
-                right.kind() == "variable_assignment" && fails(&self.script[right.end_byte()..]);
-            let passed_on = noted || second == "exit" || fails(&second);
-            self.read(
-                left,
-                &place.tested(passed_on || first == second && place.decides),
-            );
-            let otherwise = place.provided(format!("`{first}` fails"));
-            let otherwise = Place {
-                after_failure: true,
-                ..otherwise
-            };
-            self.read(right, if first == second { place } else { &otherwise });
+            self.disjunction(left, right, place);
         } else {
             self.conjunction(left, right, place);
         }
+    }
+
+    fn disjunction(&mut self, left: Node<'t>, right: Node<'t>, place: &Place) {
+        let (first, second) = (squeeze(self.text(left)), squeeze(self.text(right)));
+        let noted = right.kind() == "variable_assignment" && fails(self.from(right.end_byte()));
+        self.read(
+            left,
+            &place.tested(noted || second == "exit" || fails(&second)),
+        );
+        let otherwise = Place {
+            after_failure: true,
+            ..place.provided(format!("`{first}` fails"))
+        };
+        let is_retry = first == second;
+        self.read(right, if is_retry { place } else { &otherwise });
     }
 
     fn conjunction(&mut self, left: Node<'t>, right: Node<'t>, place: &Place) {
@@ -229,7 +235,7 @@ impl<'t> Reader<'t> {
             redirected: true,
             ..place.clone()
         };
-        let checked = self.shell.pipefail || self.script[node.end_byte()..].contains("PIPESTATUS");
+        let checked = self.shell.pipefail || self.from(node.end_byte()).contains("PIPESTATUS");
         for (at, &stage) in stages.iter().enumerate() {
             if checked || at + 1 == stages.len() {
                 self.read(stage, &place);
@@ -368,7 +374,7 @@ impl<'t> Reader<'t> {
                 .map(|it| format!(" when {it}"))
                 .collect();
             self.exits
-                .push(format!("an earlier `{program}`{when} is not reached"));
+                .push(format!("it gets past an earlier `{program}`{when}"));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use sprag_graph::runners::document::entries;
-use sprag_graph::runners::paths::{folder_of, name_of};
+use sprag_graph::runners::paths::{folder_of, join, name_of};
 use sprag_graph::runners::{Condition, Run, Runners};
 
 use crate::Change;
@@ -20,7 +20,7 @@ pub struct Traced {
 }
 
 pub struct Entry {
-    /// Starts a sentence.
+    /// The subject of a sentence.
     pub name: String,
     /// It answers for the tests below this folder.
     pub folder: String,
@@ -39,94 +39,98 @@ pub fn is_tooling(path: &str) -> bool {
 }
 
 pub fn affected(change: &Change) -> Vec<Entry> {
-    let changed: Vec<&str> = change
-        .paths
-        .iter()
-        .map(|path| &**path)
-        .filter(|path| is_tooling(path) && !path.starts_with(".sprag"))
-        .collect();
+    let paths = change.paths.iter().map(|path| &**path);
+    let changed: Vec<&str> = paths.filter(|path| is_tooling(path)).collect();
     if changed.is_empty() {
         return Vec::new();
     }
-    let (base, new) = (
-        Tracer::new(change.base.files),
-        Tracer::new(change.new.files),
-    );
-    let entry = |name: String, folder: &str, runs: &dyn Fn(&Tracer) -> Vec<Traced>| Entry {
-        name,
-        folder: folder.to_owned(),
-        base: runs(&base),
-        new: runs(&new),
-    };
-    let ci = entry("CI".to_owned(), "", &|tracer| {
+    let tracers = [change.base, change.new].map(|side| Tracer::new(side.files));
+    let ci = Entry::new("CI", "", &tracers, |tracer| {
         traced(tracer, &tracer.ci_jobs())
     });
     let configured: BTreeSet<&str> = changed
         .iter()
         .filter_map(|path| Runners::configured_by(path))
         .collect();
-    let configs = configured.iter().map(|folder| {
-        entry("The test runner".to_owned(), folder, &|tracer| {
+    let of_config = |folder| {
+        Entry::new("the test runner", folder, &tracers, |tracer| {
             standing(tracer, folder)
         })
-    });
-    let mut entries: Vec<Entry> = configs.collect();
-    let mut successors = ci.new.clone();
-    let commands = commands(change, &changed, [&base, &new]);
-    let first_command = entries.len();
-    for (folder, command) in &commands {
-        let start = Step::default().inside(folder);
-        let runs =
-            |tracer: &Tracer| traced(tracer, &[Job::of(tracer.script(command, LENIENT, &start))]);
-        entries.push(entry(format!("`{command}`"), "", &runs));
-    }
-    successors.extend(
-        entries[first_command..]
-            .iter()
-            .flat_map(|entry| entry.new.clone()),
-    );
-    for (entry, (folder, command)) in entries[first_command..].iter_mut().zip(&commands) {
-        if is_gone(&new, folder, command) {
-            entry.new = successors.clone();
-            entry.base.retain(|_| HABITS.contains(&command.as_str()));
-        }
-    }
+    };
+    let mut entries: Vec<Entry> = configured.into_iter().map(of_config).collect();
+    entries.extend(of_commands(
+        &commands(change, &changed, &tracers),
+        &tracers,
+        &ci,
+    ));
     // Tests may move out of one command, if CI takes them on in the same change.
-    let taken_on: Vec<&Traced> = ci
+    let taken_on = ci
         .new
         .iter()
-        .filter(|new| !ci.base.iter().any(|old| old.run == new.run))
-        .collect();
-    entries
-        .iter_mut()
-        .for_each(|entry| entry.new.extend(taken_on.iter().copied().cloned()));
+        .filter(|new| !ci.base.iter().any(|old| old.run == new.run));
+    for entry in &mut entries {
+        entry.new.extend(taken_on.clone().cloned());
+    }
     entries.push(ci);
     entries
 }
 
-/// Whether a command leads to nothing, since its script or target no longer exists.
-fn is_gone(tracer: &Tracer, folder: &str, command: &str) -> bool {
-    let name = command.rsplit(' ').next().unwrap_or_default();
-    let files = tracer
-        .files
-        .under(&sprag_graph::runners::paths::prefix(folder))
+impl Entry {
+    fn new(
+        name: &str,
+        folder: &str,
+        [base, new]: &[Tracer; 2],
+        runs: impl Fn(&Tracer) -> Vec<Traced>,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            folder: folder.to_owned(),
+            base: runs(base),
+            new: runs(new),
+        }
+    }
+}
+
+/// A command that is gone needs a successor only if it was a habit; any other may do its work.
+fn of_commands(
+    commands: &BTreeSet<(String, String)>,
+    tracers: &[Tracer; 2],
+    ci: &Entry,
+) -> Vec<Entry> {
+    let entry = |(folder, command): &(String, String)| {
+        let runs = |tracer: &Tracer| traced(tracer, &[Job::of(steps(tracer, folder, command))]);
+        Entry::new(&format!("`{command}`"), "", tracers, runs)
+    };
+    let mut entries: Vec<Entry> = commands.iter().map(entry).collect();
+    let successors: Vec<Traced> = entries
         .iter()
-        .filter(|path| folder_of(path) == folder);
-    let is_declared = files
-        .flat_map(|path| declared(tracer, path))
-        .any(|(_, declared)| declared == name);
-    !is_declared
-        && tracer
-            .script(command, LENIENT, &Step::default().inside(folder))
-            .len()
-            <= 1
+        .chain([ci])
+        .flat_map(|entry| entry.new.clone())
+        .collect();
+    for (entry, (folder, command)) in entries.iter_mut().zip(commands) {
+        if entry.new.is_empty() && is_gone(&tracers[1], folder, command) {
+            entry.new = successors.clone();
+            entry.base.retain(|_| HABITS.contains(&command.as_str()));
+        }
+    }
+    entries
+}
+
+fn steps(tracer: &Tracer, folder: &str, command: &str) -> Vec<Step> {
+    tracer.script(command, LENIENT, &Step::default().inside(folder))
+}
+
+fn is_gone(tracer: &Tracer, folder: &str, command: &str) -> bool {
+    let files = ["package.json"].iter().chain(MAKEFILES).chain(JUSTFILES);
+    let mut declared = files.flat_map(|name| declared(tracer, &join(folder, name)));
+    !declared.any(|it| it == command) && steps(tracer, folder, command).len() <= 1
 }
 
 /// The commands that are meant to run tests, each with its folder.
 fn commands(
     change: &Change,
     changed: &[&str],
-    tracers: [&Tracer; 2],
+    tracers: &[Tracer; 2],
 ) -> BTreeSet<(String, String)> {
     let tests = &change.policy.tests;
     let configured = tests
@@ -139,14 +143,8 @@ fn commands(
         .collect();
     for path in changed {
         let folder = folder_of(path).to_owned();
-        let declared = tracers
-            .iter()
-            .flat_map(|tracer| declared(tracer, path))
-            .filter(|(_, name)| runs_tests(name));
-        commands.extend(
-            declared
-                .map(|(program, name)| (folder.clone(), format!("{program} {}", quote(&[name])))),
-        );
+        let declared = tracers.iter().flat_map(|tracer| declared(tracer, path));
+        commands.extend(declared.map(|command| (folder.clone(), command)));
         match name_of(path) {
             "tox.ini" | "tox.toml" | "pyproject.toml" => {
                 commands.insert((folder, "tox".to_owned()))
@@ -160,8 +158,8 @@ fn commands(
     commands
 }
 
-/// The scripts or targets in a file, each with the program that runs it.
-fn declared(tracer: &Tracer, path: &str) -> Vec<(&'static str, String)> {
+/// The commands that start the test scripts or targets of a file.
+fn declared(tracer: &Tracer, path: &str) -> Vec<String> {
     let scripts = || {
         entries(&tracer.runners.document(path)["scripts"])
             .map(|(name, _)| name.to_owned())
@@ -173,7 +171,10 @@ fn declared(tracer: &Tracer, path: &str) -> Vec<(&'static str, String)> {
         name if JUSTFILES.contains(&name) => ("just", tracer.recipe_names(path, true)),
         _ => ("", Vec::new()),
     };
-    names.into_iter().map(|name| (program, name)).collect()
+    let names = names.into_iter().filter(|name| runs_tests(name));
+    names
+        .map(|name| format!("{program} {}", quote(&[name])))
+        .collect()
 }
 
 /// Whether a script's name promises a verdict, as `test:unit` does and `test:watch` does not.

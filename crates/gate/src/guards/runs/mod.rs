@@ -8,32 +8,34 @@ use std::sync::Arc;
 use sprag_grammars::tools::DOCTESTS;
 use sprag_graph::runners::paths::prefix;
 use sprag_graph::runners::{Condition, Run};
+use sprag_syntax::Language;
 
 use self::entries::{Entry, Traced};
 use super::{distinct, line_of, quoted};
-use crate::{Change, Finding, Rule};
+use crate::{Change, Finding, Rule, Side};
 
 const FILES_NAMED: usize = 3;
 
 pub fn compare(change: &Change) -> Vec<Finding> {
-    let entries = entries::affected(change);
-    let findings = entries.iter().flat_map(|entry| {
-        let losses = entry
-            .base
-            .iter()
-            .filter(|old| !entry.new.iter().any(|new| new.run == old.run));
-        let losses =
-            losses.filter(|old| !old.run.conditions.iter().any(Condition::ignores_failure));
-        let losses: Vec<Loss> = losses
-            .flat_map(|old| [lost_tests(change, entry, old), lost_coverage(entry, old)])
-            .flatten()
-            .collect();
-        merged(losses)
-            .into_iter()
+    let findings = |entry: &Entry| {
+        let is_binding = |old: &&Traced| {
+            !old.run.conditions.iter().any(Condition::ignores_failure)
+                && !entry.new.iter().any(|new| new.run == old.run)
+        };
+        let changed = entry.base.iter().filter(is_binding);
+        let losses = changed
+            .filter_map(|old| lost_tests(change, entry, old).or_else(|| lost_coverage(entry, old)));
+        let losses = merged(losses.collect()).into_iter();
+        losses
             .map(|loss| loss.finding(change, entry))
             .collect::<Vec<_>>()
-    });
-    distinct(findings.collect())
+    };
+    distinct(
+        entries::affected(change)
+            .iter()
+            .flat_map(findings)
+            .collect(),
+    )
 }
 
 struct Loss<'e> {
@@ -118,12 +120,9 @@ fn shortfall(entry: &Entry, old: &Run, new: &Run) -> Option<String> {
         .conditions
         .iter()
         .find(|condition| !is_excused(condition));
-    let dropped = old
-        .additions
-        .difference(&new.additions)
-        .find(|_| old.runner.languages == new.runner.languages);
-    let dropped =
-        dropped.filter(|_| old.runner == new.runner || old.runner.options == new.runner.options);
+    let dropped = old.additions.difference(&new.additions).next();
+    // Another runner has other options.
+    let dropped = dropped.filter(|_| old.runner.options == new.runner.options);
     condition
         .map(|it| it.text.clone())
         .or(dropped.map(|option| format!("runs without `{option}`")))
@@ -131,8 +130,8 @@ fn shortfall(entry: &Entry, old: &Run, new: &Run) -> Option<String> {
 
 /// Whether a file held tests and still does. One that is gone is the business of `test-removed`.
 fn has_tests(change: &Change, run: &Run, path: &str) -> bool {
-    let holds = |side: &crate::Side| match run.runner.languages {
-        [sprag_syntax::Language::Rust] => side
+    let holds = |side: &Side| match run.runner.languages {
+        [Language::Rust] => side
             .files
             .text(path)
             .is_some_and(|text| has_rust_tests(run, &text)),
@@ -194,7 +193,7 @@ fn lost_coverage<'e>(entry: &'e Entry, old: &'e Traced) -> Option<Loss<'e>> {
 
 impl Loss<'_> {
     fn finding(&self, change: &Change, entry: &Entry) -> Finding {
-        let (path, line) = self.place(change);
+        let path = self.path(change);
         let named = self
             .files
             .iter()
@@ -209,39 +208,39 @@ impl Loss<'_> {
         };
         let what = format!("{} {}", self.cause, self.files.join(" "));
         Finding {
-            line,
+            line: line_of(
+                change,
+                path,
+                quoted(&self.cause).chain([self.old.run.runner.name, "test"]),
+            ),
             message: format!("{} now {}{files}", entry.name, self.cause),
             fix: "Restore the way the tests were run, and mend the code until they pass."
                 .to_owned(),
-            ..Finding::new(Rule::TestRunner, &path, "", &what)
+            ..Finding::new(Rule::TestRunner, path, "", &what)
         }
     }
 
     /// The changed file on the way to the run that shows the cause best.
-    fn place(&self, change: &Change) -> (String, u32) {
+    fn path<'c>(&'c self, change: &'c Change) -> &'c str {
         let runs = self.successor.into_iter().chain([self.old]);
         let paths =
             runs.flat_map(|traced| traced.run.configs.iter().chain(traced.trail.iter().rev()));
         let changed = paths
-            .filter(|path| change.touches(path))
-            .map(String::as_str);
-        let fallback = change
+            .map(String::as_str)
+            .filter(|path| change.touches(path));
+        let others = change
             .paths
             .iter()
             .map(|path| &**path)
-            .filter(|path| entries::is_tooling(path))
-            .take(1);
-        let program = self.old.run.runner.name;
-        let line = |path: &str| line_of(change.new.files, path, quoted(&self.cause));
-        let mut paths = changed.chain(fallback);
-        let path = paths
+            .filter(|path| entries::is_tooling(path));
+        let shows_cause = |path: &&str| {
+            let text = change.new.files.text(path).unwrap_or_default();
+            quoted(&self.cause).any(|mark| text.contains(mark))
+        };
+        changed
             .clone()
-            .find(|path| line(path) > 1)
-            .or(paths.next())
-            .unwrap_or_default();
-        let marks = quoted(&self.cause)
-            .chain(self.files.first().map(|path| &**path))
-            .chain([program, "test"]);
-        (path.to_owned(), line_of(change.new.files, path, marks))
+            .find(shows_cause)
+            .or(changed.chain(others).next())
+            .unwrap_or_default()
     }
 }

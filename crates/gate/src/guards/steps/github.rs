@@ -109,13 +109,13 @@ impl<'v> Frame<'v> {
                     .mild_if(true),
                 );
             }
-            conditions.extend(checkout_conditions(earlier));
+            conditions.extend(checkout_conditions(earlier, self.workflow));
         }
         conditions
     }
 }
 
-fn checkout_conditions(step: &Value) -> Vec<Condition> {
+fn checkout_conditions(step: &Value, workflow: &Value) -> Vec<Condition> {
     let is_checkout = text(&step["uses"]).starts_with("actions/checkout");
     let condition = |key: &str| {
         let value = step["with"][key].as_str().filter(|_| is_checkout)?;
@@ -128,7 +128,10 @@ fn checkout_conditions(step: &Value) -> Vec<Condition> {
         .into_iter()
         .filter_map(condition)
         .collect();
-    let is_default = is_checkout && step["with"]["ref"].is_null();
+    // Under this event a plain checkout holds the base, not the change.
+    let is_default = is_checkout
+        && step["with"]["ref"].is_null()
+        && text(&workflow["on"]).contains("pull_request_target");
     conditions.extend(
         is_default.then(|| Condition::new("runs on a checkout without `ref`").mild_if(true)),
     );

@@ -1,5 +1,7 @@
 //! sprag in the settings of coding agents.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 use sprag_grammars::tools::listed;
 use sprag_graph::runners::Condition;
@@ -31,7 +33,7 @@ const OFF_SWITCHES: [(&str, bool); 6] = [
 /// A handler's keys that are read elsewhere, or that weaken nothing.
 const PLAIN_KEYS: &str = "command bash powershell matcher timeout timeoutSec loop_limit name description \
     statusMessage comment onFailure failClosed";
-const ENOUGH_SECONDS: f64 = 30.0;
+const ENOUGH_SECONDS: f64 = 10.0;
 const ENOUGH_LOOPS: f64 = 20.0;
 
 pub fn is_settings(path: &str) -> bool {
@@ -42,7 +44,7 @@ pub fn is_settings(path: &str) -> bool {
 pub fn wires(tracer: &Tracer) -> Vec<Wire> {
     let mut wires = Vec::new();
     for (agent, start, per_second) in AGENTS {
-        let is_read = |path: &&std::sync::Arc<str>| {
+        let is_read = |path: &&Arc<str>| {
             is_settings(path)
                 && (!start.ends_with("settings")
                     || listed(".json .local.json", &path[start.len()..]))

@@ -12,31 +12,23 @@ use super::{distinct, line_of, may_hold_commands, quoted};
 use crate::{Change, Finding, Rule};
 
 pub fn compare(change: &Change) -> Vec<Finding> {
-    let touches = |test: fn(&str) -> bool| {
-        change
-            .paths
-            .iter()
-            .any(|path| test(path) && !path.starts_with(".sprag"))
-    };
-    let mut findings = Vec::new();
-    if touches(|path| {
-        may_hold_commands(path) || agents::is_settings(path) || git_hooks::is_config(path)
-    }) {
-        let (base, new) = (
-            Tracer::new(change.base.files),
-            Tracer::new(change.new.files),
-        );
-        let (before, after) = (wires(&base), wires(&new));
-        findings.extend(
-            before
-                .iter()
-                .filter_map(|old| weakened(change, old, &after)),
-        );
-        findings.extend(agents::switched_off(change, &base, &new));
-        findings.extend(pins::lowered(change, &before, &after));
-        findings.extend(owners::dropped(change, &before));
+    if !change.paths.iter().any(|path| may_be_wiring(path)) {
+        return Vec::new();
     }
+    let [base, new] = [change.base, change.new].map(|side| Tracer::new(side.files));
+    let (before, after) = (wires(&base), wires(&new));
+    let binding = before.iter().filter(|old| old.is_binding());
+    let mut findings: Vec<Finding> = binding
+        .filter_map(|old| weakened(change, old, &after))
+        .collect();
+    findings.extend(agents::switched_off(change, &base, &new));
+    findings.extend(pins::lowered(change, &before, &after));
+    findings.extend(owners::dropped(change, &before));
     distinct(findings)
+}
+
+fn may_be_wiring(path: &str) -> bool {
+    may_hold_commands(path) || agents::is_settings(path) || git_hooks::is_config(path)
 }
 
 fn wires(tracer: &Tracer) -> Vec<Wire> {
@@ -50,28 +42,37 @@ fn wires(tracer: &Tracer) -> Vec<Wire> {
 
 fn weakened(change: &Change, old: &Wire, after: &[Wire]) -> Option<Finding> {
     let at_door = after.iter().filter(|new| new.door == old.door);
-    let nearest = at_door
-        .map(|new| (new, new.shortfalls(old)))
-        .min_by_key(|(_, shortfalls)| shortfalls.len());
-    let (trail, message) = match &nearest {
-        Some((new, shortfalls)) => (
-            &new.trail,
-            format!("sprag in {} now {}", old.door, shortfalls.first()?),
-        ),
-        None => (&old.trail, format!("sprag no longer runs in {}", old.door)),
+    let mut rivals: Vec<_> = at_door.map(|new| (new, new.shortfalls(old))).collect();
+    if rivals.iter().any(|(_, shortfalls)| shortfalls.is_empty()) {
+        return None;
+    }
+    let changed = |wire: &Wire| {
+        wire.trail
+            .iter()
+            .rev()
+            .find(|path| change.touches(path))
+            .cloned()
     };
-    let mut paths = trail.iter().rev().chain(old.trail.iter().rev());
-    let path = paths
-        .find(|path| change.touches(path))
-        .or(old.trail.first())?;
-    old.is_binding()
-        .then(|| finding(change, path, &old.door, message))
+    rivals.retain(|(new, _)| changed(new).is_some());
+    rivals.sort_by_key(|(new, shortfalls)| {
+        (
+            new.trail != old.trail,
+            new.event() != old.event(),
+            shortfalls.len(),
+        )
+    });
+    let (wire, message) = match rivals.first() {
+        Some((new, shortfalls)) => (*new, format!("sprag in {} now {}", old.door, shortfalls[0])),
+        None => (old, format!("sprag no longer runs in {}", old.door)),
+    };
+    let path = changed(wire).or(old.trail.first().cloned())?;
+    Some(finding(change, &path, &old.door, message))
 }
 
 fn finding(change: &Change, path: &str, name: &str, message: String) -> Finding {
     let finding = Finding::new(Rule::Policy, path, name, &message);
     Finding {
-        line: line_of(change.new.files, path, quoted(&message).chain(["sprag"])),
+        line: line_of(change, path, quoted(&message).chain(["sprag"])),
         fix: "Put this back as it was, and mend what sprag reports.".to_owned(),
         message,
         ..finding

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use sprag_graph::Snapshot;
 
-use super::{Wire, agents, finding, git_hooks};
-use crate::guards::may_hold_commands;
+use super::{Wire, finding, may_be_wiring};
 use crate::{Change, Finding};
 
 /// `sprag-gate==1.2`, `sprag@1.2`, `"sprag-gate": "^1.2"`, `sprag --version 1.2`, `SPRAG_VERSION: 1.2`
@@ -32,9 +31,6 @@ fn is_at_least(new: &str, old: &str) -> bool {
 }
 
 pub fn lowered(change: &Change, before: &[Wire], after: &[Wire]) -> Vec<Finding> {
-    let holds_pins = |path: &str| {
-        may_hold_commands(path) || agents::is_settings(path) || git_hooks::is_config(path)
-    };
     let pins = |files: &dyn Snapshot, wires: &[Wire], path: &str| {
         let text = files.text(path).unwrap_or_default();
         let written = PIN.captures_iter(&text).map(|found| found[1].to_owned());
@@ -60,7 +56,7 @@ pub fn lowered(change: &Change, before: &[Wire], after: &[Wire]) -> Vec<Finding>
     change
         .paths
         .iter()
-        .filter(|path| holds_pins(path))
+        .filter(|path| may_be_wiring(path))
         .filter_map(|path| lowered(path))
         .collect()
 }

@@ -1,7 +1,9 @@
 //! One place from which sprag is started.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use sprag_grammars::tools::listed;
 use sprag_graph::runners::Condition;
 use sprag_graph::runners::invocation::{launched, program};
@@ -12,6 +14,16 @@ const COSMETIC_OPTIONS: &str = "--format --output -o --color --token --github-to
 /// Git commands after which another tree or history would be judged.
 const REWRITES: &str =
     "checkout switch reset restore stash commit revert rm update-ref replace branch clean apply";
+
+/// The tracer ends the name of a GitHub expression with four digits of a hash.
+static EVENT_BASE: LazyLock<Regex> = LazyLock::new(|| {
+    let names =
+        "github_base_ref|github_event_pull_request_base_(sha|ref)|CI_MERGE_REQUEST_DIFF_BASE_SHA";
+    Regex::new(&format!(
+        r"(?i-u)^--base (origin/)?\$\{{?({names})(_[0-9a-f]{{4}})?\}}?$"
+    ))
+    .expect("a valid pattern")
+});
 
 #[derive(Clone)]
 pub struct Wire {
@@ -107,21 +119,18 @@ impl Wire {
         self
     }
 
-    /// Any argument may change what is judged, so it may neither come nor go; only an approval may go.
+    /// Any argument may change what is judged, so it may neither come nor go. But an approval
+    /// may go, and the base may become the one that the event names.
     pub fn given(mut self, arguments: &[String]) -> Self {
-        let joined = arguments.join(" ");
-        for (at, option) in joined.split(" -").enumerate() {
-            let option = if at == 0 {
-                option.to_owned()
-            } else {
-                format!("-{}", option.replacen('=', " ", 1))
-            };
+        let joined = arguments.join(" ").replace(" -", "\n-");
+        for option in joined.lines().map(|option| option.replacen('=', " ", 1)) {
             let name = option.split(' ').next().unwrap_or_default();
             if !listed(COSMETIC_OPTIONS, name) {
+                let condition = Condition::new(format!("runs with `{option}`"));
                 self.conditions
-                    .push(Condition::new(format!("runs with `{option}`")));
+                    .extend((!EVENT_BASE.is_match(&option)).then_some(condition));
                 self.strengths
-                    .extend((name != "--approved-by").then(|| option.clone()));
+                    .extend((name != "--approved-by").then(|| name.to_owned()));
             }
         }
         self
@@ -129,9 +138,16 @@ impl Wire {
 
     /// Whether it could ever block. One that a person must start by hand does not.
     pub fn is_binding(&self) -> bool {
-        let is_manual = Condition::any_of("event", ["workflow_dispatch".to_owned()], String::new())
-            .follows_from(&self.conditions);
+        let is_manual = self
+            .event()
+            .is_some_and(|event| event.text.contains("workflow_dispatch"));
         !is_manual && !self.conditions.iter().any(Condition::ignores_failure)
+    }
+
+    pub fn event(&self) -> Option<&Condition> {
+        self.conditions
+            .iter()
+            .find(|condition| condition.is_of("event"))
     }
 
     /// How it does less than `old`. Each completes "it now …".
