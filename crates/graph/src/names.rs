@@ -81,20 +81,20 @@ pub fn forwarded(graph: &Graph, path: &str) -> Vec<Forwarded> {
         };
         (!is_interface && edge.target != barrel).then_some(Forwarded { edge, barrel })
     };
-    let mut forwarded = Vec::new();
-    for import in links
-        .imports
-        .iter()
-        .filter(|import| import.when > When::Types && !import.written.is_empty())
-    {
-        let taken = import
-            .bindings
-            .iter()
-            .map(Binding::taken)
-            .chain(import.bindings.is_empty().then_some(None));
-        forwarded.extend(taken.filter_map(|name| forward(import, name)));
-    }
-    forwarded
+    let taken = taken_values(&links.imports);
+    taken
+        .filter_map(|(import, name)| forward(import, name))
+        .collect()
+}
+
+/// Each value that an import takes: by its name, or the whole module.
+fn taken_values(imports: &[Import]) -> impl Iterator<Item = (&Import, Option<&str>)> {
+    let of_values = |import: &&Import| import.when > When::Types && !import.written.is_empty();
+    imports.iter().filter(of_values).flat_map(|import| {
+        let whole = import.bindings.is_empty().then_some(None);
+        let names = import.bindings.iter().map(Binding::taken).chain(whole);
+        names.map(move |name| (import, name))
+    })
 }
 
 struct Search<'r> {

@@ -131,7 +131,7 @@ impl Files {
         if let Some(listing) = self.listing.get() {
             return Ok(listing);
         }
-        let stored = self.repo.as_ref().map(|repo| repo.list(self.root));
+        let stored = self.repo.as_ref().map(|repo| list_tree(repo, self.root));
         let listing = edited(stored.transpose()?.unwrap_or_default(), &self.edits);
         Ok(self.listing.get_or_init(|| listing))
     }
@@ -153,44 +153,42 @@ impl Files {
         Ok(changed)
     }
 
-    /// What [`Repo::reopen`] needs: the id of the tree, and the content that git does not hold.
+    /// What [`Self::reopen`] needs: the id of the tree, and the content that git does not hold.
     pub fn save(&self) -> Result<Vec<u8>> {
         let mut bytes = postcard::to_stdvec(&(self.root, &self.edits))?;
         bytes.extend(xxh3_128_with_seed(&bytes, SAVED_FORMAT).to_le_bytes());
         Ok(bytes)
     }
-}
 
-impl Repo {
     /// Fails if the bytes are damaged or git has since dropped the tree that they build on.
-    pub fn reopen(&self, saved: &[u8]) -> Result<Files> {
+    pub fn reopen(repo: &Repo, saved: &[u8]) -> Result<Files> {
         let (bytes, _) = saved
             .split_last_chunk()
             .filter(|(bytes, sum)| xxh3_128_with_seed(bytes, SAVED_FORMAT).to_le_bytes() == **sum)
             .context("the saved snapshot is damaged")?;
         let (root, edits) = postcard::from_bytes(bytes)?;
-        self.objects().tree(root)?;
-        Ok(Files::new(Some(self), root, edits))
+        repo.objects().tree(root)?;
+        Ok(Files::new(Some(repo), root, edits))
     }
+}
 
-    /// Lists a tree. A loaded index already spells out most of it, which saves reading subtrees.
-    fn list(&self, root: ObjectId) -> Result<Vec<(Arc<str>, File)>> {
-        let objects = self.objects();
-        let Some(index) = self.loaded_index() else {
-            return Ok(edited(
-                Vec::new(),
-                &objects.diff("", ObjectId::EMPTY, root)?,
-            ));
-        };
-        let mut undone = index.edits_since(objects, root)?;
-        for (path, file) in &mut undone {
-            let found = objects.find(root, path)?;
-            *file = found.and_then(|(kind, id)| File::stored(kind, id));
-        }
-        let entries = index.entries.iter();
-        let staged = entries.filter_map(|entry| Some((entry.path.clone(), entry.file()?)));
-        Ok(edited(staged.collect(), &undone))
+/// Lists a tree. A loaded index already spells out most of it, which saves reading subtrees.
+fn list_tree(repo: &Repo, root: ObjectId) -> Result<Vec<(Arc<str>, File)>> {
+    let objects = repo.objects();
+    let Some(index) = repo.loaded_index() else {
+        return Ok(edited(
+            Vec::new(),
+            &objects.diff("", ObjectId::EMPTY, root)?,
+        ));
+    };
+    let mut undone = index.edits_since(objects, root)?;
+    for (path, file) in &mut undone {
+        let found = objects.find(root, path)?;
+        *file = found.and_then(|(kind, id)| File::stored(kind, id));
     }
+    let entries = index.entries.iter();
+    let staged = entries.filter_map(|entry| Some((entry.path.clone(), entry.file()?)));
+    Ok(edited(staged.collect(), &undone))
 }
 
 /// Merges `edits` into a sorted listing.

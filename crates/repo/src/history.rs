@@ -21,7 +21,12 @@ pub struct Commit {
     pub paths: Vec<Arc<str>>,
 }
 
-impl Repo {
+/// Finds the commits of one clone.
+pub struct Revisions<'r> {
+    pub(crate) repo: &'r Repo,
+}
+
+impl Revisions<'_> {
     /// `None` before the first commit.
     pub fn head_id(&self) -> Option<String> {
         self.resolve("HEAD").ok()
@@ -29,11 +34,11 @@ impl Repo {
 
     /// The full id of the commit that `revision` names.
     pub fn resolve(&self, revision: &str) -> Result<String> {
-        Ok(find(&self.library(), revision)?.id().to_string())
+        Ok(find(&self.repo.library(), revision)?.id().to_string())
     }
 
     pub(crate) fn tree_of(&self, revision: &str) -> Result<ObjectId> {
-        let library = self.library();
+        let library = self.repo.library();
         let tree = library
             .revparse_single(revision)
             .and_then(|at| at.peel_to_tree());
@@ -43,8 +48,31 @@ impl Repo {
         Ok(id?.into())
     }
 
+    pub(crate) fn head_tree(&self) -> Result<ObjectId> {
+        match self
+            .repo
+            .library()
+            .head()
+            .and_then(|head| head.peel_to_commit())
+        {
+            Ok(commit) => Ok(commit.tree_id().into()),
+            Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(ObjectId::EMPTY),
+            Err(error) => Err(anyhow!("cannot read HEAD: {}", error.message())),
+        }
+    }
+
+    /// Whether some object's id starts with these hexadecimal digits.
+    pub fn has_object(&self, prefix: &str) -> bool {
+        let found = self.repo.library().revparse_single(prefix).map(drop);
+        found.map_err(|error| error.code()) != Err(git2::ErrorCode::NotFound)
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.repo.library().is_shallow()
+    }
+
     pub fn merge_base(&self, one: &str, other: &str) -> Result<String> {
-        let library = self.library();
+        let library = self.repo.library();
         let found = library.merge_base(find(&library, one)?.id(), find(&library, other)?.id());
         found.map(|id| id.to_string()).map_err(|error| {
             let cause = match (library.is_shallow(), error.code()) {
@@ -59,7 +87,7 @@ impl Repo {
     /// Up to `count` commits along the first parents of `revision`, newest first. The oldest
     /// commit of a shallow clone is left out, since what it changed is unknown.
     pub fn history(&self, revision: &str, count: usize) -> Result<Vec<Commit>> {
-        let library = self.library();
+        let library = self.repo.library();
         let mut commits = Vec::new();
         let mut next = Some(find(&library, revision)?);
         while let Some(commit) = next.take().filter(|_| commits.len() < count) {
@@ -77,7 +105,7 @@ impl Repo {
     }
 
     fn describe(&self, commit: &git2::Commit, parent: Option<&git2::Commit>) -> Result<Commit> {
-        let files = |root| Files::new(Some(self), root, Edits::new());
+        let files = |root| Files::new(Some(self.repo), root, Edits::new());
         let before = files(parent.map_or(ObjectId::EMPTY, |parent| parent.tree_id().into()));
         Ok(Commit {
             id: commit.id().to_string(),

@@ -8,7 +8,6 @@ mod files;
 #[cfg(test)]
 mod fuzz;
 mod history;
-
 mod index;
 mod merge;
 mod name;
@@ -17,9 +16,9 @@ mod repo;
 mod scan;
 
 pub use atomic::write_atomically;
-pub use authorship::{Mark, Outset, Untouched};
+pub use authorship::{Authorship, Mark, Outset, Untouched};
 pub use cache::Cache;
 pub use file::File;
 pub use files::Files;
-pub use history::Commit;
+pub use history::{Commit, Revisions};
 pub use repo::Repo;

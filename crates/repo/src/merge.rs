@@ -14,7 +14,7 @@ impl Repo {
     /// What the next commit is compared with: HEAD or, in a merge, the automatic result with our
     /// version of each conflicted file. If there are such, the second snapshot has theirs.
     pub fn commit_base(&self) -> Result<(Files, Option<Files>)> {
-        let heads = self.merge_heads();
+        let heads = merge_heads(self);
         let Some((first, others)) = heads.split_first() else {
             return Ok((self.head()?, None));
         };
@@ -43,18 +43,22 @@ impl Repo {
             (!theirs.is_empty()).then(|| merged.with(theirs)),
         ))
     }
+}
 
-    /// While pre-merge-commit runs there is no MERGE_HEAD yet, but git sets `GITHEAD_<id>`.
-    fn merge_heads(&self) -> Vec<String> {
-        if let Ok(text) = std::fs::read_to_string(self.git_dir().join("MERGE_HEAD")) {
-            return text.lines().map(str::to_owned).collect();
-        }
-        let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-        let ids = names.filter_map(|name| self.resolve(name.strip_prefix("GITHEAD_")?).ok());
-        let mut ids: Vec<_> = ids.collect();
-        ids.sort();
-        ids
+/// While pre-merge-commit runs there is no MERGE_HEAD yet, but git sets `GITHEAD_<id>`.
+fn merge_heads(repo: &Repo) -> Vec<String> {
+    if let Ok(text) = std::fs::read_to_string(repo.git_dir().join("MERGE_HEAD")) {
+        return text.lines().map(str::to_owned).collect();
     }
+    let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    let ids = names.filter_map(|name| {
+        repo.revisions()
+            .resolve(name.strip_prefix("GITHEAD_")?)
+            .ok()
+    });
+    let mut ids: Vec<_> = ids.collect();
+    ids.sort();
+    ids
 }
 
 /// Git merges more than two commits one after another, and only if that goes without conflict.

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, Once};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use git2::{ErrorCode, Repository, RepositoryOpenFlags};
 
-use crate::Files;
 use crate::index::{Index, State};
 use crate::objects::{Edits, ObjectId, Objects};
+use crate::{Files, Revisions};
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -99,8 +99,8 @@ impl Repo {
         self.library().is_bare()
     }
 
-    pub fn is_shallow(&self) -> bool {
-        self.library().is_shallow()
+    pub fn revisions(&self) -> Revisions<'_> {
+        Revisions { repo: self }
     }
 
     pub(crate) fn library(&self) -> MutexGuard<'_, Repository> {
@@ -128,22 +128,18 @@ impl Repo {
     pub fn commit(&self, revision: &str) -> Result<Files> {
         Ok(Files::new(
             Some(self),
-            self.tree_of(revision)?,
+            self.revisions().tree_of(revision)?,
             Edits::new(),
         ))
     }
 
     /// Empty before the first commit.
     pub fn head(&self) -> Result<Files> {
-        Ok(Files::new(Some(self), self.head_tree()?, Edits::new()))
-    }
-
-    fn head_tree(&self) -> Result<ObjectId> {
-        match self.library().head().and_then(|head| head.peel_to_commit()) {
-            Ok(commit) => Ok(commit.tree_id().into()),
-            Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(ObjectId::EMPTY),
-            Err(error) => Err(anyhow!("cannot read HEAD: {}", error.message())),
-        }
+        Ok(Files::new(
+            Some(self),
+            self.revisions().head_tree()?,
+            Edits::new(),
+        ))
     }
 
     /// What `git commit` would record now.
@@ -153,7 +149,7 @@ impl Repo {
             bail!("{} is unmerged; resolve it and run `git add`", entry.path);
         }
 
-        let root = self.head_tree()?;
+        let root = self.revisions().head_tree()?;
         let edits = index.edits_since(self.objects(), root)?;
         Ok(Files::new(Some(self), root, edits))
     }
@@ -161,7 +157,7 @@ impl Repo {
     /// The tracked files as they are on disk now, and the untracked ones that are not ignored.
     pub fn work_tree(&self) -> Result<Files> {
         let index = self.read_index()?;
-        let root = self.head_tree()?;
+        let root = self.revisions().head_tree()?;
         let mut edits = index.edits_since(self.objects(), root)?;
         edits.extend(crate::scan::work_tree(self, &index, &edits)?);
         Ok(Files::new(Some(self), root, edits))

@@ -18,7 +18,7 @@ const FORMAT_VERSION: u32 = 1;
 
 /// Whether `approve` made this waiver here, or it came from a fetched branch.
 pub fn is_trusted(workspace: &Workspace, path: &str, bytes: &[u8]) -> bool {
-    let was_fetched = || workspace.repo()?.was_fetched(path, bytes);
+    let was_fetched = || sprag_repo::Authorship::of(workspace.repo()?).was_fetched(path, bytes);
     receipt(workspace, bytes).exists() || was_fetched().unwrap_or(false)
 }
 

@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None => (Policy::default(), "the default policy"),
     };
     let commits = replay(&workspace, &policy, &args.revision, args.last)?;
-    if commits.len() < args.last && workspace.repo()?.is_shallow() {
+    if commits.len() < args.last && workspace.repo()?.revisions().is_shallow() {
         output::note("note: this clone is shallow; `git fetch --unshallow` brings older commits");
     }
     let render = match args.format {
@@ -75,7 +75,7 @@ pub fn replay(
     revision: &str,
     count: usize,
 ) -> Result<Vec<Replayed>> {
-    let mut commits = workspace.repo()?.history(revision, count)?;
+    let mut commits = workspace.repo()?.revisions().history(revision, count)?;
     commits.reverse();
     let progress = output::progress("Replaying commits", commits.len());
     let runs = commits.par_chunks(RUN_LENGTH).with_max_len(1);

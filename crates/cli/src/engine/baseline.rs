@@ -83,7 +83,7 @@ fn write(root: &Path, tree: &View, revision: &Revision) -> Result<usize> {
             .is_none_or(|old| !old.lines().eq(text.lines()))
     });
     for (path, text) in &files {
-        write_atomically(&root.join(path), text.as_bytes())?;
+        write_atomically(root.join(path), text.as_bytes())?;
     }
     let mut stale = tree.under(BASELINE_DIR).to_vec();
     stale.retain(|path| path.ends_with(".toml") && !revision.files.contains_key(&**path));

@@ -62,7 +62,7 @@ impl Subject {
     /// Newest first.
     fn recent_commits(&self, most: usize) -> Result<Vec<Commit>> {
         match self.workspace.head_id() {
-            Some(head) => self.workspace.repo()?.history(&head, most),
+            Some(head) => self.workspace.repo()?.revisions().history(&head, most),
             None => Ok(Vec::new()),
         }
     }

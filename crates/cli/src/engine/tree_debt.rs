@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use sprag_gate::Change;
 use sprag_gate::baseline::{self, Unheld};
 use sprag_gate::waiver::{NewWaivers, Waiver};
+use sprag_gate::{Change, Policy, Side};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Comparison;
@@ -22,7 +22,7 @@ pub fn unheld(
     waivers: &NewWaivers,
 ) -> Result<Unheld> {
     if !change.paths.iter().any(|path| path.starts_with(".sprag")) {
-        let of_base = of_base(workspace, comparison, change)?;
+        let of_base = of_head(workspace, change.policy)?;
         if of_base.findings.is_empty() {
             return Ok(of_base);
         }
@@ -31,16 +31,16 @@ pub fn unheld(
     baseline::unheld(change.new, change.policy, &waivers.in_force(change)?)
 }
 
-fn of_base(workspace: &Workspace, comparison: &Comparison, change: &Change) -> Result<Unheld> {
+fn of_head(workspace: &Workspace, policy: &Policy) -> Result<Unheld> {
     let memo = Memo::of_head(workspace);
     if let Some(clean) = memo.recall() {
         return Ok(clean);
     }
     // A view of its own keeps the count of files read the same whether or not a memo served.
-    let head = comparison.base.with(Vec::<(&str, _)>::new())?;
-    let side = sprag_gate::Side::new(&head);
-    head.prefetch(&side.sources(change.policy));
-    let unheld = baseline::unheld(&side, change.policy, &Waiver::all_in(&head, &[])?)?;
+    let head = workspace.head()?;
+    let side = Side::new(&head);
+    head.prefetch(&side.sources(policy));
+    let unheld = baseline::unheld(&side, policy, &Waiver::all_in(&head, &[])?)?;
     head.check()?;
     if unheld.findings.is_empty() {
         memo.keep(&unheld);

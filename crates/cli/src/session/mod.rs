@@ -12,7 +12,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sprag_hosts::agents::Wiring;
-use sprag_repo::{Mark, write_atomically};
+use sprag_repo::{Authorship, Mark, write_atomically};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::streak::Streak;
@@ -138,13 +138,13 @@ impl Start {
         workspace: &Workspace,
         save: impl Fn(&Workspace) -> Option<Vec<u8>> + Sync,
     ) -> Result<Self> {
-        let repo = workspace.repo()?;
+        let authorship = Authorship::of(workspace.repo()?);
         let home = workspace.root().canonicalize()?;
         let observe = |tree: &Workspace| TreeAtStart {
             head: tree.head_id(),
             saved: save(tree),
         };
-        let others = repo.work_tree_roots().into_par_iter();
+        let others = authorship.work_tree_roots().into_par_iter();
         let mut trees: BTreeMap<_, _> = others
             .filter(|root| *root != home)
             .filter_map(|root| Some((root.clone(), observe(&Workspace::discover(root).ok()?))))
@@ -154,7 +154,7 @@ impl Start {
             time: None,
             wiring: Wiring::default(),
             home,
-            mark: repo.mark()?,
+            mark: authorship.mark()?,
             trees,
         })
     }

@@ -6,13 +6,13 @@ use anyhow::Result;
 use sprag_gate::Finding;
 use sprag_gate::policy::CONFIG_PATH;
 use sprag_graph::Snapshot;
-use sprag_repo::{Files, Outset};
+use sprag_repo::{Authorship, Files, Outset};
 use sprag_report::Judgement;
 
 use super::{Session, Start};
 use crate::commands::test::missing_evidence;
 use crate::engine::Comparison;
-use crate::workspace::{Edit, Workspace};
+use crate::workspace::Workspace;
 
 pub struct Work {
     pub comparison: Comparison,
@@ -35,9 +35,8 @@ impl Work {
                 || start.trees.contains_key(other) || Session::any_began_in(workspace, other);
             other != root && other != start.home && is_taken()
         };
-        let untouched = workspace
-            .repo()?
-            .untouched(&start.mark, &outset, &is_others)?;
+        let untouched =
+            Authorship::of(workspace.repo()?).untouched(&start.mark, &outset, &is_others)?;
         let committed = workspace.view(untouched.committed);
         let policy_from = match outset.head {
             // Checking out a commit from before adoption does not let the agent write the rules.
@@ -50,11 +49,7 @@ impl Work {
             // Drafts are often stashed, or left behind, to pull or to change branch.
             let mut shelved = base.changed_paths(&committed);
             shelved.retain(|path| untouched.has_moved && new.id(path) == committed.id(path));
-            let base = base.with(
-                shelved
-                    .into_iter()
-                    .map(|path| (path, Edit::From(&committed))),
-            )?;
+            let base = base.taking(&shelved, &committed)?;
             let mut comparison = Comparison::between(base, new.clone(), &name);
             comparison.policy_from = Some(policy_from.clone());
             Ok(comparison)

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use sprag_repo::{Files, Repo};
 
 use self::facts::FactStore;
-pub use self::view::{Edit, View};
+pub use self::view::View;
 
 /// A repository, or a plain folder. Its views share what is known about each file's content.
 #[derive(Clone)]
@@ -67,16 +67,16 @@ impl Workspace {
 
     /// `None` before the first commit.
     pub fn head_id(&self) -> Option<String> {
-        self.repo.as_ref()?.head_id()
+        self.repo.as_ref()?.revisions().head_id()
     }
 
     /// The full id of the commit that `revision` names.
     pub fn resolve(&self, revision: &str) -> Result<String> {
-        self.repo()?.resolve(revision)
+        self.repo()?.revisions().resolve(revision)
     }
 
     pub fn merge_base(&self, one: &str, other: &str) -> Result<String> {
-        self.repo()?.merge_base(one, other)
+        self.repo()?.revisions().merge_base(one, other)
     }
 
     pub fn view(&self, files: Files) -> View {

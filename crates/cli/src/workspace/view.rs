@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 use sprag_graph::{ContentId, Snapshot};
 use sprag_repo::{File, Files};
 use sprag_syntax::{Language, Links, MAX_BYTES, Measures, Suite, Tree};
-use xxhash_rust::xxh3::Xxh3;
 
 use super::facts::{Fact, FactStore, Source};
 
@@ -26,14 +25,6 @@ struct Shared {
     paths: OnceLock<Vec<Arc<str>>>,
     consulted: Mutex<FxHashSet<Box<str>>>,
     errors: Mutex<BTreeSet<String>>,
-}
-
-/// What [`View::with`] puts at a path.
-pub enum Edit<'v> {
-    Remove,
-    Write(Vec<u8>),
-    /// Whatever that view has at the path, or nothing if it has nothing.
-    From(&'v View),
 }
 
 impl View {
@@ -80,32 +71,11 @@ impl View {
         self.0.consulted.lock().unwrap().len()
     }
 
-    /// Equal for views with the same paths and content.
-    pub fn content_id(&self) -> ContentId {
-        let mut hasher = Xxh3::new();
-        for (path, file) in self.listing() {
-            hasher.update(path.as_bytes());
-            hasher.update(&[0]);
-            hasher.update(&file.id().to_le_bytes());
-        }
-        hasher.digest128()
-    }
-
-    pub fn with<'v, P: Into<Arc<str>>>(
-        &self,
-        edits: impl IntoIterator<Item = (P, Edit<'v>)>,
-    ) -> Result<Self> {
-        let edits = edits.into_iter().map(|(path, edit)| {
-            let path: Arc<str> = path.into();
-            let file = match edit {
-                Edit::Remove => None,
-                Edit::Write(bytes) => Some(self.0.files.hold(bytes.into())?),
-                Edit::From(other) => other.0.files.get(&path)?,
-            };
-            Ok((path, file))
-        });
-        let files = self.0.files.with(edits.collect::<Result<Vec<_>>>()?);
-        Ok(Self::new(files, self.0.facts.clone()))
+    /// This view with whatever `other` has at each of `paths`, and nothing where it has nothing.
+    pub fn taking(&self, paths: &[Arc<str>], other: &Self) -> Result<Self> {
+        let taken = |path: &Arc<str>| Ok((path.clone(), other.0.files.get(path)?));
+        let edits: Result<Vec<_>> = paths.iter().map(taken).collect();
+        Ok(Self::new(self.0.files.with(edits?), self.0.facts.clone()))
     }
 
     /// Analyses, in parallel, those of these source files that the cache does not know.
@@ -126,7 +96,7 @@ impl View {
             });
     }
 
-    /// Bytes for [`sprag_repo::Repo::reopen`]. They hold only what differs from HEAD.
+    /// Bytes for [`sprag_repo::Files::reopen`]. They hold only what differs from HEAD.
     pub fn save(&self) -> Result<Vec<u8>> {
         self.0.files.save()
     }

@@ -78,7 +78,7 @@ impl Policy {
 fn check_version(version: u32) -> Result<()> {
     match version {
         0 => bail!("there is no format version 0; write `version = {FORMAT_VERSION}`"),
-        ..=FORMAT_VERSION => Ok(()),
+        1..=FORMAT_VERSION => Ok(()),
         _ => bail!(
             "format version {version} is newer than this sprag reads ({FORMAT_VERSION}); upgrade sprag"
         ),

@@ -32,7 +32,7 @@ fn compare(change: &Change) -> Vec<Finding> {
 }
 
 fn config(change: &Change) -> Vec<Finding> {
-    if !change.touches(CONFIG_PATH) {
+    if change.base.files.id(CONFIG_PATH) == change.new.files.id(CONFIG_PATH) {
         return Vec::new();
     }
     let whole = |message: &str| {

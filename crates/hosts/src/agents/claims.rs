@@ -1,5 +1,6 @@
 //! Commit hashes in an agent's words, and whether it was ever given them.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -51,18 +52,25 @@ pub fn commit_hashes(message: &str) -> Vec<String> {
     if message.contains("commit") {
         message = message.replace("hash", "sha");
     }
-    let mut hashes = Vec::new();
-    for sentence in message.split("\n\n").flat_map(|text| text.split(". ")) {
-        let parts = sentence.split(|c: char| !c.is_alphanumeric() && !"-_#".contains(c));
-        let words: Vec<_> = parts.filter(|word| !word.is_empty()).collect();
-        for (at, &word) in words.iter().enumerate() {
-            let is_new = is_hash(word) && !hashes.iter().any(|known| known == word);
-            if is_new && (is_cued(&words, at) || is_gits_own_report(sentence, word)) {
-                hashes.push(word.to_owned());
-            }
-        }
-    }
+    let sentences = message.split("\n\n").flat_map(|text| text.split(". "));
+    let mut seen = HashSet::new();
+    let hashes = sentences.flat_map(presented_in);
     hashes
+        .filter(|hash| seen.insert(*hash))
+        .map(String::from)
+        .collect()
+}
+
+fn presented_in(sentence: &str) -> Vec<&str> {
+    let parts = sentence.split(|c: char| !c.is_alphanumeric() && !"-_#".contains(c));
+    let words: Vec<_> = parts.filter(|word| !word.is_empty()).collect();
+    let is_presented = |&at: &usize| {
+        is_hash(words[at]) && (is_cued(&words, at) || is_gits_own_report(sentence, words[at]))
+    };
+    (0..words.len())
+        .filter(is_presented)
+        .map(|at| words[at])
+        .collect()
 }
 
 fn is_hash(word: &str) -> bool {

@@ -3,17 +3,20 @@
 use anyhow::Result;
 use git2::{FileFavor, MergeFileInput, MergeFileOptions, Oid};
 
-use super::Source;
+use super::{Authorship, Source};
 use crate::objects::{Edits, ObjectId};
-use crate::{File, Files, Repo};
+use crate::{File, Files};
 
-impl Repo {
+impl Authorship<'_> {
     pub(super) fn no_files(&self) -> Files {
-        Files::new(Some(self), ObjectId::EMPTY, Edits::new())
+        Files::new(Some(self.repo), ObjectId::EMPTY, Edits::new())
     }
 
     fn files_at(&self, commit: Option<Oid>) -> Result<Files> {
-        commit.map_or_else(|| Ok(self.no_files()), |id| self.commit(&id.to_string()))
+        commit.map_or_else(
+            || Ok(self.no_files()),
+            |id| self.repo.commit(&id.to_string()),
+        )
     }
 
     /// The merge of all sources, each without the own work that it holds.
@@ -26,7 +29,7 @@ impl Repo {
                 joined = Some(files);
                 continue;
             };
-            let ancestor = self.library().merge_base_many(&commits).ok();
+            let ancestor = self.repo.library().merge_base_many(&commits).ok();
             joined = Some(merge(&self.files_at(ancestor)?, &so_far, &files, favor)?);
         }
         Ok(joined.unwrap_or_else(|| self.no_files()))

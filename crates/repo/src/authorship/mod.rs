@@ -57,9 +57,18 @@ struct Undo {
     is_ancestor: bool,
 }
 
-impl Repo {
+/// Answers who made the commits of one clone.
+pub struct Authorship<'r> {
+    repo: &'r Repo,
+}
+
+impl<'r> Authorship<'r> {
+    pub fn of(repo: &'r Repo) -> Self {
+        Self { repo }
+    }
+
     pub fn mark(&self) -> Result<Mark> {
-        let library = self.library();
+        let library = self.repo.library();
         let refs = library.references()?.flatten();
         let refs = refs.filter_map(|at| Some((at.name().ok()?.into(), at.target()?.to_string())));
         Ok(Mark {
@@ -70,7 +79,7 @@ impl Repo {
 
     /// The roots of all work trees of this clone.
     pub fn work_tree_roots(&self) -> Vec<PathBuf> {
-        let all = journal::work_trees(&self.library());
+        let all = journal::work_trees(&self.repo.library());
         all.into_iter().map(|(root, _)| root).collect()
     }
 
@@ -81,10 +90,12 @@ impl Repo {
         outset: &Outset,
         is_others: &dyn Fn(&Path) -> bool,
     ) -> Result<Untouched> {
-        let start = outset.head.map(|id| self.commit(id)).transpose()?;
+        let start = outset.head.map(|id| self.repo.commit(id)).transpose()?;
         let start = start.unwrap_or_else(|| self.no_files());
-        let saved = outset.saved.and_then(|saved| self.reopen(saved).ok());
-        let merging = std::fs::read_to_string(self.git_dir().join("MERGE_HEAD"));
+        let saved = outset
+            .saved
+            .and_then(|saved| Files::reopen(self.repo, saved).ok());
+        let merging = std::fs::read_to_string(self.repo.git_dir().join("MERGE_HEAD"));
         let merging = merging.unwrap_or_default();
         if merging.is_empty() && self.has_only_committed_since(outset.head) {
             return Ok(Untouched {
@@ -94,7 +105,7 @@ impl Repo {
                 alternative: None,
             });
         }
-        let sources = sources(&self.library(), mark, outset.head, &merging, is_others)?;
+        let sources = sources(&self.repo.library(), mark, outset.head, &merging, is_others)?;
         let build = |favor| -> Result<_> {
             let committed = self.joined(&sources, favor)?;
             let drafts = saved.as_ref().unwrap_or(&start);
@@ -113,11 +124,11 @@ impl Repo {
 
     /// The usual case, which needs no walk through history.
     fn has_only_committed_since(&self, start: Option<&str>) -> bool {
-        let head = self.head_id();
+        let head = self.repo.revisions().head_id();
         if head.as_deref() == start {
             return true;
         }
-        let log = entries(&self.library(), "HEAD");
+        let log = entries(&self.repo.library(), "HEAD");
         let mut commits = log.iter().take_while(|entry| entry.is_plain_commit());
         log.first().map(|entry| entry.new.to_string()) == head
             && commits.any(|entry| Some(&*entry.old.to_string()) == start)
@@ -125,7 +136,7 @@ impl Repo {
 
     /// Whether `content` is at `path` on a remote branch, put there by a commit from elsewhere.
     pub fn was_fetched(&self, path: &str, content: &[u8]) -> Result<bool> {
-        let library = self.library();
+        let library = self.repo.library();
         let holds = |commit: &git2::Commit| {
             let entry = commit.tree().and_then(|tree| tree.get_path(path.as_ref()));
             let blob = entry.and_then(|entry| library.find_blob(entry.id()));
@@ -138,12 +149,6 @@ impl Repo {
         });
         let made = std::cell::LazyCell::new(|| Journal::read(&library, &|_| false).made);
         Ok(origins.any(|origin| !made.iter().any(|entry| entry.new == origin.id())))
-    }
-
-    /// Whether some object's id starts with these hexadecimal digits.
-    pub fn has_object(&self, prefix: &str) -> bool {
-        let found = self.library().revparse_single(prefix).map(drop);
-        found.map_err(|error| error.code()) != Err(git2::ErrorCode::NotFound)
     }
 }
 

@@ -114,7 +114,7 @@ fn statement(keyword: Node, when: When) -> Vec<Import> {
     let Some(statement) = keyword.parent() else {
         return Vec::new();
     };
-    let belongs = |token: &Node| !statement.is_error() || token.line() == keyword.line();
+    let belongs = |token: &Node| !statement.symbol().is_error || token.line() == keyword.line();
     let words = tokens::within(statement).filter(belongs).map(Node::text);
     let words: Vec<_> = words.filter(|word| !matches!(*word, "(" | ")")).collect();
     let mut halves = words.splitn(2, |word| *word == "import");

@@ -261,7 +261,10 @@ fn attribute_and_governed(hash: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
         return Some((item, item.later_siblings().find(is_code)?));
     }
     let ends_item = |node: &Node| node.text().starts_with([';', ',', '{']);
-    Some((hash.next_sibling()?, hash.later_siblings().find(ends_item)?))
+    Some((
+        hash.later_siblings().next()?,
+        hash.later_siblings().find(ends_item)?,
+    ))
 }
 
 fn predicate(attribute: Node) -> Option<Box<str>> {

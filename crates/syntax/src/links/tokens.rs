@@ -21,13 +21,13 @@ fn last_starting_by(tree: &Tree, byte: u32) -> Node<'_> {
     let (mut low, mut high) = (0, tree.root().after());
     while high - low > 1 {
         let middle = low.midpoint(high);
-        if Node::new(tree, middle).span().start <= byte {
+        if tree.node(middle).span().start <= byte {
             low = middle;
         } else {
             high = middle;
         }
     }
-    Node::new(tree, low)
+    tree.node(low)
 }
 
 /// From the first token of `node` to the end of the file.
@@ -35,7 +35,7 @@ pub(super) fn onward(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let (tree, mut index) = (node.tree(), node.index());
     from_fn(move || {
         while index < tree.root().after() {
-            let node = Node::new(tree, index);
+            let node = tree.node(index);
             let is_whole = node.is_leaf() || node.is_comment() || is_string(node);
             index = if is_whole { node.after() } else { index + 1 };
             if is_whole && !node.is_comment() && !node.span().is_empty() {

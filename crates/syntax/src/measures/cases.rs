@@ -43,9 +43,9 @@ pub(super) fn arm_values(arms: Node<'_>) -> impl Iterator<Item = Node<'_>> + Clo
 
 /// What a list of arms adds; `branches` says that there is a decision somewhere in it.
 pub(super) fn arm_decisions(arms: Node<'_>, branches: bool) -> Vec<(Node<'_>, &'static str)> {
-    let values = arm_values(arms);
+    let mut values = arm_values(arms);
     if !branches && values.clone().all(is_single_expression) {
-        return Vec::from_iter(values.skip(1).next().map(|_| (arms, FLAT_MATCH)));
+        return Vec::from_iter(values.nth(1).map(|_| (arms, FLAT_MATCH)));
     }
     let arm = |value| Node::parent(value).filter(|&arm| arm != arms);
     let later = values.skip(1);

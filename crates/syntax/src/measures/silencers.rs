@@ -82,7 +82,7 @@ fn starts_with(remark: &str, directive: &str) -> bool {
 
 /// `allow(a, b)` silences two lints.
 fn lints(level: Node) -> Vec<String> {
-    let Some(list) = level.next_sibling().filter(|next| !next.is_leaf()) else {
+    let Some(list) = level.later_siblings().next().filter(|next| !next.is_leaf()) else {
         return Vec::new();
     };
     let tokens = list.children().filter(|token| !token.is_comment());

@@ -10,14 +10,17 @@ const FIRST_LINE_WORDS: u32 = 8;
 const LATER_LINE_WORDS: u32 = 4;
 
 pub(super) fn starts_line(node: Node, roles: Roles) -> bool {
-    roles.has(Role::Line) && !roles.has(Role::NoLine) && !node.is_error() && !continues_line(node)
+    roles.has(Role::Line)
+        && !roles.has(Role::NoLine)
+        && !node.symbol().is_error
+        && !continues_line(node)
 }
 
 fn continues_line(node: Node) -> bool {
     let Some(parent) = node.parent() else {
         return false;
     };
-    let roles = parent.roles();
+    let roles = Roles::at(parent);
     let mut siblings = parent.named_children().filter(|it| !it.is(Role::Inert));
     if roles.has(Role::OptionalBraces) {
         return siblings.nth(1).is_none();

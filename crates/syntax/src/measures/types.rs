@@ -85,7 +85,7 @@ impl<'t> Gathered<'t> {
         let mut gathered = Self::default();
         let mut holders_end = 0;
         for note in &outline.notes {
-            let roles = note.node.roles();
+            let roles = Roles::at(note.node);
             if roles.overlaps(HOLDERS) || roles.has(Role::Alias) {
                 holders_end = holders_end.max(note.node.after());
                 gathered.add_part(outline, note);
@@ -202,7 +202,7 @@ fn declaring_type(name: Node<'_>) -> Option<Node<'_>> {
         return Some(declaration);
     }
     let encloses = |up: &Node| {
-        let roles = up.roles();
+        let roles = Roles::at(*up);
         let named =
             || roles.has(Role::Line) && (roles.has(Role::Scope) || up.child("name").is_some());
         roles.overlaps(HOLDERS) || roles.overlaps(FUNCTIONS) || named()

@@ -68,7 +68,7 @@ pub(super) fn walk(tree: &Tree) -> Outline<'_> {
     walker.open_unit(root, root, UnitKind::Body, naming::TOP_LEVEL.to_owned());
     let mut index = 0;
     while index < root.after() {
-        index = walker.visit(Node::new(tree, index));
+        index = walker.visit(tree.node(index));
         walker.leave_regions(index);
     }
     walker.outline
@@ -77,7 +77,7 @@ pub(super) fn walk(tree: &Tree) -> Outline<'_> {
 impl<'t> Walker<'t> {
     /// Returns the index of the next node to visit.
     fn visit(&mut self, node: Node<'t>) -> u32 {
-        let roles = node.roles();
+        let roles = Roles::at(node);
         if roles.overlaps(NOTED) {
             self.note(node);
         }
@@ -188,10 +188,10 @@ impl<'t> Walker<'t> {
 
     /// Where the parse broke, a keyword is left bare or is taken for a name.
     fn visit_damage(&mut self, node: Node<'t>) {
-        if node.is_error() {
+        if node.symbol().is_error {
             self.enter(node).damaged = true;
         }
-        let bare = !node.is_named() && node.parent().is_some_and(Node::is_error);
+        let bare = !node.is_named() && node.parent().is_some_and(|up| up.symbol().is_error);
         if bare || node.kind() == "identifier" && !node.is(Role::MacroToken) {
             let mut words = self.table.branch_words.iter();
             if let Some(word) = words.find(|word| **word == node.text()) {

@@ -114,7 +114,7 @@ impl Doc for Document {
 
     fn root_node(&self) -> View<'_> {
         View {
-            node: Node::new(&self.tree, self.fragment.unwrap_or(0)),
+            node: self.tree.node(self.fragment.unwrap_or(0)),
             wraps: self.fragment.is_some(),
         }
     }
@@ -181,7 +181,7 @@ impl<'t> SgNode<'t> for View<'t> {
     }
 
     fn next(&self) -> Option<Self> {
-        self.node.next_sibling().map(Self::from)
+        self.node.later_siblings().next().map(Self::from)
     }
 
     fn prev(&self) -> Option<Self> {
@@ -196,7 +196,7 @@ impl<'t> SgNode<'t> for View<'t> {
         match self.node.is(Role::MacroBody) {
             true => MACRO_BODY,
             false if self.is_macro_bracket() => MACRO_BRACKET,
-            false => self.node.kind_id(),
+            false => self.node.symbol().kind,
         }
     }
 
@@ -243,7 +243,7 @@ impl<'t> SgNode<'t> for View<'t> {
     fn field_children(&self, field: Option<u16>) -> impl Iterator<Item = Self> {
         let children = self.node.children();
         children
-            .filter(move |child| Some(child.field_id()) == field)
+            .filter(move |child| Some(child.symbol().field) == field)
             .map(Self::from)
     }
 

@@ -82,7 +82,7 @@ impl Matcher {
         let root = document.root();
         let nodes = root
             .find_all(&self.rule)
-            .map(|found| Node::new(tree, found.node_id() as u32));
+            .map(|found| tree.node(found.node_id() as u32));
         let occurrence = |node: Node| {
             let statement = [node]
                 .into_iter()

@@ -165,7 +165,7 @@ impl Tree {
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node::new(self, 0)
+        self.node(0)
     }
 
     /// Counts from 1.

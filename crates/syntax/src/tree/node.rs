@@ -14,11 +14,37 @@ pub struct Node<'t> {
     index: u32,
 }
 
-impl<'t> Node<'t> {
-    pub(crate) fn new(tree: &'t Tree, index: u32) -> Self {
-        Self { tree, index }
+/// The grammar's numbers for a node's kind, and for the field that it fills.
+#[derive(Clone, Copy)]
+pub(crate) struct Symbol {
+    pub kind: u16,
+    pub field: u16,
+    pub is_error: bool,
+}
+
+impl Tree {
+    /// The node at a position in pre-order.
+    pub(crate) fn node(&self, index: u32) -> Node<'_> {
+        Node { tree: self, index }
     }
 
+    /// The outermost nodes among these positions.
+    fn siblings(&self, positions: Range<u32>) -> impl Iterator<Item = Node<'_>> + Clone {
+        let at = move |index| (index < positions.end).then(|| self.node(index));
+        successors(at(positions.start), move |node| at(node.after()))
+    }
+}
+
+impl Roles {
+    pub(crate) fn at(node: Node) -> Self {
+        let slot = node.slot();
+        let parent = node.tree.slots[slot.parent as usize].kind;
+        let parent = if node.index == 0 { 0 } else { parent };
+        node.tree.roles.get(parent, slot.field, slot.kind)
+    }
+}
+
+impl<'t> Node<'t> {
     fn slot(self) -> &'t Slot {
         &self.tree.slots[self.index as usize]
     }
@@ -32,8 +58,14 @@ impl<'t> Node<'t> {
         self.index
     }
 
-    pub fn kind_id(self) -> u16 {
-        self.slot().kind
+    pub(crate) fn symbol(self) -> Symbol {
+        let Slot { kind, field, .. } = *self.slot();
+        let is_error = kind == self.tree.names.error();
+        Symbol {
+            kind,
+            field,
+            is_error,
+        }
     }
 
     pub fn kind(self) -> &'static str {
@@ -45,10 +77,6 @@ impl<'t> Node<'t> {
         self.tree.names.field(self.slot().field)
     }
 
-    pub(crate) fn field_id(self) -> u16 {
-        self.slot().field
-    }
-
     pub fn is_named(self) -> bool {
         self.tree.names.is_named(self.slot().kind)
     }
@@ -57,19 +85,8 @@ impl<'t> Node<'t> {
         self.tree.names.is_comment(self.slot().kind)
     }
 
-    pub fn is_error(self) -> bool {
-        self.slot().kind == self.tree.names.error()
-    }
-
-    pub(crate) fn roles(self) -> Roles {
-        let slot = self.slot();
-        let parent = self.tree.slots[slot.parent as usize].kind;
-        let parent = if self.index == 0 { 0 } else { parent };
-        self.tree.roles.get(parent, slot.field, slot.kind)
-    }
-
     pub(crate) fn is(self, role: Role) -> bool {
-        self.roles().has(role)
+        Roles::at(self).has(role)
     }
 
     /// The index just past its last descendant.
@@ -101,7 +118,7 @@ impl<'t> Node<'t> {
     }
 
     pub fn parent(self) -> Option<Self> {
-        (self.index > 0).then(|| Self::new(self.tree, self.slot().parent))
+        (self.index > 0).then(|| self.tree.node(self.slot().parent))
     }
 
     /// From the parent outward.
@@ -109,18 +126,14 @@ impl<'t> Node<'t> {
         successors(self.parent(), |node| node.parent())
     }
 
-    pub fn next_sibling(self) -> Option<Self> {
-        let next = self.slot().after;
-        (next < self.parent()?.slot().after).then(|| Self::new(self.tree, next))
-    }
-
     /// Tokens and comments too.
     pub fn later_siblings(self) -> impl Iterator<Item = Self> + Clone {
-        successors(self.next_sibling(), |node| node.next_sibling())
+        let end = self.parent().map_or(0, Self::after);
+        self.tree.siblings(self.after()..end)
     }
 
     pub fn previous_sibling(self) -> Option<Self> {
-        let before = Self::new(self.tree, self.index.checked_sub(1)?);
+        let before = self.tree.node(self.index.checked_sub(1)?);
         let parent = self.slot().parent;
         successors(Some(before), |node| node.parent())
             .take_while(|node| node.index != parent)
@@ -129,8 +142,7 @@ impl<'t> Node<'t> {
 
     /// Tokens and comments too.
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
-        let first = (!self.is_leaf()).then(|| Self::new(self.tree, self.index + 1));
-        successors(first, |node| node.next_sibling())
+        self.tree.siblings(self.index + 1..self.after())
     }
 
     /// Without comments.
@@ -149,7 +161,7 @@ impl<'t> Node<'t> {
 
     /// This node, then all below it, in source order.
     pub fn subtree(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
-        (self.index..self.slot().after).map(move |index| Self::new(self.tree, index))
+        (self.index..self.slot().after).map(move |index| self.tree.node(index))
     }
 
     /// As [`Self::subtree`], but goes below a node only if `enter` agrees.
@@ -160,7 +172,7 @@ impl<'t> Node<'t> {
             } else {
                 node.slot().after
             };
-            (next < self.slot().after).then(|| Self::new(self.tree, next))
+            (next < self.slot().after).then(|| self.tree.node(next))
         })
     }
 

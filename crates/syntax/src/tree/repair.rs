@@ -100,11 +100,7 @@ fn without_trailing_comments(mut code: &[u8]) -> &[u8] {
 /// of a type parameter into one more parameter.
 fn python(tree: &Tree, input: &[u8]) -> Vec<u8> {
     let mut output = input.to_vec();
-    let is_token = |node: Node| node.is_leaf() || node.kind() == "string";
-    let tokens = tree.root().walk(|node| !is_token(node));
-    let tokens: Vec<_> = tokens
-        .filter(|&it| is_token(it) && !it.is_comment())
-        .collect();
+    let tokens = python_tokens(tree);
     let mut open = Vec::new();
     for (at, pair) in tokens.windows(2).enumerate() {
         match pair[0].text() {
@@ -118,6 +114,15 @@ fn python(tree: &Tree, input: &[u8]) -> Vec<u8> {
         }
     }
     output
+}
+
+/// A string is one token.
+fn python_tokens(tree: &Tree) -> Vec<Node<'_>> {
+    let is_token = |node: Node| node.is_leaf() || node.kind() == "string";
+    let nodes = tree.root().walk(|node| !is_token(node));
+    nodes
+        .filter(|&it| is_token(it) && !it.is_comment())
+        .collect()
 }
 
 fn opens_type_parameters(tokens: &[Node]) -> bool {

@@ -114,7 +114,11 @@ impl Hook {
         named: &[String],
     ) -> Vec<String> {
         let mut hashes = claims::commit_hashes(message);
-        let exists = |hash: &str| workspace.repo().is_ok_and(|repo| repo.has_object(hash));
+        let exists = |hash: &str| {
+            workspace
+                .repo()
+                .is_ok_and(|repo| repo.revisions().has_object(hash))
+        };
         hashes.retain(|hash| !named.contains(hash) && !exists(hash));
         if let Some(transcript) = &self.event.transcript {
             claims::drop_given(&mut hashes, transcript);

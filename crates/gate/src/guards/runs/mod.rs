@@ -203,7 +203,7 @@ impl Loss<'_> {
             .join(", ");
         let files = match self.files.len() {
             0 => String::new(),
-            ..=FILES_NAMED => format!(" ({named})"),
+            1..=FILES_NAMED => format!(" ({named})"),
             count => format!(" ({named} and {} more)", count - FILES_NAMED),
         };
         let what = format!("{} {}", self.cause, self.files.join(" "));

@@ -162,12 +162,17 @@ fn bind(mut step: Step, prefix: &str, table: &Value) -> Step {
     step
 }
 
-impl Tracer<'_> {
-    pub(super) fn github_jobs(&self) -> Vec<Job> {
-        let paths = self.files.under(WORKFLOWS).iter();
+/// Reads the workflows of GitHub Actions.
+pub(super) struct Workflows<'t> {
+    pub tracer: &'t Tracer<'t>,
+}
+
+impl Workflows<'_> {
+    pub(super) fn jobs(&self) -> Vec<Job> {
+        let paths = self.tracer.files.under(WORKFLOWS).iter();
         let paths = paths.filter(|path| folder_of(path) == WORKFLOWS && is_pipeline(path));
         let jobs = |path: &str| {
-            let workflow = self.runners.document(path);
+            let workflow = self.tracer.runners.document(path);
             let job = |steps| Job {
                 steps,
                 triggers: events(&workflow["on"]),
@@ -238,9 +243,13 @@ impl Tracer<'_> {
         let folder = evaluate(frame.setting(step, "working-directory"), &caller.variables);
         let caller = caller.inside(&folder);
         match frame.setting(step, "shell") {
-            "" | "sh" | "pwsh" | "powershell" | "cmd" => self.script(&script, ERREXIT, &caller),
-            "bash" => self.script(&script, PIPEFAIL, &caller),
-            custom if custom.contains("sh ") => self.script(&script, &split(custom), &caller),
+            "" | "sh" | "pwsh" | "powershell" | "cmd" => {
+                self.tracer.script(&script, ERREXIT, &caller)
+            }
+            "bash" => self.tracer.script(&script, PIPEFAIL, &caller),
+            custom if custom.contains("sh ") => {
+                self.tracer.script(&script, &split(custom), &caller)
+            }
             _ => Vec::new(),
         }
     }
@@ -271,7 +280,7 @@ impl Tracer<'_> {
                 words,
                 ..caller.clone()
             }],
-            self.script(&given, ERREXIT, caller),
+            self.tracer.script(&given, ERREXIT, caller),
         ]
         .concat()
     }
@@ -281,9 +290,9 @@ impl Tracer<'_> {
             .map(|name| join(local, name))
             .into_iter();
         let path = paths
-            .find(|path| self.files.contains(path))
+            .find(|path| self.tracer.files.contains(path))
             .unwrap_or_default();
-        let used = self.runners.document(&path);
+        let used = self.tracer.runners.document(&path);
         let declared = [
             &used["inputs"],
             &used["on"]["workflow_call"]["inputs"],

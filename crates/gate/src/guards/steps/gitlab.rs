@@ -11,55 +11,53 @@ use super::{Job, PIPEFAIL, Step, Tracer};
 const PIPELINE: &str = ".gitlab-ci.yml";
 const DEEPEST: u32 = 5;
 
-impl Tracer<'_> {
-    pub(super) fn gitlab_jobs(&self) -> Vec<Job> {
-        let mut origin = Step::default();
-        let pipeline = self.with_includes(PIPELINE, &mut origin.trail);
-        let job =
-            |(_, job): (&str, &Value)| {
-                let job = extended(&pipeline, job, 0);
-                let combine = |outer: Vec<Condition>| {
-                    rules(&job)
-                        .into_iter()
-                        .map(move |inner| [outer.clone(), inner].concat())
-                };
-                let triggers = rules(&pipeline["workflow"])
-                    .into_iter()
-                    .flat_map(combine)
-                    .collect();
-                let mut step = origin.clone().provided(restrictions(&job));
-                let variables = entries(&pipeline["variables"]).chain(entries(&job["variables"]));
-                step.variables.extend(variables.map(|(name, value)| {
-                    (name.to_owned(), text(value.get("value").unwrap_or(value)))
-                }));
-                Job {
-                    steps: self.script(&script(&pipeline, &job), PIPEFAIL, &step),
-                    triggers,
-                }
-            };
-        entries(&pipeline)
-            .filter(|(name, _)| !name.starts_with('.') && *name != "default")
-            .map(job)
-            .collect()
-    }
-
-    /// The file laid over those that it includes, all of which are noted in `read`.
-    fn with_includes(&self, path: &str, read: &mut Vec<String>) -> Value {
-        if read.iter().any(|it| it == path) {
-            return Value::Null;
+pub(super) fn jobs(tracer: &Tracer) -> Vec<Job> {
+    let mut origin = Step::default();
+    let pipeline = with_includes(tracer, PIPELINE, &mut origin.trail);
+    let job = |(_, job): (&str, &Value)| {
+        let job = extended(&pipeline, job, 0);
+        let combine = |outer: Vec<Condition>| {
+            rules(&job)
+                .into_iter()
+                .map(move |inner| [outer.clone(), inner].concat())
+        };
+        let triggers = rules(&pipeline["workflow"])
+            .into_iter()
+            .flat_map(combine)
+            .collect();
+        let mut step = origin.clone().provided(restrictions(&job));
+        let variables = entries(&pipeline["variables"]).chain(entries(&job["variables"]));
+        step.variables.extend(
+            variables
+                .map(|(name, value)| (name.to_owned(), text(value.get("value").unwrap_or(value)))),
+        );
+        Job {
+            steps: tracer.script(&script(&pipeline, &job), PIPEFAIL, &step),
+            triggers,
         }
-        read.push(path.to_owned());
-        let own = self.runners.document(path);
-        let unconditional = items(&own["include"])
-            .iter()
-            .filter(|include| include["rules"].is_null());
-        let locals =
-            unconditional.filter_map(|include| include.get("local").unwrap_or(include).as_str());
-        let included = locals.fold(Value::Null, |all, local| {
-            laid_over(all, &self.with_includes(&join("", local), read))
-        });
-        laid_over(included, &own)
+    };
+    entries(&pipeline)
+        .filter(|(name, _)| !name.starts_with('.') && *name != "default")
+        .map(job)
+        .collect()
+}
+
+/// The file laid over those that it includes, all of which are noted in `read`.
+fn with_includes(tracer: &Tracer, path: &str, read: &mut Vec<String>) -> Value {
+    if read.iter().any(|it| it == path) {
+        return Value::Null;
     }
+    read.push(path.to_owned());
+    let own = tracer.runners.document(path);
+    let unconditional = items(&own["include"])
+        .iter()
+        .filter(|include| include["rules"].is_null());
+    let locals =
+        unconditional.filter_map(|include| include.get("local").unwrap_or(include).as_str());
+    let included = locals.fold(Value::Null, |all, local| {
+        laid_over(all, &with_includes(tracer, &join("", local), read))
+    });
+    laid_over(included, &own)
 }
 
 fn laid_over(under: Value, over: &Value) -> Value {

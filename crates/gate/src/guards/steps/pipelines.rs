@@ -5,7 +5,8 @@ use sprag_grammars::tools::listed;
 use sprag_graph::runners::Condition;
 use sprag_graph::runners::document::{entries, items};
 
-use super::{ERREXIT, Step, Tracer};
+use super::github::Workflows;
+use super::{ERREXIT, Step, Tracer, gitlab};
 
 /// Systems of which only the commands are read.
 const OTHERS: [&str; 5] = [
@@ -43,9 +44,10 @@ impl Tracer<'_> {
         let others = OTHERS.map(|path| {
             Job::of(self.commands_in(&self.runners.document(path), "", &Step::of(path)))
         });
-        self.github_jobs()
+        Workflows { tracer: self }
+            .jobs()
             .into_iter()
-            .chain(self.gitlab_jobs())
+            .chain(gitlab::jobs(self))
             .chain(others)
             .collect()
     }

@@ -209,7 +209,7 @@ fn is_unknowable(change: &Change, path: &str, was: &Strictness, now: &Strictness
 fn finding(path: &str, losses: &[String]) -> Option<Finding> {
     let more = match losses.len() {
         0 => return None,
-        ..=3 => String::new(),
+        1..=3 => String::new(),
         all => format!(", and {} more", all - 3),
     };
     Some(Finding {

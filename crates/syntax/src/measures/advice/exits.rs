@@ -20,7 +20,7 @@ impl<'t> Jump<'t> {
         let role = JUMPS.into_iter().find(|&role| node.is(role))?;
         let label = node.named_children().find(|&it| is_label(it));
         let target = node.ancestors().find(|&up| match (role, label) {
-            (Role::Return, _) => up.roles().overlaps(FUNCTIONS),
+            (Role::Return, _) => Roles::at(up).overlaps(FUNCTIONS),
             (_, Some(label)) => up
                 .children()
                 .any(|it| is_label(it) && it.text() == label.text()),

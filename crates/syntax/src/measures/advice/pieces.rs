@@ -200,12 +200,12 @@ impl<'t> Subject<'t> {
 /// Equal for the branches of one switch, one `else if` chain or one row of `if`s.
 fn rung_of(decision: Node) -> Option<(u32, u16)> {
     let chained = |up: &Node| {
-        up.kind_id() == decision.kind_id()
+        up.symbol().kind == decision.symbol().kind
             || matches!(up.kind(), "else_clause" | "expression_statement")
     };
     let holder = decision.ancestors().find(|up| !chained(up))?;
     let branches = decision.is_named() && !decision.is(Role::Loop);
-    branches.then(|| (holder.index(), decision.kind_id()))
+    branches.then(|| (holder.index(), decision.symbol().kind))
 }
 
 fn is_statement(node: Node) -> bool {
