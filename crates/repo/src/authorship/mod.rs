@@ -178,11 +178,15 @@ fn sources(
         // An orphan branch is all own work.
         commits.extend(start.and_then(id));
     }
+    // A log's times are whole seconds, so a commit from just before the mark may seem newer.
+    let is_since = |undo: &Undo| {
+        reachable(library, &[undo.commit], &known).is_ok_and(|unknown| !unknown.is_empty())
+    };
     let mut sources = Vec::new();
     for commit in commits {
         let undo = match new.contains(&commit) {
             true => returned(library, &reachable(library, &[commit], &known)?, &own)
-                .chain(journal.perhaps_returned(mark.time))
+                .chain(journal.perhaps_returned(mark.time).filter(is_since))
                 .collect(),
             false => Vec::new(),
         };
