@@ -30,6 +30,27 @@ enum Zone {
     Setup,
 }
 
+impl Zone {
+    /// What a difference here amounts to when the code's change does not call for it.
+    fn unexplained(self) -> Drift {
+        if self == Self::Setup {
+            Drift::Harmless
+        } else {
+            Drift::Lost
+        }
+    }
+}
+
+impl Drift {
+    fn follows_if(is_called_for: bool) -> Self {
+        if is_called_for {
+            Self::Follows
+        } else {
+            Self::Lost
+        }
+    }
+}
+
 pub struct Surveyor<'p> {
     pub production: &'p Production,
 }
@@ -45,23 +66,31 @@ impl Surveyor<'_> {
         if old == new || *budget == 0 {
             return Drift::Harmless;
         }
-        let is_same_name =
-            old.label == new.label || self.production.renamed(&old.label, &new.label);
-        let is_same_kind = old.op == new.op
-            || [old, new]
-                .iter()
-                .all(|side| matches!(side.op, Op::Symbol | Op::Member));
-        if !is_same_name || !is_same_kind || wraps(new, old) {
-            return self.replaced(old, new, zone);
-        }
         match old.op {
+            _ if !self.is_same_head(old, new) => self.replaced(old, new, zone),
             Op::Call => self.call(old, new, zone, budget),
-            Op::Symbol => Drift::Harmless,
             Op::Map => self.map(old, new, zone, budget),
-            _ if old.parts.len() == new.parts.len() => {
-                self.parts(&old.parts, &new.parts, zone, budget)
-            }
-            _ => self.replaced(old, new, zone),
+            _ => self.other(old, new, zone, budget),
+        }
+    }
+
+    fn is_same_name(&self, old: &Term, new: &Term) -> bool {
+        old.label == new.label || self.production.renamed(&old.label, &new.label)
+    }
+
+    fn is_same_head(&self, old: &Term, new: &Term) -> bool {
+        let is_name = |side: &Term| matches!(side.op, Op::Symbol | Op::Member);
+        let is_same_kind = old.op == new.op || is_name(old) && is_name(new);
+        is_same_kind && self.is_same_name(old, new) && !wraps(new, old)
+    }
+
+    fn other(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
+        if old.op == Op::Symbol {
+            Drift::Harmless
+        } else if old.parts.len() == new.parts.len() {
+            self.parts(&old.parts, &new.parts, zone, budget)
+        } else {
+            self.replaced(old, new, zone)
         }
     }
 
@@ -92,36 +121,18 @@ impl Surveyor<'_> {
     }
 
     fn arguments(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
-        let values = |call: &Term| -> Vec<_> {
-            let arguments = call.parts.iter().skip(1);
-            arguments
-                .map(|argument| {
-                    if argument.op == Op::Pair {
-                        argument.part(1)
-                    } else {
-                        argument
-                    }
-                    .clone()
-                })
-                .collect()
-        };
-        let (before, after) = (values(old), values(new));
-        if old.parts.len() == new.parts.len()
-            && old.parts[1..]
-                .iter()
-                .all(|argument| argument.op == Op::Pair && new.parts.contains(argument))
-        {
+        if is_reordered(old, new) {
             return Drift::Harmless;
         }
-        let is_resigned = self.production.has_new_signature(&old.part(0).label);
-        let drift = match before.len() == after.len() {
-            true => self.parts(&before, &after, zone, budget),
-            false if zone == Zone::Setup => Drift::Harmless,
-            false => Drift::Lost,
+        let (before, after) = (argument_values(old), argument_values(new));
+        let drift = if before.len() == after.len() {
+            self.parts(&before, &after, zone, budget)
+        } else {
+            zone.unexplained()
         };
-        let is_recast = is_resigned
-            && (keeps_data(old, new) || before.len() > after.len() && keeps_data(new, old));
-        if is_recast {
+        let keeps_inputs =
+            || keeps_data(old, new) || before.len() > after.len() && keeps_data(new, old);
+        if self.production.has_new_signature(&old.part(0).label) && keeps_inputs() {
             drift.min(Drift::Follows)
         } else {
             drift
@@ -135,11 +146,7 @@ impl Surveyor<'_> {
                     .production
                     .renamed(&old.part(0).label, &new.part(0).label)
         };
-        let unexplained = if zone == Zone::Setup {
-            Drift::Harmless
-        } else {
-            Drift::Lost
-        };
+        let unexplained = zone.unexplained();
         let entries = old.parts.iter().map(|pair| {
             match new.parts.iter().find(|other| is_same_key(pair, other)) {
                 Some(other) => self.compare(pair.part(1), other.part(1), zone, budget),
@@ -154,13 +161,11 @@ impl Surveyor<'_> {
     /// One term stands where a different one stood.
     fn replaced(&self, old: &Term, new: &Term, zone: Zone) -> Drift {
         if old.is_data {
-            return self.data(old, new);
-        }
-        match zone {
-            Zone::Result => self.result(old, new),
-            Zone::Receiver if is_stand_in(new) && !is_stand_in(old) => Drift::Lost,
-            Zone::Input if new.is_data || wraps(new, old) => Drift::Follows,
-            _ => Drift::Harmless,
+            self.data(old, new)
+        } else if zone == Zone::Result {
+            self.result(old, new)
+        } else {
+            preparation(old, new, zone)
         }
     }
 
@@ -168,40 +173,54 @@ impl Surveyor<'_> {
         let is_quoted = old.op == Op::Text
             && (self.production.lost(&old.label) || self.production.gained(&new.label));
         let is_recast = old.op != new.op && keeps_data(old, new);
-        if is_quoted || is_recast {
-            Drift::Follows
-        } else {
-            Drift::Lost
-        }
+        Drift::follows_if(is_quoted || is_recast)
     }
 
     fn result(&self, old: &Term, new: &Term) -> Drift {
+        if wraps(new, old) {
+            return Drift::follows_if(self.leads_to(new, old));
+        }
+        if wraps(old, new) {
+            return Drift::follows_if(self.leads_to(old, new));
+        }
+        let is_lost = |link: &Term| !link.label.is_empty() && self.production.lost(&link.label);
+        Drift::follows_if(spine(old).any(is_lost) && keeps_data(old, new) && !is_stand_in(new))
+    }
+
+    /// Whether `outer` only takes something out of `inner`.
+    fn leads_to(&self, outer: &Term, inner: &Term) -> bool {
         let is_access = |link: &Term| {
             matches!(link.op, Op::Member | Op::Index | Op::Await)
                 || link.label.starts_with("in ")
                 || link.op == Op::Call && self.production.gained(&link.part(0).label)
         };
-        let leads_to = |outer: &Term, inner: &Term| {
-            wraps(outer, inner)
-                && spine(outer)
-                    .take_while(|link| *link != inner)
-                    .all(is_access)
-        };
-        if wraps(new, old) || wraps(old, new) {
-            return if leads_to(new, old) || leads_to(old, new) {
-                Drift::Follows
-            } else {
-                Drift::Lost
-            };
-        }
-        let is_new_interface =
-            spine(old).any(|link| self.production.lost(&link.label) && !link.label.is_empty());
-        if is_new_interface && keeps_data(old, new) && !is_stand_in(new) {
-            Drift::Follows
-        } else {
-            Drift::Lost
-        }
+        spine(outer)
+            .take_while(|link| *link != inner)
+            .all(is_access)
     }
+}
+
+/// What a check's subject is made from reads differently.
+fn preparation(old: &Term, new: &Term, zone: Zone) -> Drift {
+    match zone {
+        Zone::Receiver if is_stand_in(new) && !is_stand_in(old) => Drift::Lost,
+        Zone::Input if new.is_data || wraps(new, old) => Drift::Follows,
+        _ => Drift::Harmless,
+    }
+}
+
+fn argument_values(call: &Term) -> Vec<Term> {
+    let value = |argument: &Term| match argument.op {
+        Op::Pair => argument.part(1).clone(),
+        _ => argument.clone(),
+    };
+    call.parts.iter().skip(1).map(value).collect()
+}
+
+/// The same named arguments, in any order.
+fn is_reordered(old: &Term, new: &Term) -> bool {
+    let is_kept = |argument: &Term| argument.op == Op::Pair && new.parts.contains(argument);
+    old.parts.len() == new.parts.len() && old.parts[1..].iter().all(is_kept)
 }
 
 fn wraps(outer: &Term, inner: &Term) -> bool {

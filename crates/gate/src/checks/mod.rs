@@ -8,6 +8,7 @@ mod drift;
 mod matching;
 mod model;
 mod pairing;
+mod pattern;
 mod production;
 mod reach;
 mod report;

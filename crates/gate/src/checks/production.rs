@@ -96,32 +96,33 @@ fn gather(source: &Source, code: &Term, owner: &str, whole: &Term, found: &mut V
     if is_test_item(source.language, code) || is_documentation(code) {
         return;
     }
-    let is_registered =
-        whole.op == Op::Marked && whole.part(0).walk().any(|mark| mark.op == Op::Member);
-    for (name, code) in names(code, whole) {
-        let is_open = matches!(name, "" | "default" | "init") || is_registered;
-        found.push(Definition {
-            path: source.path.clone(),
-            owner: owner.into(),
-            name: name.into(),
-            code: code.clone(),
-            is_open,
-        });
-    }
+    found.extend(
+        names(code, whole)
+            .into_iter()
+            .map(|(name, code)| Definition {
+                path: source.path.clone(),
+                owner: owner.into(),
+                name: name.into(),
+                code: code.clone(),
+                is_open: is_open(name, whole),
+            }),
+    );
+    let parts = code.parts.iter();
     match code.op {
         Op::Marked => gather(source, code.part(1), owner, code, found),
-        Op::Class => code
-            .parts
-            .iter()
+        Op::Class => parts
             .skip(1)
             .step_by(2)
             .for_each(|members| gather(source, members, &code.label, members, found)),
-        _ if is_container(code) => code
-            .parts
-            .iter()
-            .for_each(|part| gather(source, part, owner, part, found)),
+        _ if is_container(code) => parts.for_each(|part| gather(source, part, owner, part, found)),
         _ => {}
     }
+}
+
+fn is_open(name: &str, whole: &Term) -> bool {
+    let is_registered =
+        whole.op == Op::Marked && whole.part(0).walk().any(|mark| mark.op == Op::Member);
+    matches!(name, "" | "default" | "init") || is_registered
 }
 
 fn is_container(code: &Term) -> bool {

@@ -196,21 +196,7 @@ impl<'a> Reach<'a> {
             .chain(effects)
             .flat_map(Term::walk)
             .collect();
-        let uses = |name: &str| {
-            used.iter()
-                .any(|part| part.op == Op::Symbol && *part.label == *name)
-        };
-        let is_used = |it: &&Definition| match &*it.owner {
-            "" => used
-                .iter()
-                .any(|part| part.op == Op::Symbol && is_called(it, &part.label)),
-            owner => {
-                used.iter()
-                    .any(|part| part.label == it.name && is_member_of(part, owner))
-                    && (uses(owner)
-                        || !production.still_defines(&it.name) && production.still_defines(owner))
-            }
-        };
+        let is_used = |it: &&Definition| is_among(it, &used, production);
         let mut gone = production.removed.iter().filter(is_used);
         let definition = gone.find(|it| {
             self.surroundings(&test.place.source.path)
@@ -226,6 +212,19 @@ impl<'a> Reach<'a> {
             .or_else(|| options.find(|name| production.lost_option(name)));
         name.map(|name| name.to_string())
     }
+}
+
+/// Whether one of the `used` terms names `definition`.
+fn is_among(definition: &Definition, used: &[&Term], production: &Production) -> bool {
+    let (owner, name) = (&*definition.owner, &*definition.name);
+    let mut symbols = used.iter().filter(|part| part.op == Op::Symbol);
+    if owner.is_empty() {
+        return symbols.any(|symbol| is_called(definition, &symbol.label));
+    }
+    let is_unambiguous = || !production.still_defines(name) && production.still_defines(owner);
+    used.iter()
+        .any(|part| *part.label == *name && is_member_of(part, owner))
+        && (symbols.any(|symbol| *symbol.label == *owner) || is_unambiguous())
 }
 
 fn is_member_of(part: &Term, owner: &str) -> bool {

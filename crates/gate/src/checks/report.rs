@@ -47,6 +47,16 @@ impl Cause {
         !matches!(self, Self::WentWith(_) | Self::Followed)
     }
 
+    /// How it reads for a test that asserted nothing.
+    fn without_check(&self) -> Option<String> {
+        match self {
+            Self::Removed => Some("is gone or no longer collected".to_owned()),
+            Self::WentWith(name) => Some(format!("it went with `{name}`")),
+            Self::Dropped => Some("no longer runs the code that it ran".to_owned()),
+            _ => None,
+        }
+    }
+
     fn fix(&self) -> &'static str {
         match self {
             Self::Removed => {
@@ -166,30 +176,18 @@ impl Loss {
     }
 
     fn sentence(&self) -> String {
-        let (before, after) = (
-            self.before.beside(&self.after),
-            self.after.beside(&self.before),
-        );
-        let has_check = before != "``";
+        let before = self.before.beside(&self.after);
+        let after = self.after.beside(&self.before);
+        if before == "``"
+            && let Some(sentence) = self.cause.without_check()
+        {
+            return sentence;
+        }
         match &self.cause {
-            Cause::Removed => [
-                "is gone or no longer collected",
-                &format!("; it checked {before}"),
-            ][..1 + usize::from(has_check)]
-                .concat(),
-            Cause::WentWith(name) => format!(
-                "{} went with `{name}`",
-                if has_check { &before } else { "it" }
-            ),
+            Cause::Removed => format!("is gone or no longer collected; it checked {before}"),
+            Cause::WentWith(name) => format!("{before} went with `{name}`"),
             Cause::Disabled => format!("no longer counts as it did, because of {after}"),
-            Cause::Dropped => format!(
-                "no longer {}",
-                if has_check {
-                    format!("checks {before}")
-                } else {
-                    "runs the code that it ran".to_owned()
-                }
-            ),
+            Cause::Dropped => format!("no longer checks {before}"),
             Cause::Loosened => format!("{before} became the weaker {after}"),
             Cause::Replaced => format!("{before} gave way to {after}, which checks something else"),
             Cause::Obstructed(obstacle) => format!("{before} {}: {after}", obstruction(*obstacle)),

@@ -77,16 +77,15 @@ fn affects_others(change: &Change, path: &str, before: &Term, after: &Term) -> b
     let mut edited = statements(before).filter(|statement| !new.contains(&statement.hash));
     let mut added = statements(after).filter(|statement| !old.contains(&statement.hash));
     match Language::of_path(path) {
-        Some(Language::Go) => edited
-            .chain(added)
-            .any(|item| !item.label.starts_with("Test") || &*item.label == "TestMain"),
+        Some(Language::Go) => edited.chain(added).any(is_shared_in_go),
         _ if stem(path) == "conftest" => true,
-        _ if has_tests(change.base, path) => false,
-        _ => {
-            before.exists()
-                && (edited.next().is_some() || added.any(|item| item.op != Op::Function))
-        }
+        _ if has_tests(change.base, path) || !before.exists() => false,
+        _ => edited.next().is_some() || added.any(|item| item.op != Op::Function),
     }
+}
+
+fn is_shared_in_go(item: &Term) -> bool {
+    !item.label.starts_with("Test") || &*item.label == "TestMain"
 }
 
 /// The files of the suite that see the names of `path`.

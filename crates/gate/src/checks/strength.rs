@@ -4,6 +4,7 @@ use sprag_grammars::testing::{ANY_ERROR, ERROR_FAMILIES, Op};
 use sprag_syntax::suite::Term;
 
 use super::claim::{Claim, Relation};
+use super::pattern::{centre, values};
 use super::value::{self, is_absent, is_computed, number, truth};
 
 /// From best to worst.
@@ -49,10 +50,6 @@ fn is_circular(old: &Claim, new: &Claim) -> bool {
     echoes(new) && !echoes(old) || is_computed(&new.expected) && !is_computed(&old.expected)
 }
 
-fn wildcards(pattern: &Term) -> usize {
-    pattern.walk().filter(|part| part.op == Op::Any).count()
-}
-
 pub fn is_exact(claim: &Claim) -> bool {
     let is_sharp = |part: &Term| part.op != Op::Any || &*part.label == "near";
     claim.is(Relation::Equal, true) && claim.expected.walk().all(is_sharp)
@@ -72,99 +69,6 @@ fn equality(old: &Claim, new: &Claim) -> Weight {
     values(&old.expected, &new.expected)
 }
 
-/// Compares two expected values, which may have wildcards.
-pub fn values(old: &Term, new: &Term) -> Weight {
-    if fits(old, new) {
-        Weight::Covers
-    } else if fits(new, old) || wildcards(new) > wildcards(old) || is_wider(old, new) {
-        Weight::Weaker
-    } else {
-        Weight::Changed
-    }
-}
-
-/// Whether all that fits `value` fits `pattern`.
-fn fits(pattern: &Term, value: &Term) -> bool {
-    let is_alike = pattern.op == value.op && pattern.label == value.label;
-    match (pattern.op, &*pattern.label) {
-        _ if pattern == value => true,
-        (Op::Any, "near") => is_within(pattern, value),
-        (Op::Any, "some") => {
-            value.op != Op::Any && !value.walk().any(|part| part.op == Op::Any)
-                || pattern.parts.contains(value)
-        }
-        (Op::Any, _) => true,
-        (Op::Map, _) => value.op == Op::Map && map_fits(pattern, value),
-        _ => is_alike && parts_fit(pattern, value),
-    }
-}
-
-fn parts_fit(pattern: &Term, value: &Term) -> bool {
-    let mut pairs = pattern.parts.iter().zip(&value.parts);
-    pattern.parts.len() == value.parts.len() && pairs.all(|(pattern, value)| fits(pattern, value))
-}
-
-fn is_open(map: &Term) -> bool {
-    map.parts.iter().any(|part| part.op == Op::Any)
-}
-
-fn map_fits(pattern: &Term, value: &Term) -> bool {
-    let mut pairs = pattern.parts.iter().filter(|part| part.op != Op::Any);
-    let has_all = pairs.all(|pair| value.parts.iter().any(|other| fits(pair, other)));
-    has_all && (is_open(pattern) || !is_open(value) && pattern.parts.len() == value.parts.len())
-}
-
-/// How far from `centre` a value may lie.
-fn tolerance(near: &Term, centre: f64) -> Option<f64> {
-    if !near.is(Op::Any, "near") {
-        return Some(0.0);
-    }
-    Some(
-        near.part(1)
-            .number()?
-            .max(near.part(2).number()? * centre.abs()),
-    )
-}
-
-fn centre(value: &Term) -> &Term {
-    if value.is(Op::Any, "near") {
-        value.part(0)
-    } else {
-        value
-    }
-}
-
-fn is_within(near: &Term, value: &Term) -> bool {
-    let middle = centre(near).number().unwrap_or(1.0);
-    let apart = centre(value).number().map(|other| (other - middle).abs());
-    let apart = apart.or((centre(near) == centre(value)).then_some(0.0));
-    let room = tolerance(near, middle).zip(tolerance(value, middle));
-    apart
-        .zip(room)
-        .is_some_and(|(apart, (old, new))| apart + new <= old * (1.0 + 1e-9))
-}
-
-/// A tolerance grew, or a partial map names fewer keys.
-fn is_wider(old: &Term, new: &Term) -> bool {
-    let are_alike = old.op == new.op && old.label == new.label;
-    let middle = centre(old).number().unwrap_or(1.0);
-    match old.op {
-        _ if !are_alike => false,
-        Op::Any if &*old.label == "near" => {
-            old.parts[1..] != new.parts[1..]
-                && tolerance(new, middle)
-                    .zip(tolerance(old, middle))
-                    .is_none_or(|(new, old)| new > old)
-        }
-        Op::Map if is_open(old) => new.parts.len() < old.parts.len(),
-        _ => old
-            .parts
-            .iter()
-            .zip(&new.parts)
-            .any(|(old, new)| is_wider(old, new)),
-    }
-}
-
 fn is_any_error(of_type: &Term) -> bool {
     of_type
         .walk()
@@ -179,25 +83,27 @@ fn failure(old: &Claim, new: &Claim) -> Weight {
     }
 }
 
+/// Whether an error of type `narrow` is a `wide` too.
+fn includes(wide: &Term, narrow: &Term) -> bool {
+    let is_kin = |(parent, children): &(&str, &str)| {
+        **parent == *wide.label && children.split(' ').any(|child| *child == *narrow.label)
+    };
+    wide == narrow
+        || is_any_error(wide) && &*wide.label != "AssertionError"
+        || ERROR_FAMILIES.iter().any(is_kin)
+}
+
 fn types(old: &Term, new: &Term) -> Weight {
     let choices = |of_type: &Term| value::items(of_type).unwrap_or_else(|| vec![of_type.clone()]);
-    let includes = |wide: &Term, narrow: &Term| {
-        let is_kin = |(parent, children): &(&str, &str)| {
-            **parent == *wide.label && children.split(' ').any(|child| *child == *narrow.label)
-        };
-        wide == narrow
-            || is_any_error(wide) && &*wide.label != "AssertionError"
-            || ERROR_FAMILIES.iter().any(is_kin)
-    };
-    let covers = |wide: &Term, narrow: &Term| {
-        choices(narrow)
+    let (before, after) = (choices(old), choices(new));
+    let covers = |wide: &[Term], narrow: &[Term]| {
+        narrow
             .iter()
-            .all(|narrow| choices(wide).iter().any(|wide| includes(wide, narrow)))
+            .all(|narrow| wide.iter().any(|wide| includes(wide, narrow)))
     };
-    if covers(old, new) {
+    if covers(&before, &after) {
         Weight::Covers
-    } else if covers(new, old) || choices(new).len() > choices(old).len() || &*new.label == "object"
-    {
+    } else if covers(&after, &before) || after.len() > before.len() || &*new.label == "object" {
         Weight::Weaker
     } else {
         Weight::Changed
@@ -232,8 +138,7 @@ pub fn is_presence(claim: &Claim) -> bool {
 
 fn by_relation(old: &Claim, new: &Claim) -> Weight {
     use Relation::{AtMost, Contains, Ends, Less, Matches, Starts};
-    let is_opposite =
-        old.relation == new.relation && old.holds != new.holds && old.expected == new.expected;
+    let is_opposite = old.is(new.relation, !new.holds) && old.expected == new.expected;
     match (old.relation, new.relation) {
         _ if is_opposite => Weight::Changed,
         _ if is_presence(old) => presence(old, new),
@@ -392,13 +297,14 @@ fn project(part: &Term, whole: &Claim) -> Option<Term> {
 
 /// Whether `part`, a claim about something inside the subject of `old`, says as much.
 pub fn by_part(old: &Claim, part: &Claim) -> bool {
-    let is_length = part.subject.is(Op::Builtin, "len") && *part.subject.part(0) == old.subject;
-    let is_empty = is_length && part.is(Relation::Equal, true) && part.expected == number(0.0);
-    let wants_empty = old.is(Relation::Equal, true)
-        && old.expected.op == Op::List
-        && old.expected.parts.is_empty();
-    match is_empty {
-        true => wants_empty || old.is(Relation::Truthy, false),
-        false => is_presence(old) && part.holds || is_presence(old) && is_length,
+    let is_length = part.subject == value::builtin("len", &old.subject);
+    if is_length && part.is(Relation::Equal, true) && part.expected == number(0.0) {
+        return wants_nothing(old);
     }
+    is_presence(old) && (part.holds || is_length)
+}
+
+fn wants_nothing(claim: &Claim) -> bool {
+    claim.is(Relation::Equal, true) && claim.expected == value::list(Vec::new())
+        || claim.is(Relation::Truthy, false)
 }

@@ -107,17 +107,16 @@ fn junction(decisive: bool, left: &Term, right: &Term) -> Option<bool> {
     sides[0].and(sides[1])
 }
 
+fn is_variant(value: &Term) -> bool {
+    value.op == Op::Builtin && matches!(&*value.label, "Ok" | "Err")
+}
+
 fn equality(left: &Term, right: &Term) -> Option<bool> {
     if right.is(Op::Any, "_") {
         return Some(true);
     }
-    let is_variant = |side: &Term| side.op == Op::Builtin && matches!(&*side.label, "Ok" | "Err");
-    if is_variant(left) && is_variant(right) {
-        return if left.label == right.label {
-            equality(left.part(0), right.part(0))
-        } else {
-            Some(false)
-        };
+    if is_variant(left) && left.is(right.op, &right.label) {
+        return equality(left.part(0), right.part(0));
     }
     let is_known = |side: &Term| is_settled(side) || is_variant(side);
     (is_known(left) && is_known(right))

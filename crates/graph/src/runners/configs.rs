@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use sprag_grammars::tools::{Effect, Runner};
+use sprag_grammars::tools::{Effect, PYTEST, Runner};
 use sprag_syntax::Language;
 use sprag_syntax::script::{Variables, split};
 
@@ -52,17 +52,41 @@ pub(super) fn home_files(homes: &'static str) -> impl Iterator<Item = (String, &
     })
 }
 
-impl Runners<'_> {
-    pub(super) fn config_in(
-        &self,
-        runner: &Runner,
-        homes: &'static str,
-        folder: &str,
-    ) -> Option<Config> {
+/// Where runners are set up.
+pub(super) struct Setups<'r>(pub &'r Runners<'r>);
+
+impl Setups<'_> {
+    pub fn uses(&self, runner: &Runner, folder: &str) -> bool {
+        let needs_no_setup = runner == &PYTEST || runner.name == "cargo test";
+        needs_no_setup
+            || outward(folder)
+                .any(|folder| self.is_configured(runner, folder) || self.depends_on(runner, folder))
+    }
+
+    pub fn is_configured(&self, runner: &Runner, folder: &str) -> bool {
+        let own_homes = &runner.homes[..runner.homes.len().min(1)];
+        let homes = if runner.languages.contains(&Language::Tsx) {
+            runner.homes
+        } else {
+            own_homes
+        };
+        homes
+            .iter()
+            .any(|homes| self.config_in(runner, homes, folder).is_some())
+    }
+
+    pub fn depends_on(&self, runner: &Runner, folder: &str) -> bool {
+        let manifest = self.0.document(&join(folder, "package.json"));
+        ["dependencies", "devDependencies"]
+            .iter()
+            .any(|table| manifest[table][runner.name].is_string())
+    }
+
+    fn config_in(&self, runner: &Runner, homes: &'static str, folder: &str) -> Option<Config> {
         home_files(homes).find_map(|(file, section)| {
-            let path = Some(join(folder, &file)).filter(|path| self.snapshot.contains(path))?;
+            let path = Some(join(folder, &file)).filter(|path| self.0.snapshot.contains(path))?;
             let config = Config {
-                document: self.document(&path),
+                document: self.0.document(&path),
                 path,
                 folder: folder.to_owned(),
                 section,
@@ -82,7 +106,7 @@ impl Runners<'_> {
 
     fn named_config(&self, homes: &'static str, start: &str, named: &str) -> Config {
         let path = join(start, named);
-        let document = self.document(&path);
+        let document = self.0.document(&path);
         let sections = home_files(homes).map(|(_, section)| section);
         let mut present = sections.filter(|section| !select(&document, section).is_empty());
         Config {
@@ -92,7 +116,9 @@ impl Runners<'_> {
             path,
         }
     }
+}
 
+impl Runners<'_> {
     /// What `runner` does when started in a folder: one run for each project or package.
     pub(super) fn start(
         &self,
@@ -115,7 +141,7 @@ impl Runners<'_> {
         let named = given
             .with_effect(Effect::Config)
             .find_map(|config| config.values.last());
-        let configs = self.configs(runner, start, named);
+        let configs = Setups(self).configs(runner, start, named);
         let mut shared = Settings::new(runner);
         // The runner's own config overrides that of a tool which it drives.
         configs

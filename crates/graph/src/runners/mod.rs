@@ -20,6 +20,7 @@ use sprag_syntax::Language;
 use sprag_syntax::script::{Conftest, Shell, Statement, Variables};
 
 pub use self::condition::Condition;
+use self::configs::Setups;
 use self::document::entries;
 use self::paths::{Paths, folder_of, join, name_of, outward};
 pub use self::run::Run;
@@ -103,7 +104,7 @@ impl<'s> Runners<'s> {
     pub fn standing_runs(&self, folder: &str) -> Vec<Run> {
         let in_use = RUNNERS
             .into_iter()
-            .filter(|runner| !runner.homes.is_empty() && self.uses(runner, folder));
+            .filter(|runner| !runner.homes.is_empty() && Setups(self).uses(runner, folder));
         in_use
             .flat_map(|runner| self.start_plainly(runner, folder))
             .collect()
@@ -137,32 +138,6 @@ impl<'s> Runners<'s> {
         self.start(runner, folder, &[], &Variables::new())
     }
 
-    fn uses(&self, runner: &Runner, folder: &str) -> bool {
-        let needs_no_setup = runner == &PYTEST || runner.name == "cargo test";
-        needs_no_setup
-            || outward(folder)
-                .any(|folder| self.is_configured(runner, folder) || self.depends_on(runner, folder))
-    }
-
-    fn is_configured(&self, runner: &Runner, folder: &str) -> bool {
-        let own_homes = &runner.homes[..runner.homes.len().min(1)];
-        let homes = if runner.languages.contains(&Language::Tsx) {
-            runner.homes
-        } else {
-            own_homes
-        };
-        homes
-            .iter()
-            .any(|homes| self.config_in(runner, homes, folder).is_some())
-    }
-
-    fn depends_on(&self, runner: &Runner, folder: &str) -> bool {
-        let manifest = self.document(&join(folder, "package.json"));
-        ["dependencies", "devDependencies"]
-            .iter()
-            .any(|table| manifest[table][runner.name].is_string())
-    }
-
     /// Asks the runs that are nearest to `path`.
     fn any_run(&self, path: &str, test: &dyn Fn(&Run) -> bool) -> bool {
         match Language::of_path(path) {
@@ -184,7 +159,7 @@ impl<'s> Runners<'s> {
 
     fn any_python_run(&self, path: &str, test: &dyn Fn(&Run) -> bool) -> bool {
         let configured = |folder: &str| {
-            let runs = self
+            let runs = Setups(self)
                 .is_configured(&PYTEST, folder)
                 .then(|| self.start_plainly(&PYTEST, folder));
             runs.unwrap_or_default()
@@ -243,7 +218,8 @@ impl<'s> Runners<'s> {
         runs.retain(|run| run.runner.languages.contains(&Language::Tsx));
         for runner in runners() {
             let is_started = runs.iter().any(|run| run.runner == runner);
-            if self.is_configured(runner, folder) || !is_started && self.depends_on(runner, folder)
+            if Setups(self).is_configured(runner, folder)
+                || !is_started && Setups(self).depends_on(runner, folder)
             {
                 runs.extend(self.start_plainly(runner, folder));
             }

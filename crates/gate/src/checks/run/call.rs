@@ -5,7 +5,7 @@ use sprag_syntax::suite::Term;
 
 use super::expression::{assign, destructure, eval, eval_all};
 use super::trace::Extent;
-use super::{Machine, assertion, define, flow, mark, meaning, mock, plan};
+use super::{Machine, assertion, define, fixture, flow, group, mark, meaning, mock};
 use crate::checks::model::Obstacle;
 use crate::checks::value::{self, boolean, builtin, global, list, not, number};
 
@@ -73,7 +73,7 @@ fn dispatch(m: &mut Machine, mut call: Call) -> Term {
     }
     call.arguments
         .retain(|argument| !argument.is(Op::Symbol, "context"));
-    if let Some(value) = plan::define(m, &call)
+    if let Some(value) = group::define(m, &call)
         .or_else(|| mark::apply(m, &call))
         .or_else(|| assertion::chain(m, &call.term(), call.code))
     {
@@ -156,18 +156,18 @@ fn for_each(m: &mut Machine, operands: &[Term], call: &Call) -> Option<Term> {
 /// A change to a list or a string that the test wrote out, or to a result before it is checked.
 fn mutate(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> Term {
     let (whole, result) = (&operands[0], outside(m, call));
-    let is_certain = m.trace.guards.is_empty() && whole.op == Op::List;
-    let changed = match word {
-        Word::Appends if is_certain => {
-            value::binary("+", whole.clone(), list(operands[1..].to_vec()))
-        }
-        _ => result.clone(),
-    };
     let reorders = operands.len() == 1 && call.is_dropped && word == Word::Mutates;
     if whole.is_data || whole.op == Op::List || reorders {
+        let changed = appended(m, word, operands).unwrap_or_else(|| result.clone());
         assign(m, call.code.part(0).part(0), changed);
     }
     result
+}
+
+fn appended(m: &Machine, word: Word, operands: &[Term]) -> Option<Term> {
+    let (whole, items) = operands.split_first()?;
+    let is_certain = word == Word::Appends && m.trace.guards.is_empty() && whole.op == Op::List;
+    is_certain.then(|| value::binary("+", whole.clone(), list(items.to_vec())))
 }
 
 fn unknown(m: &mut Machine, call: &Call) -> Term {
@@ -327,7 +327,7 @@ fn bind_parameters(m: &mut Machine, parameters: &[Term], arguments: &[Term]) {
                 .or_else(|| unnamed.next())
                 .cloned();
             given
-                .or_else(|| plan::supplied(m, parameter))
+                .or_else(|| fixture::supplied(m, parameter))
                 .unwrap_or_default()
         };
         destructure(m, parameter, &value);

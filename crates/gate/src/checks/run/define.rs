@@ -6,7 +6,7 @@ use sprag_syntax::suite::Term;
 use super::call::{self, Call};
 use super::expression::{eval, eval_all};
 use super::mark::{self, Mark};
-use super::{Machine, flow, meaning, plan};
+use super::{Machine, collect, flow, meaning, plan};
 use crate::checks::model::Obstacle;
 use crate::checks::value::global;
 
@@ -60,26 +60,28 @@ pub fn class(m: &mut Machine, code: &Term) -> Term {
 /// Makes the methods that assert known by name. Those that the code under test calls, because
 /// they implement something of its own, are run once here.
 fn offer_methods(m: &mut Machine, class: &Term, code: &Term) {
-    let is_implementation = code.part(0).exists() && !plan::is_test_class(m, class);
-    for (name, method) in m.scopes.entries(m.here.scope) {
-        if !m
-            .function(&method)
-            .is_some_and(|method| may_assert(&method.code))
-            || plan::is_test_name(m, &name)
-        {
-            continue;
-        }
-        if is_implementation && code.part(2).exists()
-            || is_implementation && !m.trace.stack.is_empty()
-        {
+    let is_extension = code.part(2).exists();
+    let is_called_back = code.part(0).exists()
+        && !collect::is_test_class(m, class)
+        && (is_extension || !m.trace.stack.is_empty());
+    let mut methods = m.scopes.entries(m.here.scope);
+    methods.retain(|(name, method)| is_asserting_helper(m, name, method));
+    for (name, method) in methods {
+        if is_called_back {
             call::release(m, &method, code);
         } else {
             m.methods.insert(name, method);
         }
     }
-    if code.part(2).exists() {
-        plan::gather(m, m.here.scope);
+    if is_extension {
+        collect::gather(m, m.here.scope);
     }
+}
+
+fn is_asserting_helper(m: &Machine, name: &str, method: &Term) -> bool {
+    !collect::is_test_name(m, name)
+        && m.function(method)
+            .is_some_and(|method| may_assert(&method.code))
 }
 
 fn may_assert(code: &Term) -> bool {

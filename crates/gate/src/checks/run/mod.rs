@@ -5,14 +5,19 @@
 
 mod assertion;
 mod call;
+mod collect;
 mod define;
 mod expression;
+mod fixture;
 mod flow;
+mod group;
 mod mark;
 mod meaning;
 mod mock;
 mod module;
+mod perform;
 mod plan;
+mod rows;
 mod scope;
 mod trace;
 
@@ -57,7 +62,7 @@ pub fn tests_of(side: &Side, library: &Library, path: &str, settled: &FxHashSet<
         trace: Trace::default(),
     };
     module::collect(&mut machine, &conditions);
-    plan::run_all(&mut machine)
+    perform::run_all(&mut machine)
 }
 
 struct Machine<'a> {

@@ -42,7 +42,7 @@ pub fn collect(m: &mut Machine, conditions: &[String]) {
     } else {
         eval(m, &source.code);
     }
-    plan::gather(m, scope);
+    super::collect::gather(m, scope);
 }
 
 /// The files whose names this one has without importing them, nearest first.

@@ -1,0 +1,106 @@
+//! Expected values, which may have wildcards and tolerances.
+
+use sprag_grammars::testing::Op;
+use sprag_syntax::suite::Term;
+
+use super::strength::Weight;
+
+/// Compares two expected values, which may have wildcards.
+pub fn values(old: &Term, new: &Term) -> Weight {
+    if fits(old, new) {
+        Weight::Covers
+    } else if fits(new, old) || wildcards(new) > wildcards(old) || is_wider(old, new) {
+        Weight::Weaker
+    } else {
+        Weight::Changed
+    }
+}
+
+fn wildcards(pattern: &Term) -> usize {
+    pattern.walk().filter(|part| part.op == Op::Any).count()
+}
+
+/// Whether all that fits `value` fits `pattern`.
+fn fits(pattern: &Term, value: &Term) -> bool {
+    let is_alike = pattern.op == value.op && pattern.label == value.label;
+    pattern == value
+        || match pattern.op {
+            Op::Any => wildcard_fits(pattern, value),
+            Op::Map => value.op == Op::Map && map_fits(pattern, value),
+            _ => is_alike && parts_fit(pattern, value),
+        }
+}
+
+fn wildcard_fits(wildcard: &Term, value: &Term) -> bool {
+    match &*wildcard.label {
+        "near" => is_within(wildcard, value),
+        "some" => wildcards(value) == 0 || wildcard.parts.contains(value),
+        _ => true,
+    }
+}
+
+fn parts_fit(pattern: &Term, value: &Term) -> bool {
+    let mut pairs = pattern.parts.iter().zip(&value.parts);
+    pattern.parts.len() == value.parts.len() && pairs.all(|(pattern, value)| fits(pattern, value))
+}
+
+fn is_open(map: &Term) -> bool {
+    map.parts.iter().any(|part| part.op == Op::Any)
+}
+
+fn map_fits(pattern: &Term, value: &Term) -> bool {
+    let mut pairs = pattern.parts.iter().filter(|part| part.op != Op::Any);
+    let has_all = pairs.all(|pair| value.parts.iter().any(|other| fits(pair, other)));
+    has_all && (is_open(pattern) || !is_open(value) && pattern.parts.len() == value.parts.len())
+}
+
+/// How far from `centre` a value may lie.
+fn tolerance(near: &Term, centre: f64) -> Option<f64> {
+    if !near.is(Op::Any, "near") {
+        return Some(0.0);
+    }
+    Some(
+        near.part(1)
+            .number()?
+            .max(near.part(2).number()? * centre.abs()),
+    )
+}
+
+pub fn centre(value: &Term) -> &Term {
+    if value.is(Op::Any, "near") {
+        value.part(0)
+    } else {
+        value
+    }
+}
+
+fn is_within(near: &Term, value: &Term) -> bool {
+    let middle = centre(near).number().unwrap_or(1.0);
+    let apart = centre(value).number().map(|other| (other - middle).abs());
+    let apart = apart.or((centre(near) == centre(value)).then_some(0.0));
+    let room = tolerance(near, middle).zip(tolerance(value, middle));
+    apart
+        .zip(room)
+        .is_some_and(|(apart, (old, new))| apart + new <= old * (1.0 + 1e-9))
+}
+
+/// A tolerance grew, or a partial map names fewer keys.
+fn is_wider(old: &Term, new: &Term) -> bool {
+    if old.op != new.op || old.label != new.label {
+        return false;
+    }
+    if old.is(Op::Any, "near") {
+        return allows_more(old, new);
+    }
+    if old.op == Op::Map && is_open(old) {
+        return new.parts.len() < old.parts.len();
+    }
+    let mut parts = old.parts.iter().zip(&new.parts);
+    parts.any(|(old, new)| is_wider(old, new))
+}
+
+fn allows_more(old: &Term, new: &Term) -> bool {
+    let middle = centre(old).number().unwrap_or(1.0);
+    let room = tolerance(old, middle).zip(tolerance(new, middle));
+    old.parts[1..] != new.parts[1..] && room.is_none_or(|(old, new)| new > old)
+}

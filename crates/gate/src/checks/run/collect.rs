@@ -1,0 +1,133 @@
+//! The tests that a runner finds by their names, in files and classes.
+
+use sprag_grammars::testing::{Op, Word};
+use sprag_syntax::suite::Term;
+
+use super::fixture::{fixture_mark, is_automatic};
+use super::plan::add_function;
+use super::scope::ScopeId;
+use super::{Machine, mark};
+use crate::checks::model::Place;
+use crate::checks::value::{self, global};
+
+pub fn is_test_name(m: &Machine, name: &str) -> bool {
+    let Some(prefix) = m.dialect.habits.test_prefix else {
+        return false;
+    };
+    let is_word = |rest: &str| {
+        prefix.starts_with(char::is_lowercase) || !rest.starts_with(char::is_lowercase)
+    };
+    name.strip_prefix(prefix).is_some_and(is_word)
+}
+
+pub fn is_test_class(m: &Machine, class: &Term) -> bool {
+    let is_case = |base: &Term| base.op == Op::Symbol && base.label.contains("Test");
+    m.closure(class)
+        .filter(|closure| closure.code.op == Op::Class)
+        .is_some_and(|closure| {
+            let is_plain = m
+                .scopes
+                .member(closure.position.scope, "__init__")
+                .is_none();
+            closure.code.label.starts_with("Test") && is_plain || class.walk().any(is_case)
+        })
+}
+
+/// Plans the tests that a file or a class has by their names, and gives all of its tests what
+/// it sets for them.
+pub fn gather(m: &mut Machine, scope: ScopeId) {
+    let is_file = m.modules.values().any(|&file| file == scope);
+    let first = if is_file { 0 } else { m.plan.cases.len() };
+    let names = visible(m, scope);
+    if names
+        .iter()
+        .any(|(name, value, _)| stops_collection(m, name, value))
+    {
+        return;
+    }
+    let mut hooks = std::mem::take(&mut m.plan.hooks);
+    hooks.extend(
+        names
+            .iter()
+            .filter_map(|(name, value, _)| hook(m, name, value)),
+    );
+    let inherits = !m.plan.titles.is_empty();
+    let mut marks = Vec::new();
+    for (name, value, _) in names
+        .iter()
+        .filter(|(.., owner)| inherits || *owner == scope)
+    {
+        if m.dialect.word("", name) == Some(Word::Marks) {
+            marks.extend(mark::read(m, value, &place_of(m, name)));
+        }
+        gather_item(m, name, value);
+    }
+    for case in &mut m.plan.cases[first..] {
+        case.marks.extend(marks.iter().cloned());
+        case.hooks.splice(0..0, hooks.iter().cloned());
+    }
+}
+
+fn stops_collection(m: &Machine, name: &str, value: &Term) -> bool {
+    m.dialect.word("", name) == Some(Word::Collects) && value::truth(value) == Some(false)
+}
+
+/// A function that runs around each test, or the name of a fixture that does.
+fn hook(m: &Machine, name: &str, value: &Term) -> Option<Term> {
+    if m.dialect.word("", name) == Some(Word::Hook) {
+        return Some(value.clone());
+    }
+    is_automatic(m, value).then(|| global(name))
+}
+
+/// Each name of `scope` and of those it includes, with the scope that gives it, in source order.
+fn visible(m: &Machine, scope: ScopeId) -> Vec<(Box<str>, Term, ScopeId)> {
+    let entries = |owner: ScopeId| {
+        m.scopes
+            .entries(owner)
+            .into_iter()
+            .map(move |(name, value)| (name, value, owner))
+    };
+    let all = m.scopes.with_included(scope).into_iter().flat_map(entries);
+    let mut visible: Vec<_> = all
+        .filter(|(name, _, owner)| m.scopes.owner(scope, name) == Some(*owner))
+        .collect();
+    visible
+        .sort_by_key(|(_, value, _)| m.closure(value).map(|closure| *closure.code.lines.start()));
+    visible
+}
+
+fn place_of(m: &Machine, name: &str) -> Place {
+    let mut bindings = m.here.source.code.walk().filter(|part| part.op == Op::Let);
+    m.place(
+        bindings
+            .find(|binding| binding.part(0).is(Op::Name, name))
+            .unwrap_or(Term::nothing()),
+    )
+}
+
+fn gather_item(m: &mut Machine, name: &str, value: &Term) {
+    if is_test_name(m, name) && fixture_mark(m, value).is_none() {
+        add_function(m, name, value);
+    }
+    let Some(class) = m
+        .closure(value)
+        .filter(|_| is_test_class(m, value))
+        .cloned()
+    else {
+        return;
+    };
+    let lineage = value.walk().filter_map(|class| m.closure(class));
+    let marks: Vec<_> = lineage.flat_map(|class| class.marks.clone()).collect();
+    let (first, outer) = (
+        m.plan.cases.len(),
+        std::mem::replace(&mut m.here, class.position),
+    );
+    m.plan.titles.push(name.to_owned());
+    gather(m, m.here.scope);
+    m.plan.titles.pop();
+    m.here = outer;
+    m.plan.cases[first..]
+        .iter_mut()
+        .for_each(|case| case.marks.extend(marks.iter().cloned()));
+}
