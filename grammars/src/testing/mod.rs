@@ -77,6 +77,7 @@ impl Dialect {
         let member = |owner: &str| self.word(&[owner, "."].concat(), name);
         let mut aliases = self.habits.aliases.iter();
         let word = match owner {
+            Some("") => None,
             Some(owner) => {
                 member(owner).or_else(|| member(aliases.find(|(alias, _)| *alias == owner)?.1))
             }
