@@ -14,7 +14,7 @@ pub use measures::Measures;
 pub use sprag_grammars::Language;
 pub use suite::Suite;
 pub use text::decode;
-pub use tree::{MAX_BYTES, Node, Tree, parse_with_mimalloc};
+pub use tree::{MAX_BYTES, Node, Tree, parse_in_arenas};
 
 /// Everything that is cached about a file: a function of its bytes and its language alone.
 pub struct Facts {

@@ -4,12 +4,14 @@
 //! ordinary code, its place is taken by an `array_expression` (a list of arguments, whatever
 //! its brackets) or a `block` (statements and items).
 
+use std::num::NonZeroU16;
+
 use sprag_grammars::Language;
-use tree_sitter::TreeCursor;
+use tree_sitter::{Node, Parser};
 
 use super::names::Names;
 use super::parser::Budget;
-use super::{MAX_DEPTH, Slot, Unmeasured};
+use super::{MAX_DEPTH, Slot, Unmeasured, arena};
 
 /// Each level parses its body again, so the depth bounds the work.
 const MAX_MACRO_DEPTH: u32 = 8;
@@ -19,24 +21,19 @@ pub(super) fn flatten(
     input: &[u8],
     budget: &Budget,
 ) -> Result<Vec<Slot>, Unmeasured> {
-    let tree = budget.parse(language, input)?;
-    let names = Names::of(language);
-    let kind = |name| names.select(name).next();
-    let mut flattener = Flattener {
-        language,
-        names,
-        input,
-        budget,
-        macro_body: kind("macro_invocation").zip(kind("token_tree")),
-        slots: Vec::with_capacity(tree.root_node().descendant_count()),
-        depth: 0,
+    let work = || {
+        let mut flattener = Flattener::new(language, input, budget);
+        match budget.parse(&mut flattener.parser, input) {
+            Ok(tree) => (flattener.finish(tree.root_node()), Some(tree)),
+            Err(reason) => (Err(reason), None),
+        }
     };
-    flattener.copy(tree.root_node(), 0, 0, 0)?;
-    Ok(flattener.slots)
+    // SAFETY: the flattener makes its own parser, and slots hold only numbers.
+    unsafe { arena::scope(work) }
 }
 
 struct Flattener<'a> {
-    language: Language,
+    parser: Parser,
     names: &'static Names,
     input: &'a [u8],
     budget: &'a Budget,
@@ -46,30 +43,60 @@ struct Flattener<'a> {
     depth: u32,
 }
 
-impl Flattener<'_> {
+impl<'a> Flattener<'a> {
+    fn new(language: Language, input: &'a [u8], budget: &'a Budget) -> Self {
+        let names = Names::of(language);
+        let kind = |name| names.select(name).next();
+        let mut parser = Parser::new();
+        let grammar = language.grammar();
+        parser.set_language(&grammar).expect("a bundled grammar");
+        Self {
+            parser,
+            names,
+            input,
+            budget,
+            macro_body: kind("macro_invocation").zip(kind("token_tree")),
+            slots: Vec::new(),
+            depth: 0,
+        }
+    }
+
+    fn finish(mut self, root: Node) -> Result<Vec<Slot>, Unmeasured> {
+        self.slots.reserve_exact(root.descendant_count());
+        self.copy(root, 0, 0, 0)?;
+        Ok(self.slots)
+    }
+
     fn copy(
         &mut self,
-        top: tree_sitter::Node,
+        top: Node,
         mut parent: u32,
         shift: u32,
         macros: u32,
     ) -> Result<(), Unmeasured> {
         let mut cursor = top.walk();
+        // At each level. A step that fails costs as much as one that does not, so none is tried.
+        let mut later_siblings = vec![0];
         loop {
-            let slot = self.slot(&cursor, parent, shift);
+            let node = cursor.node();
+            let slot = self.slot(node, cursor.field_id(), parent, shift);
             if !self.copy_macro_body(slot, macros)? {
                 self.slots.push(slot);
-                if cursor.goto_first_child() {
+                if let Some(later) = node.child_count().checked_sub(1) {
+                    cursor.goto_first_child();
+                    later_siblings.push(later);
                     parent = self.descend()?;
                     continue;
                 }
             }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return Ok(());
-                }
+            while later_siblings.pop_if(|later| *later == 0).is_some() && cursor.goto_parent() {
                 parent = self.ascend(parent);
             }
+            let Some(later) = later_siblings.last_mut() else {
+                return Ok(());
+            };
+            *later -= 1;
+            cursor.goto_next_sibling();
         }
     }
 
@@ -87,11 +114,10 @@ impl Flattener<'_> {
         closed.parent
     }
 
-    fn slot(&self, cursor: &TreeCursor, parent: u32, shift: u32) -> Slot {
-        let node = cursor.node();
+    fn slot(&self, node: Node, field: Option<NonZeroU16>, parent: u32, shift: u32) -> Slot {
         Slot {
             kind: node.kind_id().min(self.names.error()),
-            field: cursor.field_id().map_or(0, |id| id.get()),
+            field: field.map_or(0, NonZeroU16::get),
             start: node.start_byte() as u32 + shift,
             end: node.end_byte() as u32 + shift,
             parent,
@@ -116,7 +142,7 @@ impl Flattener<'_> {
         readings.rotate_left(usize::from(*bracket == b'{'));
         for (open, close) in readings {
             let input = [open.as_bytes(), body, close.as_bytes()].concat();
-            let tree = self.budget.parse(self.language, &input)?;
+            let tree = self.budget.parse(&mut self.parser, &input)?;
             let root = tree.root_node();
             let code = root.child(0).and_then(|statement| statement.child(0));
             if let Some(code) = code.filter(|_| !root.has_error()) {

@@ -3,6 +3,7 @@
 //! Every reader of a file then scans the array, which costs a fraction of a cursor step per
 //! node and needs no recursion.
 
+mod arena;
 mod flatten;
 mod names;
 mod node;
@@ -16,10 +17,10 @@ mod tests;
 use serde::{Deserialize, Serialize};
 use sprag_grammars::Language;
 
+pub use self::arena::parse_in_arenas;
 use self::names::Names;
 pub use self::node::Node;
 use self::parser::Budget;
-pub use self::parser::parse_with_mimalloc;
 use self::roles::RoleIndex;
 pub(crate) use self::roles::Roles;
 

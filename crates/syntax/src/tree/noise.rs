@@ -20,7 +20,17 @@ fn runs(bytes: &[u8]) -> usize {
 }
 
 pub(super) fn is_noisy(bytes: &[u8]) -> bool {
-    let noise = bytes.iter().filter(|&&byte| is_noise(byte)).count();
+    // Sums that fit a byte let the compiler count many bytes at once.
+    let count = |chunk: &[u8]| {
+        chunk
+            .iter()
+            .map(|&byte| u8::from(is_noise(byte)))
+            .sum::<u8>()
+    };
+    let noise: usize = bytes
+        .chunks(128)
+        .map(|chunk| usize::from(count(chunk)))
+        .sum();
     noise > 0 && runs(bytes) * BYTES_PER_RUN > bytes.len() - noise
 }
 

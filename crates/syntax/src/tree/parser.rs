@@ -2,12 +2,10 @@
 //!
 //! The budget is counted in work, never in time, so that a busy machine gives the same verdict.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
-use sprag_grammars::Language;
-use tree_sitter::{Allocator, ParseOptions, ParseState, Parser};
+use tree_sitter::{ParseOptions, ParseState, Parser};
 
 use super::Unmeasured;
 
@@ -16,22 +14,6 @@ const MAX_REPORTS: u32 = 50_000;
 /// The lexer asks for text again each time that it leaves a chunk, as when it backtracks.
 const CHUNK_BYTES: usize = 16 << 10;
 const MAX_CHUNKS: u32 = 20_000;
-
-/// Makes tree-sitter allocate with mimalloc.
-///
-/// # Safety
-///
-/// Nothing may have been parsed yet, and no other thread may be running.
-pub unsafe fn parse_with_mimalloc() {
-    let allocator = Allocator {
-        malloc: mi_malloc,
-        calloc: mi_calloc,
-        realloc: mi_realloc,
-        free: mi_free,
-    };
-    // SAFETY: the four functions are of one family, and the caller vouches for the moment.
-    unsafe { tree_sitter::set_allocator(Some(allocator)) }
-}
 
 /// Shared by all the parses of one file.
 #[derive(Default)]
@@ -47,10 +29,9 @@ impl Budget {
 
     pub(super) fn parse(
         &self,
-        language: Language,
+        parser: &mut Parser,
         text: &[u8],
     ) -> Result<tree_sitter::Tree, Unmeasured> {
-        thread_local!(static PARSER: RefCell<Parser> = RefCell::default());
         let mut read = |at: usize, _| {
             let rest = text
                 .get(at..)
@@ -68,11 +49,7 @@ impl Budget {
             }
         };
         let options = ParseOptions::new().progress_callback(&mut report);
-        let tree = PARSER.with_borrow_mut(|parser| {
-            let grammar = language.grammar();
-            parser.set_language(&grammar).expect("a bundled grammar");
-            parser.parse_with_options(&mut read, None, Some(options))
-        });
+        let tree = parser.parse_with_options(&mut read, None, Some(options));
         tree.filter(|_| !self.is_spent())
             .ok_or(Unmeasured::TooTangled)
     }
