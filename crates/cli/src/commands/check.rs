@@ -71,16 +71,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn render(format: Format, judgement: &Judgement) -> String {
     match format {
         Format::Text => check::diagnostics(judgement),
-        Format::Prompt => prompt_with_remarks(judgement),
+        Format::Prompt => check::prompt_with_remarks(judgement),
         Format::Json => check::json(judgement),
         Format::Github => ci::github(judgement),
         Format::Gitlab => ci::gitlab(judgement),
         Format::Sarif => ci::sarif(judgement),
         Format::Markdown => ci::markdown(judgement),
     }
-}
-
-fn prompt_with_remarks(judgement: &Judgement) -> String {
-    let remarks = check::remarks(judgement).into_iter();
-    check::prompt(judgement) + &String::from_iter(remarks.map(|line| line + "\n"))
 }

@@ -39,5 +39,5 @@ fn judge(base: Option<&str>) -> Result<String> {
         None => Comparison::tree(&workspace)?,
     };
     let judgement = comparison.judge(&workspace)?;
-    Ok(check::prompt(&judgement) + &check::remarks(&judgement).join("\n"))
+    Ok(check::prompt_with_remarks(&judgement))
 }

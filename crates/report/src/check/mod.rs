@@ -6,7 +6,7 @@ mod prompt;
 
 pub use diagnostics::diagnostics;
 pub use json::json;
-pub use prompt::prompt;
+pub use prompt::{prompt, prompt_with_remarks};
 use sprag_gate::Growth;
 use sprag_gate::waiver::Waiver;
 

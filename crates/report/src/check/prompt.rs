@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use sprag_gate::Finding;
 
-use super::{figures, footing};
+use super::{figures, footing, remarks};
 use crate::{Judgement, counted, plain};
 
 /// In characters. Hosts cut longer feedback, and weak models lose the thread before that.
@@ -46,6 +46,21 @@ pub fn prompt(judgement: &Judgement) -> String {
         shown += 1;
     }
     text + &rest(&blocking[shown..]) + &closing
+}
+
+/// The prompt, then as many remarks as still fit, for where no person has a channel of their own.
+pub fn prompt_with_remarks(judgement: &Judgement) -> String {
+    let mut text = prompt(judgement);
+    let remarks = remarks(judgement);
+    for (at, remark) in remarks.iter().enumerate() {
+        let remark = clipped(remark, LONGEST_MESSAGE);
+        if text.chars().count() + remark.chars().count() > BUDGET - RESERVE / 4 {
+            let more = counted(remarks.len() - at, "more remark");
+            return text + &format!("And {more}; `sprag check --format text` shows all.\n");
+        }
+        text += &(remark + "\n");
+    }
+    text
 }
 
 fn entry(number: usize, finding: &Finding) -> String {
@@ -130,6 +145,18 @@ mod tests {
         assert!(text.chars().count() <= BUDGET);
         assert!(text.contains("1. a.py:1 [complexity] `f0`: 12 → 14, limit 10, at most 12"));
         assert!(text.contains(&format!("And {0} more: {0} complexity.", 500 - shown)));
+    }
+
+    #[test]
+    fn remarks_keep_to_the_budget_too() {
+        let judgement = Judgement {
+            notes: vec!["A file is binary.".to_owned(); 1000],
+            ..Judgement::default()
+        };
+        let text = prompt_with_remarks(&judgement);
+        let shown = text.matches("note:").count();
+        assert!(text.chars().count() <= BUDGET);
+        assert!(text.contains(&format!("And {} more remarks", 1000 - shown)));
     }
 
     #[test]
