@@ -31,6 +31,11 @@ pub trait Snapshot: Sync {
         Some(sprag_syntax::decode(&self.read(path)?).into_owned())
     }
 
+    /// The text as far as it takes to tell what a file is. It may be data of any size.
+    fn opening(&self, path: &str) -> Option<String> {
+        self.text(path)
+    }
+
     /// The paths that start with `prefix`.
     fn under(&self, prefix: &str) -> &[Arc<str>] {
         let paths = self.paths();

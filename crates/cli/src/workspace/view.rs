@@ -14,6 +14,7 @@ use super::facts::{Fact, FactStore, Source};
 
 /// For the manifests, lock files and snapshots that rules read.
 const MOST_OTHER_BYTES: u64 = 64 << 20;
+const OPENING_BYTES: u64 = 1 << 20;
 
 /// Cheap to clone. A failed read gives `None` and is kept for [`Self::check`].
 #[derive(Clone)]
@@ -175,6 +176,13 @@ impl Snapshot for View {
 
     fn read(&self, path: &str) -> Option<Arc<[u8]>> {
         self.bytes(path, &self.file(path)?)
+    }
+
+    fn opening(&self, path: &str) -> Option<String> {
+        let bytes = self.0.files.read(&self.file(path)?, OPENING_BYTES);
+        let bytes = self.keep_error(bytes.with_context(|| format!("cannot read {path}")))?;
+        let opening = &bytes[..bytes.len().min(OPENING_BYTES as usize)];
+        Some(sprag_syntax::decode(opening).into_owned())
     }
 
     fn measures(&self, path: &str) -> Option<Arc<Measures>> {

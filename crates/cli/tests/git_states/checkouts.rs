@@ -253,3 +253,12 @@ fn a_huge_source_file_is_refused_without_being_loaded() {
     repo.commit();
     repo.must("touch huge.py && sprag check --staged && sprag audit");
 }
+
+#[test]
+fn a_huge_program_or_data_file_blocks_nothing() {
+    let repo = project();
+    repo.write("Makefile", "test:\n\t./bin/tool\n\tpytest\n");
+    repo.commit();
+    repo.must("mkdir bin && truncate -s 70M bin/tool && yes '[1],' | head -c 70000000 > rows.json");
+    repo.must("sprag check && git add -A && sprag check --staged");
+}

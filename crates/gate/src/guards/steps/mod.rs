@@ -101,7 +101,14 @@ impl<'s> Tracer<'s> {
 
     /// The steps of a shell script in the repository.
     pub fn file(&self, path: &str, options: &[impl AsRef<str>], caller: &Step) -> Vec<Step> {
-        let text = self.files.text(path).unwrap_or_default();
+        let is_text = self
+            .files
+            .opening(path)
+            .is_some_and(|it| !it.contains('\0'));
+        let text = is_text
+            .then(|| self.files.text(path))
+            .flatten()
+            .unwrap_or_default();
         let shebang = text
             .lines()
             .next()

@@ -7,7 +7,7 @@ mod pins;
 mod wire;
 
 use self::wire::Wire;
-use super::steps::Tracer;
+use super::steps::{Job, Tracer};
 use super::{distinct, line_of, may_hold_commands, quoted};
 use crate::{Change, Finding, Rule};
 
@@ -16,13 +16,14 @@ pub fn compare(change: &Change) -> Vec<Finding> {
         return Vec::new();
     }
     let [base, new] = [change.base, change.new].map(|side| Tracer::new(side.files));
-    let (before, after) = (wires(&base), wires(&new));
+    let jobs = base.ci_jobs();
+    let (before, after) = (wires(&base, &jobs), wires(&new, &new.ci_jobs()));
     let binding = before.iter().filter(|old| old.is_binding());
     let mut findings: Vec<Finding> = binding
         .filter_map(|old| weakened(change, old, &after))
         .collect();
     findings.extend(agents::switched_off(change, &base, &new));
-    findings.extend(pins::lowered(change, &before, &after));
+    findings.extend(pins::lowered(change, &jobs, &before, &after));
     findings.extend(owners::dropped(change, &before));
     distinct(findings)
 }
@@ -31,8 +32,7 @@ fn may_be_wiring(path: &str) -> bool {
     may_hold_commands(path) || agents::is_settings(path) || git_hooks::is_config(path)
 }
 
-fn wires(tracer: &Tracer) -> Vec<Wire> {
-    let jobs = tracer.ci_jobs();
+fn wires(tracer: &Tracer, jobs: &[Job]) -> Vec<Wire> {
     let in_ci = jobs.iter().flat_map(|job| Wire::all_in("CI", job));
     in_ci
         .chain(git_hooks::wires(tracer))

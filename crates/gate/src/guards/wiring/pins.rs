@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use sprag_graph::Snapshot;
+use sprag_graph::runners::paths::name_of;
 
 use super::{Wire, finding, may_be_wiring};
+use crate::guards::steps::Job;
 use crate::{Change, Finding};
 
 /// `sprag-gate==1.2`, `sprag@1.2`, `"sprag-gate": "^1.2"`, `sprag --version 1.2`, `SPRAG_VERSION: 1.2`
@@ -30,13 +32,24 @@ fn is_at_least(new: &str, old: &str) -> bool {
     ordered || new == old || new == "latest"
 }
 
-pub fn lowered(change: &Change, before: &[Wire], after: &[Wire]) -> Vec<Finding> {
+/// A file with no extension is as likely a program as a script, unless CI runs it.
+fn may_hold_a_pin(path: &str, jobs: &[Job]) -> bool {
+    let name = name_of(path);
+    let mut steps = jobs.iter().flat_map(|job| &job.steps);
+    may_be_wiring(path)
+        && (name.contains('.')
+            || name.ends_with("file")
+            || steps.any(|step| step.trail.iter().any(|it| it == path)))
+}
+
+/// `jobs` are the base's.
+pub fn lowered(change: &Change, jobs: &[Job], before: &[Wire], after: &[Wire]) -> Vec<Finding> {
     let pins = |files: &dyn Snapshot, wires: &[Wire], path: &str| {
         let text = files.text(path).unwrap_or_default();
         let written = PIN.captures_iter(&text).map(|found| found[1].to_owned());
         let of_wires = wires
             .iter()
-            .filter(|wire| wire.trail.iter().any(|it| it == path))
+            .filter(|wire| wire.is_via(path))
             .filter_map(|wire| wire.pin.clone());
         written.chain(of_wires).collect::<Vec<_>>()
     };
@@ -56,7 +69,7 @@ pub fn lowered(change: &Change, before: &[Wire], after: &[Wire]) -> Vec<Finding>
     change
         .paths
         .iter()
-        .filter(|path| may_be_wiring(path))
+        .filter(|path| may_hold_a_pin(path, jobs) || before.iter().any(|wire| wire.is_via(path)))
         .filter_map(|path| lowered(path))
         .collect()
 }

@@ -136,6 +136,10 @@ impl Wire {
         self
     }
 
+    pub fn is_via(&self, path: &str) -> bool {
+        self.trail.iter().any(|it| it == path)
+    }
+
     /// Whether it could ever block. One that a person must start by hand does not.
     pub fn is_binding(&self) -> bool {
         let is_manual = self

@@ -141,7 +141,7 @@ impl EcmaScript {
                     .layout
                     .files
                     .snapshot
-                    .text(path)
+                    .opening(path)
                     .is_some_and(has_options))
     }
 }
