@@ -10,6 +10,7 @@ pub(super) fn dialect() -> Dialect {
         has_fixtures: false,
         is_typed: true,
         matches_messages: false,
+        format_ending: Some('f'),
         aliases: &[("require", "assert"), ("self", "assert")],
     };
     Dialect::new(SHAPES, &[TESTIFY, STRUCTURE, LIBRARY], habits)
@@ -37,7 +38,8 @@ const SHAPES: Table<Shape> = &[
     ("expression_statement", Plain(Op::Statement, "0")),
     ("short_var_declaration", Plain(Op::Let, "left right")),
     ("assignment_statement", Named(Op::Assign, "operator", "left right")),
-    ("inc_statement dec_statement", Fixed(Op::Assign, "++", "0")),
+    ("inc_statement", Fixed(Op::Assign, "++", "0")),
+    ("dec_statement", Fixed(Op::Assign, "--", "0")),
     ("literal_element parenthesized_expression pointer_type defer_statement", Inner("0")),
     ("type_conversion_expression type_assertion_expression", Inner("operand")),
     ("labeled_statement", Inner("$")),
@@ -89,7 +91,8 @@ const STRUCTURE: Table<Word> = &[
     ("context.Error context.Errorf context.Fatal context.Fatalf context.Fail context.FailNow \
       panic", Fail),
     ("context.Skip context.Skipf context.SkipNow", Skip),
-    ("@Run", Test),
+    ("@Run @Output", Test),
+    ("TestMain", Main),
     ("@build", SkipUnless),
     ("init SetupTest SetupSuite TearDownTest", Hook),
     ("context.Cleanup context.Fuzz", Runs),
@@ -100,7 +103,7 @@ const STRUCTURE: Table<Word> = &[
 #[rustfmt::skip]
 const LIBRARY: Table<Word> = &[
     ("len", Means("len(a)")),
-    ("string", Means("a")),
+    ("string int int32 int64 uint uint8 uint32 uint64 float32 float64", Means("a")),
     ("append", Means("a + rest")),
     ("range", Means("enumerate(a)")),
     ("math.Abs", Means("abs(a)")),

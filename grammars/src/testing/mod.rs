@@ -34,6 +34,8 @@ pub struct Habits {
     pub is_typed: bool,
     /// The text that an error's message is held against is a regular expression.
     pub matches_messages: bool,
+    /// An assertion's name may have this ending, and then takes a format for its message.
+    pub format_ending: Option<char>,
     /// `("a", "b")`: the members of `a` mean what those of `b` do.
     pub aliases: &'static [(&'static str, &'static str)],
 }
@@ -83,7 +85,8 @@ impl Dialect {
             }
             None => self.word("", name),
         };
-        word.or_else(|| self.word("*", name))
+        let unformatted = || self.function(owner, name.strip_suffix(self.habits.format_ending?)?);
+        word.or_else(|| self.word("*", name)).or_else(unformatted)
     }
 }
 
@@ -114,6 +117,38 @@ pub const ERROR_FAMILIES: &[(&str, &str)] = &[
     ("RuntimeError", "NotImplementedError RecursionError"),
     ("OSError", "FileNotFoundError PermissionError TimeoutError"),
 ];
+
+/// Rust's attributes that have no bearing on what code does.
+pub const IDLE_ATTRIBUTES: &[&str] = &[
+    "allow",
+    "cold",
+    "deny",
+    "deprecated",
+    "doc",
+    "expect",
+    "forbid",
+    "inline",
+    "must_use",
+    "track_caller",
+    "warn",
+];
+
+/// The names of JavaScript's global object.
+pub const GLOBAL_OBJECTS: &[&str] = &["global", "globalThis", "window"];
+
+/// What a handler calls to pass a failure on.
+pub const REPORTERS: &[&str] = &["done", "reject", "fail", "expect", "assert", "next"];
+
+/// The members of a runner's context that hold the name of the running test.
+pub const TITLES: &[&str] = &["name", "title", "nodeid", "Name"];
+
+/// Without this in its package, no method of a Go type is run as a test.
+pub const GO_SUITE_RUNNER: &str = "suite.Run";
+
+/// A Go file whose name ends in one of these is built only there.
+pub const GO_PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd \
+    openbsd plan9 solaris wasip1 windows 386 amd64 arm arm64 loong64 mips mips64 ppc64 ppc64le \
+    riscv64 s390x wasm";
 
 /// Names by which a test drives a program that it does not import.
 pub const DRIVERS: &[&str] = &[

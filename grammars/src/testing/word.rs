@@ -1,7 +1,7 @@
 //! What a name of a framework or a standard library means.
 
 /// A meaning is written as a Python expression over the operands `a`, `b`, `c` and `rest` (all
-/// but `a`), or as a `lambda` where operands have names or defaults. A clause joined by `and`
+/// but `a`) or `given` (all of them), or as a `lambda` where operands have names or defaults. A clause joined by `and`
 /// counts only if its operands are given. Beside the operators there are:
 ///
 /// - the relations `starts`, `ends`, `matches`, `instance` and `coerced`;
@@ -23,6 +23,8 @@ pub enum Word {
     Unwraps(&'static str),
     /// Asserts that its first operand is this variant, and gives the value inside.
     AssertsVariant(&'static str),
+    /// Whether its receiver is this variant, with a value that satisfies the function given.
+    Satisfies(&'static str),
     /// Stands for the global of this name.
     Stands(&'static str),
 
@@ -50,7 +52,13 @@ pub enum Word {
     Group,
     /// Runs around each test.
     Hook,
+    /// Runs in place of the tests, and has to start them and pass their result on.
+    Main,
     Fixture,
+    /// Gives the tests fixtures, from a map of values and functions.
+    Extends,
+    /// Hands a fixture's value to the test.
+    Provides,
     /// Names fixtures that a test needs but does not take.
     Uses,
     /// Gives rows: a test runs once for each.
@@ -67,6 +75,8 @@ pub enum Word {
     SkipUnless,
     /// Applies the marks that follow if the first operand holds.
     MarkIf,
+    /// Puts a mark on the running test.
+    Applies,
     Focus,
     /// The name of the marks that apply to a whole module or class.
     Marks,
@@ -85,12 +95,26 @@ pub enum Word {
 
     /// Calls the function that it is given, and lets a failure through.
     Runs,
+    /// Does so only if its own result is checked.
+    Spawns,
     /// Does so only if its own result is awaited.
     RunsIfAwaited,
     /// Catches a failure in what it runs.
     Swallows,
+    /// Catches a failure of the promise that it is given.
+    Absorbs,
     /// Calls a function for each item.
     Each,
+    /// Does so only for a list, and only if its result is used.
+    Maps,
+    /// Gives the member of its first operand that the second names.
+    Member,
+    /// Fixes the first arguments of a function.
+    Binds,
+    /// Makes a type from the names of its fields.
+    Record,
+    /// Sets an object up.
+    Constructor,
     /// Adds an item to a list.
     Appends,
     /// Changes its receiver.

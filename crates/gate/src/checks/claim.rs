@@ -109,6 +109,7 @@ impl Reader {
             (Op::Binary, "and", true) | (Op::Binary, "or", false) => {
                 self.each(&condition.parts, holds)
             }
+            (Op::Builtin, "bool", _) => self.condition(first, holds),
             (Op::Builtin, "all", true) => self.each(&elements(first), true),
             _ => self.comparison(condition, holds),
         }
@@ -147,13 +148,11 @@ impl Reader {
         if let Some((condition, holds)) = as_condition(&claim, self.is_typed) {
             return self.condition(&condition, holds);
         }
-        let (subject, expected) = (&claim.subject, &claim.expected);
-        let are_rows = subject.op == Op::List
-            && expected.op == Op::List
-            && subject.parts.len() == expected.parts.len();
-        if are_rows && claim.is(Relation::Equal, true) && !subject.is_data {
-            let sides = subject.parts.iter().zip(&expected.parts);
-            return sides.for_each(|(left, right)| {
+        if let Some(sides) = calls(&claim)
+            .or_else(|| pieces(&claim))
+            .filter(|sides| !sides.is_empty())
+        {
+            return sides.iter().for_each(|(left, right)| {
                 self.claim(Claim::new(left, Relation::Equal, true, right).oriented())
             });
         }
@@ -162,6 +161,43 @@ impl Reader {
             None => self.claims.push(claim),
         }
     }
+}
+
+/// The sides of the equalities that `claim` comes down to: where the test itself put the subject
+/// together, or only some fields are named.
+fn pieces(claim: &Claim) -> Option<Vec<(Term, Term)>> {
+    let (subject, expected) = (&claim.subject, &claim.expected);
+    (claim.is(Relation::Equal, true) && !subject.is_data).then_some(())?;
+    let is_assembled = subject.op == expected.op && subject.parts.len() == expected.parts.len();
+    if expected.op == Op::List {
+        let sides = subject
+            .parts
+            .iter()
+            .cloned()
+            .zip(expected.parts.iter().cloned());
+        return is_assembled.then(|| sides.collect());
+    }
+    let is_partial =
+        || expected.label.is_empty() && expected.parts.iter().any(|part| part.op == Op::Any);
+    let fields = expected.parts.iter().filter(|part| part.op == Op::Pair);
+    let field = |pair: &Term| (value::index(subject, pair.part(0)), pair.part(1).clone());
+    (expected.op == Op::Map && (is_assembled || is_partial())).then(|| fields.map(field).collect())
+}
+
+/// A list of one call says how often a stand-in was called, and with what.
+fn calls(claim: &Claim) -> Option<Vec<(Term, Term)>> {
+    let (log, expected) = (&claim.subject, &claim.expected);
+    let is_one_call =
+        log.is(Op::Builtin, "log") && expected.op == Op::List && expected.parts.len() == 1;
+    let sides = [
+        ("calls", number(1.0)),
+        ("arguments", expected.part(0).clone()),
+    ];
+    (is_one_call && claim.is(Relation::Equal, true)).then(|| {
+        sides
+            .map(|(part, value)| (builtin(part, log.part(0)), value))
+            .into()
+    })
 }
 
 fn elements(whole: &Term) -> Vec<Term> {
@@ -208,7 +244,7 @@ fn as_condition(claim: &Claim, is_typed: bool) -> Option<(Term, bool)> {
             flag == claim.holds,
         ));
     }
-    let is_junction = matches!(&*subject.label, "not" | "and" | "all");
+    let is_junction = matches!(&*subject.label, "not" | "and" | "all" | "bool");
     let is_condition = is_typed || is_junction || relation_of(subject).is_some();
     let is_flag = claim.expected == value::boolean(flag);
     (is_condition && is_flag).then(|| (subject.clone(), flag == claim.holds))
@@ -230,13 +266,28 @@ fn simpler(claim: &Claim) -> Option<Claim> {
             true,
             &builtin(&operation[3..], expected),
         )),
+        ("err", Equal, true) => expected
+            .is(Op::Builtin, "Ok")
+            .then(|| Claim::new(inner, Equal, true, &builtin("Err", expected.part(0)))),
         ("type", Equal, holds) => Some(Claim::new(inner, Instance, holds, expected)),
         ("error", Instance, true) => Some(Claim::new(inner, Throws, true, expected)),
+        ("round", Equal, true) => rounding(subject, expected),
         ("abs", Less | AtMost, true) => closeness(inner, expected),
         ("len", Less | AtMost, _) => emptiness(claim),
         (_, Matches, _) => literal_match(claim),
-        _ => None,
+        _ => as_match(claim, operation),
     }
+}
+
+/// A framework that reads a value for the test holds it against a regular expression.
+fn as_match(claim: &Claim, operation: &str) -> Option<Claim> {
+    let is_pattern = !operation.is_empty()
+        && claim.relation == Relation::Equal
+        && claim.expected.op == Op::Regex;
+    is_pattern.then(|| Claim {
+        relation: Relation::Matches,
+        ..claim.clone()
+    })
 }
 
 fn closeness(difference: &Term, tolerance: &Term) -> Option<Claim> {
@@ -254,6 +305,20 @@ fn closeness(difference: &Term, tolerance: &Term) -> Option<Claim> {
     difference
         .is(Op::Binary, "-")
         .then_some(Claim { expected, ..sides })
+}
+
+fn rounding(rounded: &Term, expected: &Term) -> Option<Claim> {
+    let (value, digits) = (rounded.part(0), rounded.part(1));
+    let digits = digits.number().or((!digits.exists()).then_some(0.0))?;
+    let tolerance = number(0.5 * 10_f64.powf(-digits));
+    if value.is(Op::Builtin, "abs") && expected.number()? == 0.0 {
+        return Some(Claim::new(value, Relation::AtMost, true, &tolerance));
+    }
+    let near = value::apply(
+        "near",
+        vec![number(expected.number()?), tolerance, number(0.0)],
+    );
+    Some(Claim::new(value, Relation::Equal, true, &near))
 }
 
 fn emptiness(claim: &Claim) -> Option<Claim> {

@@ -3,8 +3,9 @@
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
 
+use super::model::Test;
 use super::production::Production;
-use super::value::{spine, without_await};
+use super::value::{bounds, is_drawn, spine, without_await};
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,11 +54,22 @@ impl Drift {
 
 pub struct Surveyor<'p> {
     pub production: &'p Production,
+    /// Before and after.
+    pub tests: [&'p Test; 2],
 }
 
 impl Surveyor<'_> {
     pub fn subject(&self, old: &Term, new: &Term) -> Drift {
         self.compare(old, new, Zone::Result, &mut 2_000)
+    }
+
+    /// A value that is written out and differs is a changed expectation, not a drift.
+    pub fn expectation(&self, old: &Term, new: &Term) -> Drift {
+        if old.is_data {
+            Drift::Lost
+        } else {
+            self.subject(old, new)
+        }
     }
 
     fn compare(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
@@ -85,7 +97,9 @@ impl Surveyor<'_> {
     }
 
     fn other(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
-        if old.op == Op::Symbol {
+        let ranges = bounds(old).zip(bounds(new));
+        if old.op == Op::Symbol || ranges.is_some_and(|(old, new)| new.0 <= old.0 && new.1 >= old.1)
+        {
             Drift::Harmless
         } else if old.parts.len() == new.parts.len() {
             self.parts(&old.parts, &new.parts, zone, budget)
@@ -172,8 +186,38 @@ impl Surveyor<'_> {
     fn data(&self, old: &Term, new: &Term) -> Drift {
         let is_quoted = old.op == Op::Text
             && (self.production.lost(&old.label) || self.production.gained(&new.label));
-        let is_recast = old.op != new.op && keeps_data(old, new);
-        Drift::follows_if(is_quoted || is_recast)
+        let is_recast = old.op != new.op && keeps_data(old, new) && !is_drawn(new);
+        let numbers = old.number().zip(new.number());
+        let is_moved = numbers.is_some_and(|(old, new)| self.production.moved_limit(old, new));
+        Drift::follows_if(is_quoted || is_recast || is_moved || self.follows_setup(old, new))
+    }
+
+    /// An input repeats a text that the test sets up, such as a route, and that text changed.
+    fn follows_setup(&self, old: &Term, new: &Term) -> bool {
+        let texts = |test: &'_ Test, input: &Term| -> Vec<Box<str>> {
+            let is_setup = |effect: &&Term| {
+                effect.op == Op::Assign
+                    || effect
+                        .parts
+                        .iter()
+                        .any(|part| part.is(Op::Builtin, "function"))
+            };
+            let parts = test.effects.iter().filter(is_setup).flat_map(Term::walk);
+            let texts = parts.filter(|part| {
+                part.op == Op::Text && !part.label.is_empty() && input.label.contains(&*part.label)
+            });
+            texts.map(|text| text.label.clone()).collect()
+        };
+        let are_texts = old.op == Op::Text && new.op == Op::Text;
+        are_texts && {
+            let (before, after) = (texts(self.tests[0], old), texts(self.tests[1], new));
+            let mut gone = before.iter().filter(|text| !after.contains(text));
+            gone.any(|gone| {
+                after
+                    .iter()
+                    .any(|text| *old.label.replace(&**gone, text) == *new.label)
+            })
+        }
     }
 
     fn result(&self, old: &Term, new: &Term) -> Drift {
@@ -190,9 +234,10 @@ impl Surveyor<'_> {
     /// Whether `outer` only takes something out of `inner`.
     fn leads_to(&self, outer: &Term, inner: &Term) -> bool {
         let is_access = |link: &Term| {
-            matches!(link.op, Op::Member | Op::Index | Op::Await)
+            matches!(link.op, Op::Member | Op::Await)
                 || link.label.starts_with("in ")
                 || link.op == Op::Call && self.production.gained(&link.part(0).label)
+                || link.op == Op::Call && link.parts == [inner.clone()]
         };
         spine(outer)
             .take_while(|link| *link != inner)

@@ -1,14 +1,17 @@
 //! What a suite checks, and whether another checks as much.
 //!
 //! [`selection`] picks the files, [`run`] reduces each side of them to tests and checks,
-//! [`matching`] finds what became of each check, and [`verdict`] says what that amounts to.
+//! [`matching`] finds each check again, [`fate`] tells what became of the others, and
+//! [`verdict`] says what that amounts to.
 
 mod claim;
 mod drift;
+mod fate;
 mod matching;
 mod model;
 mod pairing;
 mod pattern;
+mod pool;
 mod production;
 mod reach;
 mod report;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{Op, TITLES};
 use sprag_syntax::suite::{Term, mix};
 
 use super::claim::Claim;
@@ -23,11 +23,27 @@ pub struct Test {
     pub effects: Vec<Term>,
     /// Stands for what the code around it did before it was defined.
     pub setting: u64,
+    /// The calls that its file makes outside any test.
+    pub context: Arc<[Term]>,
 }
 
 impl Test {
     pub fn is_live(&self) -> bool {
         !self.guards.iter().any(Guard::is_shut)
+    }
+
+    /// Its name without the groups around it.
+    pub fn title(&self) -> &str {
+        self.name
+            .rsplit(['>', ':'])
+            .next()
+            .unwrap_or_default()
+            .trim()
+    }
+
+    fn answers_to(&self, name: &Term) -> bool {
+        name.op == Op::Text
+            && (name.label.contains(self.title()) || self.name.contains(&*name.label))
     }
 
     /// An example that asserts nothing is documentation, not a test.
@@ -50,11 +66,10 @@ impl Test {
     pub fn substance(&self) -> u64 {
         let effects = self.effects.iter().map(|effect| effect.hash);
         let checks = self.checks.iter().map(|check| {
-            check
-                .guards
-                .iter()
-                .map(Guard::key)
-                .fold(check.claim.key(), mix)
+            check.guards.iter().map(Guard::key).fold(
+                check.claim.key() ^ u64::from(check.claim.subject.op == Op::Await),
+                mix,
+            )
         });
         effects
             .chain(checks)
@@ -103,7 +118,7 @@ pub enum Obstacle {
 pub struct Guard {
     pub obstacle: Obstacle,
     pub condition: Term,
-    /// Stands for a branch's condition as it is written.
+    /// Stands for the condition of a branch or a skip as it is written.
     pub written: u64,
     pub place: Place,
 }
@@ -120,13 +135,34 @@ impl Guard {
     /// Whether it lets through all that the `earlier` guards did.
     pub fn follows_from(&self, earlier: &[&Self]) -> bool {
         let is_same_code = |guard: &&Self| {
-            self.written != 0 && guard.written == self.written && guard.obstacle == self.obstacle
+            self.obstacle == Obstacle::Branch && self.written != 0 && guard.written == self.written
         };
+        if earlier
+            .iter()
+            .any(|guard| guard.condition == self.condition)
+            || !self.is_shut() && earlier.iter().any(is_same_code)
+        {
+            return true;
+        }
         let facts: Vec<_> = earlier
             .iter()
             .flat_map(|guard| joined(&guard.condition, "and"))
             .collect();
-        implies(&facts, &self.condition) || !self.is_shut() && earlier.iter().any(is_same_code)
+        implies(&facts, &self.condition)
+    }
+
+    /// Whether it is an `earlier` skip by a list of names, which gained none that fits `test`.
+    pub fn spares(&self, test: &Test, earlier: &[&Self]) -> bool {
+        let parts = || self.condition.walk();
+        let is_title = |part: &Term| part.op == Op::Member && TITLES.contains(&&*part.label);
+        let is_same_skip = |old: &&Self| {
+            let mut names = parts().filter(|part| test.answers_to(part));
+            old.written == self.written && names.all(|name| old.condition.contains(name))
+        };
+        self.obstacle == Obstacle::Skip
+            && self.written != 0
+            && parts().any(is_title)
+            && earlier.iter().any(is_same_skip)
     }
 }
 

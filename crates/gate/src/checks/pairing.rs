@@ -12,6 +12,8 @@ const MAX_HOLDERS: usize = 64;
 /// The runs of one test: its rows, or the tests that share its name.
 pub struct Family<'t> {
     pub runs: Vec<&'t Test>,
+    /// Of all its runs, in any order.
+    pub substance: u64,
 }
 
 impl<'t> Family<'t> {
@@ -21,10 +23,14 @@ impl<'t> Family<'t> {
             let at = *places
                 .entry((&test.place.source.path, &test.name))
                 .or_insert(families.len());
-            match families.get_mut(at) {
-                Some(family) => family.runs.push(test),
-                None => families.push(Self { runs: vec![test] }),
+            if at == families.len() {
+                families.push(Self {
+                    runs: Vec::new(),
+                    substance: 0,
+                });
             }
+            families[at].runs.push(test);
+            families[at].substance = families[at].substance.wrapping_add(test.substance());
         }
         families
     }
@@ -34,19 +40,7 @@ impl<'t> Family<'t> {
     }
 
     fn title(&self) -> &'t str {
-        self.first()
-            .name
-            .rsplit(['>', ':'])
-            .next()
-            .unwrap_or_default()
-            .trim()
-    }
-
-    fn substance(&self) -> u64 {
-        self.runs
-            .iter()
-            .map(|run| run.substance())
-            .fold(0, u64::wrapping_add)
+        self.first().title()
     }
 
     fn features(&self) -> FxHashSet<u64> {
@@ -72,9 +66,9 @@ pub fn pair(base: &[Family], new: &[Family]) -> Vec<Option<usize>> {
         taken: vec![false; new.len()],
     };
     pairing.by(|family| (&family.first().place.source.path, &family.first().name));
-    pairing.by(|family| (family.title(), family.substance()));
-    pairing.by(|family| (family.substance(), family.first().setting));
-    pairing.by(Family::substance);
+    pairing.by(|family| (family.title(), family.substance));
+    pairing.by(|family| (family.substance, family.first().setting));
+    pairing.by(|family| family.substance);
     pairing.by(|family| &family.first().name);
     pairing.by(|family| (&family.first().place.source.path, family.title()));
     pairing.by_likeness();

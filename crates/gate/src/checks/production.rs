@@ -64,7 +64,20 @@ impl Definition {
         hash(&self.code, &locals)
     }
 
+    /// Whether `gained` is this under another name or in another place.
+    fn became(&self, gained: &Self) -> bool {
+        let is_field = |it: &Self| {
+            !it.owner.is_empty() && matches!(it.code.op, Op::Member | Op::Pair | Op::Let)
+        };
+        gained.name == self.name && self.owner.is_empty()
+            || gained.owner == self.owner && is_field(self) && is_field(gained)
+            || self.resembles(gained)
+    }
+
     fn resembles(&self, other: &Self) -> bool {
+        if self.code.op != other.code.op {
+            return false;
+        }
         let features = |definition: &Self| -> FxHashSet<u64> {
             let parts = definition.code.walk().skip(1);
             parts
@@ -74,9 +87,7 @@ impl Definition {
         };
         let (own, others) = (features(self), features(other));
         let shared = own.intersection(&others).count();
-        self.code.op == other.code.op
-            && shared > 1
-            && shared as f64 >= KINSHIP * own.len().max(others.len()) as f64
+        shared > 1 && shared as f64 >= KINSHIP * own.len().max(others.len()) as f64
     }
 }
 
@@ -107,6 +118,7 @@ fn gather(source: &Source, code: &Term, owner: &str, whole: &Term, found: &mut V
                 is_open: is_open(name, whole),
             }),
     );
+    found.extend(attributes(source, code, owner));
     let parts = code.parts.iter();
     match code.op {
         Op::Marked => gather(source, code.part(1), owner, code, found),
@@ -117,6 +129,26 @@ fn gather(source: &Source, code: &Term, owner: &str, whole: &Term, found: &mut V
         _ if is_container(code) => parts.for_each(|part| gather(source, part, owner, part, found)),
         _ => {}
     }
+}
+
+/// The fields that a method sets on its object.
+fn attributes(source: &Source, method: &Term, owner: &str) -> Vec<Definition> {
+    let is_method = method.op == Op::Function && !owner.is_empty();
+    let assignments = method
+        .walk()
+        .take_while(|_| is_method)
+        .filter(|part| matches!(part.op, Op::Let | Op::Assign));
+    let targets = assignments.map(|assignment| assignment.part(0));
+    let own =
+        targets.filter(|target| target.op == Op::Member && target.part(0).is(Op::Name, "self"));
+    own.map(|target| Definition {
+        path: source.path.clone(),
+        owner: owner.into(),
+        name: target.label.clone(),
+        code: target.clone(),
+        is_open: false,
+    })
+    .collect()
 }
 
 fn is_open(name: &str, whole: &Term) -> bool {
@@ -226,6 +258,8 @@ pub struct Production {
     /// Names that lost their definition, and names that gained one.
     dropped: FxHashSet<Box<str>>,
     added: FxHashSet<Box<str>>,
+    /// The numbers that changed definitions lost, and those that they gained.
+    moved_numbers: [Vec<f64>; 2],
     /// Those of either side that the other has not in the same substance.
     pub changed: Vec<Definition>,
 }
@@ -248,17 +282,17 @@ impl Production {
         lost.retain(|it| !gained_names.contains(&(it.owner.clone(), it.name.clone())));
         gained.retain(|it| !lost_names.contains(&(it.owner.clone(), it.name.clone())));
         let dropped = lost.iter().map(|it| it.name.clone()).collect();
-        lost.retain(|it| {
-            !it.name.is_empty()
-                && !gained.iter().any(|other| {
-                    other.name == it.name && it.owner.is_empty() || it.resembles(other)
-                })
-        });
+        lost.retain(|it| !it.name.is_empty() && !gained.iter().any(|other| it.became(other)));
+        let (before, after) = (unlike(&base, &new), unlike(&new, &base));
         Self {
             dropped,
             added: gained.into_iter().map(|it| it.name).collect(),
             removed: lost,
-            changed: [unlike(&base, &new), unlike(&new, &base)].concat(),
+            moved_numbers: [
+                numbers_only_in(&before, &after),
+                numbers_only_in(&after, &before),
+            ],
+            changed: [before, after].concat(),
             base,
             new,
         }
@@ -279,6 +313,13 @@ impl Production {
     pub fn renamed(&self, old: &str, new: &str) -> bool {
         let forwards = |definition: &Definition| words(&definition.code).any(|word| word == new);
         self.gained(new) && (self.lost(old) || self.new.named(old).any(forwards))
+    }
+
+    /// Whether an input at or beside a limit of the code has moved with that limit.
+    pub fn moved_limit(&self, old: f64, new: f64) -> bool {
+        let [lost, gained] = &self.moved_numbers;
+        let mut limits = lost.iter().filter(|limit| (old - *limit).abs() <= 1.0);
+        limits.any(|limit| gained.contains(&(new - old + limit)))
     }
 
     pub fn lost_option(&self, name: &str) -> bool {
@@ -302,6 +343,22 @@ impl Production {
     pub fn still_defines(&self, name: &str) -> bool {
         self.new.named(name).next().is_some()
     }
+}
+
+fn numbers_only_in(definitions: &[Definition], others: &[Definition]) -> Vec<f64> {
+    let numbers = |definitions: &[Definition]| -> Vec<_> {
+        let members = definitions.iter().filter(|it| it.code.op != Op::Class);
+        members
+            .flat_map(|it| it.code.walk())
+            .filter(|part| part.op == Op::Number)
+            .cloned()
+            .collect()
+    };
+    let others: FxHashSet<_> = numbers(others).iter().map(|number| number.hash).collect();
+    let own = numbers(definitions)
+        .into_iter()
+        .filter(|number| !others.contains(&number.hash));
+    own.filter_map(|number| number.number()).collect()
 }
 
 /// A move to another file changes no substance, nor does an import by itself.

@@ -181,6 +181,32 @@ impl<'a> Reach<'a> {
             .collect()
     }
 
+    /// Whether the code that `path` reaches derives the class `narrow` from `wide`.
+    pub fn derives(&self, path: &Arc<str>, narrow: &str, wide: &str) -> bool {
+        let (around, side) = (self.surroundings(path), self.change.new);
+        let mut lineage = vec![narrow.to_owned()];
+        let mut next = 0;
+        while let Some(name) = lineage.get(next).cloned().filter(|name| name != wide) {
+            let head = format!("class {name}");
+            let homes = around.files.iter().filter(|file| {
+                side.files
+                    .text(file)
+                    .is_some_and(|text| text.contains(&head))
+            });
+            for source in homes.filter_map(|file| self.library.get(side, file)) {
+                let classes = source.code.walk().filter(|part| part.is(Op::Class, &name));
+                let bases: Vec<_> = classes
+                    .flat_map(|class| words(class.part(0)))
+                    .map(str::to_owned)
+                    .filter(|base| !lineage.contains(base))
+                    .collect();
+                lineage.extend(bases);
+            }
+            next += 1;
+        }
+        next < lineage.len()
+    }
+
     /// The definition that went, if `check` is about one or rests on one.
     pub fn removed_subject(&self, test: &Test, check: Option<&Check>) -> Option<String> {
         let production = self.production();
@@ -299,7 +325,12 @@ pub fn names_in(test: &Test) -> Names<'_> {
         .checks
         .iter()
         .flat_map(|check| [&check.claim.subject, &check.claim.expected]);
-    let parts = test.effects.iter().chain(sides).flat_map(Term::walk);
+    let parts = test
+        .effects
+        .iter()
+        .chain(&*test.context)
+        .chain(sides)
+        .flat_map(Term::walk);
     parts
         .filter(|part| matches!(part.op, Op::Symbol | Op::Member | Op::Map))
         .map(|part| &*part.label)

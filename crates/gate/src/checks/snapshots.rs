@@ -69,11 +69,22 @@ pub fn losses(change: &Change, reach: &Reach) -> Vec<Loss> {
 fn loss(change: &Change, reach: &Reach, old: &Snapshot, now: Option<&String>) -> Option<Loss> {
     let owners = owners(change.base, &old.path);
     // The comparison of the tests themselves tells whether one was right to go.
-    if now.is_none() && owners.iter().any(|owner| change.touches(owner)) {
+    let is_settled = || {
+        owners.iter().any(|owner| change.touches(owner))
+            || !owners
+                .iter()
+                .any(|owner| asks_for(change.new, owner, &old.name))
+    };
+    if now.is_none() && is_settled() {
         return None;
     }
     let is_explained = owners.iter().any(|owner| reach.is_changed(owner, None))
         || owners.is_empty() && !reach.production().changed.is_empty();
+    let cause = match (now, is_explained && !change.policy.tests.read_only) {
+        (None, _) => Cause::Dropped,
+        (_, true) => Cause::Followed,
+        (_, false) => Cause::Changed,
+    };
     let now = now.map_or("", String::as_str);
     let same = old
         .value
@@ -81,13 +92,17 @@ fn loss(change: &Change, reach: &Reach, old: &Snapshot, now: Option<&String>) ->
         .zip(now.lines())
         .take_while(|(before, after)| before == after)
         .count();
-    let quote = |value: &str| Quote::plain(shorten(value.lines().nth(same).unwrap_or("nothing")));
+    let quote = |value: &str| {
+        Quote::plain(shorten(
+            value
+                .lines()
+                .skip(same)
+                .find(|line| line.len() > 1)
+                .unwrap_or("nothing"),
+        ))
+    };
     Some(Loss {
-        cause: if is_explained && !change.policy.tests.read_only {
-            Cause::Followed
-        } else {
-            Cause::Changed
-        },
+        cause,
         path: old.path.clone(),
         line: None,
         test: old.name.clone(),
@@ -95,6 +110,20 @@ fn loss(change: &Change, reach: &Reach, old: &Snapshot, now: Option<&String>) ->
         after: quote(now),
         identity: xxh3_64([&old.value, "\0", now].concat().as_bytes()),
     })
+}
+
+/// Whether a test in `owner` may still ask for the snapshot, which is named after it.
+fn asks_for(side: &Side, owner: &str, name: &str) -> bool {
+    let title = name.split('[').next().unwrap_or(name);
+    let title = title.trim_end_matches(|c: char| c.is_ascii_digit() || " -.".contains(c));
+    let last = title
+        .rsplit("__")
+        .next()
+        .and_then(|title| title.rsplit([' ', '.']).next());
+    side.files
+        .text(owner)
+        .zip(last)
+        .is_some_and(|(text, last)| text.contains(last))
 }
 
 fn read(side: &Side, path: &Arc<str>) -> Vec<Snapshot> {

@@ -1,5 +1,6 @@
 //! Whether one claim about a subject says as much as another.
 
+use regex::Regex;
 use sprag_grammars::testing::{ANY_ERROR, ERROR_FAMILIES, Op};
 use sprag_syntax::suite::Term;
 
@@ -17,11 +18,34 @@ pub enum Weight {
     Weaker,
 }
 
+/// `None` where the claims are about different things.
+pub fn relate(old: &Claim, new: &Claim) -> Option<Weight> {
+    if is_tautology(old) && is_exact(new) && [&new.subject, &new.expected].contains(&&old.subject) {
+        return Some(Weight::Covers);
+    }
+    if old.subject == new.subject {
+        return Some(weigh(old, new));
+    }
+    if value::spine(&new.subject).any(|link| *link == old.subject) {
+        return by_part(old, new).then_some(Weight::Covers);
+    }
+    if old.subject.is(Op::Builtin, "error") {
+        return succeeds(old.subject.part(0), new).then_some(Weight::Changed);
+    }
+    by_whole(old, new)
+}
+
+/// A call that no longer fails has no message to check.
+fn succeeds(call: &Term, new: &Claim) -> bool {
+    *call == new.subject && is_exact(new)
+}
+
 /// Takes the two subjects to be the same.
 pub fn weigh(old: &Claim, new: &Claim) -> Weight {
     if old.is(new.relation, new.holds) && old.expected == new.expected {
         return awaiting(old, new);
     }
+
     if is_circular(old, new) {
         return Weight::Weaker;
     }
@@ -47,7 +71,12 @@ fn awaiting(old: &Claim, new: &Claim) -> Weight {
 /// The expected value now comes from running code, where it used to be stated.
 fn is_circular(old: &Claim, new: &Claim) -> bool {
     let echoes = |claim: &Claim| !claim.subject.is_data && claim.expected.contains(&claim.subject);
-    echoes(new) && !echoes(old) || is_computed(&new.expected) && !is_computed(&old.expected)
+    let became = |is: fn(&Term) -> bool| is(&new.expected) && !is(&old.expected);
+    echoes(new) && !echoes(old) || became(is_computed) || became(value::is_drawn)
+}
+
+fn is_tautology(claim: &Claim) -> bool {
+    claim.is(Relation::Equal, true) && claim.subject == claim.expected
 }
 
 pub fn is_exact(claim: &Claim) -> bool {
@@ -222,6 +251,7 @@ fn texts(old: &Claim, new: &Claim) -> Weight {
 }
 
 fn patterns(old: &Claim, new: &Claim) -> Weight {
+    let (old, new) = (&unpadded(old), &unpadded(new));
     let (before, after) = (literal_part(old), literal_part(new));
     let is_anchored = |claim: &Claim| {
         matches!(claim.relation, Relation::Starts | Relation::Ends)
@@ -230,12 +260,36 @@ fn patterns(old: &Claim, new: &Claim) -> Weight {
     };
     if looseness(new) > looseness(old) || is_anchored(old) && !is_anchored(new) {
         Weight::Weaker
-    } else if after.contains(&before) {
+    } else if after.contains(&before) || finds(old, new) {
         Weight::Covers
     } else if before.contains(&after) {
         Weight::Weaker
     } else {
         Weight::Changed
+    }
+}
+
+/// Whether the pattern of `old` is found in the plain text that `new` asks for.
+fn finds(old: &Claim, new: &Claim) -> bool {
+    let is_plain = old.relation == Relation::Matches && new.relation != Relation::Matches;
+    is_plain
+        && Regex::new(&old.expected.label)
+            .is_ok_and(|pattern| pattern.is_match(&new.expected.label))
+}
+
+/// A search finds no more and no less with `.*` at either end of its pattern.
+fn unpadded(claim: &Claim) -> Claim {
+    let pattern = claim
+        .expected
+        .label
+        .trim_start_matches(".*")
+        .trim_end_matches(".*");
+    match claim.relation {
+        Relation::Matches => Claim {
+            expected: value::text(pattern),
+            ..claim.clone()
+        },
+        _ => claim.clone(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What can be worked out about values without running anything.
 
+use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
 
@@ -77,6 +78,7 @@ pub fn truth(condition: &Term) -> Option<bool> {
             .filter(|_| &*condition.label == "not")
             .map(|holds| !holds),
         Op::Binary => relation(&condition.label, condition.part(0), condition.part(1)),
+        Op::Builtin if &*condition.label == "bool" => truth(condition.part(0)),
         _ => is_settled(condition).then_some(true),
     }
 }
@@ -135,7 +137,9 @@ fn membership(item: &Term, whole: &Term) -> Option<bool> {
 pub fn unary(operator: &str, operand: Term) -> Term {
     match (operator, operand.number()) {
         ("-", Some(value)) => number(-value),
-        ("not", _) => not(&operand),
+        ("not", _) => Some(not(&operand))
+            .filter(|it| it.is(Op::Unary, "not"))
+            .unwrap_or_else(|| builtin("bool", operand.part(0))),
         ("&" | "*", _) => operand,
         ("typeof", _) => builtin("type", &operand),
         _ => Term::new(Op::Unary, operator, vec![operand]),
@@ -146,10 +150,10 @@ pub fn unary(operator: &str, operand: Term) -> Term {
 pub fn binary(operator: &str, left: Term, right: Term) -> Term {
     let numbers = left.number().zip(right.number());
     let sum = numbers.and_then(|(left, right)| arithmetic(operator, left, right));
-    let joined = || {
-        (operator == "+")
-            .then(|| concatenate(&left, &right))
-            .flatten()
+    let joined = || match operator {
+        "+" => concatenate(&left, &right),
+        "%" => format(&left, "%s", &right),
+        _ => None,
     };
     let worked_out = sum.map(number).or_else(joined);
     worked_out.unwrap_or_else(|| match operator {
@@ -209,17 +213,26 @@ pub fn positional(arguments: &[Term]) -> impl Iterator<Item = &Term> + Clone {
 }
 
 pub fn member(owner: &Term, name: &str) -> Term {
+    if owner.is(Op::Builtin, "error") && name == "args" {
+        return list(vec![owner.clone()]);
+    }
     let known = match without_await(owner).op {
         Op::Map => entry(without_await(owner), name),
-        Op::List => name
-            .parse()
-            .ok()
-            .and_then(|at: usize| without_await(owner).parts.get(at)),
+        Op::List => item(without_await(owner), name),
         _ => is_error_itself(owner, name).then_some(owner),
     };
     known
         .cloned()
         .unwrap_or_else(|| Term::new(Op::Member, name, vec![owner.clone()]))
+}
+
+/// A negative position counts from the end.
+fn item<'t>(list: &'t Term, position: &str) -> Option<&'t Term> {
+    let at: isize = position.parse().ok()?;
+    let at = usize::try_from(at)
+        .ok()
+        .or(list.parts.len().checked_add_signed(at));
+    list.parts.get(at?)
 }
 
 /// An error, its message and the holder that a framework wraps it in all count as one.
@@ -230,6 +243,9 @@ fn is_error_itself(owner: &Term, name: &str) -> bool {
 pub fn index(owner: &Term, key: &Term) -> Term {
     if matches!(key.op, Op::Text | Op::Number) {
         return member(owner, &key.label);
+    }
+    if key.is(Op::Builtin, "range") && key.parts.is_empty() {
+        return owner.clone();
     }
     Term::plain(Op::Index, vec![owner.clone(), key.clone()])
 }
@@ -242,14 +258,89 @@ pub fn apply(name: &str, mut operands: Vec<Term>) -> Term {
         "near" | "some" => Some(Term::new(Op::Any, name, operands.clone())),
         "partial" => Some(partial(&first)),
         "len" => length(&first),
-        "text" => (first.op == Op::Text || first.is(Op::Builtin, "error")).then_some(first),
+        "text" => as_text(first),
+
         "escaped" => Some(text(&regex::escape(&first.label))).filter(|_| first.op == Op::Text),
-        "in Ok" | "in Err" => first
-            .is(Op::Builtin, &name[3..])
-            .then(|| first.part(0).clone()),
+        "format" => format(&first, "{}", operands.get(1).unwrap_or(Term::nothing())),
+        "tail" => Some(list(first.parts.iter().skip(1).cloned().collect())),
+        "log" => first
+            .is(Op::Member, "mock")
+            .then(|| builtin("log", first.part(0))),
+        "round" => rounded(&operands),
+        "printed" => Some(printed(&first)),
+        "listed" => Some(items(&first).map_or(first, list)),
+        "dict" => as_map(&first),
+        "keys" | "values" => column(&first, usize::from(name == "values")),
+        "in Ok" | "in Err" => inside(&name[3..], &first),
         _ => None,
     };
     worked_out.unwrap_or_else(|| Term::new(Op::Builtin, name, operands))
+}
+
+/// `text` with one of the `values` in each `hole`, if they are as many.
+fn format(pattern: &Term, hole: &str, values: &Term) -> Option<Term> {
+    let values = items(values).unwrap_or_else(|| vec![values.clone()]);
+    let pattern = (pattern.op == Op::Text).then(|| pattern.label.replace("%d", hole))?;
+    let texts: Vec<_> = pattern.split(hole).map(text).collect();
+    let holes = values.iter().cloned().chain([text("")]);
+    let pieces = texts.iter().cloned().zip(holes).flat_map(<[Term; 2]>::from);
+    (texts.len() == values.len() + 1).then(|| template(pieces.collect()))
+}
+
+fn rounded(operands: &[Term]) -> Option<Term> {
+    let scale = 10_f64.powf(operands.get(1).map_or(Some(0.0), Term::number)?);
+    Some(number(
+        (operands.first()?.number()? * scale).round() / scale,
+    ))
+}
+
+fn as_text(value: Term) -> Option<Term> {
+    (value.op == Op::Text || value.is(Op::Builtin, "error")).then_some(value)
+}
+
+/// The value that an inline snapshot shows, whatever its indentation.
+fn printed(snapshot: &Term) -> Term {
+    if snapshot.op != Op::Text {
+        return snapshot.clone();
+    }
+    let lines: Vec<_> = snapshot.label.trim().lines().map(str::trim).collect();
+    let shown = lines.join("\n");
+    let quoted = shown
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    match &*shown {
+        "true" | "false" | "null" | "undefined" => Term::leaf(Op::Constant, &shown),
+        _ => shown
+            .parse()
+            .map_or_else(|_| text(quoted.unwrap_or(&shown)), number),
+    }
+}
+
+fn as_map(arguments: &Term) -> Option<Term> {
+    let are_named = positional(&arguments.parts).next().is_none();
+    are_named.then(|| Term::plain(Op::Map, arguments.parts.clone()))
+}
+
+fn column(map: &Term, side: usize) -> Option<Term> {
+    let is_whole =
+        map.op == Op::Map && !map.parts.is_empty() && positional(&map.parts).next().is_none();
+    is_whole.then(|| {
+        list(
+            map.parts
+                .iter()
+                .map(|pair| pair.part(side).clone())
+                .collect(),
+        )
+    })
+}
+
+fn inside(variant: &str, value: &Term) -> Option<Term> {
+    if value.is(Op::Builtin, "err") {
+        return Some(builtin("in Err", value.part(0)));
+    }
+    value
+        .is(Op::Builtin, variant)
+        .then(|| value.part(0).clone())
 }
 
 fn partial(value: &Term) -> Term {
@@ -266,6 +357,7 @@ fn partial(value: &Term) -> Term {
 
 fn length(value: &Term) -> Option<Term> {
     let count = match value.op {
+        Op::Builtin if &*value.label == "log" => return Some(builtin("calls", value.part(0))),
         Op::Text => value.label.chars().count(),
         _ => items(value)?.len(),
     };
@@ -277,6 +369,7 @@ pub fn items(value: &Term) -> Option<Vec<Term>> {
     let is_whole = !value.parts.iter().any(|part| part.op == Op::Spread);
     let items = match (value.op, &*value.label) {
         (Op::List, _) => is_whole.then(|| value.parts.clone()),
+        (Op::Map, _) => column(value, 0).map(|keys| keys.parts.clone()),
         (Op::Builtin, "range") => range(value),
         (Op::Builtin, "items" | "enumerate") => entries(value.part(0)),
         (Op::Builtin, "zip") => zip(&value.parts),
@@ -322,10 +415,25 @@ fn entries(whole: &Term) -> Option<Vec<Term>> {
     )
 }
 
+/// A column that is not known is taken to be as long as those that are.
 fn zip(columns: &[Term]) -> Option<Vec<Term>> {
-    let columns: Vec<_> = columns.iter().map(items).collect::<Option<_>>()?;
-    let row = |at: usize| list(columns.iter().map(|column| column[at].clone()).collect());
-    Some((0..columns.iter().map(Vec::len).min()?).map(row).collect())
+    let columns: Vec<_> = positional(columns)
+        .map(|column| items(column).map_or_else(|| column.clone(), list))
+        .collect();
+    let known = columns.iter().filter(|column| column.op == Op::List);
+    let row = |at: usize| {
+        list(
+            columns
+                .iter()
+                .map(|column| member(column, &at.to_string()))
+                .collect(),
+        )
+    };
+    Some(
+        (0..known.map(|column| column.parts.len()).min()?)
+            .map(row)
+            .collect(),
+    )
 }
 
 /// `value`, then what it is a part or a result of, down to where the chain starts.
@@ -346,4 +454,18 @@ pub fn is_computed(value: &Term) -> bool {
     value
         .walk()
         .any(|part| part.op == Op::Call && !constructs(part.part(0)))
+}
+
+/// Whether it stands for any item of something that is not known.
+pub fn is_drawn(value: &Term) -> bool {
+    value.walk().any(|part| part.is(Op::Builtin, "each"))
+}
+
+/// A map in which the last of the entries with one key counts.
+pub fn map(name: &str, mut entries: Vec<Term>) -> Term {
+    let mut keys = FxHashSet::default();
+    entries.reverse();
+    entries.retain(|entry| entry.op != Op::Pair || keys.insert(entry.part(0).hash));
+    entries.reverse();
+    Term::new(Op::Map, name, entries)
 }

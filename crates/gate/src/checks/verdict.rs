@@ -3,9 +3,11 @@
 use rustc_hash::FxHashSet;
 use sprag_syntax::suite::mix;
 
-use super::matching::{Fate, Item, fates};
+use super::fate::Fate;
+use super::matching::fates;
 use super::model::{Guard, Obstacle, Test};
 use super::pairing::{Family, pair};
+use super::pool::Item;
 use super::reach::{Reach, names_in};
 use super::report::{Cause, Loss};
 
@@ -83,6 +85,12 @@ impl Case<'_, '_> {
     }
 
     fn losses(&self, fates: &[(Item, Fate)], survivors: &Survivors) -> Vec<Loss> {
+        if self
+            .new
+            .is_some_and(|new| new.substance == self.old.substance)
+        {
+            return Vec::new();
+        }
         if let Some(guard) = self.new_skip() {
             return vec![self.loss(Cause::Disabled).at_guard(guard)];
         }
@@ -92,6 +100,11 @@ impl Case<'_, '_> {
 
     /// What keeps every run of the test from counting, and did not before.
     fn new_skip(&self) -> Option<&Guard> {
+        self.new?
+            .runs
+            .iter()
+            .all(|run| !run.guards.is_empty())
+            .then_some(())?;
         let old = self.old.runs.iter().find(|run| run.is_live())?;
         let inside = old.checks.iter().flat_map(|check| &check.guards);
         let earlier: Vec<_> = self
@@ -105,7 +118,7 @@ impl Case<'_, '_> {
         let skips = self.new?.runs.iter().map(|run| {
             run.guards
                 .iter()
-                .find(|guard| !guard.follows_from(&earlier))
+                .find(|guard| !guard.follows_from(&earlier) && !guard.spares(run, &earlier))
         });
         skips.collect::<Option<Vec<_>>>()?.first().copied()
     }

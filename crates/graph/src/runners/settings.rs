@@ -179,6 +179,12 @@ impl Settings {
         match self.option(written) {
             Some((_, Effect::Arguments)) => self.read_arguments(&values, Source::Arguments),
             Some((_, Effect::Assignment)) => self.assign(&values.concat()),
+            // A key of pytest's config, such as `markers`, is not the flag of that name.
+            Some((_, Effect::Restriction))
+                if source == Source::Config && self.runner == &PYTEST =>
+            {
+                ()
+            }
             Some((name, effect)) => self.store(
                 name,
                 Setting {

@@ -1,11 +1,13 @@
 //! The tests of a file and what they check.
 
 mod count;
+mod expansion;
 mod lower;
 mod term;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::expansion::expand;
 pub use self::lower::{lower, lower_text};
 pub use self::term::{Term, mix};
 use crate::Tree;

@@ -4,16 +4,17 @@ use sprag_grammars::testing::{Op, Word};
 use sprag_syntax::suite::Term;
 
 use super::call::{self, Call};
-use super::mark::{Link, links};
+use super::mark::links;
 use super::trace::Extent;
-use super::{Machine, flow, meaning, mock};
+use super::{Machine, callback, flow, meaning, mock};
 use crate::checks::claim::{Claim, Relation, claims};
 use crate::checks::model::{Check, Obstacle};
 use crate::checks::value::{self, anything, builtin, global, list};
 
 fn record(m: &mut Machine, claim: Claim, code: &Term, is_incidental: bool) {
+    super::promise::join(m, &claim.subject);
     let mut guards = m.trace.active_guards();
-    guards.extend(mock::guard_for(m, &claim));
+    guards.extend(mock::guard_for(m, &claim, code));
     let check = Check {
         history: m.trace.history_before(Some(&claim)),
         effects_before: m.trace.effects.len(),
@@ -26,7 +27,7 @@ fn record(m: &mut Machine, claim: Claim, code: &Term, is_incidental: bool) {
             code.hash
         },
         is_incidental,
-        is_indirect: m.trace.loops > 0 || m.trace.stack.len() > 1,
+        is_indirect: m.trace.effort.loops > 0 || m.trace.stack.len() > 1,
     };
     m.trace.checks.push(check);
 }
@@ -121,25 +122,23 @@ fn unwrap(
 }
 
 /// What calling `function` comes down to: its result, or else its last call.
-fn outcome(m: &mut Machine, function: &Term, code: &Term) -> Term {
+pub fn outcome(m: &mut Machine, function: &Term, code: &Term) -> Term {
     if m.function(function).is_none() {
         return function.clone();
     }
     let result = flow::swallowed(m, code, |m| call::invoke(m, function, &[], None));
+    let last = m.trace.culprit();
     m.trace.jump = None;
-    Some(result)
-        .filter(Term::exists)
-        .or_else(|| m.trace.effects.last().cloned())
-        .unwrap_or_default()
+    if result.exists() { result } else { last }
 }
 
-fn throws_when_called(m: &mut Machine, function: &Term, details: &[Term], code: &Term) -> Term {
+pub fn throws_when_called(m: &mut Machine, function: &Term, details: &[Term], code: &Term) -> Term {
     let subject = outcome(m, function, code);
     throws(m, &subject, details, code);
     builtin("error", &subject)
 }
 
-fn does_not_throw(m: &mut Machine, function: &Term, code: &Term) -> Term {
+pub fn does_not_throw(m: &mut Machine, function: &Term, code: &Term) -> Term {
     let subject = outcome(m, function, code);
     record(
         m,
@@ -153,6 +152,16 @@ fn does_not_throw(m: &mut Machine, function: &Term, code: &Term) -> Term {
 /// Asserts that `subject` fails. Each of the `details` is a type, a message or an error.
 pub fn throws(m: &mut Machine, subject: &Term, details: &[Term], code: &Term) {
     let error = builtin("error", subject);
+    let (validators, details): (Vec<_>, Vec<_>) = details
+        .iter()
+        .cloned()
+        .partition(|detail| m.function(detail).is_some());
+    for validator in &validators {
+        let verdict = call::invoke(m, validator, std::slice::from_ref(&error), None);
+        if !verdict.is_data {
+            assert(m, &verdict, true, code);
+        }
+    }
     let search = if m.dialect.habits.matches_messages {
         "matches(a, b)"
     } else {
@@ -194,7 +203,7 @@ fn detail_of(operand: &Term) -> Option<&Term> {
     }
 }
 
-fn if_awaited(
+pub fn if_awaited(
     m: &mut Machine,
     is_dropped: bool,
     code: &Term,
@@ -205,102 +214,6 @@ fn if_awaited(
     }
     let guard = m.guard(Obstacle::Unawaited, global("awaited"), code);
     flow::under(m, guard, work)
-}
-
-/// The subject of `expect(subject).…` or `subject.should.…`.
-fn subject_of<'t>(m: &Machine, chain: &'t Term) -> Option<(&'t Term, &'t Term)> {
-    value::spine(chain).find_map(|link| match link.op {
-        Op::Call => matches!(meaning::of(m, link.part(0)), Some((Word::Expect, _)))
-            .then(|| (link, link.part(1))),
-        Op::Member => {
-            (m.dialect.word(":", &link.label) == Some(Word::Expect)).then(|| (link, link.part(0)))
-        }
-        _ => None,
-    })
-}
-
-pub fn is_chain(m: &Machine, term: &Term) -> bool {
-    m.dialect.word(":", "not").is_some() && subject_of(m, term).is_some()
-}
-
-/// Asserts the last link of a chain such as `expect(a).not.toBe(b)`, if `term` is one.
-pub fn chain(m: &mut Machine, term: &Term, code: &Term) -> Option<Term> {
-    m.dialect.word(":", "not")?;
-    let (start, subject) = subject_of(m, term).filter(|(start, _)| !start.is_identical(term))?;
-    let all = links(term);
-    let (last, before) = all.get(links(start).len()..)?.split_last()?;
-    let has = |word| {
-        before
-            .iter()
-            .chain([last])
-            .any(|link| m.dialect.word(":", link.name) == Some(word))
-    };
-    let (holds, resolves, rejects) = (!has(Word::Not), has(Word::Resolves), has(Word::Rejects));
-    let is_polled = start.part(0).is(Op::Member, "poll") || start.part(0).is(Op::Symbol, "poll");
-    let is_async = resolves || rejects || is_polled || is_web_first(m, start, last);
-    let is_dropped = is_async && m.trace.dropped.is_identical(code);
-    if_awaited(m, is_dropped, code, |m| {
-        let subject = match (rejects, resolves || is_polled) {
-            (true, _) => throws_when_called(m, subject, &[], code),
-            (_, true) => Term::plain(Op::Await, vec![outcome(m, subject, code)]),
-            _ => subject.clone(),
-        };
-        matcher(m, &narrowed(subject, before), last, holds, code)
-    });
-    Some(term.clone())
-}
-
-/// Playwright's own matchers wait, and so must be awaited.
-fn is_web_first(m: &Machine, start: &Term, last: &Link) -> bool {
-    match m.dialect.word(":", last.name) {
-        Some(word) => matches!(word, Word::Awaits(_)),
-        None => start
-            .walk()
-            .any(|part| part.op == Op::Text && part.label.contains("playwright")),
-    }
-}
-
-/// In Chai, the links after `property(name)` are about that property.
-fn narrowed(subject: Term, links: &[Link]) -> Term {
-    let names = links
-        .iter()
-        .filter(|link| link.name == "property")
-        .filter_map(|link| link.arguments.first());
-    names.fold(subject, |owner, name| value::index(&owner, name))
-}
-
-fn matcher(m: &mut Machine, subject: &Term, link: &Link, holds: bool, code: &Term) -> Term {
-    let operands = [std::slice::from_ref(subject), link.arguments].concat();
-    let failed = if subject.is(Op::Builtin, "error") {
-        subject.part(0)
-    } else {
-        subject
-    };
-    match (m.dialect.word(":", link.name), holds) {
-        (Some(Word::Asserts(meaning) | Word::Awaits(meaning) | Word::Property(meaning)), _) => {
-            assert(
-                m,
-                &complete(meaning::value(meaning, &operands)),
-                holds,
-                code,
-            )
-        }
-        (Some(Word::Throws | Word::Rejects), true) => {
-            throws_when_called(m, failed, link.arguments, code)
-        }
-        (Some(Word::Throws), false) => does_not_throw(m, subject, code),
-        _ => foreign(m, link.name, &operands, holds, code),
-    }
-}
-
-/// Without a last clause whose operand was not given.
-fn complete(condition: Term) -> Term {
-    let is_partial = condition.is(Op::Binary, "and") && !condition.part(1).part(1).exists();
-    if is_partial {
-        condition.part(0).clone()
-    } else {
-        condition
-    }
 }
 
 /// An assertion that only its name gives away, such as `assert_snapshot!` or `assertContains`.
@@ -320,10 +233,10 @@ pub fn by_name(m: &mut Machine, call: &Call) {
 }
 
 /// Nothing is known of its strength, so only the same assertion is as strong.
-fn foreign(m: &mut Machine, name: &str, operands: &[Term], holds: bool, code: &Term) -> Term {
+pub fn foreign(m: &mut Machine, name: &str, operands: &[Term], holds: bool, code: &Term) -> Term {
     let mut operands: Vec<_> = operands
         .iter()
-        .map(|operand| call::release(m, operand, code))
+        .map(|operand| callback::release(m, operand, code))
         .collect();
     let subject = operands
         .iter()

@@ -1,13 +1,13 @@
 //! The tests that a runner finds by their names, in files and classes.
 
-use sprag_grammars::testing::{Op, Word};
+use sprag_grammars::testing::{GO_SUITE_RUNNER, Op, Word};
 use sprag_syntax::suite::Term;
 
 use super::fixture::{fixture_mark, is_automatic};
 use super::plan::add_function;
 use super::scope::ScopeId;
-use super::{Machine, mark};
-use crate::checks::model::Place;
+use super::{Machine, mark, module};
+use crate::checks::model::{Guard, Obstacle, Place};
 use crate::checks::value::{self, global};
 
 pub fn is_test_name(m: &Machine, name: &str) -> bool {
@@ -51,6 +51,9 @@ pub fn gather(m: &mut Machine, scope: ScopeId) {
             .iter()
             .filter_map(|(name, value, _)| hook(m, name, value)),
     );
+    let obstacle = names
+        .iter()
+        .find_map(|(name, value, _)| idle_main(m, name, value));
     let inherits = !m.plan.titles.is_empty();
     let mut marks = Vec::new();
     for (name, value, _) in names
@@ -64,8 +67,41 @@ pub fn gather(m: &mut Machine, scope: ScopeId) {
     }
     for case in &mut m.plan.cases[first..] {
         case.marks.extend(marks.iter().cloned());
+        case.guards.extend(obstacle.clone());
         case.hooks.splice(0..0, hooks.iter().cloned());
     }
+}
+
+/// Whether a runner takes the methods of a type for tests.
+pub fn runs_methods(m: &Machine) -> bool {
+    let mut texts = module::package(m.side, &m.here.source.path)
+        .filter(|file| file.ends_with("_test.go"))
+        .filter_map(|file| m.side.files.text(&file));
+    m.dialect.habits.test_prefix.is_none() || texts.any(|text| text.contains(GO_SUITE_RUNNER))
+}
+
+/// A main function that does not start the tests, or reports success whatever they do.
+fn idle_main(m: &Machine, name: &str, value: &Term) -> Option<Guard> {
+    let main = m
+        .function(value)
+        .filter(|_| m.dialect.word("", name) == Some(Word::Main))?;
+    let (runner, body) = (main.code.part(0).part(0).part(0), main.code.part(1));
+    let succeeds = |call: &Term| {
+        let callee = call.part(0);
+        call.part(1).is(Op::Number, "0")
+            && m.dialect
+                .function(Some(&callee.part(0).label), &callee.label)
+                == Some(Word::Exit)
+    };
+    (!body.contains(runner) || body.walk().any(succeeds)).then(|| Guard {
+        obstacle: Obstacle::Skip,
+        condition: global(&format!("{name} heeds the tests")),
+        written: 0,
+        place: Place {
+            source: main.position.source.clone(),
+            lines: main.code.lines.clone(),
+        },
+    })
 }
 
 fn stops_collection(m: &Machine, name: &str, value: &Term) -> bool {
@@ -107,12 +143,16 @@ fn place_of(m: &Machine, name: &str) -> Place {
 }
 
 fn gather_item(m: &mut Machine, name: &str, value: &Term) {
-    if is_test_name(m, name) && fixture_mark(m, value).is_none() {
+    if is_test_name(m, name)
+        && fixture_mark(m, value).is_none()
+        && m.dialect.word("", name).is_none()
+    {
         add_function(m, name, value);
     }
+    let is_entered = m.plan.titles.iter().any(|title| title == name);
     let Some(class) = m
         .closure(value)
-        .filter(|_| is_test_class(m, value))
+        .filter(|_| !is_entered && !m.dialect.habits.is_typed && is_test_class(m, value))
         .cloned()
     else {
         return;

@@ -1,14 +1,18 @@
 //! Definitions: functions, classes, inline modules, and the marks on them.
 
 use sprag_grammars::testing::{Op, Word};
-use sprag_syntax::suite::Term;
+use sprag_syntax::suite::{Term, expand};
 
 use super::call::{self, Call};
 use super::expression::{eval, eval_all};
 use super::mark::{self, Mark};
-use super::{Machine, collect, flow, meaning, plan};
+use super::{Machine, callback, collect, fixture, flow, meaning, plan};
 use crate::checks::model::Obstacle;
-use crate::checks::value::global;
+use crate::checks::value::{either, global};
+
+/// Bounds a macro that calls itself, in depth and in steps for each call.
+const MAX_EXPANSIONS: usize = 12;
+const COST_OF_EXPANDING: u32 = 100;
 
 /// A function or a type may be used above its definition.
 pub fn hoist(m: &mut Machine, block: &Term) {
@@ -38,7 +42,11 @@ pub fn class(m: &mut Machine, code: &Term) -> Term {
         Op::List | Op::Other => eval_all(m, &code.part(0).parts),
         _ => Vec::new(),
     };
+    let extended = m
+        .lookup(&code.label)
+        .filter(|_| is_extension && !code.part(0).exists());
     let class = m.nested(|m| {
+        extended.inspect(|of_type| extend(m, of_type));
         let inherited: Vec<_> = bases
             .iter()
             .filter_map(|base| Some(m.closure(base)?.position.scope))
@@ -57,23 +65,33 @@ pub fn class(m: &mut Machine, code: &Term) -> Term {
     class
 }
 
+/// Gives a type of the suite the functions of the present scope.
+fn extend(m: &mut Machine, of_type: &Term) {
+    if let Some(home) = m.closure(of_type).map(|class| class.position.scope) {
+        m.scopes.include(home, m.here.scope);
+        m.bind("Self", of_type.clone());
+    }
+}
+
 /// Makes the methods that assert known by name. Those that the code under test calls, because
 /// they implement something of its own, are run once here.
 fn offer_methods(m: &mut Machine, class: &Term, code: &Term) {
     let is_extension = code.part(2).exists();
     let is_called_back = code.part(0).exists()
+        && m.lookup(&code.part(0).label)
+            .is_none_or(|of_type| of_type.op != Op::Closure)
         && !collect::is_test_class(m, class)
         && (is_extension || !m.trace.stack.is_empty());
     let mut methods = m.scopes.entries(m.here.scope);
     methods.retain(|(name, method)| is_asserting_helper(m, name, method));
     for (name, method) in methods {
         if is_called_back {
-            call::release(m, &method, code);
+            callback::release(m, &method, code);
         } else {
             m.methods.insert(name, method);
         }
     }
-    if is_extension {
+    if is_extension && collect::runs_methods(m) {
         collect::gather(m, m.here.scope);
     }
 }
@@ -114,8 +132,23 @@ pub fn in_module<T>(m: &mut Machine, code: &Term, work: impl FnOnce(&mut Machine
     m.inside(position, work)
 }
 
-/// `name! { … }` around statements or items.
-pub fn wrapped(m: &mut Machine, callee: &Term, code: &Term) -> Term {
+/// A macro that wraps code decides whether that runs, and one with rules is expanded.
+pub fn macro_call(m: &mut Machine, callee: &Term, code: &Term) -> Option<Term> {
+    if code.parts.len() == 2 && code.part(1).op == Op::Block {
+        return Some(wrapped(m, callee, code));
+    }
+    let rules = m.function(callee)?.code.part(3);
+    let tokens = Some(code.part(0).part(0))
+        .filter(|tokens| tokens.exists() && m.trace.stack.len() < MAX_EXPANSIONS)?;
+    let expansion = expand(rules, tokens, *code.lines.start())?;
+    m.trace.stack.push(expansion.clone());
+    m.trace.effort.steps += COST_OF_EXPANDING;
+    let value = eval(m, &expansion);
+    m.trace.stack.pop();
+    Some(value)
+}
+
+fn wrapped(m: &mut Machine, callee: &Term, code: &Term) -> Term {
     let body = |m: &mut Machine| flow::sequence(m, code.part(1));
     if matches!(meaning::of(m, callee), Some((Word::Runs, _))) {
         return body(m);
@@ -127,7 +160,7 @@ pub fn wrapped(m: &mut Machine, callee: &Term, code: &Term) -> Term {
 pub fn marked(m: &mut Machine, code: &Term) -> Term {
     let item = code.part(1);
     if !matches!(item.op, Op::Function | Op::Class) {
-        return conditionally(m, code, |m| eval(m, item));
+        return conditionally(m, code, |m| marked_value(m, item));
     }
     let decorators: Vec<_> = code
         .part(0)
@@ -142,8 +175,20 @@ pub fn marked(m: &mut Machine, code: &Term) -> Term {
     if !item.part(2).exists() || item.op == Op::Function {
         m.bind(&item.label, value.clone());
     }
+    fixture::bind_alias(m, &value);
     plan::declare(m, &item.label, &value);
     Term::default()
+}
+
+/// A row that is built only under a condition is not the row that it was.
+fn marked_value(m: &mut Machine, item: &Term) -> Term {
+    let value = eval(m, item);
+    let guard = m.trace.guards.last().filter(|guard| {
+        guard.obstacle == Obstacle::Skip && matches!(item.op, Op::List | Op::Map | Op::Call)
+    });
+    guard.map_or(value.clone(), |guard| {
+        either(guard.condition.clone(), value, Term::default())
+    })
 }
 
 /// Does `work` under the conditions that the marks of `code` set.
@@ -181,12 +226,15 @@ fn decorator(m: &mut Machine, written: &Term) -> Term {
     let arguments = eval_all(m, &written.parts[1..]);
     match m.function(&callee) {
         Some(_) => call::invoke(m, &callee, &arguments, None),
-        None => Call {
-            code: written,
-            callee,
-            arguments,
-            is_dropped: false,
-        }
+        None => call::unbound(
+            m,
+            Call {
+                code: written,
+                callee,
+                arguments,
+                is_dropped: false,
+            },
+        )
         .term(),
     }
 }
@@ -199,7 +247,7 @@ fn decorate(m: &mut Machine, item: Term, decorator: &Term, written: &Term) -> Te
             .filter(|_| wrapper.label != item.label)
             .map(|item| item.marks.clone());
         mark::attach(m, &wrapper, marks.unwrap_or_default());
-        return if m.closure(&wrapper).is_some() {
+        return if m.closure(&wrapper).is_some() || wrapper.is_data {
             wrapper
         } else {
             item
@@ -215,7 +263,7 @@ fn decorate(m: &mut Machine, item: Term, decorator: &Term, written: &Term) -> Te
             arguments: vec![item.clone()],
             is_dropped: true,
         };
-        call::outside(m, &call);
+        callback::outside(m, &call);
     }
     mark::attach(m, &item, marks);
     item

@@ -1,20 +1,23 @@
 //! The value of each kind of term, and the binding of names.
 
-use sprag_grammars::testing::{Op, Word};
+use sprag_grammars::testing::{GLOBAL_OBJECTS, Op, Word};
 use sprag_syntax::suite::Term;
 
 use super::trace::Extent;
-use super::{Machine, assertion, call, define, flow, meaning, mock, module};
+use super::{
+    Machine, call, callback, chain, context, define, fixture, flow, meaning, mock, module, object,
+    promise,
+};
 use crate::checks::value::{self, builtin, global, number};
 
 pub fn eval(m: &mut Machine, code: &Term) -> Term {
-    m.trace.steps += 1;
-    if code.is_data || m.trace.is_spent() {
+    m.trace.effort.steps += 1;
+    if code.is_data || m.trace.effort.is_spent() {
         return code.clone();
     }
-    m.trace.depth += 1;
+    m.trace.effort.depth += 1;
     let value = rule(code.op)(m, code);
-    m.trace.depth -= 1;
+    m.trace.effort.depth -= 1;
     value
 }
 
@@ -28,6 +31,7 @@ fn rule(op: Op) -> fn(&mut Machine, &Term) -> Term {
         Op::Template => |m, code| value::template(eval_all(m, &code.parts)),
         Op::Builtin => |m, code| value::apply(&code.label, eval_all(m, &code.parts)),
         Op::Record => |m, code| record(m, code, Term::nothing()),
+        Op::Map => map,
         Op::Unary => unary,
         Op::Binary => binary,
         Op::Await => awaited,
@@ -46,11 +50,11 @@ fn rule(op: Op) -> fn(&mut Machine, &Term) -> Term {
         Op::Match => flow::matching,
         Op::For => flow::iteration,
         Op::While => flow::repetition,
-        Op::Try => flow::attempt,
-        Op::With => flow::context,
+        Op::Try => context::attempt,
+        Op::With => context::enter,
         Op::Throw => flow::throw,
         Op::Return => |m, code| give(m, code, Some(Extent::Function)),
-        Op::Yield => |m, code| give(m, code, None),
+        Op::Yield => |m, code| context::suspend(m, code).unwrap_or_else(|| give(m, code, None)),
         Op::Break => |m, _| jump(m, Extent::Loop),
         Op::Continue => |m, _| jump(m, Extent::Iteration),
         _ => |m, code| Term::new(code.op, &code.label, eval_all(m, &code.parts)),
@@ -83,7 +87,7 @@ fn member(m: &mut Machine, code: &Term) -> Term {
     let owner = eval(m, code.part(0));
     let value = field(m, &owner, &code.label);
     match m.dialect.word(":", &code.label) {
-        Some(Word::Property(_)) => assertion::chain(m, &value, code).unwrap_or(value),
+        Some(Word::Property(_)) => chain::last_link(m, &value, code).unwrap_or(value),
         _ => value,
     }
 }
@@ -96,25 +100,43 @@ pub fn field(m: &mut Machine, owner: &Term, name: &str) -> Term {
     if module.op == Op::Symbol && !module.parts.is_empty() {
         return module::step(m, module, name);
     }
+    property(m, owner, name)
+}
+
+fn property(m: &Machine, owner: &Term, name: &str) -> Term {
     match m.dialect.word("=", name) {
-        Some(Word::Means(meaning)) if !assertion::is_chain(m, owner) => {
+        Some(Word::Means(meaning)) if owner.op != Op::Map && !chain::is_chain(m, owner) => {
             meaning::value(meaning, std::slice::from_ref(owner))
         }
+        _ if owner.op == Op::Symbol => meaning::constant(m, value::member(owner, name)),
         _ => value::member(owner, name),
     }
 }
 
-fn defined_field(m: &Machine, owner: &Term, name: &str) -> Option<Term> {
+fn defined_field(m: &mut Machine, owner: &Term, name: &str) -> Option<Term> {
     if is_self(owner) {
         let assigned = m.trace.given.get(&format!(".{name}"));
         return assigned
             .or_else(|| m.scopes.member(m.trace.home, name))
             .cloned();
     }
-    let holder = m
-        .closure(owner)
-        .filter(|holder| holder.code.op != Op::Function)?;
-    m.scopes.member(holder.position.scope, name).cloned()
+    if owner.is(Op::Symbol, "context") {
+        return fixture::from_context(m, name);
+    }
+    object::get(m, owner, name)
+}
+
+/// Inside an `impl`, `Self { … }` has the type's name.
+fn map(m: &mut Machine, code: &Term) -> Term {
+    let own_type = m.lookup("Self").filter(|_| &*code.label == "Self");
+    let name = own_type
+        .as_ref()
+        .and_then(|it| m.closure(it))
+        .map(|class| class.code.label.clone());
+    value::map(
+        name.as_ref().unwrap_or(&code.label),
+        eval_all(m, &code.parts),
+    )
 }
 
 fn is_self(value: &Term) -> bool {
@@ -244,7 +266,7 @@ fn declaration(m: &mut Machine, code: &Term) -> Term {
     if target.is(Op::Name, "*") {
         return module::include(m, code.part(1));
     }
-    if target.is(Op::Name, "_") {
+    if target.is(Op::Name, "_") || promise::is_forgotten(m, code) {
         m.trace.dropped = code.part(1).clone();
     }
     let value = eval(m, code.part(1));
@@ -302,9 +324,19 @@ fn capture(m: &mut Machine, name: &Term, value: &Term) -> Term {
 fn merged(m: &Machine, scope: usize, earlier: Option<Term>, value: Term) -> Term {
     let is_certain = m.trace.guards.len() <= m.scopes.guards_at(scope);
     match earlier.filter(|earlier| earlier.exists() && !is_certain) {
-        Some(earlier) => value::either(Term::default(), value, earlier),
+        Some(earlier) => one_of(value, earlier),
         None => value,
     }
+}
+
+/// The same however often a value is assigned.
+fn one_of(value: Term, earlier: Term) -> Term {
+    let mut known =
+        std::iter::successors(Some(&earlier), |it| (it.op == Op::If).then(|| it.part(2)));
+    if value.op != Op::Closure && known.any(|it| it.op == Op::If && *it.part(1) == value) {
+        return earlier;
+    }
+    value::either(Term::default(), value, earlier)
 }
 
 fn defaulted(m: &mut Machine, parameter: &Term, value: &Term) -> Term {
@@ -383,16 +415,18 @@ fn store(m: &mut Machine, code: &Term, value: Term) -> Term {
     } else {
         &key.label
     };
-    if is_self(&owner) {
+    if GLOBAL_OBJECTS.contains(&&*owner.label) && m.dialect.word("@", name).is_some() {
+        m.bind(name, value.clone());
+    } else if is_self(&owner) {
         m.trace.given.insert(format!(".{name}"), value.clone());
     } else if m.dialect.word("", name) == Some(Word::Collects) {
         assign(m, target.part(0), Term::default());
-    } else {
-        let stored = call::release(m, &value, code);
-        let slot = value::member(&owner, name);
+    } else if !object::set(m, &owner, name, value.clone()) {
+        let stored = callback::release(m, &value, code);
+        let slot = field(m, &owner, name);
         m.trace
-            .record(&Term::plain(Op::Assign, vec![slot, stored.clone()]), true);
-        mock::overwrite(m, &owner, name, &stored, code);
+            .record(&Term::plain(Op::Assign, vec![slot.clone(), stored]), true);
+        mock::overwrite(m, slot, name, code);
         unsettle(m, target.part(0));
     }
     value

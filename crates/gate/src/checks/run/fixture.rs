@@ -4,7 +4,7 @@ use sprag_grammars::testing::{Op, Word};
 use sprag_syntax::suite::Term;
 
 use super::Machine;
-use super::call::{self, parameter_name};
+use super::call::{self, Call, parameter_name};
 use super::mark::{self, Mark};
 use crate::checks::value::{self, global};
 
@@ -37,10 +37,68 @@ pub fn find_fixture(m: &Machine, name: &str) -> Option<Term> {
                 .any(|code| code.is_identical(&function.code))
         })
     };
-    let mut candidates = scopes.filter_map(|scope| m.scopes.own(scope, name));
+    let scopes: Vec<_> = scopes.collect();
+    let mut candidates = scopes.iter().filter_map(|&scope| {
+        m.scopes
+            .own(scope, name)
+            .or(m.scopes.own(scope, &alias(name)))
+    });
     candidates
         .find(|function| fixture_mark(m, function).is_some() && !is_running(function))
         .cloned()
+}
+
+/// What a fixture is bound to beside its function's name, where it states another.
+fn alias(name: &str) -> String {
+    format!("fixture {name}")
+}
+
+pub fn bind_alias(m: &mut Machine, function: &Term) {
+    let stated = fixture_mark(m, function).and_then(|mark| value::named(&mark.arguments, "name"));
+    if let Some(name) = stated.map(|name| alias(&name.label)) {
+        m.bind(&name, function.clone());
+    }
+}
+
+/// Notes the fixtures in `test.extend({ … })`, which gives a `test` again.
+pub fn extend(m: &mut Machine, call: &Call) -> Option<Term> {
+    let is_test = |link: &Term| m.dialect.word("@", &link.label) == Some(Word::Test);
+    let extends = m.dialect.word("@", &call.callee.label) == Some(Word::Extends)
+        && is_test(call.callee.part(0));
+    for pair in &extends.then(|| call.first())?.parts {
+        m.provided
+            .insert(pair.part(0).label.clone(), pair.part(1).clone());
+    }
+    Some(call.callee.part(0).clone())
+}
+
+/// The value of a fixture in the runner's context.
+pub fn from_context(m: &mut Machine, name: &str) -> Option<Term> {
+    if let Some(value) = m.trace.given.get(name) {
+        return Some(value.clone());
+    }
+    // A fixture may build on the one that it replaces.
+    let (key, source) = m.provided.remove_entry(name)?;
+    let function = Some(&source)
+        .into_iter()
+        .chain(source.parts.first())
+        .find(|it| m.function(it).is_some())
+        .cloned();
+    let value = function.map_or_else(
+        || source.clone(),
+        |function| {
+            call::invoke(m, &function, &[global("context"), global("provide")], None);
+            m.trace.given.remove("provide").unwrap_or_default()
+        },
+    );
+    m.provided.insert(key, source);
+    m.trace.given.insert(name.to_owned(), value.clone());
+    Some(value)
+}
+
+pub fn provide(m: &mut Machine, value: &Term) -> Term {
+    m.trace.given.insert("provide".to_owned(), value.clone());
+    Term::default()
 }
 
 pub fn fixture(m: &mut Machine, name: &str) -> Term {

@@ -1,6 +1,6 @@
-//! Branches, loops and error handling: what decides whether a check is reached and heard.
+//! Branches, loops and jumps: what decides whether a check is reached.
 
-use sprag_grammars::testing::{ANY_ERROR, Op, Word};
+use sprag_grammars::testing::{Op, Word};
 use sprag_syntax::suite::{Term, mix};
 
 use super::expression::{destructure, eval, unsettle};
@@ -9,6 +9,9 @@ use super::{Machine, assertion, define, meaning};
 use crate::checks::claim::claims;
 use crate::checks::model::{Guard, Obstacle};
 use crate::checks::value::{self, boolean, builtin, global, not, truth};
+
+/// Ranges inside one another are spelled out only up to this many passes in all.
+const MAX_PASSES: usize = 64;
 
 pub fn sequence(m: &mut Machine, code: &Term) -> Term {
     define::hoist(m, code);
@@ -38,7 +41,7 @@ pub fn swallowed<T>(m: &mut Machine, code: &Term, work: impl FnOnce(&mut Machine
     under(m, guard, work)
 }
 
-fn branch_guard(m: &Machine, condition: &Term, code: &Term, is_taken: bool) -> Guard {
+pub fn branch_guard(m: &Machine, condition: &Term, code: &Term, is_taken: bool) -> Guard {
     let head = code.part(usize::from(code.op == Op::For));
     let mut guard = m.guard(
         Obstacle::Branch,
@@ -54,7 +57,7 @@ fn branch_guard(m: &Machine, condition: &Term, code: &Term, is_taken: bool) -> G
 }
 
 /// The value of one side of a branch, and the jump that ends it.
-fn side(
+pub fn side(
     m: &mut Machine,
     guard: &Guard,
     work: impl FnOnce(&mut Machine) -> Term,
@@ -103,7 +106,7 @@ fn leave(m: &mut Machine, jump: Option<Extent>, other: &Guard, first_check: usiz
             }
             assertion::assert(m, &other.condition, true, code);
         }
-        Some(extent) => m.trace.exits.push((extent, other.clone())),
+        Some(extent) => m.trace.may_exit(extent, other.clone()),
         None => {}
     }
 }
@@ -158,12 +161,15 @@ pub fn matching(m: &mut Machine, code: &Term) -> Term {
 }
 
 fn arms(m: &mut Machine, subject: &Term, remaining: &[Term]) -> Term {
-    let Some((arm, rest)) = remaining.split_first().filter(|_| !m.trace.is_spent()) else {
+    let Some((arm, rest)) = remaining
+        .split_first()
+        .filter(|_| !m.trace.effort.is_spent())
+    else {
         return Term::default();
     };
     let condition = arm_condition(m, subject, arm);
     let body = Term::plain(Op::Sequence, arm.parts.iter().skip(2).cloned().collect());
-    m.trace.depth += 1;
+    m.trace.effort.depth += 1;
     let value = branch(
         m,
         &condition,
@@ -171,7 +177,7 @@ fn arms(m: &mut Machine, subject: &Term, remaining: &[Term]) -> Term {
         |m| eval(m, &body),
         |m| arms(m, subject, rest),
     );
-    m.trace.depth -= 1;
+    m.trace.effort.depth -= 1;
     value
 }
 
@@ -222,25 +228,50 @@ pub fn each(
     mut body: impl FnMut(&mut Machine, &Term) -> Term,
 ) -> Term {
     let is_count = whole.is(Op::Builtin, "range") && ignores_item;
-    let Some(items) = value::items(whole).filter(|_| m.trace.can_unroll() && !is_count) else {
-        let runs = value::bounds(whole).map_or_else(
-            || builtin("has items", whole),
-            |(start, end)| boolean(start < end),
-        );
-        let value = repeat(m, &runs, code, |m| body(m, &builtin("each", whole)));
-        return builtin("all", &value);
+    let outer = m.trace.effort.repeats;
+    let passes = |items: &Vec<Term>| {
+        (outer + 1)
+            * if whole.is(Op::Builtin, "range") {
+                items.len()
+            } else {
+                1
+            }
+    };
+    let is_affordable =
+        |items: &Vec<Term>| m.trace.effort.can_unroll() && !is_count && passes(items) <= MAX_PASSES;
+    let Some(items) = value::items(whole).filter(is_affordable) else {
+        return any_item(m, whole, code, body);
     };
     let (exits, mut values) = (m.trace.exits.len(), Vec::new());
-    m.trace.loops += 1;
+    m.trace.effort.repeats = passes(&items) - 1;
+    m.trace.effort.loops += 1;
     for item in &items {
         if m.trace.jump.is_none() {
             values.push(body(m, item));
             m.trace.land(Extent::Iteration, exits);
         }
     }
-    m.trace.loops -= 1;
+    (m.trace.effort.loops, m.trace.effort.repeats) = (m.trace.effort.loops - 1, outer);
     m.trace.land(Extent::Loop, exits);
     value::list(values)
+}
+
+fn any_item(
+    m: &mut Machine,
+    whole: &Term,
+    code: &Term,
+    body: impl FnOnce(&mut Machine, &Term) -> Term,
+) -> Term {
+    let runs = value::bounds(whole).map_or_else(
+        || builtin("has items", whole),
+        |(start, end)| boolean(start < end),
+    );
+    let mut value = Term::default();
+    repeat(m, &runs, code, |m| {
+        value = body(m, &builtin("each", whole));
+        Term::default()
+    });
+    builtin("all", &value)
 }
 
 pub fn repetition(m: &mut Machine, code: &Term) -> Term {
@@ -309,7 +340,13 @@ pub fn skip(m: &mut Machine, condition: &Term, code: &Term) -> Term {
     let skips = branches.fold(condition.clone(), |all, guard| {
         value::binary("and", guard.condition.clone(), all)
     });
-    let guard = m.guard(Obstacle::Skip, not(&simplified(&skips)), code);
+    let mut guard = m.guard(Obstacle::Skip, not(&simplified(&skips)), code);
+    guard.written = m
+        .trace
+        .guards
+        .iter()
+        .map(|branch| branch.written)
+        .fold(code.hash, mix);
     m.trace.exits.push((Extent::Test, guard));
     Term::default()
 }
@@ -323,98 +360,4 @@ fn simplified(condition: &Term) -> Term {
         },
         _ => condition.clone(),
     }
-}
-
-pub fn attempt(m: &mut Machine, code: &Term) -> Term {
-    let (handlers, others): (Vec<_>, Vec<_>) = code
-        .parts
-        .iter()
-        .skip(1)
-        .partition(|clause| clause.op == Op::Catch);
-    let returns = others.iter().any(|clause| {
-        clause
-            .parts
-            .iter()
-            .any(|statement| statement.op == Op::Return)
-    });
-    let first_check = m.trace.checks.len();
-    let value = swallowed(m, code, |m| eval(m, code.part(0)));
-    let body_checks = first_check..m.trace.checks.len();
-    let subject = m.trace.effects.last().cloned().unwrap_or_default();
-    let must_throw = m
-        .trace
-        .jump
-        .take_if(|jump| *jump == Extent::Failure)
-        .is_some()
-        || others.iter().any(|clause| always_fails(m, clause));
-    let jump = m.trace.jump.take();
-    let mut is_heard = !returns;
-    for handler in &handlers {
-        is_heard &= handle(m, handler, &subject, must_throw);
-    }
-    if is_heard {
-        let depth = m.trace.guards.len();
-        m.trace.checks[body_checks]
-            .iter_mut()
-            .for_each(|check| drop(check.guards.remove(depth)));
-    }
-    for clause in others {
-        eval(m, clause);
-        m.trace.jump.take_if(|_| must_throw);
-    }
-    m.trace.jump = m.trace.jump.or(jump);
-    value
-}
-
-fn always_fails(m: &Machine, clause: &Term) -> bool {
-    let callee = clause.part(0).part(0).part(0);
-    let owner = Some(&*callee.part(0).label).filter(|owner| !owner.is_empty());
-    clause.part(0).op == Op::Throw || m.dialect.function(owner, &callee.label) == Some(Word::Fail)
-}
-
-/// Runs a handler, and says whether a failed assertion gets past it.
-fn handle(m: &mut Machine, handler: &Term, subject: &Term, must_throw: bool) -> bool {
-    let of_type = eval(m, handler.part(0));
-    let error = builtin("error", subject);
-    destructure(m, handler.part(1), &error);
-    let is_certain = must_throw || m.trace.counts_assertions;
-    if is_certain {
-        assertion::throws(m, subject, std::slice::from_ref(&of_type), handler);
-    }
-    let guard = branch_guard(
-        m,
-        &if is_certain { boolean(true) } else { error },
-        handler,
-        true,
-    );
-    let (_, jump) = side(m, &guard, |m| eval(m, handler.part(2)));
-    jump == Some(Extent::Failure) || !takes_failures(&of_type)
-}
-
-fn takes_failures(of_type: &Term) -> bool {
-    !of_type.exists() || of_type.walk().any(|name| ANY_ERROR.contains(&&*name.label))
-}
-
-pub fn context(m: &mut Machine, code: &Term) -> Term {
-    let manager = eval(m, code.part(0));
-    let word = meaning::of(m, manager.part(0))
-        .filter(|_| manager.op == Op::Call)
-        .map(|(word, _)| word);
-    let operands = manager.parts.get(1..).unwrap_or_default();
-    let swallows =
-        matches!(word, Some(Word::Swallows | Word::Raises)) && operands.iter().any(takes_failures);
-    destructure(m, code.part(1), &manager);
-    let body = |m: &mut Machine| eval(m, code.part(2));
-    if swallows || manager.is(Op::Builtin, "swallows") {
-        swallowed(m, code, body)
-    } else {
-        body(m)
-    };
-    if word == Some(Word::Raises) {
-        m.trace.jump.take_if(|jump| *jump == Extent::Failure);
-        let subject = m.trace.effects.last().cloned().unwrap_or_default();
-        destructure(m, code.part(1), &builtin("error", &subject));
-        assertion::throws(m, &subject, operands, code.part(0));
-    }
-    Term::default()
 }

@@ -4,7 +4,7 @@ use sprag_grammars::testing::{Op, Word};
 use sprag_syntax::suite::Term;
 
 use super::call::Call;
-use super::{Machine, closure_index, meaning, mock};
+use super::{Machine, closure_index, flow, meaning, mock};
 use crate::checks::model::{Guard, Obstacle, Place};
 use crate::checks::value::{self, boolean, global, not};
 
@@ -105,6 +105,14 @@ pub fn read(m: &Machine, value: &Term, place: &Place) -> Vec<Mark> {
             .iter()
             .filter_map(|option| read_option(m, option, place))
             .collect(),
+        Op::Pair => read_chain(
+            m,
+            &Term::plain(
+                Op::Call,
+                vec![global(&value.part(0).label), value.part(1).clone()],
+            ),
+            place,
+        ),
         Op::If => value.parts[1..]
             .iter()
             .flat_map(|part| read(m, part, place))
@@ -202,17 +210,11 @@ pub fn on_entry(m: &mut Machine, marks: &[Mark]) {
     }
 }
 
-/// A generator that catches what its `yield` raises is a context that swallows failures.
-pub fn on_exit(function: &Term, marks: &[Mark]) -> Option<Term> {
-    let handles =
-        |clause: &Term| clause.op == Op::Catch && !clause.walk().any(|part| part.op == Op::Throw);
-    let yields = |attempt: &Term| attempt.part(0).walk().any(|part| part.op == Op::Yield);
-    let mut attempts = function
-        .part(1)
-        .parts
-        .iter()
-        .filter(|statement| statement.op == Op::Try);
-    let swallows = find(marks, Word::Fixture).is_none()
-        && attempts.any(|attempt| attempt.parts.iter().any(handles) && yields(attempt));
-    swallows.then(|| value::builtin("swallows", &global("failures")))
+/// Marks the running test, from here on.
+pub fn impose(m: &mut Machine, call: &Call) -> Term {
+    let marks = read(m, call.first(), &m.place(call.code));
+    for guard in marks.iter().filter_map(Mark::guard) {
+        flow::skip(m, &not(&guard.condition), call.code);
+    }
+    Term::default()
 }

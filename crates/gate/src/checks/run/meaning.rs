@@ -17,15 +17,21 @@ pub fn of(m: &Machine, callee: &Term) -> Option<(Word, Option<Term>)> {
     }
     let owner = callee.parts.first();
     let owner_name = owner.map(|owner| {
-        if owner.op == Op::Call {
+        if !matches!(owner.op, Op::Symbol | Op::Member) {
             ""
         } else {
             &*owner.label
         }
     });
-    let function = m
-        .dialect
-        .function(owner_name, &callee.label)
+    let origin = owner
+        .map(|owner| owner.part(0))
+        .filter(|origin| origin.op == Op::Symbol);
+    let of_package = origin.zip(owner_name).and_then(|(origin, owner)| {
+        m.dialect
+            .word(&format!("{}.{owner}.", origin.label), &callee.label)
+    });
+    let function = of_package
+        .or_else(|| m.dialect.function(owner_name, &callee.label))
         .map(|word| (word, None));
     function.or_else(|| Some((m.dialect.word(".", &callee.label)?, Some(owner?.clone()))))
 }
@@ -57,6 +63,7 @@ pub fn value(meaning: &'static str, arguments: &[Term]) -> Term {
         "rest",
         value::list(arguments.iter().skip(1).cloned().collect()),
     ));
+    operands.push(("given", value::list(arguments.to_vec())));
     operands.push(("_", value::anything()));
     operands.push(("undefined", Term::leaf(Op::Constant, "undefined")));
     fill(function.part(1), &operands)

@@ -3,8 +3,8 @@
 use sprag_grammars::testing::{Op, Word};
 use sprag_syntax::suite::Term;
 
-use super::call::{self, Call};
-use super::{Machine, meaning, module};
+use super::call::Call;
+use super::{Machine, callback, meaning, module};
 use crate::checks::claim::Claim;
 use crate::checks::model::{Guard, Obstacle, Place};
 use crate::checks::value::{self, builtin, text};
@@ -21,8 +21,10 @@ enum Target {
     Function(Box<str>),
     /// All that is imported from this module.
     Module(Box<str>),
-    /// This field was given this value.
-    Field(Term, Term),
+    /// The property of this name.
+    Property(Box<str>),
+    /// This field was given a value, after this many effects.
+    Field(Term, usize),
 }
 
 pub fn register(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> Option<Term> {
@@ -30,10 +32,12 @@ pub fn register(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> 
     match word {
         Word::Mock => replace(m, operands, place),
         Word::MockModule => replace_module(m, operands, call),
-        Word::Stub => stub(m, &operands[0], place),
+        Word::Stub => stub(m, call.callee.part(0), place),
         _ => {}
     }
-    (word == Word::Double).then(|| builtin("stand-in", &call::outside(m, call)))
+    // Which framework made it does not matter.
+    let given = |made: Term| value::list(made.parts.iter().skip(1).cloned().collect());
+    (word == Word::Double).then(|| builtin("stand-in", &given(callback::outside(m, call))))
 }
 
 /// Replaces `"module.name"`, or `owner, "name"`, or `owner, name=…`.
@@ -41,21 +45,39 @@ pub fn replace(m: &mut Machine, operands: &[Term], place: Place) {
     if value::named(operands, "wraps").is_some() {
         return;
     }
-    let path = operands
-        .iter()
-        .take(2)
-        .find(|operand| operand.op == Op::Text);
-    let keys = operands
-        .iter()
+    let ends = operands.iter().take(2).map(|operand| {
+        if operand.op == Op::Binary {
+            operand.part(1)
+        } else {
+            operand
+        }
+    });
+    let path = ends.into_iter().find(|operand| operand.op == Op::Text);
+    let pairs = operands.iter().chain(
+        operands
+            .first()
+            .into_iter()
+            .filter(|it| it.op == Op::Map)
+            .flat_map(|map| &map.parts),
+    );
+    let keys = pairs
         .filter(|operand| operand.op == Op::Pair)
         .map(|pair| pair.part(0));
     for name in path.into_iter().chain(keys) {
         let name = name.label.rsplit('.').next().unwrap_or_default();
-        m.trace.mocks.push(Mock {
-            target: Target::Function(name.into()),
-            place: place.clone(),
-        });
+        add(
+            m,
+            [Target::Function(name.into()), Target::Property(name.into())],
+            &place,
+        );
     }
+}
+
+fn add(m: &mut Machine, targets: [Target; 2], place: &Place) {
+    m.trace.mocks.extend(targets.map(|target| Mock {
+        target,
+        place: place.clone(),
+    }));
 }
 
 fn stub(m: &mut Machine, receiver: &Term, place: Place) {
@@ -69,7 +91,7 @@ fn stub(m: &mut Machine, receiver: &Term, place: Place) {
 
 fn replace_module(m: &mut Machine, operands: &[Term], call: &Call) {
     let options = operands.get(1).cloned().unwrap_or_default();
-    let made = call::release(m, &options, call.code);
+    let made = callback::release(m, &options, call.code);
     let exports = made.walk().find(|part| part.op == Op::Map);
     let exports = exports.map(|map| value::entry(map, "namedExports").unwrap_or(map));
     let place = m.place(call.code);
@@ -82,24 +104,21 @@ fn replace_module(m: &mut Machine, operands: &[Term], call: &Call) {
     }
 }
 
-/// Notes `owner.name = value`.
-pub fn overwrite(m: &mut Machine, owner: &Term, name: &str, value: &Term, code: &Term) {
+/// Notes that `field`, of this name, was assigned.
+pub fn overwrite(m: &mut Machine, field: Term, name: &str, code: &Term) {
     let targets = [
         Target::Function(name.into()),
-        Target::Field(value::member(owner, name), value.clone()),
+        Target::Field(field, m.trace.effects.len()),
     ];
-    let place = m.place(code);
-    m.trace.mocks.extend(targets.map(|target| Mock {
-        target,
-        place: place.clone(),
-    }));
+    add(m, targets, &m.place(code));
 }
 
-pub fn guard_for(m: &Machine, claim: &Claim) -> Option<Guard> {
+pub fn guard_for(m: &Machine, claim: &Claim, assertion: &Term) -> Option<Guard> {
     // That a stand-in was called says something about its caller.
     let is_about_calls = matches!(&*claim.subject.label, "calls" | "arguments");
     let mut mocks = m.trace.mocks.iter().filter(|_| !is_about_calls);
-    let mock = mocks.find(|mock| hides(m, &mock.target, claim))?;
+    let is_assertion = |target: &Target| matches!(target, Target::Function(name) if *name == assertion.part(0).label);
+    let mock = mocks.find(|mock| is_assertion(&mock.target) || hides(m, &mock.target, claim))?;
     Some(Guard {
         obstacle: Obstacle::Mocked,
         condition: value::global("the real subject"),
@@ -109,14 +128,30 @@ pub fn guard_for(m: &Machine, claim: &Claim) -> Option<Guard> {
 }
 
 fn hides(m: &Machine, target: &Target, claim: &Claim) -> bool {
-    let calls = claim.subject.walk().filter(|part| part.op == Op::Call);
-    let mut callees = calls.map(|call| call.part(0));
+    let subject = &claim.subject;
     match target {
         Target::Function(name) => {
-            callees.any(|callee| callee.label == *name) || claim.subject.is(Op::Symbol, name)
+            callees(subject.walk()).any(|callee| callee.label == *name)
+                || subject.is(Op::Symbol, name)
+                || is_acted_on(m, subject.part(0), name)
         }
-        Target::Module(identity) => callees
+        Target::Property(name) => subject.is(Op::Member, name),
+        Target::Module(identity) => callees(subject.walk())
             .any(|callee| callee.op == Op::Symbol && module::identity(m, callee) == *identity),
-        Target::Field(field, value) => claim.subject == *field && claim.expected == *value,
+        Target::Field(field, effects) => {
+            [field, field.part(0)].contains(&subject) && m.trace.effects.len() == *effects
+        }
     }
+}
+
+fn callees<'t>(terms: impl Iterator<Item = &'t Term>) -> impl Iterator<Item = &'t Term> {
+    terms
+        .filter(|term| term.op == Op::Call)
+        .map(|call| call.part(0))
+}
+
+/// Whether the test has called this method of `owner`.
+fn is_acted_on(m: &Machine, owner: &Term, method: &str) -> bool {
+    callees(m.trace.effects.iter())
+        .any(|callee| callee.is(Op::Member, method) && callee.part(0) == owner)
 }

@@ -5,18 +5,24 @@
 
 mod assertion;
 mod call;
+mod callback;
+mod chain;
 mod collect;
+mod context;
 mod define;
 mod expression;
 mod fixture;
 mod flow;
 mod group;
+mod library;
 mod mark;
 mod meaning;
 mod mock;
 mod module;
+mod object;
 mod perform;
 mod plan;
+mod promise;
 mod rows;
 mod scope;
 mod trace;
@@ -58,6 +64,7 @@ pub fn tests_of(side: &Side, library: &Library, path: &str, settled: &FxHashSet<
             scope: 0,
             inline_modules: Vec::new(),
         },
+        provided: FxHashMap::default(),
         plan: Plan::default(),
         trace: Trace::default(),
     };
@@ -77,13 +84,15 @@ struct Machine<'a> {
     modules: FxHashMap<Arc<str>, ScopeId>,
     /// The methods that assert, by name alone, since no receiver's type is known.
     methods: FxHashMap<Box<str>, Term>,
+    /// The fixtures that the runner's context has been extended with.
+    provided: FxHashMap<Box<str>, Term>,
     here: Position,
     plan: Plan,
     trace: Trace,
 }
 
 #[derive(Clone)]
-struct Position {
+pub struct Position {
     source: Arc<Source>,
     scope: ScopeId,
     inline_modules: Vec<Box<str>>,

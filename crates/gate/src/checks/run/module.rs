@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sprag_grammars::testing::{Dialect, Op, Word, is_helper_name};
+use sprag_grammars::testing::{Dialect, GO_PLATFORMS, Op, Word, is_helper_name};
 use sprag_syntax::Language;
 use sprag_syntax::suite::{Term, lower_text};
 
@@ -11,7 +11,7 @@ use super::scope::ScopeId;
 use super::{Machine, Position, define, mark, meaning, plan};
 use crate::Side;
 use crate::checks::model::Obstacle;
-use crate::checks::source::{folder, stem};
+use crate::checks::source::{file_name, folder, stem};
 use crate::checks::value::text;
 
 /// Whether the whole file belongs to the suite, so that its functions are helpers.
@@ -28,8 +28,12 @@ pub fn collect(m: &mut Machine, conditions: &[String]) {
     for neighbour in neighbours(m.side, &source.path) {
         load(m, &neighbour).inspect(|&other| m.scopes.include(scope, other));
     }
-    for condition in conditions {
-        let condition = lower_text(source.language, &format!("cfg!({condition});"), 1);
+    for condition in conditions
+        .iter()
+        .map(String::as_str)
+        .chain(platform(&source.path))
+    {
+        let condition = lower_text(Language::Rust, &format!("cfg!({condition});"), 1);
         let guard = m.guard(
             Obstacle::Skip,
             condition.part(0).part(0).clone(),
@@ -43,6 +47,14 @@ pub fn collect(m: &mut Machine, conditions: &[String]) {
         eval(m, &source.code);
     }
     super::collect::gather(m, scope);
+}
+
+/// The system or processor that a Go file's name keeps it to.
+fn platform(path: &str) -> Option<&str> {
+    let (_, ending) = file_name(path).strip_suffix("_test.go")?.rsplit_once('_')?;
+    GO_PLATFORMS
+        .split_whitespace()
+        .find(|known| *known == ending)
 }
 
 /// The files whose names this one has without importing them, nearest first.
@@ -134,7 +146,7 @@ fn load(m: &mut Machine, path: &str) -> Option<ScopeId> {
         m.scopes.journal.take(),
     );
     let trace = std::mem::take(&mut m.trace);
-    m.trace.depth = trace.depth;
+    m.trace.effort.depth = trace.effort.depth;
     eval(m, &source.code);
     let loaded = std::mem::replace(&mut m.trace, trace);
     m.trace.mocks.extend(loaded.mocks);

@@ -1,12 +1,14 @@
 //! Runs each planned test with its rows, hooks and fixtures.
 
+use std::sync::Arc;
+
 use sprag_grammars::testing::{Op, Word};
 use sprag_syntax::suite::Term;
 
 use super::fixture::fixture;
 use super::mark::{self, Mark};
 use super::plan::Case;
-use super::rows::{Row, rows_of};
+use super::rows::{Row, common_marks, rows_of};
 use super::trace::{Extent, Trace};
 use super::{Machine, assertion, call, flow};
 use crate::checks::model::{Guard, Obstacle, Place, Test};
@@ -26,7 +28,7 @@ pub fn run_all(m: &mut Machine) -> Vec<Test> {
         place: mark.place.clone(),
     }));
     m.plan.is_running = true;
-    let mut tests = Vec::new();
+    let (mut tests, context) = (Vec::new(), Arc::<[Term]>::from(top.effects));
     for case in &cases {
         for row in rows_of(m, case) {
             m.trace = Trace {
@@ -35,7 +37,10 @@ pub fn run_all(m: &mut Machine) -> Vec<Test> {
                 history: case.setting,
                 ..Trace::default()
             };
-            tests.push(run(m, case, row, &shared));
+            tests.push(Test {
+                context: context.clone(),
+                ..run(m, case, row, &shared)
+            });
         }
     }
     if top.checks.iter().any(|check| !check.is_incidental) {
@@ -51,14 +56,15 @@ pub fn run_all(m: &mut Machine) -> Vec<Test> {
             checks: top.checks,
             effects: Vec::new(),
             setting: 0,
+            context,
         });
     }
     tests
 }
 
 fn run(m: &mut Machine, case: &Case, row: Row, shared: &[Guard]) -> Test {
-    let marks = [&case.marks[..], &row.marks].concat();
-    m.trace.loops = u32::from(!row.values.is_empty() || case.arguments.len() > 1);
+    let marks = [common_marks(&case.marks), row.marks].concat();
+    m.trace.effort.loops = u32::from(!row.values.is_empty() || case.arguments.len() > 1);
     m.trace.given.extend(row.values);
     m.scopes.journal = Some(Vec::new());
     mark::on_entry(m, &marks);
@@ -85,6 +91,7 @@ fn run(m: &mut Machine, case: &Case, row: Row, shared: &[Guard]) -> Test {
         checks: trace.checks,
         effects: trace.effects,
         setting: case.setting,
+        context: Arc::default(),
     }
 }
 
@@ -118,7 +125,7 @@ fn body(m: &mut Machine, case: &Case, marks: &[Mark]) {
     let site = code.part(1).parts.last().unwrap_or(&code);
     let outer_guards = m.trace.checks.len();
     flow::swallowed(m, site, run);
-    let subject = m.trace.effects.last().cloned().unwrap_or_default();
+    let subject = m.trace.culprit();
     assertion::throws(m, &subject, &mark.arguments, site);
     for check in &mut m.trace.checks[outer_guards..] {
         match check.guards.first_mut() {

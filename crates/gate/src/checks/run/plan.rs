@@ -72,9 +72,9 @@ pub fn add_function(m: &mut Machine, name: &str, function: &Term) {
 
 /// Plans a function whose marks make it a test.
 pub fn declare(m: &mut Machine, name: &str, function: &Term) {
-    let is_test = |mark: &Mark| matches!(mark.word, Word::Test | Word::Row);
-    let by_mark = m.dialect.habits.test_prefix.is_none() && !m.plan.is_running;
-    if by_mark
+    let goes_by_name = m.dialect.habits.test_prefix.is_some();
+    let is_test = |mark: &Mark| mark.word == Word::Test || mark.word == Word::Row && !goes_by_name;
+    if !m.plan.is_running
         && m.function(function)
             .is_some_and(|function| function.marks.iter().any(is_test))
     {

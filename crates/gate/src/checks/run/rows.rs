@@ -101,6 +101,29 @@ fn table(m: &Machine, mark: &Mark, parameters: &[String]) -> Option<Vec<Row>> {
     )
 }
 
+/// The marks written just above a row are its own. `marks` run from the bottom up.
+fn marks_of_row(marks: &[Mark], row: usize) -> &[Mark] {
+    let above = &marks[row + 1..];
+    let end = above
+        .iter()
+        .position(|mark| matches!(mark.word, Word::Row | Word::Test));
+    &above[..end.unwrap_or(0)]
+}
+
+/// The marks that are no single row's.
+pub fn common_marks(marks: &[Mark]) -> Vec<Mark> {
+    let (mut common, mut at) = (Vec::new(), 0);
+    while let Some(mark) = marks.get(at) {
+        common.push(mark.clone());
+        at += 1 + if mark.word == Word::Row {
+            marks_of_row(marks, at).len()
+        } else {
+            0
+        };
+    }
+    common
+}
+
 /// The rows that marks such as `#[case(…)]` give, one each. A value too many is the result.
 fn listed_rows(marks: &[Mark], parameters: &[Term]) -> Option<Vec<Row>> {
     let is_case = |parameter: &&Term| {
@@ -117,8 +140,9 @@ fn listed_rows(marks: &[Mark], parameters: &[Term]) -> Option<Vec<Row>> {
         .map(parameter_name);
     let rows = marks
         .iter()
-        .filter(|mark| mark.word == Word::Row)
-        .map(|mark| {
+        .enumerate()
+        .filter(|(_, mark)| mark.word == Word::Row)
+        .map(|(at, mark)| {
             let named = mark
                 .arguments
                 .iter()
@@ -133,7 +157,7 @@ fn listed_rows(marks: &[Mark], parameters: &[Term]) -> Option<Vec<Row>> {
                 values: values
                     .map(|(name, value)| (name.to_owned(), value.clone()))
                     .collect(),
-                marks: Vec::new(),
+                marks: marks_of_row(marks, at).to_vec(),
             }
         });
     Some(rows.collect()).filter(|rows: &Vec<_>| !rows.is_empty())

@@ -19,8 +19,10 @@ struct Scope {
 pub struct Scopes {
     all: Vec<Scope>,
     /// While a test runs: what it overwrote, so that the next starts afresh.
-    pub journal: Option<Vec<(ScopeId, Box<str>, Option<Term>)>>,
+    pub journal: Option<Vec<Overwritten>>,
 }
+
+type Overwritten = (ScopeId, Box<str>, Option<Term>);
 
 impl Default for Scopes {
     fn default() -> Self {

@@ -4,13 +4,14 @@ use rustc_hash::FxHashMap;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, mix};
 
+use super::Position;
 use super::mock::Mock;
 use super::scope::ScopeId;
 use crate::checks::claim::Claim;
 use crate::checks::model::{Check, Guard, Obstacle};
 
 /// Bounds the work on one test. Past half of it, loops are no longer spelled out.
-const MAX_STEPS: u32 = 2_000_000;
+const MAX_STEPS: u32 = 400_000;
 const MAX_DEPTH: u32 = 200;
 
 /// How far a jump goes, from nearest to farthest.
@@ -37,9 +38,7 @@ pub struct Trace {
     pub dropped: Term,
     /// The functions that are running.
     pub stack: Vec<Term>,
-    pub loops: u32,
-    pub depth: u32,
-    pub steps: u32,
+    pub effort: Effort,
     pub checks: Vec<Check>,
     pub effects: Vec<Term>,
     pub history: u64,
@@ -51,9 +50,23 @@ pub struct Trace {
     /// Where the test's class, or else its file, defines names.
     pub home: ScopeId,
     pub counts_assertions: bool,
+    /// How often the test has said that it is done.
+    pub endings: u32,
+    /// The `with` statement whose body is to run at the next `yield`.
+    pub waiting: Option<(Term, Position)>,
 }
 
-impl Trace {
+/// How much work the test has taken, and how deep it is now.
+#[derive(Default)]
+pub struct Effort {
+    pub steps: u32,
+    pub depth: u32,
+    pub loops: u32,
+    /// How many more times the present statement runs because of the ranges around it.
+    pub repeats: usize,
+}
+
+impl Effort {
     pub fn is_spent(&self) -> bool {
         self.steps > MAX_STEPS || self.depth > MAX_DEPTH
     }
@@ -61,7 +74,9 @@ impl Trace {
     pub fn can_unroll(&self) -> bool {
         self.steps < MAX_STEPS / 2
     }
+}
 
+impl Trace {
     pub fn active_guards(&self) -> Vec<Guard> {
         let exits = self.exits.iter().map(|(_, guard)| guard);
         self.guards.iter().chain(exits).cloned().collect()
@@ -78,6 +93,25 @@ impl Trace {
             .exits
             .extract_if(exits.min(self.exits.len()).., |(reach, _)| *reach <= extent);
         ended.map(|(_, guard)| guard).collect()
+    }
+
+    /// What an expected error comes from: the last call, unless the test then fails by itself.
+    pub fn culprit(&mut self) -> Term {
+        let last = self.effects.last().cloned().unwrap_or_default();
+        match self.jump.take_if(|jump| *jump == Extent::Failure) {
+            Some(_) => Term::new(Op::Other, "failing by itself after", vec![last]),
+            None => last,
+        }
+    }
+
+    /// Notes a jump that may have been taken.
+    pub fn may_exit(&mut self, extent: Extent, guard: Guard) {
+        let is_same = |(reach, known): &(Extent, Guard)| {
+            *reach == extent && known.condition == guard.condition
+        };
+        if !self.exits.iter().any(is_same) {
+            self.exits.push((extent, guard));
+        }
     }
 
     pub fn record(&mut self, effect: &Term, is_dropped: bool) {

@@ -19,7 +19,9 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "keyed_element" => keyed(l, node),
         "struct_type" => zero_struct(node.child_of_kind("field_declaration_list")?),
         "var_spec" | "const_spec" => variables(l, node),
-        "function_declaration" | "func_literal" => function(l, node, Term::default()),
+        "function_declaration" | "func_literal" => {
+            example(l, node).unwrap_or_else(|| function(l, node, Term::default()))
+        }
         "method_declaration" => method(l, node)?,
         "if_statement" => scoped(
             l,
@@ -41,7 +43,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
 /// A build constraint marks the whole file.
 fn file(l: Lowering, node: Node) -> Term {
     let comments = node.children().take_while(|child| child.is_comment());
-    let constraints = comments.filter_map(|comment| comment.text().strip_prefix("//go:build "));
+    let constraints = comments.filter_map(|comment| constraint(comment.text()));
     let marks = constraints.map(|condition| {
         let statement = lower_text(Language::JavaScript, &format!("build({condition})"), 1);
         statement.part(0).part(0).clone()
@@ -50,6 +52,45 @@ fn file(l: Lowering, node: Node) -> Term {
         marks.collect(),
         l.make(node, Op::Sequence, "", l.parts(node, "*")),
     )
+}
+
+fn constraint(comment: &str) -> Option<String> {
+    let legacy = || {
+        let choices = comment.strip_prefix("// +build ")?.trim();
+        Some(choices.replace(' ', "||").replace(',', "&&"))
+    };
+    comment
+        .strip_prefix("//go:build ")
+        .map(str::to_owned)
+        .or_else(legacy)
+}
+
+/// An example is a test if it states its output, which is what it asserts.
+fn example(l: Lowering, node: Node) -> Option<Term> {
+    let title = Some(text_of(node, "name")).filter(|title| title.starts_with("Example"))?;
+    let comments = node.subtree().filter(|part| part.is_comment());
+    let lines: Vec<_> = comments
+        .map(|comment| comment.text().trim_start_matches('/').trim())
+        .collect();
+    let text = lines.join("\n");
+    let (_, output) = text.split_once("utput:")?;
+    let mut statements = l.part(node, "body").part(0).parts.clone();
+    let is_print = |call: &&Term| call.op == Op::Call && call.part(0).label.starts_with("Print");
+    let prints = statements
+        .iter()
+        .map(|statement| statement.part(0))
+        .filter(is_print);
+    let printed = Term::new(Op::Builtin, "output", prints.cloned().collect());
+    let equal = Term::new(Op::Member, "Equal", vec![Term::leaf(Op::Symbol, "assert")]);
+    let stated = Term::leaf(Op::Text, output.trim());
+    statements.push(Term::plain(Op::Call, vec![equal, stated, printed]));
+    let function = l.function(
+        node,
+        title,
+        Term::default(),
+        Term::plain(Op::Block, statements),
+    );
+    Some(marked(vec![name("Output")], function))
 }
 
 fn one_or_list(mut terms: Vec<Term>) -> Term {
@@ -162,12 +203,12 @@ fn repetition(l: Lowering, node: Node) -> Option<Term> {
         "block" => Term::default(),
         _ => l.term(head),
     };
-    let body = Term::plain(Op::Sequence, vec![body, l.part(head, "update")]);
-    Some(scoped(
-        l,
-        head,
-        l.make(node, Op::While, "", vec![condition, body]),
-    ))
+    let head = [
+        l.part(head, "initializer"),
+        condition,
+        l.part(head, "update"),
+    ];
+    Some(l.counting(node, head, body))
 }
 
 fn switch(l: Lowering, node: Node) -> Term {

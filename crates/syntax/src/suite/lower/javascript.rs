@@ -8,6 +8,7 @@ use crate::Node;
 pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
     Some(match node.kind() {
         "string" | "template_string" => literal::string(l, node),
+        "binary_expression" => binary(l, node),
         "call_expression" => call(l, node),
         "new_expression" => l.call(node, l.part(node, "constructor"), l.part(node, "arguments")),
         "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => {
@@ -24,6 +25,16 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "export_statement" => exports(l, node),
         _ => return None,
     })
+}
+
+/// `==` converts its sides, which matters unless one of them is `null` or a `typeof`.
+fn binary(l: Lowering, node: Node) -> Term {
+    let (operator, sides) = (text_of(node, "operator"), l.parts(node, "left right"));
+    let is_plain = |side: &Term| side.is(Op::Constant, "null") || side.is(Op::Unary, "typeof");
+    if operator == "==" && !sides.iter().any(is_plain) {
+        return l.make(node, Op::Builtin, "coerced", sides);
+    }
+    l.make(node, Op::Binary, literal::operator(operator), sides)
 }
 
 fn call(l: Lowering, node: Node) -> Term {
@@ -86,9 +97,8 @@ fn method(l: Lowering, node: Node) -> Term {
 }
 
 fn counting_loop(l: Lowering, node: Node) -> Term {
-    let body = Term::plain(Op::Sequence, l.parts(node, "body increment"));
-    let repeat = l.make(node, Op::While, "", vec![l.part(node, "condition"), body]);
-    Term::plain(Op::Block, vec![l.part(node, "initializer"), repeat])
+    let head = ["initializer", "condition", "increment"].map(|part| l.part(node, part));
+    l.counting(node, head, l.part(node, "body"))
 }
 
 fn module_of<'t>(node: Node<'t>) -> &'t str {

@@ -80,6 +80,14 @@ fn content(written: &str, is_raw: bool) -> String {
             'n' => text.push('\n'),
             't' => text.push('\t'),
             'r' => text.push('\r'),
+            'x' => text.extend(
+                "\\x".chars().chain(
+                    characters
+                        .by_ref()
+                        .take(2)
+                        .map(|digit| digit.to_ascii_lowercase()),
+                ),
+            ),
             quoted @ ('\\' | '\'' | '"' | '`') => text.push(quoted),
             other => text.extend(['\\', other]),
         }

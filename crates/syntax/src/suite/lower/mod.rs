@@ -132,6 +132,30 @@ impl Lowering {
         self.make(node, Op::Call, "", parts)
     }
 
+    /// A loop with a start, a condition and a step. One that only counts up goes over a range.
+    fn counting(self, node: Node, [start, condition, step]: [Term; 3], body: Term) -> Term {
+        let first = if start.op == Op::Sequence {
+            start.part(0)
+        } else {
+            &start
+        };
+        let counter = first.part(0);
+        let counts = first.op == Op::Let
+            && condition.is(Op::Binary, "<")
+            && step.is(Op::Assign, "++")
+            && [&condition, &step]
+                .iter()
+                .all(|part| part.part(0) == counter);
+        if counts {
+            let ends = vec![first.part(1).clone(), condition.part(1).clone()];
+            let range = Term::new(Op::Builtin, "range", ends);
+            return self.make(node, Op::For, "", vec![counter.clone(), range, body]);
+        }
+        let body = Term::plain(Op::Sequence, vec![body, step]);
+        let repeat = self.make(node, Op::While, "", vec![condition, body]);
+        Term::plain(Op::Block, vec![start, repeat])
+    }
+
     fn function(self, node: Node, name: &str, parameters: Term, body: Term) -> Term {
         let is_async = |child: Node| child.text().split(' ').next() == Some("async");
         let mut head = node.children().take_while(|child| child.field().is_empty());

@@ -1,6 +1,6 @@
 //! The Rust nodes that need more than a row in the table.
 
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{IDLE_ATTRIBUTES, Op};
 
 use super::{Lowering, Term, and, import, literal, marked, name, pair, rust_tokens, text_of};
 use crate::Node;
@@ -43,14 +43,32 @@ fn items(l: Lowering, node: Node, op: Op) -> Term {
     for child in node.children().filter(|child| child.is_named()) {
         match child.kind() {
             "line_comment" | "block_comment" => docs.extend(child.child("doc")),
-            "attribute_item" => outer.push(l.term(child)),
-            "inner_attribute_item" => inner.push(l.term(child)),
+            "attribute_item" => outer.extend(attribute(l, child)),
+            "inner_attribute_item" => inner.extend(attribute(l, child)),
             _ => items.push(marked(std::mem::take(&mut outer), l.term(child))),
         }
     }
     items.retain(Term::exists);
+    after_their_modules(&mut items);
     items.splice(0..0, examples(l, &docs));
     marked(inner, l.make(node, op, "", items))
+}
+
+fn attribute(l: Lowering, node: Node) -> Option<Term> {
+    let name = node.child_of_kind("attribute")?.named_children().next()?;
+    (!IDLE_ATTRIBUTES.contains(&name.text())).then(|| l.term(node))
+}
+
+/// A `use` may stand above the inline module that it names.
+fn after_their_modules(items: &mut [Term]) {
+    let modules = items
+        .iter()
+        .filter(|item| item.op == Op::Module && item.part(0).exists());
+    let modules: Vec<_> = modules.map(|module| module.label.clone()).collect();
+    items.sort_by_key(|item| {
+        let source = item.part(0).part(1);
+        source.op == Op::Import && modules.contains(&source.label)
+    });
 }
 
 fn examples(l: Lowering, docs: &[Node]) -> Vec<Term> {
@@ -88,7 +106,7 @@ fn shown(line: &str) -> &str {
 fn array(l: Lowering, node: Node) -> Term {
     match node.child("length") {
         Some(_) => l.make(node, Op::Other, "repeat", l.parts(node, "*")),
-        None => l.make(node, Op::List, "", l.parts(node, "*")),
+        None => items(l, node, Op::List),
     }
 }
 
@@ -139,7 +157,9 @@ fn path(l: Lowering, node: Node) -> Term {
     l.make(node, Op::Member, text_of(node, "name"), vec![owner])
 }
 
-fn record(type_name: Node, fields: Vec<Term>) -> Term {
+/// The fields that are named override those of `..base`.
+fn record(type_name: Node, mut fields: Vec<Term>) -> Term {
+    fields.sort_by_key(|field| field.op != Op::Spread);
     let label = type_name.text().rsplit("::").next().unwrap_or_default();
     Term::new(Op::Map, label, fields)
 }

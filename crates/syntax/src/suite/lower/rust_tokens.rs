@@ -3,11 +3,15 @@
 use sprag_grammars::Language;
 use sprag_grammars::testing::Op;
 
-use super::{Lowering, Term, name, pair, text_of};
+use super::{Lowering, Term, and, name, pair, text_of};
+use crate::suite::expansion;
 use crate::{Node, Tree};
 
 /// Each level parses its text again, so a reading counts as this many levels of nesting.
 const COST_OF_READING: u32 = 8;
+
+/// In bytes. A longer call of a macro is not expanded.
+const MAX_EXPANDED: usize = 20_000;
 
 /// Reads `code`, found at `place`, as the body of a block.
 fn read(mut l: Lowering, place: Node, code: &str) -> Option<Term> {
@@ -144,20 +148,49 @@ fn arguments(l: Lowering, body: Node) -> Vec<Term> {
 pub(super) fn invocation(l: Lowering, node: Node) -> Term {
     let path = text_of(node, "macro");
     let label = path.rsplit("::").next().unwrap_or(path);
-    let mut parts = node
-        .named_children()
-        .nth(1)
-        .map(|body| arguments(l, body))
+    let body = node.named_children().nth(1);
+    let pattern_test = body
+        .filter(|_| label.ends_with("matches"))
+        .and_then(|body| fitting(l, body));
+    let mut parts = pattern_test
+        .or_else(|| body.map(|body| arguments(l, body)))
         .unwrap_or_default();
     match label {
         "vec" => l.make(node, Op::List, "", parts),
         "cfg" => parts.first().map(configuration).unwrap_or_default(),
         "format" => template(&parts),
         _ => {
-            parts.insert(0, name(&format!("{label}!")));
+            parts.insert(0, callee(l, label, body));
             l.make(node, Op::Call, "", parts)
         }
     }
+}
+
+/// A macro that the suite may define keeps its tokens, to be expanded.
+fn callee(l: Lowering, label: &str, body: Option<Node>) -> Term {
+    let label = format!("{label}!");
+    let is_known = l.dialect.function(None, &label).is_some();
+    let tokens = body.filter(|body| !is_known && body.text().len() <= MAX_EXPANDED);
+    Term::new(
+        Op::Name,
+        &label,
+        Vec::from_iter(tokens.map(expansion::tokens)),
+    )
+}
+
+/// The one condition in `matches!(value, pattern if guard)`.
+fn fitting(l: Lowering, body: Node) -> Option<Vec<Term>> {
+    let runs = split(body, &[","]);
+    let (value, arm) = (runs.first()?, runs.get(1)?);
+    let code = format!("match 0 {{ {} => 0 }}", text(arm));
+    let arm = read(l, arm[0], &code)?.part(0).part(1).part(0).clone();
+    let fits = Term::new(
+        Op::Binary,
+        "fits",
+        vec![argument(l, value), arm.part(0).clone()],
+    );
+    let guard = Some(arm.part(1).clone()).filter(Term::exists);
+    Some(vec![guard.into_iter().fold(fits, and)])
 }
 
 /// Puts the arguments of `format!` in their places.
@@ -205,7 +238,12 @@ pub(super) fn definition(l: Lowering, node: Node) -> Term {
         node,
         Op::Function,
         &label,
-        vec![Term::default(), macro_rules],
+        vec![
+            Term::default(),
+            macro_rules,
+            Term::default(),
+            expansion::rules(&rules),
+        ],
     )
 }
 

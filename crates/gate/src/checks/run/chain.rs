@@ -1,0 +1,105 @@
+//! Assertions that are chains, such as `expect(a).not.toBe(b)`.
+
+use sprag_grammars::testing::{Op, Word};
+use sprag_syntax::suite::Term;
+
+use super::assertion::{assert, does_not_throw, foreign, if_awaited, outcome, throws_when_called};
+use super::mark::{Link, links};
+use super::{Machine, meaning};
+use crate::checks::value;
+
+/// The subject of `expect(subject).…` or `subject.should.…`.
+fn subject_of<'t>(m: &Machine, chain: &'t Term) -> Option<(&'t Term, &'t Term)> {
+    value::spine(chain).find_map(|link| match link.op {
+        Op::Call => matches!(meaning::of(m, link.part(0)), Some((Word::Expect, _)))
+            .then(|| (link, link.part(1))),
+        Op::Member => {
+            (m.dialect.word(":", &link.label) == Some(Word::Expect)).then(|| (link, link.part(0)))
+        }
+        _ => None,
+    })
+}
+
+pub fn is_chain(m: &Machine, term: &Term) -> bool {
+    m.dialect.word(":", "not").is_some() && subject_of(m, term).is_some()
+}
+
+/// Asserts the last link of a chain such as `expect(a).not.toBe(b)`, if `term` is one.
+pub fn last_link(m: &mut Machine, term: &Term, code: &Term) -> Option<Term> {
+    m.dialect.word(":", "not")?;
+    let (start, subject) = subject_of(m, term).filter(|(start, _)| !start.is_identical(term))?;
+    let all = links(term);
+    let (last, before) = all.get(links(start).len()..)?.split_last()?;
+    let has = |word| {
+        before
+            .iter()
+            .chain([last])
+            .any(|link| m.dialect.word(":", link.name) == Some(word))
+    };
+    let (holds, resolves, rejects) = (!has(Word::Not), has(Word::Resolves), has(Word::Rejects));
+    let is_polled = start.part(0).is(Op::Member, "poll") || start.part(0).is(Op::Symbol, "poll");
+    let is_async = resolves || rejects || is_polled || is_web_first(m, start, last);
+    let is_dropped = is_async && m.trace.dropped.is_identical(code);
+    if_awaited(m, is_dropped, code, |m| {
+        let subject = match (rejects, resolves || is_polled) {
+            (true, _) => throws_when_called(m, subject, &[], code),
+            (_, true) => Term::plain(Op::Await, vec![outcome(m, subject, code)]),
+            _ => subject.clone(),
+        };
+        matcher(m, &narrowed(subject, before), last, holds, code)
+    });
+    Some(term.clone())
+}
+
+/// Playwright's own matchers wait, and so must be awaited.
+fn is_web_first(m: &Machine, start: &Term, last: &Link) -> bool {
+    match m.dialect.word(":", last.name) {
+        Some(word) => matches!(word, Word::Awaits(_)),
+        None => start
+            .walk()
+            .any(|part| part.op == Op::Text && part.label.contains("playwright")),
+    }
+}
+
+/// In Chai, the links after `property(name)` are about that property.
+fn narrowed(subject: Term, links: &[Link]) -> Term {
+    let names = links
+        .iter()
+        .filter(|link| link.name == "property")
+        .filter_map(|link| link.arguments.first());
+    names.fold(subject, |owner, name| value::index(&owner, name))
+}
+
+fn matcher(m: &mut Machine, subject: &Term, link: &Link, holds: bool, code: &Term) -> Term {
+    let operands = [std::slice::from_ref(subject), link.arguments].concat();
+    let failed = if subject.is(Op::Builtin, "error") {
+        subject.part(0)
+    } else {
+        subject
+    };
+    match (m.dialect.word(":", link.name), holds) {
+        (Some(Word::Asserts(meaning) | Word::Awaits(meaning) | Word::Property(meaning)), _) => {
+            assert(
+                m,
+                &complete(meaning::value(meaning, &operands)),
+                holds,
+                code,
+            )
+        }
+        (Some(Word::Throws | Word::Rejects), true) => {
+            throws_when_called(m, failed, link.arguments, code)
+        }
+        (Some(Word::Throws), false) => does_not_throw(m, subject, code),
+        _ => foreign(m, link.name, &operands, holds, code),
+    }
+}
+
+/// Without a last clause whose operand was not given.
+fn complete(condition: Term) -> Term {
+    let is_partial = condition.is(Op::Binary, "and") && !condition.part(1).part(1).exists();
+    if is_partial {
+        condition.part(0).clone()
+    } else {
+        condition
+    }
+}

@@ -1,0 +1,86 @@
+//! Assertions in a promise that nothing waits for, or whose failure is caught.
+
+use sprag_grammars::testing::{Op, REPORTERS, Word};
+use sprag_syntax::suite::Term;
+
+use super::call::Call;
+use super::trace::Extent;
+use super::{Machine, meaning};
+use crate::checks::model::Obstacle;
+use crate::checks::value::{global, spine};
+
+/// Whether `binding` keeps a promise under a name that is never used.
+pub fn is_forgotten(m: &Machine, binding: &Term) -> bool {
+    let is_promise = |link: &Term| {
+        matches!(
+            m.dialect.word(":", &link.label),
+            Some(Word::Rejects | Word::Resolves)
+        ) || m.dialect.word(".", &link.label) == Some(Word::RunsIfAwaited)
+    };
+    let uses = |function: &Term| {
+        function
+            .walk()
+            .filter(|part| *part == binding.part(0))
+            .count()
+    };
+    binding.part(1).op == Op::Call
+        && spine(binding.part(1)).any(is_promise)
+        && m.trace.stack.last().map(uses) == Some(1)
+}
+
+/// If `call` catches what its operands reject with, their checks from `first` on go unheard.
+pub fn absorb(m: &mut Machine, call: &Call, first: usize) {
+    let reports = |part: &Term| part.op == Op::Throw || REPORTERS.contains(&&*part.label);
+    let passes_on = |handler: &Term| match m.function(handler) {
+        Some(function) => function.code.walk().any(reports),
+        None => handler.op == Op::Symbol,
+    };
+    let absorbs = first < m.trace.checks.len()
+        && matches!(meaning::of(m, &call.callee), Some((Word::Absorbs, _)));
+    if absorbs && !passes_on(call.first()) {
+        unhear(m, first, call.code);
+    }
+}
+
+/// The test calls `done`: with an error to fail, or else to end.
+pub fn finish(m: &mut Machine, call: &Call) -> Term {
+    if call.first().is(Op::Builtin, "error") {
+        m.trace.jump = Some(Extent::Failure);
+    } else {
+        let guard = m.guard(
+            Obstacle::Unawaited,
+            global("the test has not ended"),
+            call.code,
+        );
+        m.trace.may_exit(Extent::Function, guard);
+        m.trace.endings += 1;
+    }
+    Term::default()
+}
+
+/// A check of what a task gave hears the failures inside that task.
+pub fn join(m: &mut Machine, subject: &Term) {
+    let is_task = |link: &&Term| {
+        link.op == Op::Call && m.dialect.word("*", &link.part(0).label) == Some(Word::Spawns)
+    };
+    if let Some(task) = spine(subject).find(is_task) {
+        hear(m, 0, task.hash);
+    }
+}
+
+/// The callback that `call` stands for does run, as far as the checks from `first` on go.
+pub fn hear(m: &mut Machine, first: usize, call: u64) {
+    for check in &mut m.trace.checks[first..] {
+        check
+            .guards
+            .retain(|guard| guard.obstacle != Obstacle::Callback || guard.written != call);
+    }
+}
+
+/// The checks from `first` on cannot fail their test, because of `code`.
+pub fn unhear(m: &mut Machine, first: usize, code: &Term) {
+    let guard = m.guard(Obstacle::Swallowed, global("a failure is heard"), code);
+    for check in &mut m.trace.checks[first..] {
+        check.guards.push(guard.clone());
+    }
+}
