@@ -1,5 +1,5 @@
 // The debt over history, and the graph between folders.
-/* global audit, part, element, shape, figure, day */
+/* global audit, part, element, shape, figure, lineCount, day */
 
 const WIDTH = 1160;
 
@@ -66,7 +66,7 @@ function folderChart() {
       shape("title", {}, [`${folder.path} imports ${targets.join(", ") || "no other folder"}`]),
       shape("rect", { x: middle - half, y: y(at) - 11, width: 2 * half, height: 22, rx: 4 }),
       shape("text", { x: middle - half + 8, y: y(at) + 4 }, [folder.path.slice(-46)]),
-      shape("text", { x: middle + half - 8, y: y(at) + 4, "text-anchor": "end" }, [`${figure(folder.lines)} lines`]),
+      shape("text", { x: middle + half - 8, y: y(at) + 4, "text-anchor": "end" }, [lineCount(folder.lines)]),
     ]);
     ["pointerenter", "focus"].forEach((event) => node.addEventListener(event, () => pick(at)));
     ["pointerleave", "blur"].forEach((event) => node.addEventListener(event, () => pick(-1)));

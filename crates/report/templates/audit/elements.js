@@ -1,5 +1,5 @@
 // Builds elements. Text always goes in as text, never as markup.
-/* exported part, element, shape, button, figure, day */
+/* exported part, element, shape, button, figure, lineCount, clipped, day */
 
 /**
  * @param {string} id
@@ -43,7 +43,7 @@ function shape(tag, attributes = {}, children = []) {
 }
 
 /**
- * @param {string} label
+ * @param {string | Node} label
  * @param {() => void} action
  */
 function button(label, action) {
@@ -55,6 +55,20 @@ function button(label, action) {
 /** @param {number} count */
 function figure(count) {
   return count.toLocaleString("en");
+}
+
+/** @param {number} count */
+function lineCount(count) {
+  return `${figure(count)} ${count === 1 ? "line" : "lines"}`;
+}
+
+/**
+ * @param {string} text
+ * @param {number} most
+ */
+function clipped(text, most) {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }
 
 /** @param {number} seconds */

@@ -1,5 +1,5 @@
 // The totals and the sortable tables.
-/* global audit, part, element, button, figure, showFile, crossing */
+/* global audit, part, element, button, figure, clipped, showFile, crossing */
 
 /**
  * @template Row
@@ -88,7 +88,7 @@ function hotspotTable() {
     { title: "Value", value: (it) => it.value },
     { title: "Limit", value: (it) => it.limit },
     { title: "Changes", value: (it) => audit.files[it.file].changes },
-    { title: "Crossed its limit", value: (it) => crossing(it).slice(0, 60) },
+    { title: "Crossed its limit", value: (it) => clipped(crossing(it), 52) },
   ], "Nothing is over its limit.");
 }
 

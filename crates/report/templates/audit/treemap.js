@@ -1,5 +1,5 @@
 // The code by size and health, as a squarified treemap.
-/* global audit, hotspotsByFile, part, element, button, figure, showFile */
+/* global audit, hotspotsByFile, part, element, button, lineCount, showFile */
 
 /**
  * @typedef {{name: string, lines: number, health: number, file?: number, parent?: Region,
@@ -87,11 +87,12 @@ function trailTo(region) {
  */
 function tile(region, box, look, depth) {
   const name = region.name + (region.file === undefined ? "/" : "");
-  const made = button(box.width > 36 && box.height > 15 ? name : "", () =>
+  const label = element("span", {}, box.width > 36 && box.height > 15 ? [name] : []);
+  const made = button(label, () =>
     region.file === undefined ? zoomTo(region, true) : showFile(region.file),
   );
   const path = trailTo(region).slice(1).map((it) => it.name).join("/");
-  made.title = made.ariaLabel = `${path}: ${figure(region.lines)} lines`;
+  made.title = made.ariaLabel = `${path}: ${lineCount(region.lines)}`;
   made.className = look;
   made.tabIndex = depth ? -1 : 0;
   made.style.cssText = `left:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px`;
