@@ -262,3 +262,10 @@ fn a_huge_program_or_data_file_blocks_nothing() {
     repo.must("mkdir bin && truncate -s 70M bin/tool && yes '[1],' | head -c 70000000 > rows.json");
     repo.must("sprag check && git add -A && sprag check --staged");
 }
+
+#[test]
+fn source_that_would_take_gigabytes_to_parse_is_refused() {
+    let repo = project();
+    repo.write("greedy.ts", format!("const x = {}", "a<".repeat(300_000)));
+    assert_eq!(repo.blocking_rules(""), ["unparsed"]);
+}

@@ -32,6 +32,21 @@ struct Arena {
     unused_pairs: usize,
     /// For each class, a list of freed blocks, linked through their first words.
     freed: [*mut Word; CLASSES],
+    usage: Usage,
+}
+
+/// In bytes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    pub held: u64,
+    /// Counts a block each time that it is used again.
+    pub handed_out: u64,
+}
+
+/// That of the thread's arena, if it has one.
+pub(super) fn usage() -> Usage {
+    // SAFETY: an open arena is alive, and nothing else is using it.
+    unsafe { OPEN.get().as_ref() }.map_or_else(Usage::default, |arena| arena.usage)
 }
 
 /// Makes tree-sitter allocate in the thread's arena while it has one, and else with mimalloc.
@@ -67,6 +82,7 @@ pub(super) unsafe fn scope<T>(work: impl FnOnce() -> (T, Option<tree_sitter::Tre
         unused: null_mut(),
         unused_pairs: 0,
         freed: [null_mut(); CLASSES],
+        usage: Usage::default(),
     };
     let close = Close(OPEN.replace(&raw mut arena));
     let (result, tree) = work();
@@ -95,6 +111,7 @@ fn class_of(bytes: usize) -> (usize, usize) {
 impl Arena {
     fn take(&mut self, bytes: usize) -> *mut Word {
         let (class, pairs) = class_of(bytes);
+        self.usage.handed_out += bytes as u64;
         let reused = self.freed[class];
         if !reused.is_null() {
             // SAFETY: `give_back` left the next link in the block.
@@ -119,6 +136,7 @@ impl Arena {
         self.unused_pairs = pairs.max(CHUNK_PAIRS - 1);
         let mut chunk = Vec::<Pair>::with_capacity(self.unused_pairs + 1);
         self.unused = chunk.as_mut_ptr().cast::<Word>().wrapping_add(1);
+        self.usage.held += (chunk.capacity() * size_of::<Pair>()) as u64;
         self.chunks.push(chunk);
     }
 

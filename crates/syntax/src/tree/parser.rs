@@ -7,13 +7,16 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
-use super::Unmeasured;
+use super::{Unmeasured, arena};
 
 /// The parser reports once in every hundred steps.
 const MAX_REPORTS: u32 = 50_000;
 /// The lexer asks for text again each time that it leaves a chunk, as when it backtracks.
 const CHUNK_BYTES: usize = 16 << 10;
 const MAX_CHUNKS: u32 = 20_000;
+const MAX_BYTES_HELD: u64 = 384 << 20;
+/// Recovery from errors takes few steps, but copies ever longer lists in each.
+const MAX_BYTES_HANDED_OUT: u64 = 2 << 30;
 
 /// Shared by all the parses of one file.
 #[derive(Default)]
@@ -24,7 +27,11 @@ pub(super) struct Budget {
 
 impl Budget {
     fn is_spent(&self) -> bool {
-        self.reports.get() > MAX_REPORTS || self.chunks.get() > MAX_CHUNKS
+        let usage = arena::usage();
+        self.reports.get() > MAX_REPORTS
+            || self.chunks.get() > MAX_CHUNKS
+            || usage.held > MAX_BYTES_HELD
+            || usage.handed_out > MAX_BYTES_HANDED_OUT
     }
 
     pub(super) fn parse(
