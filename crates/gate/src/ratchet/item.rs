@@ -70,4 +70,7 @@ pub trait Measure: Sync {
         growth: Growth,
         finding: &mut Finding,
     );
+
+    /// Adds to the findings of one file the advice that takes a look at all of it.
+    fn advise_in_file(&self, _side: &Side, _findings: &mut [(&Item, Finding)]) {}
 }

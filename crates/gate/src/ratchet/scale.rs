@@ -85,9 +85,16 @@ impl<'p> Scale<'p> {
             finding.basis.debt = Some(Record::of(self.rule, debt));
             self.measure
                 .advise(side, self.policy, &debt.item, growth, &mut finding);
-            finding
+            (&debt.item, finding)
         };
-        breaches.par_iter().map(word).collect()
+        let of_file = |breaches: &[Breach]| {
+            let mut findings: Vec<_> = breaches.iter().map(word).collect();
+            self.measure.advise_in_file(side, &mut findings);
+            findings.into_iter().map(|(_, finding)| finding)
+        };
+        let path = |breach: &Breach| &debts[breach.at].item.place.path;
+        let files = breaches.par_chunk_by(|one, next| path(one) == path(next));
+        files.flat_map_iter(of_file).collect()
     }
 }
 

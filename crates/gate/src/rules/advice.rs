@@ -6,25 +6,27 @@ use sprag_syntax::measures::Outline;
 use sprag_syntax::measures::advice::{Advice, Extraction, Metric, Share};
 
 use crate::ratchet::Item;
-use crate::{Finding, Growth, Side, Spot};
+use crate::{Finding, Side, Spot};
 
 const STEPS_SHOWN: usize = 8;
 
-pub(super) fn for_function(
-    side: &Side,
-    item: &Item,
-    metric: Metric,
-    growth: Growth,
-    finding: &mut Finding,
-) {
-    let Some(tree) = side.files.tree(&item.place.path) else {
+/// The functions are of one file.
+pub(super) fn for_functions(side: &Side, metric: Metric, findings: &mut [(&Item, Finding)]) {
+    let path = findings.first().map(|(item, _)| &item.place.path);
+    let Some(tree) = path.and_then(|path| side.files.tree(path)) else {
         return;
     };
     let outline = Outline::of(&tree);
+    for (item, finding) in findings {
+        for_function(&outline, item, metric, finding);
+    }
+}
+
+fn for_function(outline: &Outline, item: &Item, metric: Metric, finding: &mut Finding) {
     let mut functions = outline.functions();
-    let Some(function) = functions
-        .find(|it| Some(&it.span) == item.place.span.as_ref() && it.name == item.place.name)
-    else {
+    let function = functions
+        .find(|it| Some(&it.span) == item.place.span.as_ref() && it.name == item.place.name);
+    let Some((function, growth)) = function.zip(finding.growth) else {
         return;
     };
     let advice = outline.advice(function, metric, growth.allowed, growth.limit);

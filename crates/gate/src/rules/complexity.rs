@@ -41,9 +41,12 @@ impl Measure for Complexity {
         })
     }
 
-    fn advise(&self, side: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
+    fn advise(&self, _: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
         finding.message = measured::message(&item.place.name, "complexity", growth);
-        advice::for_function(side, item, Metric::Complexity, growth, finding);
+    }
+
+    fn advise_in_file(&self, side: &Side, findings: &mut [(&Item, Finding)]) {
+        advice::for_functions(side, Metric::Complexity, findings);
     }
 }
 

@@ -34,8 +34,11 @@ impl Measure for FunctionSize {
         })
     }
 
-    fn advise(&self, side: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
+    fn advise(&self, _: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
         finding.message = measured::message(&item.place.name, "logical lines", growth);
-        advice::for_function(side, item, Metric::Lines, growth, finding);
+    }
+
+    fn advise_in_file(&self, side: &Side, findings: &mut [(&Item, Finding)]) {
+        advice::for_functions(side, Metric::Lines, findings);
     }
 }

@@ -76,7 +76,8 @@ impl<'t> Subject<'t> {
     pub(super) fn new(outline: &Outline<'t>, unit: usize, metric: Metric) -> Self {
         let (node, function) = (outline.units[unit].node, &outline.units[unit].function);
         let mut owners = FxHashSet::from_iter([unit]);
-        for (at, inner) in outline.units.iter().enumerate().skip(unit + 1) {
+        let later = outline.units.iter().enumerate().skip(unit + 1);
+        for (at, inner) in later.take_while(|(_, inner)| node.contains(inner.node)) {
             let counts = metric == Metric::Lines && inner.kind == UnitKind::Callback;
             owners.extend((counts && owners.contains(&inner.parent)).then_some(at));
         }
@@ -84,7 +85,8 @@ impl<'t> Subject<'t> {
             Metric::Complexity => (function.complexity, &outline.decisions),
             Metric::Lines => (function.lines, &outline.lines),
         };
-        let marks = marks.iter().filter(|mark| owners.contains(&mark.unit));
+        let marks = within(marks, node.index()..node.after(), |mark| mark.node).iter();
+        let marks = marks.filter(|mark| owners.contains(&mark.unit));
         let jumps = node.subtree().filter_map(|it| Some((it, Jump::of(it)?)));
         Self {
             metric,
