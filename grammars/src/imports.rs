@@ -5,6 +5,10 @@ pub const TEST_FOLDERS: &str = "test tests testing __tests__ __test__ __mocks__ 
     specs e2e cypress testdata testutil testutils test-utils test_utils test-helpers \
     test_helpers unit_tests integration_tests benches";
 
+/// What marks the path of a file that some runner loads, though no test imports it.
+pub const LOADED_BY_RUNNERS: &str = "__mocks__/ .cy. .test-d. .spec-d. .bench. setupTests. \
+    features/steps/ features/environment.py";
+
 /// Folders of installed packages, which are outside the repository even where they are committed.
 pub const INSTALLED_PACKAGES: &str = "node_modules/";
 
@@ -75,6 +79,9 @@ pub const PYTHON_STANDARD_LIBRARY: &str = "
     tracemalloc tty turtle types typing unicodedata unittest urllib uu uuid venv warnings wave
     weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib
     zoneinfo";
+
+/// The condition around tests that stand in a production file.
+pub const SCRIPT_TEST_CONDITION: &str = "(import.meta.vitest)";
 
 /// Calls that load the JavaScript module that their first argument names.
 pub const SCRIPT_LOADERS: [&str; 7] = [

@@ -25,9 +25,10 @@ impl Language {
 
     pub fn of_path(path: &str) -> Option<Self> {
         let (_, extension) = path.rsplit_once('.')?;
-        Self::ALL
-            .into_iter()
-            .find(|language| language.extensions().contains(&extension))
+        Self::ALL.into_iter().find(|language| {
+            let mut known = language.extensions().iter();
+            known.any(|it| it.eq_ignore_ascii_case(extension))
+        })
     }
 
     pub fn extensions(self) -> &'static [&'static str] {

@@ -52,3 +52,21 @@ pub const MYPY_CHECKS: &[&str] = &[
 
 /// How the options of mypy that check less start.
 pub const MYPY_ESCAPES: &[&str] = &["ignore_", "allow_", "implicit_", "disable_error_code"];
+
+/// Silencers that do no more than another does, each with that other.
+pub const SILENCER_SYNONYMS: [(&str, &str); 5] = [
+    ("@ts-expect-error", "@ts-ignore"),
+    ("expect", "allow"),
+    ("#!expect", "#!allow"),
+    ("eslint-disable-line", "eslint-disable-next-line"),
+    ("oxlint-disable-line", "oxlint-disable-next-line"),
+];
+
+/// A silencer that holds one of these can name the checks that it silences.
+pub const SILENCERS_WITH_CHECKS: [&str; 5] = [
+    "noqa",
+    ": ignore",
+    "lint-disable",
+    "lint: disable",
+    "nolint",
+];

@@ -187,7 +187,8 @@ pub fn reached_by_tests(graph: &Graph, paths: &[Arc<str>]) -> FxHashSet<Arc<str>
             .is_some_and(|suite| suite.tests > 0)
     };
     let tests = spread(&sources, |path| {
-        (graph.collection(path).is_some() && has_tests(path)).then(|| path.clone())
+        let is_run = graph.collection(path).is_some() && has_tests(path);
+        (is_run || graph.files.runners.loads(path)).then(|| path.clone())
     });
     closure(tests.into_iter().flatten().collect(), |path| {
         let mut next: Vec<_> = graph

@@ -32,6 +32,7 @@ pub(super) static TABLE: Table = Table {
         ),
         (Word, "interpreted_string_literal, raw_string_literal"),
         (Filler, "*_literal_content, escape_sequence"),
+        (Import, "import_declaration"),
         (Inert, "comment, empty_statement"),
         (Block, "statement_list"),
         (

@@ -26,6 +26,7 @@ pub struct Table {
     /// Words that are decisions even where the parser could make no sense of them.
     pub branch_words: &'static [&'static str],
     /// What silences a checker: how a comment starts, white space aside, or a word of the code.
+    /// The first that fits counts.
     pub silencers: &'static [&'static str],
     /// What a method calls its own object, unless it names a receiver.
     pub receivers: &'static [&'static str],
@@ -83,10 +84,14 @@ pub enum Role {
     Filler,
     /// Neither it nor anything in it counts.
     Inert,
+    /// Adds no line, since tools split and merge such statements at will.
+    Import,
     /// Inert if it holds nothing but a plain string.
     Docstring,
     /// Inert, and may reserve the code that it stands on for test builds.
     Attribute,
+    /// Only a test run holds it, if the condition before it is one that a runner alone makes true.
+    Guarded,
     /// A token of a macro body that is not ordinary code.
     MacroToken,
 

@@ -49,6 +49,10 @@ pub(super) static TABLE: Table = Table {
              escape_sequence, escape_interpolation",
         ),
         (Inert, "comment, line_continuation"),
+        (
+            Import,
+            "import_statement, import_from_statement, future_import_statement",
+        ),
         (Docstring, "expression_statement"),
         (Block, "module, block"),
         (

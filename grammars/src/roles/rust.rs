@@ -41,6 +41,7 @@ pub(super) static TABLE: Table = Table {
             Inert,
             "line_comment, block_comment, shebang, empty_statement, visibility_modifier",
         ),
+        (Import, "use_declaration"),
         (Attribute, "attribute_item, inner_attribute_item"),
         (MacroToken, "token_tree > _, token_repetition > _"),
         (Block, "block"),

@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "base")]
     staged: bool,
     /// Judge the commits since the merge base of REF and HEAD, under the policy of REF
-    #[arg(long, value_name = "REF")]
+    #[arg(long, value_name = "REF", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     base: Option<String>,
     /// Count the waivers that the range adds, on this maintainer's word
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]

@@ -9,6 +9,7 @@ use sprag_report::plain;
 use sprag_syntax::{Language, Tree};
 
 use crate::output;
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,7 +46,14 @@ pub fn explanation(subject: &str) -> Result<String> {
 }
 
 fn score(path: &str, line: u32) -> Result<String> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
+    // Findings give paths from the root.
+    let from_root = |error| match Workspace::find(".") {
+        Ok(Some(workspace)) => std::fs::read(workspace.root().join(path)),
+        _ => Err(error),
+    };
+    let bytes = std::fs::read(path)
+        .or_else(from_root)
+        .with_context(|| format!("cannot read {path}"))?;
     let language = Language::of_path(path);
     let language =
         language.with_context(|| format!("{path} is in no language that sprag reads"))?;

@@ -14,10 +14,6 @@ use crate::workspace::Workspace;
 pub struct Args {}
 
 pub fn run(_args: Args) -> Result<ExitCode> {
-    // Reports give paths from the root, so `explain` must read them from there.
-    if let Some(workspace) = Workspace::find(".")? {
-        std::env::set_current_dir(workspace.root())?;
-    }
     mcp::serve(|question| output::catching_panics(|| answer(question)))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -13,8 +13,8 @@ use sprag_report::replay::{self, Replayed};
 use crate::output;
 use crate::workspace::{View, Workspace};
 
-/// One thread judges this many commits in a row, so that each one's graph and syntax trees
-/// serve again as the base of the next.
+/// One thread judges at most this many commits in a row, so that each one's graph and syntax
+/// trees serve again as the base of the next.
 const RUN_LENGTH: usize = 25;
 
 #[derive(clap::Args)]
@@ -75,7 +75,7 @@ pub fn replay(
     revision: &str,
     count: usize,
 ) -> Result<Vec<Replayed>> {
-    let mut commits = workspace.repo()?.revisions().history(revision, count)?;
+    let mut commits = workspace.history_to_read(revision, count)?;
     commits.reverse();
     let progress = output::progress("Replaying commits", commits.len());
     let runs = commits.par_chunks(RUN_LENGTH).with_max_len(1);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use sprag_gate::policy::CONFIG_PATH;
-use sprag_gate::waiver::NewWaivers;
+use sprag_gate::waiver::{NewWaivers, WAIVERS_DIR};
 use sprag_gate::{Change, Finding, Policy, Rule, Side, Verdict, findings_under_baseline};
 use sprag_graph::Snapshot;
 use sprag_report::Judgement;
@@ -117,7 +117,7 @@ impl Comparison {
             policy: &policy,
         };
         let verdict = self.verdict(workspace, &change);
-        let notes = [change.notes(), self.notes()].concat();
+        let notes = [change.notes(), self.notes(&changed)].concat();
         self.check_reads()?;
         let verdict = verdict?;
         Ok(Judgement {
@@ -171,15 +171,18 @@ impl Comparison {
         }
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self, changed: &[Arc<str>]) -> Vec<String> {
         let unadopted = "There is no .sprag.toml, so the default limits apply. `sprag init` \
                          sets up the gate.";
         let mut notes = Vec::from_iter((!self.is_adopted()).then(|| unadopted.to_owned()));
-        if let Door::Range {
-            approved_by: Some(name),
-        } = &self.door
+        let is_added = |path: &Arc<str>| path.starts_with(WAIVERS_DIR) && self.new.contains(path);
+        if let Door::Range { approved_by } = &self.door
+            && changed.iter().any(is_added)
         {
-            notes.push(format!("New waivers count on the word of {name}."));
+            notes.push(match approved_by {
+                Some(name) => format!("New waivers count on the word of {name}."),
+                None => "In a range, a new waiver counts only once a maintainer has given their word for it in CI.".to_owned(),
+            });
         }
         notes
     }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -13,6 +14,8 @@ use sprag_syntax::{Facts, Language, Links, Measures, Suite, Tree};
 
 /// The latest trees are kept up to this much source, as rules ask again for the changed files.
 const KEPT_SOURCE_BYTES: usize = 1 << 20;
+/// In a walk through history, a file's new version is asked for again at its next change.
+const KEPT_FOR_HISTORY: usize = 8 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Source {
@@ -31,8 +34,9 @@ impl Source {
 pub struct FactStore {
     cache: Option<Cache>,
     records: Mutex<FxHashMap<Source, Arc<Record>>>,
-    /// Newest first.
+    /// The most recently used first.
     trees: Mutex<VecDeque<(Source, Arc<Tree>)>>,
+    is_for_history: AtomicBool,
 }
 
 #[derive(Default)]
@@ -84,6 +88,10 @@ impl FactStore {
         }
     }
 
+    pub fn keep_trees_for_history(&self) {
+        self.is_for_history.store(true, Ordering::Relaxed);
+    }
+
     pub fn knows(&self, source: Source) -> bool {
         self.records.lock().unwrap().contains_key(&source) || self.stored::<Links>(source).is_some()
     }
@@ -128,20 +136,32 @@ impl FactStore {
         slot.get().cloned()
     }
 
+    fn kept_tree(&self, source: Source) -> Option<Arc<Tree>> {
+        let mut trees = self.trees.lock().unwrap();
+        let at = trees.iter().position(|kept| kept.0 == source)?;
+        let kept = trees.remove(at)?;
+        trees.push_front(kept.clone());
+        Some(kept.1)
+    }
+
     pub fn tree(
         &self,
         source: Source,
         read: impl FnOnce() -> Option<Arc<[u8]>>,
     ) -> Option<Arc<Tree>> {
-        if let Some((_, tree)) = self.trees.lock().unwrap().iter().find(|at| at.0 == source) {
-            return Some(tree.clone());
+        if let Some(tree) = self.kept_tree(source) {
+            return Some(tree);
         }
+        let most = match self.is_for_history.load(Ordering::Relaxed) {
+            true => KEPT_FOR_HISTORY,
+            false => KEPT_SOURCE_BYTES,
+        };
         let tree = Arc::new(Tree::parse(source.language, &read()?));
         let mut trees = self.trees.lock().unwrap();
         let mut bytes = 0;
         trees.retain(|(_, kept)| {
             bytes += kept.text().len();
-            bytes <= KEPT_SOURCE_BYTES
+            bytes <= most
         });
         trees.push_front((source, tree.clone()));
         Some(tree)

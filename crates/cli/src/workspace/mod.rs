@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use sprag_repo::{Files, Repo};
+use sprag_repo::{Commit, Files, Repo};
 
 use self::facts::FactStore;
 pub use self::view::View;
@@ -77,6 +77,12 @@ impl Workspace {
 
     pub fn merge_base(&self, one: &str, other: &str) -> Result<String> {
         self.repo()?.revisions().merge_base(one, other)
+    }
+
+    /// Up to `count` first-parent commits of `revision`, newest first, that are about to be read.
+    pub fn history_to_read(&self, revision: &str, count: usize) -> Result<Vec<Commit>> {
+        self.facts.keep_trees_for_history();
+        self.repo()?.revisions().history(revision, count)
     }
 
     pub fn view(&self, files: Files) -> View {

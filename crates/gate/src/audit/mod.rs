@@ -89,16 +89,18 @@ fn offenders(side: &Side, policy: &Policy, files: &[SurveyedFile]) -> Vec<Offend
 
 impl SurveyedFile {
     fn of(side: &Side, path: &Arc<str>) -> Option<Self> {
+        let is_test = side.graph.is_test_code(path);
+        let is_run = is_test || side.graph.collection(path).is_some();
         Some(Self {
             path: path.clone(),
             language: Language::of_path(path)?,
-            is_test: side.graph.is_test_code(path),
+            is_test,
             measures: side.files.measures(path)?,
             imports: side.graph.imports(path),
             unresolved: side.graph.unresolved(path),
             fan_in: side.graph.fan_in(path),
             fan_out: side.graph.fan_out(path),
-            strength: crate::checks::strength(side, path),
+            strength: crate::checks::strength(side, path).filter(|_| is_run),
         })
     }
 

@@ -32,9 +32,10 @@ pub fn loosenings(change: &Change, kept: &Baseline) -> Result<Vec<Finding>> {
         };
         let entries = with_their_code(change, scale, of_rule(&after));
         let mut allowances: Vec<_> = of_rule(&before);
-        if !unmatched(&entries, &allowances).is_empty() {
+        let is_gone = |record: &Debt| scale.lacks(change.base, record);
+        if !unmatched(&entries, &allowances, is_gone).is_empty() {
             allowances.extend(kept.newly_covered(scale, change.base)?);
-            let added = unmatched(&entries, &allowances).into_iter();
+            let added = unmatched(&entries, &allowances, is_gone).into_iter();
             findings.extend(added.map(|entry| added_entry(scale.rule, entry)));
         }
     }
@@ -60,9 +61,14 @@ fn with_their_code<'s>(change: &Change<'s>, scale: Scale, entries: Vec<Debt<'s>>
     entries.iter().map(identify).collect()
 }
 
-fn unmatched<'a, 's>(entries: &'a [Debt<'s>], allowances: &[Debt<'s>]) -> Vec<&'a Debt<'s>> {
+fn unmatched<'a, 's>(
+    entries: &'a [Debt<'s>],
+    allowances: &[Debt<'s>],
+    is_gone: impl Fn(&Debt) -> bool,
+) -> Vec<&'a Debt<'s>> {
     let mut matcher = Matcher::new(entries, allowances);
     matcher.follow(FROM_RECORD, |_| true);
+    matcher.follow_rewritten(is_gone);
     let standings = entries.iter().zip(matcher.standings);
     let open = standings.filter(|(_, standing)| matches!(standing, Standing::Open(_)));
     open.map(|(entry, _)| entry).collect()

@@ -73,6 +73,7 @@ pub(super) fn settle<'a, 's>(
     let mut matcher = Matcher::new(debts, allowances);
     matcher.free(|debt| scale.frees(side, debt));
     matcher.follow(FROM_RECORD, |_| true);
+    matcher.follow_rewritten(|record| scale.lacks(side, record));
     matcher
 }
 

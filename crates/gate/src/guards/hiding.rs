@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use sprag_graph::Snapshot;
 use sprag_graph::runners::paths::{folder_of, join, name_of, outward};
-use sprag_syntax::Language;
 use sprag_syntax::script::tokens;
+use sprag_syntax::{Language, Measures, Tree};
 
 use crate::policy::Globs;
 use crate::{Change, Finding, Rule};
@@ -33,6 +33,7 @@ pub fn compare(change: &Change) -> Vec<Finding> {
         findings.extend(gated.iter().filter_map(|path| newly_ignored(change, path)));
     }
     findings.extend(named(".gitattributes").filter_map(|path| stored_unreadably(change, path)));
+    findings.extend(gated.iter().flat_map(|path| disguised_rust(change, path)));
     findings
 }
 
@@ -109,6 +110,37 @@ fn newly_ignored(change: &Change, path: &str) -> Option<Finding> {
         message,
         "Track the file again, and take it out of .gitignore.",
     ))
+}
+
+/// The files with functions that `path` newly brings in by `include!` or `#[path]`, and whose
+/// names keep them from being measured.
+fn disguised_rust(change: &Change, path: &str) -> Vec<Finding> {
+    let brought_in = |files: &dyn Snapshot| {
+        let links = files
+            .links(path)
+            .filter(|_| Language::of_path(path) == Some(Language::Rust));
+        let links = links.unwrap_or_default();
+        let includes = links.imports.iter().map(|import| &import.written);
+        let modules = links.modules.iter().flat_map(|module| &module.paths);
+        let written = includes.filter(|it| it.starts_with('.')).chain(modules);
+        let others = written.filter(|it| Language::of_path(it).is_none());
+        Vec::from_iter(others.map(|it| join(folder_of(path), it)))
+    };
+    let has_functions = |file: &str| {
+        let text = change.new.files.opening(file).unwrap_or_default();
+        let measures = Measures::of(&Tree::parse(Language::Rust, text.as_bytes()));
+        measures.functions.iter().any(|it| it.complexity > 1)
+    };
+    let known = brought_in(change.base.files);
+    let mut files = brought_in(change.new.files);
+    files.retain(|it| !known.contains(it) && !change.policy.excludes(it) && has_functions(it));
+    let message =
+        format!("{path} compiles this as Rust, but under its name the gate does not read it");
+    let fix = "Give the file the extension `.rs`.";
+    files
+        .iter()
+        .map(|file| finding(file, message.clone(), fix))
+        .collect()
 }
 
 fn mentions(files: &dyn Snapshot, importer: &str, path: &str) -> bool {

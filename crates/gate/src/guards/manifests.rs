@@ -7,7 +7,7 @@ use sprag_grammars::tools::{
 };
 use sprag_graph::Snapshot;
 use sprag_graph::runners::document::{self, entries, items, select, texts};
-use sprag_graph::runners::paths::{Paths, folder_of, join, name_of, outward};
+use sprag_graph::runners::paths::{Paths, folder_of, join, name_of, outward, prefix};
 
 pub struct Manifest<'s> {
     files: &'s dyn Snapshot,
@@ -80,6 +80,21 @@ impl<'s> Manifest<'s> {
             outside.collect::<Vec<_>>()
         };
         lists.flat_map(declared).collect()
+    }
+
+    /// Whether a package manager would link `name` to a package of the repository.
+    pub fn is_member(&self, name: &str) -> bool {
+        let read = |path: &str| document::read(self.files, path).unwrap_or_default();
+        let is_root = |folder: &str| {
+            let mut lists = self.ecosystem.members.iter();
+            lists.any(|(file, key)| !select(&read(&join(folder, file)), key).is_empty())
+        };
+        let root =
+            outward(folder_of(self.path)).find(|it| self.is_of(&NODE_PACKAGES) && is_root(it));
+        let mut paths = root
+            .into_iter()
+            .flat_map(|root| self.files.under(&prefix(root)));
+        paths.any(|path| name_of(path) == self.ecosystem.manifest && read(path)["name"] == name)
     }
 
     /// The name in the registry and as written, unless the package lies in the repository.

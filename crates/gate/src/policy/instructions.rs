@@ -150,8 +150,16 @@ impl Policy {
 impl Pattern {
     /// The pattern, or the rule as JSON.
     pub fn code(&self) -> String {
-        let rule = self.rule.as_ref().map(ToString::to_string);
-        self.pattern.clone().or(rule).unwrap_or_default()
+        let rule = self.rule.as_ref();
+        let sole = rule.filter(|rule| rule.as_object().is_some_and(|keys| keys.len() == 1));
+        let pattern = self
+            .pattern
+            .as_deref()
+            .or_else(|| sole?["pattern"].as_str());
+        let pattern = pattern.map(|text| text.trim().to_owned());
+        pattern
+            .or(rule.map(ToString::to_string))
+            .unwrap_or_default()
     }
 }
 

@@ -49,6 +49,12 @@ impl Policy {
                 layer.from.is_empty() || layer.forbid.is_empty() && layer.packages.is_empty();
             idle.then(|| "a layer needs paths in `from`, and `forbid` or `packages`".to_owned())
         });
+        let overrides = faults(&["override"], &self.overrides, |other| {
+            other
+                .paths
+                .is_empty()
+                .then(|| "an override needs `paths`".to_owned())
+        });
         let pairs = faults(&["also_update"], &self.also_update, |pair| {
             let idle = pair.when.is_empty() || pair.require.is_empty();
             idle.then(|| "`also_update` needs paths in both `when` and `require`".to_owned())
@@ -69,7 +75,7 @@ impl Policy {
         let scopes = faults(&["tests", "scope"], &self.tests.scopes, |scope| {
             blank(&scope.command)
         });
-        [layers, pairs, patterns, command, scopes]
+        [layers, overrides, pairs, patterns, command, scopes]
             .into_iter()
             .flatten()
     }

@@ -98,8 +98,7 @@ impl Pattern {
 
     /// Whether it finds whatever `other` does in a file that both apply to.
     pub(crate) fn finds_all_of(&self, other: &Self) -> bool {
-        self.pattern.as_deref().map(str::trim) == other.pattern.as_deref().map(str::trim)
-            && self.rule == other.rule
+        self.code() == other.code()
             && self
                 .language
                 .is_none_or(|language| other.language == Some(language))

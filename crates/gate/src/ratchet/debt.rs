@@ -96,7 +96,12 @@ impl<'s> Debt<'s> {
         if self.item.limit == 0 && self.item.place.name.is_empty() && self.own.span.is_none() {
             return self.own.file_descent(&earlier.own);
         }
-        let same_name = self.short_name() == earlier.short_name();
+        // Methods of two types share a name by chance, and a signature by convention.
+        let are_methods = [self, earlier]
+            .iter()
+            .all(|it| it.item.place.name != it.short_name());
+        let same_name = self.short_name() == earlier.short_name()
+            && (!are_methods || self.item.place.name == earlier.item.place.name);
         self.own.print().share_in(earlier.own.print()) + NAME_BONUS * f32::from(same_name)
     }
 }

@@ -12,6 +12,7 @@ use super::lookalikes::Lookalikes;
 pub const FROM_ANCESTOR: f32 = 0.5;
 /// Lower, since a record is a sample and many edits may have passed since it was taken.
 pub const FROM_RECORD: f32 = 0.3;
+const NEARLY_ALL: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Standing {
@@ -84,6 +85,23 @@ impl<'a, 's> Matcher<'a, 's> {
         }
     }
 
+    /// Edits since a record was taken may have left none of its code. So one whose item `is_gone`
+    /// passes to an item that kept the name or the file.
+    pub fn follow_rewritten(&mut self, is_gone: impl Fn(&Debt) -> bool) {
+        if self.open().is_empty() {
+            return;
+        }
+        let untouched = self.unspent().into_iter().filter(|&at| !self.is_used(at));
+        let staying: Vec<_> = untouched
+            .filter(|&at| !is_gone(&self.allowances[at]))
+            .collect();
+        staying.iter().for_each(|&at| self.spent[at] = u32::MAX);
+        let is_sized = |debt: &Debt| debt.item.limit > 0;
+        self.pair_by(|debt| is_sized(debt).then(|| debt.short_name()));
+        self.pair_by(|debt| is_sized(debt).then_some(&debt.item.place.path));
+        staying.iter().for_each(|&at| self.spent[at] = 0);
+    }
+
     /// Whether an allowance covers anything.
     pub fn is_used(&self, allowance: usize) -> bool {
         self.spent[allowance] > 0
@@ -98,8 +116,21 @@ impl<'a, 's> Matcher<'a, 's> {
             let key = (own, far, &debt.item.kind, debt.item.value);
             (!own.hashes().is_empty() && far.is_none()).then_some(key)
         });
+        let mut code_first = self.clone();
+        self.pair_by_name_and_code(least_share);
+        // Where names changed hands, they mislead.
+        if !self.open().is_empty() {
+            code_first.pair_similar(NEARLY_ALL);
+            code_first.pair_by_name_and_code(least_share);
+            if code_first.open().is_empty() {
+                *self = code_first;
+            }
+        }
+    }
+
+    fn pair_by_name_and_code(&mut self, least_share: f32) {
         self.pair_by(|debt| Some(debt.item.key()));
-        for share in [0.9, 0.7, least_share] {
+        for share in [NEARLY_ALL, 0.7, least_share] {
             self.pair_similar(share);
         }
     }

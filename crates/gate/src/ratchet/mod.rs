@@ -5,6 +5,7 @@ mod item;
 mod lookalikes;
 mod matching;
 mod regressions;
+mod relocation;
 mod scale;
 
 pub(crate) use debt::{Debt, Key, take_fingerprints};

@@ -6,6 +6,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 use sprag_graph::Snapshot;
 
+use super::relocation::grown_under_laxer_limits;
 use super::{Breach, Debt, FROM_ANCESTOR, FROM_RECORD, Item, Matcher, Scale, Standing};
 use crate::baseline::Baseline;
 use crate::waiver::Waiver;
@@ -59,7 +60,8 @@ impl<'a> Weighing<'a> {
         paths.extend_from_slice(promoted);
         paths.sort();
         paths.dedup();
-        let debts = scale.debts(change.new, &paths);
+        let mut debts = scale.debts(change.new, &paths);
+        debts.extend(grown_under_laxer_limits(change, scale, &paths));
         if debts.is_empty() {
             return None;
         }

@@ -54,6 +54,12 @@ impl<'p> Scale<'p> {
         self.measure.frees_tests() && side.graph.is_test_code(&debt.item.place.path)
     }
 
+    /// Whether `side` has no such item, within its limit or not.
+    pub fn lacks(&self, side: &Side, debt: &Debt) -> bool {
+        let items = self.items(side, std::slice::from_ref(&debt.item.place.path));
+        items.iter().all(|item| item.key() != debt.item.key())
+    }
+
     /// How far a recorded item at `path` may pass its record.
     pub fn headroom(&self, path: &str) -> u32 {
         match self.rule {

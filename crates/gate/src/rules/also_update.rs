@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sprag_grammars::tools::comments_of;
 use sprag_graph::Snapshot;
-use sprag_syntax::script::{text_tokens, tokens};
+use sprag_syntax::script::{digest, text_tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Definition, Method};
@@ -78,16 +78,12 @@ impl Edits {
 
 /// `None` for a file that is missing or says nothing.
 fn substance(files: &dyn Snapshot, path: &str) -> Option<u64> {
-    let bytes = files.read(path)?;
-    let text = sprag_syntax::decode(&bytes);
-    let joined = match files.tree(path) {
-        // Formatters add and drop these marks.
-        Some(tree) => tokens(tree.root())
-            .filter(|it| ![",", ";"].contains(it))
-            .collect::<Vec<_>>()
-            .join(" "),
-        None if text.contains('\0') => return Some(xxh3_64(&bytes)),
-        None => text_tokens(&text, comments_of(path)).join(" "),
-    };
+    if let Some(tree) = files.tree(path) {
+        return digest(tree.root());
+    }
+    if files.opening(path)?.contains('\0') {
+        return files.id(path).map(|id| id as u64);
+    }
+    let joined = text_tokens(&files.text(path)?, comments_of(path)).join(" ");
     (!joined.is_empty()).then(|| xxh3_64(joined.replace('\r', "").as_bytes()))
 }

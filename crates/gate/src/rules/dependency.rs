@@ -42,6 +42,7 @@ fn compare(change: &Change) -> Vec<Finding> {
         };
         let mut added = manifest.declared();
         added.retain(|it| !was(it, true) && !was(it, it.must_be_locked));
+        added.retain(|it| !manifest.is_member(&it.name));
         added.sort_by(|a, b| a.name.cmp(&b.name));
         added.dedup_by(|a, b| a.name == b.name);
         judge(change, &manifest, &added)

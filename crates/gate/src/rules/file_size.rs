@@ -15,7 +15,7 @@ pub static RULE: Definition = Definition {
     explanation: "\
 Length is counted in logical lines: one for each statement, declaration, member, arm or JSX \
 element, and more for a long one in proportion to its names and literals. Comments, docstrings, \
-layout and test code count nothing.
+imports, layout and test code count nothing.
 
 A file that is over the limit may not grow. Put new code in a new file, or move a group of \
 functions that belong together out of the old one.",
@@ -49,15 +49,15 @@ impl Measure for FileSize {
         finding.fix = fix(&groups, growth);
         let spot = |group: &Group| Spot {
             line: group.line,
-            label: format!("+{} in `{}`", group.lines, group.names[0]),
+            label: format!("`{}` could move out: {} lines", group.names[0], group.lines),
         };
         finding.spots = groups.iter().map(spot).collect();
     }
 }
 
-/// The largest groups, until they make room for the excess and for importing them.
+/// The largest groups, until they make room for the excess.
 fn enough(groups: Vec<Group>, growth: Growth) -> Vec<Group> {
-    let mut left = growth.after + 1;
+    let mut left = growth.after;
     let needed = |group: &Group| {
         let needed = left > growth.allowed;
         left = left.saturating_sub(group.lines);
@@ -75,7 +75,7 @@ fn fix(groups: &[Group], growth: Growth) -> String {
     if groups.is_empty() {
         return format!("{goal}.");
     }
-    let left = growth.after + 1 - groups.iter().map(|group| group.lines).sum::<u32>();
+    let left = growth.after - groups.iter().map(|group| group.lines).sum::<u32>();
     let groups: Vec<_> = groups.iter().map(describe).collect();
     format!(
         "{goal}: {}. That leaves about {left} here.",

@@ -54,12 +54,16 @@ fn config(change: &Change) -> Vec<Finding> {
             new.digest()
         )),
     };
+    let fix = match Policy::load(change.base.files) {
+        Ok(_) => format!("Restore this in {CONFIG_PATH}, and change the code to meet the rule."),
+        Err(_) => "Keep the repair. A person must confirm that it loosens nothing.".to_owned(),
+    };
     let finding = |Loosening { key, message }| {
         let finding = Finding::new(Rule::Policy, CONFIG_PATH, &key, &message);
         Finding {
             line: line_of(change, CONFIG_PATH, [key.as_str()]),
             message,
-            fix: format!("Restore this in {CONFIG_PATH}, and change the code to meet the rule."),
+            fix: fix.clone(),
             ..finding
         }
     };

@@ -172,8 +172,11 @@ pub trait Resolver: Send + Sync {
         } = self.files();
         // Some other command than the usual one may run these.
         let has_tests = || snapshot.suite(path).is_some_and(|suite| suite.tests > 0);
-        let is_test = runners.is_named_as_test(path) && (runners.collects(path) || has_tests());
-        if is_test || runners.loads(path) || Runners::configured_by(path).is_some() {
+        // A folder named `test` may as well hold a page or a tool.
+        let is_collected = || runners.collects(path) && paths::is_named_for_tests(path);
+        let is_test = runners.is_named_as_test(path) && (is_collected() || has_tests());
+        let is_loaded = || runners.loads(path) || paths::is_loaded_by_runners(path);
+        if is_test || is_loaded() || Runners::configured_by(path).is_some() {
             return Role::Test;
         }
         Role::by_place(path)

@@ -59,6 +59,9 @@ fn overview(audit: &Audit) -> String {
         .iter()
         .map(|(rule, count)| format!("{count} {rule}"));
     let debt = match Vec::from_iter(debt).join(", ") {
+        _ if audit.survey.files.is_empty() => {
+            "No file is in a language that sprag reads.".to_owned()
+        }
         none if none.is_empty() => "Nothing is over its limit.".to_owned(),
         debt => format!("Over their limits: {debt}."),
     };

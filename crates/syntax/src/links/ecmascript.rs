@@ -165,7 +165,7 @@ fn loaded(call: Node, made: &[String]) -> Option<Import> {
         .parent()
         .filter(|parent| parent.kind() == "await_expression");
     let waits = awaited.is_some() || !call.text().starts_with("import(");
-    let when = if waits && !call.ancestors().any(runs_later) {
+    let when = if waits && ![call].into_iter().chain(call.ancestors()).any(runs_later) {
         When::Load
     } else {
         When::Deferred
@@ -182,8 +182,14 @@ fn is_cast(node: Node) -> bool {
     matches!(node.kind(), "as_expression" | "satisfies_expression")
 }
 
-/// A function that is not called where it stands.
+/// A function that is not called where it stands, or what a field gets in each new instance.
 fn runs_later(node: Node) -> bool {
+    if node.is(Role::Initializer) {
+        return node
+            .parent()
+            .is_some_and(|field| field.child_of_kind("static").is_none())
+            || node.is(Role::Function);
+    }
     let bracketed = node.parent().filter(|parent| parent.is(Role::Parentheses));
     node.is(Role::Function)
         && node.kind() != "class_static_block"

@@ -18,7 +18,7 @@ pub(super) fn containing<'t>(tree: &'t Tree, word: &'t str) -> impl Iterator<Ite
 }
 
 fn last_starting_by(tree: &Tree, byte: u32) -> Node<'_> {
-    let (mut low, mut high) = (0, tree.root().after());
+    let (mut low, mut high) = (0, tree.root().indices().end);
     while high - low > 1 {
         let middle = low.midpoint(high);
         if tree.node(middle).span().start <= byte {
@@ -34,10 +34,14 @@ fn last_starting_by(tree: &Tree, byte: u32) -> Node<'_> {
 pub(super) fn onward(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let (tree, mut index) = (node.tree(), node.index());
     from_fn(move || {
-        while index < tree.root().after() {
+        while index < tree.root().indices().end {
             let node = tree.node(index);
             let is_whole = node.is_leaf() || node.is_comment() || is_string(node);
-            index = if is_whole { node.after() } else { index + 1 };
+            index = if is_whole {
+                node.indices().end
+            } else {
+                index + 1
+            };
             if is_whole && !node.is_comment() && !node.span().is_empty() {
                 return Some(node);
             }
@@ -47,7 +51,7 @@ pub(super) fn onward(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 pub(super) fn within(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    onward(node).take_while(move |token| node.contains(*token))
+    onward(node).take_while(move |token| token.index() < node.indices().end)
 }
 
 /// The text of `node` with no white space between its tokens.

@@ -1,5 +1,6 @@
-//! Rust attributes that keep code out of every build but a test's.
+//! The attributes and conditions that keep code out of every build but a test's.
 
+use sprag_grammars::imports::SCRIPT_TEST_CONDITION;
 use sprag_grammars::roles::Role;
 
 use crate::Node;
@@ -14,6 +15,11 @@ pub(super) fn reserved_for_tests(attribute: Node<'_>) -> Option<Node<'_>> {
     }
     let mut later = attribute.later_siblings();
     later.find(|node| !node.is_comment() && !node.is(Role::Attribute))
+}
+
+pub(super) fn is_behind_test_condition(branch: Node) -> bool {
+    let condition = branch.parent().and_then(|it| it.child("condition"));
+    condition.is_some_and(|it| it.text() == SCRIPT_TEST_CONDITION)
 }
 
 pub(crate) fn is_test_only(attribute: Node) -> bool {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sprag_grammars::roles::Role;
+use sprag_grammars::strictness::SILENCERS_WITH_CHECKS;
 
 use super::outline::Mark;
 use super::{Outline, naming};
@@ -12,13 +13,15 @@ const CONTEXT_NODES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Silencer {
-    /// Such as `@ts-ignore`, `any` or `allow(dead_code)`.
+    /// Such as `@ts-ignore`, `any` or `allow`.
     pub what: String,
+    /// The one check that it silences, or empty for all.
+    pub check: String,
     pub line: u32,
     /// The function around it; empty outside any.
     pub function: String,
-    /// A hash of the first words of the code that it stands on.
-    pub context: u32,
+    /// Hashes of the first word of the code that it stands on, and of the next few.
+    pub context: [u32; 2],
 }
 
 pub(super) fn all(outline: &Outline) -> Vec<Silencer> {
@@ -28,8 +31,9 @@ pub(super) fn all(outline: &Outline) -> Vec<Silencer> {
         .iter()
         .filter(|it| it.node.is(Role::Directive))
     {
-        let silencer = |what| Silencer {
+        let silencer = |(what, check)| Silencer {
             what,
+            check,
             line: node.line(),
             function: if unit > 0 {
                 outline.units[unit].function.name.clone()
@@ -43,23 +47,69 @@ pub(super) fn all(outline: &Outline) -> Vec<Silencer> {
     found
 }
 
-fn directives(node: Node) -> Vec<String> {
+/// Each with the check that it names.
+fn directives(node: Node) -> Vec<(String, String)> {
     let known = node.tree().language().roles().silencers;
     if node.is(Role::Attribute) {
         let words = node.subtree().filter(|word| known.contains(&word.text()));
-        return words.flat_map(lints).collect();
+        let reach = if node.text().starts_with("#!") {
+            "#!"
+        } else {
+            ""
+        };
+        let named = |level: Node| {
+            let what = format!("{reach}{}", level.text());
+            lints(level)
+                .into_iter()
+                .map(move |lint| (what.clone(), lint))
+        };
+        return words.flat_map(named).collect();
+    }
+    if !node.is_comment() {
+        let is_known = known.contains(&node.text());
+        return Vec::from_iter(is_known.then(|| (node.text().to_owned(), String::new())));
     }
     // A bare word, such as `any`, silences as code but not as the start of a comment.
-    let is_word = |what: &str| what == "any";
-    let holds = |what: &&&str| match node.is_comment() {
-        true => !is_word(what) && remarks(node.text()).any(|it| starts_with(it, what)),
-        false => node.text() == **what,
+    let in_comments = known.iter().filter(|what| **what != "any");
+    let given = |remark| {
+        in_comments
+            .clone()
+            .find_map(|what| Some((what, after(remark, what)?)))
     };
-    known
-        .iter()
-        .filter(holds)
-        .map(|&what| what.to_owned())
+    let named = |(what, rest): (&&str, &str)| {
+        let rest = if SILENCERS_WITH_CHECKS.iter().any(|it| what.contains(it)) {
+            rest
+        } else {
+            ""
+        };
+        let what = what.to_string();
+        checks(rest)
+            .into_iter()
+            .map(move |check| (what.clone(), check))
+    };
+    remarks(node.text())
+        .filter_map(given)
+        .flat_map(named)
         .collect()
+}
+
+/// The list at the start of `rest`, as in `: F401, E501`, `[misc]` or `no-console -- why`.
+fn checks(rest: &str) -> Vec<String> {
+    let is_in_name = |c: char| c.is_alphanumeric() || "-_/@".contains(c);
+    let mut checks = Vec::new();
+    for item in rest.trim_start_matches([':', '[', '=', ' ']).split(',') {
+        let item = item.trim();
+        let name = item.split(|c| !is_in_name(c)).next().unwrap_or_default();
+        // With no mark before it, a word that more words follow is prose.
+        let later = item[name.len()..].trim_start();
+        let is_check = !rest.starts_with(' ') || !later.starts_with(char::is_alphabetic);
+        checks.extend((is_check && name.contains(char::is_alphabetic)).then(|| name.to_owned()));
+        if name != item {
+            break;
+        }
+    }
+    checks.extend(checks.is_empty().then(String::new));
+    checks
 }
 
 /// `# type: ignore # noqa` is two remarks.
@@ -70,13 +120,12 @@ fn remarks(comment: &str) -> impl Iterator<Item = &str> {
     [body].into_iter().chain(later.into_iter().flatten())
 }
 
-fn starts_with(remark: &str, directive: &str) -> bool {
-    let mut letters = remark.bytes().filter(|byte| *byte != b' ');
-    let mut wanted = directive.bytes().filter(|byte| *byte != b' ');
-    wanted.all(|byte| {
-        letters
-            .next()
-            .is_some_and(|it| it.eq_ignore_ascii_case(&byte))
+/// What follows `directive`, if `remark` starts with it, whatever its case and spaces.
+fn after<'r>(remark: &'r str, directive: &str) -> Option<&'r str> {
+    let mut wanted = directive.chars().filter(|c| *c != ' ');
+    wanted.try_fold(remark, |rest, letter| {
+        let rest = rest.trim_start_matches(' ');
+        rest.strip_prefix(|it: char| it.eq_ignore_ascii_case(&letter))
     })
 }
 
@@ -93,12 +142,10 @@ fn lints(level: Node) -> Vec<String> {
         .next()
         .unwrap_or_default();
     let lints = named.split(',').filter(|lint| !lint.is_empty());
-    lints
-        .map(|lint| format!("{}({lint})", level.text()))
-        .collect()
+    lints.map(String::from).collect()
 }
 
-fn context(silencer: Node) -> u32 {
+fn context(silencer: Node) -> [u32; 2] {
     let is_code = |node: &Node| !node.is(Role::Inert) && !node.is(Role::Attribute);
     let trails = silencer
         .previous_sibling()
@@ -111,10 +158,7 @@ fn context(silencer: Node) -> u32 {
     let words = nodes.filter(|node| {
         node.is_leaf() && node.is_named() && !node.is(Role::Filler) && is_code(node)
     });
-    naming::hash(
-        &words
-            .take(CONTEXT_WORDS)
-            .map(Node::text)
-            .collect::<String>(),
-    )
+    let mut words = words.take(CONTEXT_WORDS).map(Node::text);
+    let first = naming::hash(words.next().unwrap_or_default());
+    [first, naming::hash(&words.collect::<String>())]
 }

@@ -209,9 +209,9 @@ fn layout_changes_no_size() {
         ),
         (
             Rust,
-            2,
-            "use a::{b}; #[derive(A, B)] struct S;",
-            "use a::b; #[derive(A)] #[derive(B)] struct S;",
+            1,
+            "use a::{b, c}; #[derive(A, B)] struct S;",
+            "use a::b; use a::c; #[derive(A)] #[derive(B)] struct S;",
         ),
         (
             Python,
@@ -312,24 +312,38 @@ fn silencers_are_directives_and_not_talk_of_them() {
         (
             Python,
             "a = 1  #type:ignore[x] # NOQA\n# avoid noqa here\nb = '# noqa'",
-            "type: ignore, noqa",
+            "type: ignore/x, noqa/",
         ),
         (
             TypeScript,
             "// any value\n/* eslint-disable-next-line */ let a: any[] = b as any, any = 1",
-            "eslint-disable, any, any",
+            "eslint-disable-next-line/, any/, any/",
         ),
         (
             Rust,
             "#![allow(a::b, c, reason = \"d, e\")] #[cfg_attr(unix, expect(f))] fn allow() {}",
-            "allow(a::b), allow(c), expect(f)",
+            "#!allow/a::b, #!allow/c, expect/f",
         ),
-        (Go, "func f() {} //nolint:errcheck\n", "nolint"),
+        (Go, "func f() {} //nolint:errcheck\n", "nolint/errcheck"),
+        (
+            Python,
+            "a = 1  # noqa: F401, E501 for now\nb = 2  # noqa since it is old",
+            "noqa/F401, noqa/E501, noqa/",
+        ),
+        (
+            JavaScript,
+            "f() // eslint-disable-line no-console, eqeqeq -- why",
+            "eslint-disable-line/no-console, eslint-disable-line/eqeqeq",
+        ),
+        (TypeScript, "// @ts-ignore: wrong types\nf()", "@ts-ignore/"),
     ];
     for (language, source, expected) in cases {
         let found = measure(language, source).silencers.into_iter();
         assert_eq!(
-            found.map(|it| it.what).collect::<Vec<_>>().join(", "),
+            found
+                .map(|it| format!("{}/{}", it.what, it.check))
+                .collect::<Vec<_>>()
+                .join(", "),
             expected
         );
     }

@@ -87,7 +87,7 @@ impl<'t> Gathered<'t> {
         for note in &outline.notes {
             let roles = Roles::at(note.node);
             if roles.overlaps(HOLDERS) || roles.has(Role::Alias) {
-                holders_end = holders_end.max(note.node.after());
+                holders_end = holders_end.max(note.node.indices().end);
                 gathered.add_part(outline, note);
             } else if note.node.index() < holders_end {
                 gathered.add_members(note.node, roles);
@@ -141,7 +141,9 @@ impl<'t> Gathered<'t> {
         let language = target.tree().language();
         if target.kind() == "identifier" && language == Language::Python {
             let class = declaring_type(target).filter(|&class| !is_enumeration(class));
-            self.add(class, Some(target));
+            for name in slots(target).unwrap_or_else(|| vec![target]) {
+                self.add(class, Some(name));
+            }
         } else if matches!(language, Language::Python | Language::JavaScript) {
             // Elsewhere a field must be declared, so one that is only set is inherited.
             let field = own_member(target, language.roles().receivers);
@@ -176,6 +178,13 @@ fn heading(node: Node) -> Option<(Option<String>, Origin)> {
         ),
         false => (Some(path.clone()), Origin::Extends(path)),
     })
+}
+
+/// The names that an assignment to Python's `__slots__` declares.
+fn slots(target: Node<'_>) -> Option<Vec<Node<'_>>> {
+    let assignment = target.parent().filter(|_| target.text() == "__slots__")?;
+    let names = assignment.child("right")?.subtree();
+    Some(names.filter(|it| it.kind() == "string_content").collect())
 }
 
 fn is_unnamed(field_type: Node) -> bool {

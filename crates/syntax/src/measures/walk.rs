@@ -25,7 +25,14 @@ const NOTED: Roles = Roles::of(&[
     Role::Directive,
 ]);
 const SKIPPABLE: Roles = Roles::of(&[Role::Inert, Role::Attribute, Role::Docstring]);
-const REGIONS: Roles = Roles::of(&[Role::Muted, Role::Outside, Role::Arms, Role::MacroToken]);
+const REGIONS: Roles = Roles::of(&[
+    Role::Muted,
+    Role::Outside,
+    Role::Arms,
+    Role::MacroToken,
+    Role::Guarded,
+    Role::Import,
+]);
 
 /// What holds for the nodes before the index `end`.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +43,7 @@ struct Region {
     line: usize,
     muted: bool,
     damaged: bool,
+    weightless: bool,
     test_only: bool,
 }
 
@@ -67,7 +75,7 @@ pub(super) fn walk(tree: &Tree) -> Outline<'_> {
     walker.here.end = u32::MAX;
     walker.open_unit(root, root, UnitKind::Body, naming::TOP_LEVEL.to_owned());
     let mut index = 0;
-    while index < root.after() {
+    while index < root.indices().end {
         index = walker.visit(tree.node(index));
         walker.leave_regions(index);
     }
@@ -82,7 +90,7 @@ impl<'t> Walker<'t> {
             self.note(node);
         }
         if roles.overlaps(SKIPPABLE) && self.skips(node, roles) {
-            return node.after();
+            return node.indices().end;
         }
         if roles.overlaps(UNITS) {
             self.visit_unit(node, roles);
@@ -165,6 +173,10 @@ impl<'t> Walker<'t> {
             self.visit_macro_token(node);
         } else if roles.has(Role::Arms) {
             self.enter_arms(node);
+        } else if roles.has(Role::Guarded) {
+            self.enter(node).test_only |= cfg::is_behind_test_condition(node);
+        } else if roles.has(Role::Import) {
+            self.enter(node).weightless = true;
         } else if roles.has(Role::Muted) {
             self.enter(node).muted = true;
         } else {
@@ -218,6 +230,9 @@ impl<'t> Walker<'t> {
     }
 
     fn count_size(&mut self, node: Node<'t>, roles: Roles) {
+        if self.here.weightless {
+            return;
+        }
         if size::starts_line(node, roles) {
             self.enter(node).line = self.words.len();
             self.words.push(0);
@@ -240,13 +255,13 @@ impl<'t> Walker<'t> {
     /// Starts a region that lasts to the end of `last`.
     fn enter(&mut self, last: Node) -> &mut Region {
         self.around.push((self.here, None));
-        self.here.end = last.after().min(self.here.end);
+        self.here.end = last.indices().end.min(self.here.end);
         &mut self.here
     }
 
     fn enter_arms(&mut self, arms: Node<'t>) {
         self.around.push((self.here, Some(arms)));
-        self.here.end = arms.after().min(self.here.end);
+        self.here.end = arms.indices().end.min(self.here.end);
     }
 
     fn leave_regions(&mut self, index: u32) {
@@ -256,7 +271,7 @@ impl<'t> Walker<'t> {
             self.here = outer;
             if let Some(arms) = arms {
                 let last = self.outline.decisions.last();
-                let branches = last.is_some_and(|mark| arms.contains(mark.node));
+                let branches = last.is_some_and(|mark| arms.indices().contains(&mark.node.index()));
                 for (node, label) in cases::arm_decisions(arms, branches) {
                     self.decide(node, label);
                 }

@@ -139,8 +139,9 @@ impl<'t> From<Node<'t>> for View<'t> {
 
 impl View<'_> {
     fn is_macro_bracket(self) -> bool {
-        let at_an_end =
-            |body: Node| body.index() + 1 == self.node.index() || body.after() == self.node.after();
+        let at_an_end = |body: Node| {
+            body.index() + 1 == self.node.index() || body.indices().end == self.node.indices().end
+        };
         self.node
             .parent()
             .is_some_and(|body| body.is(Role::MacroBody) && at_an_end(body))

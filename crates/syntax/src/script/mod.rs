@@ -10,5 +10,5 @@ mod words;
 pub use data::{exported, is_opaque};
 pub use python::{Conftest, Statement, nox_commands};
 pub use shell::{Command, Shell};
-pub use substance::{text_tokens, tokens};
+pub use substance::{digest, text_tokens, tokens};
 pub use words::{Variables, expand, split};

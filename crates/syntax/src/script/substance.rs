@@ -1,6 +1,7 @@
 //! What is left of a file without its comments and layout.
 
 use sprag_grammars::tools::Comments;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::Node;
 
@@ -17,6 +18,30 @@ pub fn tokens<'t>(node: Node<'t>) -> impl Iterator<Item = &'t str> {
             }
         })
         .filter(|token| !token.trim().is_empty())
+}
+
+/// Equal for code that differs only in comments, layout and brackets that change nothing.
+/// `None` if there is no code.
+pub fn digest(root: Node) -> Option<u64> {
+    let is_optional = |token: &&str| ["(", ")", "{", "}", ",", ";"].contains(token);
+    let words = tokens(root).filter(|token| !is_optional(token));
+    let words = words.map(|word| xxh3_64(word.as_bytes()));
+    // With the brackets gone, this keeps `(a + b) * c` apart from `a + b * c`.
+    let parts = |node: Node| node.named_children().filter(|it| !is_remark(*it)).count() as u64;
+    let shape = root
+        .walk(|node| !is_remark(node))
+        .filter(|node| !is_remark(*node));
+    let shape = shape
+        .map(|node| (node, parts(node)))
+        .filter(|(_, parts)| *parts > 1);
+    let shape = shape.map(|(node, parts)| xxh3_64_with_seed(operator(node).as_bytes(), parts));
+    words
+        .chain(shape)
+        .reduce(|hash, next| xxh3_64_with_seed(&next.to_le_bytes(), hash))
+}
+
+fn operator(node: Node<'_>) -> &str {
+    node.child("operator").map_or(node.kind(), Node::text)
 }
 
 fn is_remark(node: Node) -> bool {

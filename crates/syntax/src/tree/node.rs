@@ -31,7 +31,7 @@ impl Tree {
     /// The outermost nodes among these positions.
     fn siblings(&self, positions: Range<u32>) -> impl Iterator<Item = Node<'_>> + Clone {
         let at = move |index| (index < positions.end).then(|| self.node(index));
-        successors(at(positions.start), move |node| at(node.after()))
+        successors(at(positions.start), move |node| at(node.slot().after))
     }
 }
 
@@ -89,9 +89,9 @@ impl<'t> Node<'t> {
         Roles::at(self).has(role)
     }
 
-    /// The index just past its last descendant.
-    pub fn after(self) -> u32 {
-        self.slot().after
+    /// Its position and those of all its descendants.
+    pub fn indices(self) -> Range<u32> {
+        self.index..self.slot().after
     }
 
     pub fn is_leaf(self) -> bool {
@@ -128,8 +128,8 @@ impl<'t> Node<'t> {
 
     /// Tokens and comments too.
     pub fn later_siblings(self) -> impl Iterator<Item = Self> + Clone {
-        let end = self.parent().map_or(0, Self::after);
-        self.tree.siblings(self.after()..end)
+        let end = self.parent().map_or(0, |parent| parent.slot().after);
+        self.tree.siblings(self.slot().after..end)
     }
 
     pub fn previous_sibling(self) -> Option<Self> {
@@ -142,7 +142,7 @@ impl<'t> Node<'t> {
 
     /// Tokens and comments too.
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
-        self.tree.siblings(self.index + 1..self.after())
+        self.tree.siblings(self.index + 1..self.slot().after)
     }
 
     /// Without comments.
@@ -161,7 +161,7 @@ impl<'t> Node<'t> {
 
     /// This node, then all below it, in source order.
     pub fn subtree(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
-        (self.index..self.slot().after).map(move |index| self.tree.node(index))
+        self.indices().map(move |index| self.tree.node(index))
     }
 
     /// As [`Self::subtree`], but goes below a node only if `enter` agrees.
@@ -175,10 +175,6 @@ impl<'t> Node<'t> {
             (next < self.slot().after).then(|| self.tree.node(next))
         })
     }
-
-    pub fn contains(self, other: Self) -> bool {
-        (self.index..self.slot().after).contains(&other.index)
-    }
 }
 
 impl PartialEq for Node<'_> {
@@ -191,7 +187,10 @@ impl PartialEq for Node<'_> {
 impl fmt::Debug for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for node in self.subtree() {
-            let depth = node.ancestors().take_while(|up| self.contains(*up)).count();
+            let depth = node
+                .ancestors()
+                .take_while(|up| up.index >= self.index)
+                .count();
             let text = if node.is_leaf() { node.text() } else { "" };
             let colon = if node.field().is_empty() { "" } else { ": " };
             let (indent, field, kind) = ("  ".repeat(depth), node.field(), node.kind());

@@ -49,7 +49,18 @@ pub fn wires(tracer: &Tracer) -> Vec<Wire> {
                 && (!start.ends_with("settings")
                     || listed(".json .local.json", &path[start.len()..]))
         };
-        for path in tracer.files.under(start).iter().filter(is_read) {
+        // Claude Code drops a file with so much as a trailing comma.
+        let is_whole = |path: &&Arc<str>| {
+            let text = || tracer.files.text(path).unwrap_or_default();
+            !start.starts_with(".claude") || serde_json::from_str::<Value>(&text()).is_ok()
+        };
+        for path in tracer
+            .files
+            .under(start)
+            .iter()
+            .filter(is_read)
+            .filter(is_whole)
+        {
             let settings = Settings {
                 tracer,
                 path,

@@ -148,6 +148,9 @@ fn pre_commit_hook(tracer: &Tracer, path: &str, repo: &Value, hook: &Value) -> V
             text(&repo["repo"]).trim_end_matches(".git")
         ))
     });
+    if listed("pygrep fail", &text(&hook["language"])) {
+        return Vec::new();
+    }
     let command = format!("{entry} {}", quote(&texts(&hook["args"])));
     let job = Job::of(tracer.script(&command, LENIENT, &step.provided(source)));
     let pinned = |wire: Wire| Wire {

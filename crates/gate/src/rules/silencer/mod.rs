@@ -5,6 +5,7 @@ mod settings;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_grammars::strictness::SILENCER_SYNONYMS;
 use sprag_syntax::Measures;
 use sprag_syntax::measures::Silencer;
 
@@ -19,8 +20,8 @@ Reports each new `@ts-ignore`, `@ts-nocheck`, `@ts-expect-error`, `any`, `eslint
 `# type: ignore`, `# noqa`, `#[allow]`, `#[expect]`, `//nolint` and coverage pragma in production \
 code, and strictness that is switched off in a tsconfig, in mypy's settings or in Cargo's lints.
 
-A silencer that was there before may move and be reformatted with its code. Removing one does not \
-pay for another elsewhere. Mend what the checker complains of.",
+A silencer that was there before may move and be reformatted with its code, and be narrowed but not \
+widened. Removing one does not pay for another elsewhere. Mend what the checker complains of.",
     default_severity: Severity::Warn,
     method: Method::Compare(compare),
 };
@@ -37,9 +38,9 @@ fn compare(change: &Change) -> Vec<Finding> {
     added.retain(|it| !change.new.graph.is_test_code(it.path));
     let mut seen = FxHashMap::default();
     for Found { path, silencer, .. } in added {
-        let Silencer { what, function, .. } = silencer;
+        let (what, function) = (&spelled(silencer), &silencer.function);
         let ordinal = *seen
-            .entry((path, function, what))
+            .entry((path, function, what.clone()))
             .and_modify(|n| *n += 1)
             .or_insert(0);
         findings.push(Finding {
@@ -50,6 +51,18 @@ fn compare(change: &Change) -> Vec<Finding> {
         });
     }
     findings
+}
+
+fn spelled(Silencer { what, check, .. }: &Silencer) -> String {
+    match check.as_str() {
+        "" => what.clone(),
+        _ => format!("{what}({check})"),
+    }
+}
+
+fn family(silencer: &Silencer) -> &str {
+    let synonym = SILENCER_SYNONYMS.iter().find(|it| it.0 == silencer.what);
+    synonym.map_or(&silencer.what, |it| it.1)
 }
 
 type File<'p> = (&'p str, Arc<Measures>);
@@ -91,16 +104,29 @@ fn found<'a>(files: &'a [File], other: &[File]) -> Vec<Found<'a>> {
 
 /// The new side's silencers that descend from none in the base.
 fn unpaired<'a>(base: &'a [File], new: &'a [File]) -> Vec<Found<'a>> {
-    type Key<'a> = Option<(&'a str, &'a str, u32)>;
+    type Key<'a> = Option<(&'a str, &'a str, [u32; 2])>;
     let likenesses: [fn(&Found<'a>) -> Key<'a>; _] = [
         |it| Some((it.path, &it.silencer.function, it.silencer.context)),
         |it| Some(("", "", it.silencer.context)),
-        |it| Some((it.path, &it.silencer.function, 0)),
-        |it| it.homeless.then_some(("", "", 0)),
+        |it| Some((it.path, &it.silencer.function, [it.silencer.context[0], 0])),
+        |it| Some((it.path, &it.silencer.function, [0, it.silencer.context[1]])),
+        |it| (!it.silencer.function.is_empty()).then_some((it.path, &it.silencer.function, [0; 2])),
+        |it| it.homeless.then_some(("", "", [0; 2])),
     ];
     let (mut earlier, mut later) = (found(base, new), found(new, base));
+    // Naming the checks of a silencer that named none only narrows it.
+    let place = |it: &Found<'a>| (it.path, family(it.silencer), it.silencer.context);
+    let blankets = earlier.iter().filter(|it| it.silencer.check.is_empty());
+    let blankets: FxHashSet<_> = blankets.map(place).collect();
+    later.retain(|it| it.silencer.check.is_empty() || !blankets.contains(&place(it)));
     for likeness in likenesses {
-        let key = |it: &Found<'a>| Some((it.silencer.what.as_str(), likeness(it)?));
+        let key = |it: &Found<'a>| {
+            Some((
+                family(it.silencer),
+                it.silencer.check.as_str(),
+                likeness(it)?,
+            ))
+        };
         let mut free = FxHashMap::<_, Vec<_>>::default();
         for was in earlier {
             free.entry(key(&was)).or_default().push(was);

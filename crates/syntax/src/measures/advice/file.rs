@@ -50,7 +50,7 @@ impl<'t> Outline<'t> {
     }
 
     fn lines_in(&self, node: Node) -> u32 {
-        let marks = within(&self.lines, node.index()..node.after(), |mark| mark.node).iter();
+        let marks = within(&self.lines, node.indices(), |mark| mark.node).iter();
         marks
             .filter(|it| !self.units[it.unit].function.test_only)
             .count() as u32

@@ -31,7 +31,7 @@ pub(super) struct Piece<'t> {
 
 impl Piece<'_> {
     pub(super) fn nodes(&self) -> Range<u32> {
-        self.first.index()..self.last.after()
+        self.first.index()..self.last.indices().end
     }
 
     pub(super) fn overlaps(&self, other: &Self) -> bool {
@@ -77,7 +77,7 @@ impl<'t> Subject<'t> {
         let (node, function) = (outline.units[unit].node, &outline.units[unit].function);
         let mut owners = FxHashSet::from_iter([unit]);
         let later = outline.units.iter().enumerate().skip(unit + 1);
-        for (at, inner) in later.take_while(|(_, inner)| node.contains(inner.node)) {
+        for (at, inner) in later.take_while(|(_, inner)| inner.node.index() < node.indices().end) {
             let counts = metric == Metric::Lines && inner.kind == UnitKind::Callback;
             owners.extend((counts && owners.contains(&inner.parent)).then_some(at));
         }
@@ -85,7 +85,7 @@ impl<'t> Subject<'t> {
             Metric::Complexity => (function.complexity, &outline.decisions),
             Metric::Lines => (function.lines, &outline.lines),
         };
-        let marks = within(marks, node.index()..node.after(), |mark| mark.node).iter();
+        let marks = within(marks, node.indices(), |mark| mark.node).iter();
         let marks = marks.filter(|mark| owners.contains(&mark.unit));
         let jumps = node.subtree().filter_map(|it| Some((it, Jump::of(it)?)));
         Self {
@@ -103,7 +103,7 @@ impl<'t> Subject<'t> {
     }
 
     fn weight(&self, node: Node) -> u32 {
-        self.marks_in(node.index()..node.after()).len() as u32
+        self.marks_in(node.indices()).len() as u32
     }
 
     /// `None` if the code cannot leave its function.
@@ -113,7 +113,7 @@ impl<'t> Subject<'t> {
         last: Node<'t>,
         is_expression: bool,
     ) -> Option<Piece<'t>> {
-        let nodes = first.index()..last.after();
+        let nodes = first.index()..last.indices().end;
         let jumps = within(&self.jumps, nodes.clone(), |jump| jump.0).iter();
         let piece = Piece {
             first,
@@ -167,7 +167,11 @@ impl<'t> Subject<'t> {
         parts.sort_by_key(|&(_, weight)| Reverse(weight));
         let mut chosen: Vec<(Node, u32)> = Vec::new();
         for (node, weight) in parts {
-            if chosen.len() < COSTLIEST && !chosen.iter().any(|other| other.0.contains(node)) {
+            if chosen.len() < COSTLIEST
+                && !chosen
+                    .iter()
+                    .any(|other| other.0.indices().contains(&node.index()))
+            {
                 chosen.push((node, weight));
             }
         }

@@ -84,9 +84,11 @@ fn arms_around(node: Node<'_>) -> Option<Node<'_>> {
 
 /// A `match` that the plan leaves flat counts one, however many arms it has.
 fn flattening_saves(subject: &Subject, plan: &[Piece], arms: Node) -> u32 {
-    let inside = plan.iter().filter(|piece| arms.contains(piece.first));
+    let inside = plan
+        .iter()
+        .filter(|piece| arms.indices().contains(&piece.first.index()));
     let moved: u32 = inside.map(|piece| saving(subject, piece)).sum();
-    let decisions = subject.marks_in(arms.index()..arms.after()).len() as u32;
+    let decisions = subject.marks_in(arms.indices()).len() as u32;
     let own = (cases::arm_values(arms).count() as u32).saturating_sub(1);
     let plain = |value| {
         cases::is_single_expression(value) || plan.iter().any(|piece| piece_fills(piece, value))
@@ -97,12 +99,13 @@ fn flattening_saves(subject: &Subject, plan: &[Piece], arms: Node) -> u32 {
 
 fn piece_fills(piece: &Piece, value: Node) -> bool {
     let mut parts = value.named_children();
-    value.contains(piece.first) && parts.all(|part| piece.nodes().contains(&part.index()))
+    value.indices().contains(&piece.first.index())
+        && parts.all(|part| piece.nodes().contains(&part.index()))
 }
 
 /// The arms to extract so that the heaviest `match` becomes flat.
 fn flattening<'t>(subject: &Subject<'t>, limit: u32) -> Option<Vec<Piece<'t>>> {
-    let weight = |node: Node| subject.marks_in(node.index()..node.after()).len();
+    let weight = |node: Node| subject.marks_in(node.indices()).len();
     let matches = subject.node.subtree().filter(|node| node.is(Role::Arms));
     let arms = matches.max_by_key(|&arms| weight(arms))?;
     let values = cases::arm_values(arms);
