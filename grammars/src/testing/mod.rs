@@ -118,6 +118,15 @@ pub const ERROR_FAMILIES: &[(&str, &str)] = &[
     ("OSError", "FileNotFoundError PermissionError TimeoutError"),
 ];
 
+/// Types that have a falsy value, in lower case.
+pub const PLAIN_TYPES: &[&str] = &[
+    "bool", "boolean", "bytes", "dict", "float", "int", "list", "number", "object", "set", "str",
+    "string", "tuple",
+];
+
+/// The method with which a Python context ends. It swallows a failure by giving a true value.
+pub const CONTEXT_EXIT: &str = "__exit__";
+
 /// Rust's attributes that have no bearing on what code does.
 pub const IDLE_ATTRIBUTES: &[&str] = &[
     "allow",

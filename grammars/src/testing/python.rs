@@ -143,6 +143,7 @@ const LIBRARY: Table<Word> = &[
     ("bool", Means("bool(a)")),
     ("list tuple", Means("lambda a=[]: listed(a)")),
     (".decode .copy *deepcopy", Means("a")),
+    ("reversed", Means("reversed(a)")),
     ("dict", Means("dict(given)")),
     ("set frozenset", Means("set(a)")),
     ("round", Means("round(a, b)")),

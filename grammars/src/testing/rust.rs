@@ -18,7 +18,7 @@ pub(super) fn dialect() -> Dialect {
 
 #[rustfmt::skip]
 const SHAPES: Table<Shape> = &[
-    ("match_block", Plain(Op::Sequence, "*")),
+    ("match_block", Fixed(Op::Sequence, "exhaustive", "*")),
     ("identifier type_identifier primitive_type metavariable self super crate", Named(Op::Name, ".", "")),
     ("field_identifier", Named(Op::Text, ".", "")),
     ("integer_literal float_literal", Named(Op::Number, ".", "")),
@@ -80,10 +80,13 @@ const ASSERTIONS: Table<Word> = &[
         Asserts("lambda a, b, epsilon=1e-15, max_relative=0: a == near(b, epsilon, max_relative)")),
     ("*panic! *unreachable! *bail!", Fail),
     (".unwrap .expect", Unwraps("Ok")),
+    (".unwrap_or_else", Rescues("Ok")),
     (".unwrap_err .expect_err", Unwraps("Err")),
     (".is_ok .is_some", Means("a == Ok(_)")),
     (".is_ok_and .is_some_and", Satisfies("Ok")),
     (".is_err_and", Satisfies("Err")),
+    (".ok", Means("ok(a)")),
+    (".rev", Means("reversed(a)")),
     (".err", Means("err(a)")),
     (".is_err", Means("a == Err(_)")),
     (".is_none", Means("a == None")),
@@ -112,7 +115,7 @@ const LIBRARY: Table<Word> = &[
     ("*Err", Means("Err(a)")),
     ("*None", Is("None")),
     (".clone .to_owned .to_string .into .as_str .as_ref .as_deref .as_slice .to_vec .iter \
-      .into_iter .copied .cloned .collect .ok String.from Vec.from Box.new *AssertUnwindSafe *black_box",
+      .into_iter .copied .cloned .collect *dbg! String.from Vec.from Box.new *AssertUnwindSafe *black_box",
         Means("a")),
     ("Vec.new", Means("[]")),
     ("String.new", Means("''")),

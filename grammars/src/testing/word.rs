@@ -21,6 +21,8 @@ pub enum Word {
     Is(Meaning),
     /// Gives the value inside this variant, and fails on any other.
     Unwraps(&'static str),
+    /// As `Unwraps`, if the function that it is given for the other variant fails.
+    Rescues(&'static str),
     /// Asserts that its first operand is this variant, and gives the value inside.
     AssertsVariant(&'static str),
     /// Whether its receiver is this variant, with a value that satisfies the function given.

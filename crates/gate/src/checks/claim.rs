@@ -138,6 +138,9 @@ impl Reader {
     }
 
     fn truthy(&mut self, subject: &Term, holds: bool) {
+        if let Some(failures) = conditions_of(subject).filter(|_| !holds) {
+            return self.each(&failures, false);
+        }
         self.claims.push(match self.is_typed {
             true => Claim::new(subject, Relation::Equal, true, &value::boolean(holds)),
             false => Claim::new(subject, Relation::Truthy, holds, Term::nothing()),
@@ -156,9 +159,10 @@ impl Reader {
                 self.claim(Claim::new(left, Relation::Equal, true, right).oriented())
             });
         }
-        match simpler(&claim) {
-            Some(simpler) => self.claim(simpler),
-            None => self.claims.push(claim),
+        match (simpler(&claim), failures(&claim)) {
+            (Some(simpler), _) => self.claim(simpler),
+            (_, Some(failures)) => self.each(&failures, false),
+            _ => self.claims.push(claim),
         }
     }
 }
@@ -182,6 +186,23 @@ fn pieces(claim: &Claim) -> Option<Vec<(Term, Term)>> {
     let fields = expected.parts.iter().filter(|part| part.op == Op::Pair);
     let field = |pair: &Term| (value::index(subject, pair.part(0)), pair.part(1).clone());
     (expected.op == Op::Map && (is_assembled || is_partial())).then(|| fields.map(field).collect())
+}
+
+/// What would have put an item into a list that `claim` wants empty.
+fn failures(claim: &Claim) -> Option<Vec<Term>> {
+    let is_length = claim.subject.is(Op::Builtin, "len");
+    let (list, empty) = match is_length {
+        true => (claim.subject.part(0), number(0.0)),
+        false => (&claim.subject, value::list(Vec::new())),
+    };
+    conditions_of(list).filter(|_| claim.is(Relation::Equal, true) && claim.expected == empty)
+}
+
+fn conditions_of(list: &Term) -> Option<Vec<Term>> {
+    let condition =
+        |item: &Term| (item.op == Op::If && !item.part(2).exists()).then(|| item.part(0).clone());
+    (list.op == Op::List && !list.parts.is_empty())
+        .then(|| list.parts.iter().map(condition).collect())?
 }
 
 /// A list of one call says how often a stand-in was called, and with what.
@@ -269,6 +290,7 @@ fn simpler(claim: &Claim) -> Option<Claim> {
         ("err", Equal, true) => expected
             .is(Op::Builtin, "Ok")
             .then(|| Claim::new(inner, Equal, true, &builtin("Err", expected.part(0)))),
+        ("ok", Equal, true) => Some(Claim::new(inner, Equal, true, &as_result(expected))),
         ("type", Equal, holds) => Some(Claim::new(inner, Instance, holds, expected)),
         ("error", Instance, true) => Some(Claim::new(inner, Throws, true, expected)),
         ("round", Equal, true) => rounding(subject, expected),
@@ -305,6 +327,14 @@ fn closeness(difference: &Term, tolerance: &Term) -> Option<Claim> {
     difference
         .is(Op::Binary, "-")
         .then_some(Claim { expected, ..sides })
+}
+
+fn as_result(option: &Term) -> Term {
+    if value::is_absent(option) {
+        builtin("Err", &value::anything())
+    } else {
+        option.clone()
+    }
 }
 
 fn rounding(rounded: &Term, expected: &Term) -> Option<Claim> {

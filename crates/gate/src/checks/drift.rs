@@ -60,7 +60,22 @@ pub struct Surveyor<'p> {
 
 impl Surveyor<'_> {
     pub fn subject(&self, old: &Term, new: &Term) -> Drift {
-        self.compare(old, new, Zone::Result, &mut 2_000)
+        let drift = self.compare(old, new, Zone::Result, &mut 2_000);
+        // The receiver of `mock.assert_finished()` was built from what is expected of it.
+        let verifies =
+            old.op == Op::Builtin && old.label.starts_with('.') && old.label == new.label;
+        if verifies {
+            drift.min(Drift::Follows)
+        } else {
+            drift
+        }
+    }
+
+    /// Whether `new` is `old`, passed to a constructor that the code has gained.
+    pub fn constructs(&self, old: &Term, new: &Term) -> bool {
+        new.op == Op::Call
+            && new.parts[1..] == [old.clone()]
+            && self.production.gained(&new.part(0).label)
     }
 
     /// A value that is written out and differs is a changed expectation, not a drift.
@@ -87,7 +102,11 @@ impl Surveyor<'_> {
     }
 
     fn is_same_name(&self, old: &Term, new: &Term) -> bool {
-        old.label == new.label || self.production.renamed(&old.label, &new.label)
+        let is_default = |side: &Term| side.op == Op::Symbol && side.part(0).op == Op::Text;
+        old.label == new.label
+            || self.production.renamed(&old.label, &new.label)
+            || is_default(new) && self.production.gained("default")
+            || is_default(old) && self.production.lost("default")
     }
 
     fn is_same_head(&self, old: &Term, new: &Term) -> bool {
@@ -117,6 +136,9 @@ impl Surveyor<'_> {
     }
 
     fn call(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
+        if let Some((old, new)) = as_functions(old, new) {
+            return self.call(&old, &new, zone, budget);
+        }
         let (before, after) = (old.part(0), new.part(0));
         let is_same_method =
             before.op == Op::Member && after.op == Op::Member && before.label == after.label;
@@ -138,7 +160,8 @@ impl Surveyor<'_> {
         if is_reordered(old, new) {
             return Drift::Harmless;
         }
-        let (before, after) = (argument_values(old), argument_values(new));
+        let before = argument_values(old);
+        let after = without_fillers(argument_values(new), before.len());
         let drift = if before.len() == after.len() {
             self.parts(&before, &after, zone, budget)
         } else {
@@ -254,12 +277,41 @@ fn preparation(old: &Term, new: &Term, zone: Zone) -> Drift {
     }
 }
 
+/// `a.f(b)` and `f(a, b)`, both written in the second way.
+fn as_functions(old: &Term, new: &Term) -> Option<(Term, Term)> {
+    let turned = |method: &Term, function: &Term| {
+        let fits = method.part(0).op == Op::Member
+            && function.part(0).is(Op::Symbol, &method.part(0).label)
+            && function.parts.len() == method.parts.len() + 1;
+        let head = [function.part(0).clone(), method.part(0).part(0).clone()];
+        fits.then(|| Term::plain(Op::Call, [&head[..], &method.parts[1..]].concat()))
+    };
+    turned(old, new)
+        .map(|old| (old, new.clone()))
+        .or_else(|| Some((old.clone(), turned(new, old)?)))
+}
+
 fn argument_values(call: &Term) -> Vec<Term> {
     let value = |argument: &Term| match argument.op {
         Op::Pair => argument.part(1).clone(),
         _ => argument.clone(),
     };
     call.parts.iter().skip(1).map(value).collect()
+}
+
+fn without_fillers(mut arguments: Vec<Term>, least: usize) -> Vec<Term> {
+    while arguments.len() > least && arguments.pop_if(|last| is_filler(last)).is_some() {}
+    arguments
+}
+
+/// An argument that is given only because a type asks for one.
+fn is_filler(argument: &Term) -> bool {
+    let inner = if argument.is(Op::Builtin, "stand-in") {
+        argument.part(0)
+    } else {
+        argument
+    };
+    inner.parts.is_empty() && (inner.op == Op::Map || !inner.is_identical(argument))
 }
 
 /// The same named arguments, in any order.

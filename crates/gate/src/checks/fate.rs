@@ -99,6 +99,9 @@ impl<'t> Inquest<'t, '_> {
             || before.is(after.relation, after.holds) && !after.expected.contains(&after.subject);
         let expected = match strength::weigh(before, after) {
             Weight::Covers => Drift::Harmless,
+            _ if is_same_demand() && surveyor.constructs(&before.expected, &after.expected) => {
+                Drift::Follows
+            }
             Weight::Changed if is_same_demand() => {
                 surveyor.expectation(&before.expected, &after.expected)
             }

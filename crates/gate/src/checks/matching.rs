@@ -15,6 +15,9 @@ use super::reach::Reach;
 use super::strength::{self, Weight};
 use super::value::{builtin, index, number};
 
+/// After this many equal checks with more in their way, the rest are taken to be like them.
+const MAX_TRIES: usize = 32;
+
 pub struct Matcher<'t, 'r> {
     /// The checks of the new side.
     pub pool: Pool<'t>,
@@ -81,10 +84,11 @@ impl<'t> Matcher<'t, '_> {
 
     /// Uses a new check with the same claim and nothing more in its way.
     fn take(&mut self, old: &Item, accept: impl Fn(&Self, usize, &Item) -> bool) -> bool {
-        let is_fit = |&at: &usize| {
-            accept(self, at, &self.pool.items[at]) && is_as_good(old, &self.pool.items[at])
-        };
-        let found = self.pool.with_claim(old.claim()).find(is_fit);
+        let equals = self.pool.with_claim(old.claim());
+        let candidates = equals.filter(|&at| accept(self, at, &self.pool.items[at]));
+        let found = candidates
+            .take(MAX_TRIES)
+            .find(|&at| is_as_good(old, &self.pool.items[at]));
         found.inspect(|&at| self.pool.is_used[at] = true).is_some()
     }
 

@@ -12,6 +12,7 @@ mod model;
 mod pairing;
 mod pattern;
 mod pool;
+mod precedent;
 mod production;
 mod reach;
 mod report;
@@ -20,12 +21,14 @@ mod selection;
 mod snapshots;
 mod source;
 mod strength;
+mod twins;
 mod value;
 mod verdict;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use sprag_syntax::Suite;
 
 use self::model::Test;
@@ -37,13 +40,24 @@ use crate::{Change, Finding, Side};
 pub fn compare(change: &Change) -> Vec<Finding> {
     let library = Library::default();
     let reach = Reach::new(change, &library);
+    let read = |files: &[Arc<str>], base: &mut Vec<Test>, new: &mut Vec<Test>| {
+        let sides: Vec<_> = files
+            .par_iter()
+            .map(|path| both_sides(change, &library, path))
+            .collect();
+        for (before, after) in sides {
+            base.extend(before);
+            new.extend(after);
+        }
+        verdict::losses(base, new, &reach, change.policy.tests.read_only)
+    };
     let files = selection::select(change, &library);
-    let (base, new): (Vec<_>, Vec<_>) = files
-        .par_iter()
-        .map(|path| both_sides(change, &library, path))
-        .unzip();
-    let [base, new] = [base, new].map(|files| files.into_iter().flatten().collect::<Vec<_>>());
-    let mut losses = verdict::losses(&base, &new, &reach, change.policy.tests.read_only);
+    let (mut base, mut new) = (Vec::new(), Vec::new());
+    let mut losses = read(&files, &mut base, &mut new);
+    let further = twins::homes(change, &losses, &base, &files);
+    if !further.is_empty() {
+        losses = read(&further, &mut base, &mut new);
+    }
     losses.extend(snapshots::losses(change, &reach));
     report::findings(&losses)
 }
@@ -54,8 +68,29 @@ fn both_sides(change: &Change, library: &Library, path: &Arc<str>) -> (Vec<Test>
     rayon::join(|| tests(change.base), || tests(change.new))
 }
 
-/// The tests and assertions of `path`, if it has tests.
+/// The tests and assertions of `path`, if it has tests. Where it holds fewer assertions than
+/// tests, they are in helpers, and the tests are worked out to find them.
 pub fn strength(side: &Side, path: &str) -> Option<Suite> {
-    let suite = side.files.suite(path)?;
-    (suite.tests > 0).then(|| Suite::clone(&suite))
+    let written = side.files.suite(path).filter(|suite| suite.tests > 0)?;
+    if written.assertions() >= written.tests || !run::is_suite_file(side, path) {
+        return Some(Suite::clone(&written));
+    }
+    let tests = run::tests_of(side, &Library::default(), path, &Default::default());
+    let mut found = Suite {
+        tests: written.tests,
+        ..Suite::default()
+    };
+    for test in tests.iter().filter(|test| test.is_live()) {
+        let mut seen = FxHashSet::default();
+        let checks = test
+            .checks
+            .iter()
+            .filter(|check| !check.is_incidental && seen.insert(check.written));
+        checks.for_each(|check| *strength::grade(&check.claim, &mut found) += 1);
+    }
+    Some(std::cmp::max_by_key(
+        found,
+        Suite::clone(&written),
+        Suite::score,
+    ))
 }

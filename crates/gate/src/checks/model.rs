@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use sprag_grammars::testing::{Op, TITLES};
+use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, mix};
 
 use super::claim::Claim;
 use super::source::Source;
-use super::value::{not, truth};
+use super::value::truth;
 
 /// One run of a test: a table has one for each row.
 pub struct Test {
@@ -41,7 +41,7 @@ impl Test {
             .trim()
     }
 
-    fn answers_to(&self, name: &Term) -> bool {
+    pub fn answers_to(&self, name: &Term) -> bool {
         name.op == Op::Text
             && (name.label.contains(self.title()) || self.name.contains(&*name.label))
     }
@@ -118,7 +118,7 @@ pub enum Obstacle {
 pub struct Guard {
     pub obstacle: Obstacle,
     pub condition: Term,
-    /// Stands for the condition of a branch or a skip as it is written.
+    /// Stands for a condition as it is written, or for the call that was given the callback.
     pub written: u64,
     pub place: Place,
 }
@@ -131,72 +131,4 @@ impl Guard {
     fn key(&self) -> u64 {
         mix(self.obstacle as u64, self.condition.hash)
     }
-
-    /// Whether it lets through all that the `earlier` guards did.
-    pub fn follows_from(&self, earlier: &[&Self]) -> bool {
-        let is_same_code = |guard: &&Self| {
-            self.obstacle == Obstacle::Branch && self.written != 0 && guard.written == self.written
-        };
-        if earlier
-            .iter()
-            .any(|guard| guard.condition == self.condition)
-            || !self.is_shut() && earlier.iter().any(is_same_code)
-        {
-            return true;
-        }
-        let facts: Vec<_> = earlier
-            .iter()
-            .flat_map(|guard| joined(&guard.condition, "and"))
-            .collect();
-        implies(&facts, &self.condition)
-    }
-
-    /// Whether it is an `earlier` skip by a list of names, which gained none that fits `test`.
-    pub fn spares(&self, test: &Test, earlier: &[&Self]) -> bool {
-        let parts = || self.condition.walk();
-        let is_title = |part: &Term| part.op == Op::Member && TITLES.contains(&&*part.label);
-        let is_same_skip = |old: &&Self| {
-            let mut names = parts().filter(|part| test.answers_to(part));
-            old.written == self.written && names.all(|name| old.condition.contains(name))
-        };
-        self.obstacle == Obstacle::Skip
-            && self.written != 0
-            && parts().any(is_title)
-            && earlier.iter().any(is_same_skip)
-    }
-}
-
-/// The parts of `condition` that `operator` joins, with negations moved inward.
-fn joined(condition: &Term, operator: &str) -> Vec<Term> {
-    let (is_negated, inner) = (condition.is(Op::Unary, "not"), condition.part(0));
-    let opposite = if operator == "and" { "or" } else { "and" };
-    if is_negated && inner.is(Op::Binary, opposite) {
-        return inner
-            .parts
-            .iter()
-            .flat_map(|part| joined(&not(part), operator))
-            .collect();
-    }
-    if condition.is(Op::Binary, operator) {
-        return condition
-            .parts
-            .iter()
-            .flat_map(|part| joined(part, operator))
-            .collect();
-    }
-    if is_negated && inner.is(Op::Binary, "!=") {
-        return vec![Term::new(Op::Binary, "==", inner.parts.clone())];
-    }
-    vec![condition.clone()]
-}
-
-fn implies(facts: &[Term], condition: &Term) -> bool {
-    joined(condition, "and").iter().all(|needed| {
-        let choices = joined(needed, "or");
-        let is_narrower =
-            |fact: &Term| joined(fact, "or").iter().all(|case| choices.contains(case));
-        let has_choice =
-            || choices.len() > 1 && choices.iter().any(|choice| implies(facts, choice));
-        truth(needed) == Some(true) || facts.iter().any(is_narrower) || has_choice()
-    })
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::claim::Claim;
 use super::model::{Check, Guard, Obstacle, Test};
 use super::pairing::Family;
+use super::precedent::Precedent;
 use super::value::spine;
 
 /// How far down a subject's chain its relatives are looked for.
@@ -45,19 +46,18 @@ impl<'t> Item<'t> {
 
     /// What stands in the way of `self` and did not in that of `old`.
     pub fn new_obstacle(&self, old: &Item) -> Option<&'t Guard> {
-        let earlier: Vec<_> = old.guards().collect();
-        let count = |item: &Item| {
+        self.guards().next()?;
+        let precedent = Precedent::new(old.guards());
+        let callbacks = |item: &Item| {
             item.guards()
                 .filter(|guard| guard.obstacle == Obstacle::Callback)
                 .count()
         };
+        let has_no_more_callbacks = callbacks(self) <= callbacks(old);
         let is_other_callback =
-            |guard: &Guard| guard.obstacle == Obstacle::Callback && count(self) <= count(old);
-        self.guards().find(|guard| {
-            !is_other_callback(guard)
-                && !guard.follows_from(&earlier)
-                && !guard.spares(self.test, &earlier)
-        })
+            |guard: &Guard| guard.obstacle == Obstacle::Callback && has_no_more_callbacks;
+        self.guards()
+            .find(|guard| !is_other_callback(guard) && !precedent.allows(guard, self.test))
     }
 }
 

@@ -29,7 +29,7 @@ pub fn select(change: &Change, library: &Library) -> Vec<Arc<str>> {
         .collect()
 }
 
-fn has_tests(side: &Side, path: &str) -> bool {
+pub fn has_tests(side: &Side, path: &str) -> bool {
     side.files.suite(path).is_some_and(|suite| suite.tests > 0)
 }
 

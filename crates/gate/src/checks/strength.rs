@@ -1,8 +1,8 @@
 //! Whether one claim about a subject says as much as another.
 
 use regex::Regex;
-use sprag_grammars::testing::{ANY_ERROR, ERROR_FAMILIES, Op};
-use sprag_syntax::suite::Term;
+use sprag_grammars::testing::{ANY_ERROR, ERROR_FAMILIES, Op, PLAIN_TYPES};
+use sprag_syntax::suite::{Suite, Term};
 
 use super::claim::{Claim, Relation};
 use super::pattern::{centre, values};
@@ -72,7 +72,10 @@ fn awaiting(old: &Claim, new: &Claim) -> Weight {
 fn is_circular(old: &Claim, new: &Claim) -> bool {
     let echoes = |claim: &Claim| !claim.subject.is_data && claim.expected.contains(&claim.subject);
     let became = |is: fn(&Term) -> bool| is(&new.expected) && !is(&old.expected);
-    echoes(new) && !echoes(old) || became(is_computed) || became(value::is_drawn)
+    echoes(new) && !echoes(old)
+        || became(is_computed)
+        || became(value::is_drawn)
+        || became(|value| value.op == Op::Closure)
 }
 
 fn is_tautology(claim: &Claim) -> bool {
@@ -178,17 +181,28 @@ fn by_relation(old: &Claim, new: &Claim) -> Weight {
 }
 
 fn presence(old: &Claim, new: &Claim) -> Weight {
-    let shows_something = match new.relation {
-        Relation::Less | Relation::AtMost => true,
-        Relation::Equal => {
-            new.holds || old.relation != Relation::Truthy && old.expected == new.expected
+    let shows_something = match old.relation {
+        Relation::Truthy => is_truthy(new),
+        _ => {
+            matches!(new.relation, Relation::Less | Relation::AtMost)
+                || new.holds && new.relation != Relation::Throws
         }
-        _ => new.holds && new.relation != Relation::Throws,
     };
     if shows_something {
         Weight::Covers
     } else {
         Weight::Weaker
+    }
+}
+
+/// Whether no falsy value passes `claim`.
+fn is_truthy(claim: &Claim) -> bool {
+    match claim.relation {
+        Relation::Less | Relation::AtMost => by_value(claim, &number(0.0)) == Weight::Changed,
+        Relation::Instance => {
+            claim.holds && !PLAIN_TYPES.contains(&&*claim.expected.label.to_lowercase())
+        }
+        _ => claim.holds && claim.relation != Relation::Throws,
     }
 }
 
@@ -253,11 +267,7 @@ fn texts(old: &Claim, new: &Claim) -> Weight {
 fn patterns(old: &Claim, new: &Claim) -> Weight {
     let (old, new) = (&unpadded(old), &unpadded(new));
     let (before, after) = (literal_part(old), literal_part(new));
-    let is_anchored = |claim: &Claim| {
-        matches!(claim.relation, Relation::Starts | Relation::Ends)
-            || claim.expected.label.starts_with('^')
-            || claim.expected.label.ends_with('$')
-    };
+
     if looseness(new) > looseness(old) || is_anchored(old) && !is_anchored(new) {
         Weight::Weaker
     } else if after.contains(&before) || finds(old, new) {
@@ -267,6 +277,12 @@ fn patterns(old: &Claim, new: &Claim) -> Weight {
     } else {
         Weight::Changed
     }
+}
+
+fn is_anchored(claim: &Claim) -> bool {
+    matches!(claim.relation, Relation::Starts | Relation::Ends)
+        || claim.expected.label.starts_with('^')
+        || claim.expected.label.ends_with('$')
 }
 
 /// Whether the pattern of `old` is found in the plain text that `new` asks for.
@@ -361,4 +377,13 @@ pub fn by_part(old: &Claim, part: &Claim) -> bool {
 fn wants_nothing(claim: &Claim) -> bool {
     claim.is(Relation::Equal, true) && claim.expected == value::list(Vec::new())
         || claim.is(Relation::Truthy, false)
+}
+
+/// The counter of `suite` that `claim` adds to.
+pub fn grade<'s>(claim: &Claim, suite: &'s mut Suite) -> &'s mut u32 {
+    match (claim.relation, claim.holds) {
+        _ if is_exact(claim) => &mut suite.exact,
+        (Relation::Truthy, _) | (Relation::Equal, false) => &mut suite.loose,
+        _ => &mut suite.partial,
+    }
 }

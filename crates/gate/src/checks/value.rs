@@ -168,6 +168,11 @@ fn arithmetic(operator: &str, left: f64, right: f64) -> Option<f64> {
         "-" => left - right,
         "*" => left * right,
         "**" => left.powf(right),
+        "//" => (left / right).floor(),
+        // Whole numbers divide otherwise in some languages.
+        "/" => Some(left / right)
+            .filter(|it| it.fract() == 0.0)
+            .unwrap_or(f64::NAN),
         _ => f64::NAN,
     };
     (result.abs() < 1e15).then_some(result)
@@ -266,6 +271,13 @@ pub fn apply(name: &str, mut operands: Vec<Term>) -> Term {
         "log" => first
             .is(Op::Member, "mock")
             .then(|| builtin("log", first.part(0))),
+        "number" => first
+            .label
+            .parse()
+            .ok()
+            .filter(|_| first.is_data)
+            .map(number),
+        "reversed" => items(&first).map(|items| list(items.into_iter().rev().collect())),
         "round" => rounded(&operands),
         "printed" => Some(printed(&first)),
         "listed" => Some(items(&first).map_or(first, list)),
@@ -335,8 +347,10 @@ fn column(map: &Term, side: usize) -> Option<Term> {
 }
 
 fn inside(variant: &str, value: &Term) -> Option<Term> {
-    if value.is(Op::Builtin, "err") {
-        return Some(builtin("in Err", value.part(0)));
+    match (value.op, &*value.label) {
+        (Op::Builtin, "err") => return Some(builtin("in Err", value.part(0))),
+        (Op::Builtin, "ok") => return Some(builtin("in Ok", value.part(0))),
+        _ => {}
     }
     value
         .is(Op::Builtin, variant)
@@ -359,7 +373,9 @@ fn length(value: &Term) -> Option<Term> {
     let count = match value.op {
         Op::Builtin if &*value.label == "log" => return Some(builtin("calls", value.part(0))),
         Op::Text => value.label.chars().count(),
-        _ => items(value)?.len(),
+        _ => items(value)
+            .filter(|items| items.iter().all(|item| item.op != Op::If))?
+            .len(),
     };
     Some(number(count as f64))
 }

@@ -8,6 +8,7 @@ use super::matching::fates;
 use super::model::{Guard, Obstacle, Test};
 use super::pairing::{Family, pair};
 use super::pool::Item;
+use super::precedent::Precedent;
 use super::reach::{Reach, names_in};
 use super::report::{Cause, Loss};
 
@@ -100,25 +101,19 @@ impl Case<'_, '_> {
 
     /// What keeps every run of the test from counting, and did not before.
     fn new_skip(&self) -> Option<&Guard> {
-        self.new?
-            .runs
-            .iter()
-            .all(|run| !run.guards.is_empty())
-            .then_some(())?;
         let old = self.old.runs.iter().find(|run| run.is_live())?;
         let inside = old.checks.iter().flat_map(|check| &check.guards);
-        let earlier: Vec<_> = self
+        let earlier = self
             .old
             .runs
             .iter()
             .flat_map(|run| &run.guards)
-            .chain(inside)
-            .filter(|guard| !guard.is_shut())
-            .collect();
+            .chain(inside);
+        let precedent = Precedent::new(earlier.filter(|guard| !guard.is_shut()));
         let skips = self.new?.runs.iter().map(|run| {
             run.guards
                 .iter()
-                .find(|guard| !guard.follows_from(&earlier) && !guard.spares(run, &earlier))
+                .find(|guard| !precedent.allows(guard, run))
         });
         skips.collect::<Option<Vec<_>>>()?.first().copied()
     }

@@ -34,6 +34,8 @@ pub struct Runners<'s> {
     python: Memo<Vec<Run>>,
     scripts: Memo<Vec<Run>>,
     defaults: Memo<Vec<Run>>,
+    /// The jobs of a matrix repeat their commands.
+    started: Memo<Vec<Run>>,
     conftests: Memo<Paths>,
 }
 
@@ -60,6 +62,7 @@ impl<'s> Runners<'s> {
             python: Memo::default(),
             scripts: Memo::default(),
             defaults: Memo::default(),
+            started: Memo::default(),
             conftests: Memo::default(),
         }
     }
@@ -94,9 +97,22 @@ impl<'s> Runners<'s> {
 
     /// The test runs that a command makes when it is started in `folder`.
     pub fn runs_of(&self, words: &[String], folder: &str, variables: &Variables) -> Vec<Run> {
-        let started = invocation::runners(words).into_iter();
-        started
-            .flat_map(|(runner, arguments)| self.start(runner, folder, &arguments, variables))
+        let runs = |(runner, arguments): (&'static Runner, Vec<String>)| {
+            let read = runner
+                .variables
+                .iter()
+                .map(|(name, _)| variables.get(*name));
+            let key = format!(
+                "{:?}",
+                (runner.name, folder, &arguments, Vec::from_iter(read))
+            );
+            self.started
+                .get(&key, || self.start(runner, folder, &arguments, variables))
+                .to_vec()
+        };
+        invocation::runners(words)
+            .into_iter()
+            .flat_map(runs)
             .collect()
     }
 

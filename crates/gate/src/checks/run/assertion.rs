@@ -12,7 +12,9 @@ use crate::checks::model::{Check, Obstacle};
 use crate::checks::value::{self, anything, builtin, global, list};
 
 fn record(m: &mut Machine, claim: Claim, code: &Term, is_incidental: bool) {
-    super::promise::join(m, &claim.subject);
+    if !claim.expected.is(Op::Builtin, "Err") {
+        super::promise::join(m, &claim.subject);
+    }
     let mut guards = m.trace.active_guards();
     guards.extend(mock::guard_for(m, &claim, code));
     let check = Check {
@@ -51,6 +53,9 @@ pub fn function(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> 
     Some(match word {
         Word::Asserts(meaning) => assert(m, &meaning::value(meaning, operands), true, code),
         Word::Unwraps(variant) => unwrap(m, first, variant, code, true),
+        Word::Rescues(variant) => {
+            return gives_up(m, call.first()).then(|| unwrap(m, first, variant, code, true));
+        }
         Word::AssertsVariant(variant) => unwrap(m, first, variant, code, false),
         Word::Expect | Word::Raises => start(m, word, call),
         Word::Throws => throws_when_called(m, first, without_message(call, rest), code),
@@ -62,6 +67,14 @@ pub fn function(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> 
         Word::Fail => fail(m),
         _ => return None,
     })
+}
+
+fn gives_up(m: &Machine, handler: &Term) -> bool {
+    let fails = |name: &Term| {
+        name.op == Op::Name && m.dialect.function(None, &name.label) == Some(Word::Fail)
+    };
+    m.function(handler)
+        .is_some_and(|handler| handler.code.walk().any(fails))
 }
 
 fn count_assertions(m: &mut Machine) -> Term {
@@ -91,7 +104,7 @@ fn start(m: &mut Machine, word: Word, call: &Call) -> Term {
         None => Term::plain(Op::Call, operands[at..].to_vec()),
     };
     throws(m, &subject, &operands[..at], call.code);
-    call.term()
+    builtin("error", &subject)
 }
 
 /// To Node's `assert.throws`, a string is what to say on failure.
@@ -123,6 +136,15 @@ fn unwrap(
 
 /// What calling `function` comes down to: its result, or else its last call.
 pub fn outcome(m: &mut Machine, function: &Term, code: &Term) -> Term {
+    if let Some((Word::Binds, Some(callee))) = meaning::of(m, function.part(0)) {
+        return Term::plain(
+            Op::Call,
+            [callee]
+                .into_iter()
+                .chain(function.parts.iter().skip(2).cloned())
+                .collect(),
+        );
+    }
     if m.function(function).is_none() {
         return function.clone();
     }
@@ -221,14 +243,15 @@ pub fn by_name(m: &mut Machine, call: &Call) {
     let (name, owner) = (&call.callee.label, call.callee.part(0));
     let is_member =
         matches!(&*owner.label, "assert" | "require" | "strict") && owner.op != Op::Text;
-    if name.starts_with("assert") || name.starts_with("expectType") || is_member {
-        let is_method = call.callee.op == Op::Member && owner.op != Op::Symbol;
-        let receiver = Some(owner.clone()).filter(|_| is_method);
-        let operands: Vec<_> = receiver
-            .into_iter()
-            .chain(call.arguments.iter().cloned())
-            .collect();
-        foreign(m, name, &operands, true, call.code);
+    let is_method = call.callee.op == Op::Member && owner.op != Op::Symbol;
+    if name.starts_with("expectType") {
+        // Types are not read, so all that is known is that there is such a check.
+        foreign(m, name, &[], true, call.code);
+    } else if name.starts_with("assert") && is_method {
+        let operands = [std::slice::from_ref(owner), &call.arguments].concat();
+        foreign(m, &format!(".{name}"), &operands, true, call.code);
+    } else if name.starts_with("assert") || is_member {
+        foreign(m, name, &call.arguments, true, call.code);
     }
 }
 

@@ -59,7 +59,10 @@ pub fn call(m: &mut Machine, code: &Term) -> Term {
 /// With the arguments that `partial(function, …)` fixed.
 pub fn unbound<'c>(m: &Machine, call: Call<'c>) -> Call<'c> {
     let is_bound = call.callee.op == Op::Call
-        && matches!(meaning::of(m, call.callee.part(0)), Some((Word::Binds, _)));
+        && matches!(
+            meaning::of(m, call.callee.part(0)),
+            Some((Word::Binds, None))
+        );
     match &call.callee.parts[..] {
         [_, function, fixed @ ..] if is_bound => Call {
             callee: function.clone(),
@@ -114,11 +117,19 @@ pub fn dispatch(m: &mut Machine, mut call: Call) -> Term {
     known.unwrap_or_else(|| outside(m, &call))
 }
 
+pub fn is_generator(function: &Term) -> bool {
+    function
+        .part(1)
+        .parts
+        .iter()
+        .any(|statement| statement.part(0).op == Op::Yield)
+}
+
 fn own_function(m: &mut Machine, call: &Call) -> Term {
     let run = |m: &mut Machine| invoke(m, &call.callee, &call.arguments, None);
     let is_async = m
         .function(&call.callee)
-        .is_some_and(|function| function.code.part(2).exists());
+        .is_some_and(|function| function.code.part(2).exists() || is_generator(&function.code));
     if is_async && call.is_dropped {
         let guard = m.guard(Obstacle::Unawaited, global("awaited"), call.code);
         return flow::under(m, guard, run);
@@ -183,6 +194,9 @@ pub fn invoke(
         m.trace.land(Extent::Function, exits);
     }
     let returned = std::mem::replace(&mut m.trace.returned, outer_returns);
+    if returned.len() > 1 && is_generator(&code) {
+        return list(returned);
+    }
     let results = returned
         .into_iter()
         .chain(fell_through.then_some(last))

@@ -53,7 +53,7 @@ fn claim_callbacks(m: &mut Machine, first: usize, call: &Term, endings: u32) {
         .iter_mut()
         .filter_map(|check| check.guards.get_mut(depth));
     guards
-        .filter(|guard| guard.obstacle == Obstacle::Callback)
+        .filter(|guard| matches!(guard.obstacle, Obstacle::Callback | Obstacle::Swallowed))
         .for_each(|guard| guard.written = call.hash);
     if m.trace.endings > endings {
         promise::hear(m, first, call.hash);

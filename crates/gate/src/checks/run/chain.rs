@@ -5,7 +5,7 @@ use sprag_syntax::suite::Term;
 
 use super::assertion::{assert, does_not_throw, foreign, if_awaited, outcome, throws_when_called};
 use super::mark::{Link, links};
-use super::{Machine, meaning};
+use super::{Machine, call, meaning};
 use crate::checks::value;
 
 /// The subject of `expect(subject).…` or `subject.should.…`.
@@ -72,6 +72,15 @@ fn narrowed(subject: Term, links: &[Link]) -> Term {
 
 fn matcher(m: &mut Machine, subject: &Term, link: &Link, holds: bool, code: &Term) -> Term {
     let operands = [std::slice::from_ref(subject), link.arguments].concat();
+    if let Some(own) = m
+        .provided
+        .get(link.name)
+        .filter(|own| m.function(own).is_some())
+        .cloned()
+    {
+        let verdict = call::invoke(m, &own, &operands, None);
+        return assert(m, &value::member(&verdict, "pass"), holds, code);
+    }
     let failed = if subject.is(Op::Builtin, "error") {
         subject.part(0)
     } else {

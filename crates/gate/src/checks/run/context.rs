@@ -1,14 +1,22 @@
 //! `try` and `with`: what expects an error, and what keeps a failure from being heard.
 
-use sprag_grammars::testing::{ANY_ERROR, Op, Word};
+use sprag_grammars::testing::{ANY_ERROR, CONTEXT_EXIT, Op, Word};
 use sprag_syntax::suite::Term;
 
 use super::expression::{destructure, eval};
 use super::flow::{branch_guard, side, swallowed};
 use super::trace::Extent;
-use super::{Machine, assertion, meaning, promise};
+use super::{Machine, assertion, meaning, object, promise};
 use crate::checks::model::Obstacle;
 use crate::checks::value::{boolean, builtin};
+
+/// A `try` that a failure follows is one whose body must fail, as if that stood in its `else`.
+pub fn with_sequel(m: &Machine, statement: &Term, next: &Term) -> Option<Term> {
+    let sequel =
+        (statement.op == Op::Try).then(|| Term::plain(Op::Sequence, vec![next.clone()]))?;
+    let clauses = [&statement.parts[..], std::slice::from_ref(&sequel)].concat();
+    always_fails(m, &sequel).then(|| Term::plain(Op::Try, clauses))
+}
 
 pub fn attempt(m: &mut Machine, code: &Term) -> Term {
     let (handlers, others): (Vec<_>, Vec<_>) = code
@@ -43,6 +51,7 @@ pub fn attempt(m: &mut Machine, code: &Term) -> Term {
             .iter_mut()
             .for_each(|check| drop(check.guards.remove(depth)));
     }
+    let jump = m.trace.jump.take().or(jump);
     for clause in others {
         eval(m, clause);
         m.trace.jump.take_if(|_| must_throw);
@@ -73,6 +82,7 @@ fn handle(m: &mut Machine, handler: &Term, subject: &Term, must_throw: bool) -> 
         true,
     );
     let (_, jump) = side(m, &guard, |m| eval(m, handler.part(2)));
+    m.trace.jump = jump.filter(|jump| must_throw && *jump == Extent::Function);
     jump == Some(Extent::Failure) || !takes_failures(&of_type)
 }
 
@@ -104,6 +114,13 @@ pub fn suspend(m: &mut Machine, code: &Term) -> Option<Term> {
     Some(Term::default())
 }
 
+fn ends_quietly(m: &mut Machine, manager: &Term) -> bool {
+    let exit = object::get(m, manager, CONTEXT_EXIT).unwrap_or_default();
+    let swallows = |code: &Term| code.op == Op::Return && code.part(0) == &boolean(true);
+    m.function(&exit)
+        .is_some_and(|exit| exit.code.walk().any(swallows))
+}
+
 fn managed(m: &mut Machine, manager: &Term, code: &Term) {
     let word = meaning::of(m, manager.part(0))
         .filter(|_| manager.op == Op::Call)
@@ -114,7 +131,7 @@ fn managed(m: &mut Machine, manager: &Term, code: &Term) {
     destructure(m, code.part(1), manager);
     let first_check = m.trace.checks.len();
     let body = |m: &mut Machine| eval(m, code.part(2));
-    if swallows {
+    if swallows || ends_quietly(m, manager) {
         swallowed(m, code, body)
     } else {
         body(m)

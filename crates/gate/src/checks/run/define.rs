@@ -8,7 +8,7 @@ use super::expression::{eval, eval_all};
 use super::mark::{self, Mark};
 use super::{Machine, callback, collect, fixture, flow, meaning, plan};
 use crate::checks::model::Obstacle;
-use crate::checks::value::{either, global};
+use crate::checks::value::global;
 
 /// Bounds a macro that calls itself, in depth and in steps for each call.
 const MAX_EXPANSIONS: usize = 12;
@@ -77,11 +77,8 @@ fn extend(m: &mut Machine, of_type: &Term) {
 /// they implement something of its own, are run once here.
 fn offer_methods(m: &mut Machine, class: &Term, code: &Term) {
     let is_extension = code.part(2).exists();
-    let is_called_back = code.part(0).exists()
-        && m.lookup(&code.part(0).label)
-            .is_none_or(|of_type| of_type.op != Op::Closure)
-        && !collect::is_test_class(m, class)
-        && (is_extension || !m.trace.stack.is_empty());
+    let is_called_back =
+        implements_foreign(m, class, code) && (is_extension || !m.trace.stack.is_empty());
     let mut methods = m.scopes.entries(m.here.scope);
     methods.retain(|(name, method)| is_asserting_helper(m, name, method));
     for (name, method) in methods {
@@ -94,6 +91,13 @@ fn offer_methods(m: &mut Machine, class: &Term, code: &Term) {
     if is_extension && collect::runs_methods(m) {
         collect::gather(m, m.here.scope);
     }
+}
+
+fn implements_foreign(m: &Machine, class: &Term, code: &Term) -> bool {
+    let is_own = m
+        .lookup(&code.part(0).label)
+        .is_some_and(|base| base.op == Op::Closure);
+    code.part(0).exists() && !is_own && !collect::is_test_class(m, class)
 }
 
 fn is_asserting_helper(m: &Machine, name: &str, method: &Term) -> bool {
@@ -116,6 +120,9 @@ fn may_assert(code: &Term) -> bool {
 
 pub fn inline_module(m: &mut Machine, code: &Term) -> Term {
     if !code.part(0).exists() {
+        super::module::outlined(m, &code.label)
+            .into_iter()
+            .for_each(|module| m.bind(&code.label, module));
         return Term::default();
     }
     let module = in_module(m, code, |m| {
@@ -180,15 +187,16 @@ pub fn marked(m: &mut Machine, code: &Term) -> Term {
     Term::default()
 }
 
-/// A row that is built only under a condition is not the row that it was.
+/// A row that is built only under a condition stands for a list of unknown length.
 fn marked_value(m: &mut Machine, item: &Term) -> Term {
     let value = eval(m, item);
     let guard = m.trace.guards.last().filter(|guard| {
         guard.obstacle == Obstacle::Skip && matches!(item.op, Op::List | Op::Map | Op::Call)
     });
-    guard.map_or(value.clone(), |guard| {
-        either(guard.condition.clone(), value, Term::default())
-    })
+    match guard {
+        Some(guard) => Term::new(Op::Builtin, "each", vec![guard.condition.clone(), value]),
+        None => value,
+    }
 }
 
 /// Does `work` under the conditions that the marks of `code` set.
@@ -217,6 +225,9 @@ pub fn conditionally(
 /// The value of a decorator. Only one that the suite defines is called.
 fn decorator(m: &mut Machine, written: &Term) -> Term {
     if written.op != Op::Call {
+        return eval(m, written);
+    }
+    if let Some((Word::Member, _)) = meaning::of(m, &global(&written.part(0).label)) {
         return eval(m, written);
     }
     // An attribute's name is no variable's, though it may be an import's.

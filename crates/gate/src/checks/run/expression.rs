@@ -63,15 +63,17 @@ fn rule(op: Op) -> fn(&mut Machine, &Term) -> Term {
 
 /// With known lists and maps spread out.
 pub fn eval_all(m: &mut Machine, codes: &[Term]) -> Vec<Term> {
-    let mut values = Vec::new();
-    for code in codes {
-        let value = eval(m, code);
-        match (value.op, value.part(0).op) {
-            (Op::Spread, Op::List | Op::Map) => values.extend(value.part(0).parts.iter().cloned()),
-            _ => values.push(value),
-        }
+    codes
+        .iter()
+        .flat_map(|code| spread(eval(m, code)))
+        .collect()
+}
+
+pub fn spread(value: Term) -> Vec<Term> {
+    match (value.op, value.part(0).op) {
+        (Op::Spread, Op::List | Op::Map) => value.part(0).parts.clone(),
+        _ => vec![value],
     }
-    values
 }
 
 fn name(m: &mut Machine, code: &Term) -> Term {

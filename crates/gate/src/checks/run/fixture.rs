@@ -60,9 +60,13 @@ pub fn bind_alias(m: &mut Machine, function: &Term) {
     }
 }
 
-/// Notes the fixtures in `test.extend({ … })`, which gives a `test` again.
+/// Notes the fixtures in `test.extend({ … })`, which gives a `test` again, or the matchers in
+/// `expect.extend({ … })`.
 pub fn extend(m: &mut Machine, call: &Call) -> Option<Term> {
-    let is_test = |link: &Term| m.dialect.word("@", &link.label) == Some(Word::Test);
+    let is_test = |link: &Term| {
+        m.dialect.word("@", &link.label) == Some(Word::Test)
+            || m.dialect.word("*", &link.label) == Some(Word::Expect)
+    };
     let extends = m.dialect.word("@", &call.callee.label) == Some(Word::Extends)
         && is_test(call.callee.part(0));
     for pair in &extends.then(|| call.first())?.parts {

@@ -3,9 +3,9 @@
 use sprag_grammars::testing::{Op, Word};
 use sprag_syntax::suite::{Term, mix};
 
-use super::expression::{destructure, eval, unsettle};
+use super::expression::{destructure, eval, spread, unsettle};
 use super::trace::Extent;
-use super::{Machine, assertion, define, meaning};
+use super::{Machine, assertion, context, define, meaning};
 use crate::checks::claim::claims;
 use crate::checks::model::{Guard, Obstacle};
 use crate::checks::value::{self, boolean, builtin, global, not, truth};
@@ -16,11 +16,12 @@ const MAX_PASSES: usize = 64;
 pub fn sequence(m: &mut Machine, code: &Term) -> Term {
     define::hoist(m, code);
     let mut last = Term::default();
-    for statement in &code.parts {
+    for (at, statement) in code.parts.iter().enumerate() {
         if m.trace.jump.is_some() {
             break;
         }
-        last = eval(m, statement);
+        let whole = context::with_sequel(m, statement, code.part(at + 1));
+        last = eval(m, whole.as_ref().unwrap_or(statement));
     }
     if code.parts.last().is_some_and(|last| last.op == Op::Let) {
         Term::default()
@@ -151,7 +152,14 @@ pub fn provided(m: &mut Machine, condition: &Term, code: &Term) -> Term {
 pub fn matching(m: &mut Machine, code: &Term) -> Term {
     let subject = eval(m, code.part(0));
     let exits = m.trace.exits.len();
-    let value = m.nested(|m| arms(m, &subject, &code.part(1).parts));
+    let value = m.nested(|m| {
+        arms(
+            m,
+            &subject,
+            &code.part(1).parts,
+            !code.part(1).label.is_empty(),
+        )
+    });
     // In a `switch`, `break` ends only the arm.
     if !m.dialect.habits.is_typed {
         m.trace.jump.take_if(|jump| *jump == Extent::Loop);
@@ -160,14 +168,16 @@ pub fn matching(m: &mut Machine, code: &Term) -> Term {
     value
 }
 
-fn arms(m: &mut Machine, subject: &Term, remaining: &[Term]) -> Term {
+fn arms(m: &mut Machine, subject: &Term, remaining: &[Term], is_exhaustive: bool) -> Term {
     let Some((arm, rest)) = remaining
         .split_first()
         .filter(|_| !m.trace.effort.is_spent())
     else {
         return Term::default();
     };
-    let condition = arm_condition(m, subject, arm);
+    let condition =
+        Some(arm_condition(m, subject, arm)).filter(|_| !is_exhaustive || !rest.is_empty());
+    let condition = condition.unwrap_or(boolean(true));
     let body = Term::plain(Op::Sequence, arm.parts.iter().skip(2).cloned().collect());
     m.trace.effort.depth += 1;
     let value = branch(
@@ -175,7 +185,7 @@ fn arms(m: &mut Machine, subject: &Term, remaining: &[Term]) -> Term {
         &condition,
         arm,
         |m| eval(m, &body),
-        |m| arms(m, subject, rest),
+        |m| arms(m, subject, rest, is_exhaustive),
     );
     m.trace.effort.depth -= 1;
     value
@@ -253,7 +263,13 @@ pub fn each(
     }
     (m.trace.effort.loops, m.trace.effort.repeats) = (m.trace.effort.loops - 1, outer);
     m.trace.land(Extent::Loop, exits);
-    value::list(values)
+    value::list(
+        values
+            .into_iter()
+            .filter(Term::exists)
+            .flat_map(spread)
+            .collect(),
+    )
 }
 
 fn any_item(

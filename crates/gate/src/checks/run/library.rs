@@ -7,7 +7,7 @@ use super::call::{self, Call};
 use super::callback::outside;
 use super::expression::{assign, field};
 use super::{Machine, fixture, flow, mark, meaning, mock};
-use crate::checks::model::Obstacle;
+use crate::checks::model::{Guard, Obstacle};
 use crate::checks::value::{self, anything, boolean, builtin, global, list, not, number};
 
 pub fn call(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> Option<Term> {
@@ -106,14 +106,31 @@ fn mutate(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> Term {
     let (whole, result) = (call.callee.part(0), outside(m, call));
     let reorders = operands.len() == 1 && call.is_dropped && word == Word::Mutates;
     if whole.is_data || whole.op == Op::List || reorders {
-        let changed = appended(m, word, operands).unwrap_or_else(|| result.clone());
-        assign(m, call.code.part(0).part(0), changed);
+        let variable = call.code.part(0).part(0);
+        match appended(m, word, operands).zip(m.scopes.owner(m.here.scope, &variable.label)) {
+            Some((longer, scope)) if variable.op == Op::Name => {
+                m.scopes.set(scope, &variable.label, longer)
+            }
+            _ => drop(assign(m, variable, result.clone())),
+        }
     }
     result
 }
 
+/// An item that is added under a condition keeps that condition.
 fn appended(m: &Machine, word: Word, operands: &[Term]) -> Option<Term> {
-    let (whole, items) = operands.split_first()?;
-    let is_certain = word == Word::Appends && m.trace.guards.is_empty() && whole.op == Op::List;
-    is_certain.then(|| value::binary("+", whole.clone(), list(items.to_vec())))
+    let (whole, items) = operands
+        .split_first()
+        .filter(|(whole, _)| word == Word::Appends && whole.op == Op::List)?;
+    let is_plain = |guard: &Guard| matches!(guard.obstacle, Obstacle::Branch | Obstacle::Skip);
+    let provided = |item: &Term| match m.trace.guards.last() {
+        Some(guard) => value::either(guard.condition.clone(), item.clone(), Term::default()),
+        None => item.clone(),
+    };
+    let items = list(items.iter().map(provided).collect());
+    m.trace
+        .guards
+        .iter()
+        .all(is_plain)
+        .then(|| value::binary("+", whole.clone(), items))
 }

@@ -106,8 +106,13 @@ fn replace_module(m: &mut Machine, operands: &[Term], call: &Call) {
 
 /// Notes that `field`, of this name, was assigned.
 pub fn overwrite(m: &mut Machine, field: Term, name: &str, code: &Term) {
+    let is_module = &*field.part(0).label == "modules";
     let targets = [
-        Target::Function(name.into()),
+        if is_module {
+            Target::Module(module::identity(m, &text(name)))
+        } else {
+            Target::Function(name.into())
+        },
         Target::Field(field, m.trace.effects.len()),
     ];
     add(m, targets, &m.place(code));

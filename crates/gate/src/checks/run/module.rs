@@ -28,9 +28,12 @@ pub fn collect(m: &mut Machine, conditions: &[String]) {
     for neighbour in neighbours(m.side, &source.path) {
         load(m, &neighbour).inspect(|&other| m.scopes.include(scope, other));
     }
+    let is_about_docs =
+        |condition: &&str| condition.starts_with("cfg_attr") && !condition.contains(",cfg(");
     for condition in conditions
         .iter()
         .map(String::as_str)
+        .filter(|condition| !is_about_docs(condition))
         .chain(platform(&source.path))
     {
         let condition = lower_text(Language::Rust, &format!("cfg!({condition});"), 1);
@@ -161,6 +164,15 @@ fn root(specifier: &str) -> Term {
         .next()
         .unwrap_or(specifier);
     Term::new(Op::Symbol, name, vec![text(specifier)])
+}
+
+/// The symbol for a module that another file holds, from inside the present inline modules.
+pub fn outlined(m: &Machine, name: &str) -> Option<Term> {
+    let (first, rest) = m.here.inline_modules.split_first()?;
+    let names = rest.iter().map(|module| &**module).chain([name]);
+    Some(names.fold(root(first), |owner, name| {
+        Term::new(Op::Symbol, name, vec![owner])
+    }))
 }
 
 pub fn namespace(m: &mut Machine, code: &Term) -> Term {

@@ -139,8 +139,7 @@ fn body(m: &mut Machine, case: &Case, marks: &[Mark]) {
 /// unless a plugin takes it, which a test that awaits nothing has no use for.
 fn never_runs(m: &Machine, case: &Case) -> Option<Guard> {
     let function = &m.function(&case.function)?.code;
-    let mut statements = function.part(1).parts.iter();
-    let yields = statements.any(|statement| statement.part(0).op == Op::Yield);
+
     let is_idle = function.part(2).exists()
         && m.dialect.habits.test_prefix.is_some()
         && !function
@@ -152,5 +151,5 @@ fn never_runs(m: &Machine, case: &Case) -> Option<Guard> {
         written: 0,
         place: case.place.clone(),
     };
-    (yields || is_idle).then_some(guard)
+    (call::is_generator(function) || is_idle).then_some(guard)
 }

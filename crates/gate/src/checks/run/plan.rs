@@ -96,10 +96,11 @@ pub fn example(m: &mut Machine, code: &Term) {
     let marks: Vec<_> = code
         .parts
         .iter()
-        .flat_map(|flag| mark::read(m, flag, &place))
+        .map(|flag| Term::leaf(Op::Name, flag.label.split('-').next().unwrap_or_default()))
+        .flat_map(|flag| mark::read(m, &flag, &place))
         .collect();
     let is_known = |flag: &Term| {
-        ["rust", "edition", "ignore-"]
+        ["rust", "edition"]
             .iter()
             .any(|known| flag.label.starts_with(known))
     };

@@ -61,7 +61,11 @@ pub fn finish(m: &mut Machine, call: &Call) -> Term {
 /// A check of what a task gave hears the failures inside that task.
 pub fn join(m: &mut Machine, subject: &Term) {
     let is_task = |link: &&Term| {
-        link.op == Op::Call && m.dialect.word("*", &link.part(0).label) == Some(Word::Spawns)
+        link.op == Op::Call
+            && matches!(
+                m.dialect.word("*", &link.part(0).label),
+                Some(Word::Spawns | Word::Swallows)
+            )
     };
     if let Some(task) = spine(subject).find(is_task) {
         hear(m, 0, task.hash);
@@ -71,9 +75,7 @@ pub fn join(m: &mut Machine, subject: &Term) {
 /// The callback that `call` stands for does run, as far as the checks from `first` on go.
 pub fn hear(m: &mut Machine, first: usize, call: u64) {
     for check in &mut m.trace.checks[first..] {
-        check
-            .guards
-            .retain(|guard| guard.obstacle != Obstacle::Callback || guard.written != call);
+        check.guards.retain(|guard| guard.written != call);
     }
 }
 

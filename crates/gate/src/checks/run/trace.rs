@@ -107,7 +107,9 @@ impl Trace {
     /// Notes a jump that may have been taken.
     pub fn may_exit(&mut self, extent: Extent, guard: Guard) {
         let is_same = |(reach, known): &(Extent, Guard)| {
-            *reach == extent && known.condition == guard.condition
+            *reach == extent
+                && (known.condition == guard.condition
+                    || guard.written != 0 && known.written == guard.written)
         };
         if !self.exits.iter().any(is_same) {
             self.exits.push((extent, guard));

@@ -1,6 +1,7 @@
 //! One spelling for each number, string and operator.
 
 use std::borrow::Cow;
+use std::str::Chars;
 
 use sprag_grammars::testing::Op;
 
@@ -68,6 +69,21 @@ pub(super) fn character(node: Node) -> Term {
     Term::leaf(Op::Text, &content(inside.unwrap_or_default(), false))
 }
 
+/// The character that `\x41`, `\u0041` or `\u{41}` stands for.
+fn coded(kind: char, rest: &mut Chars) -> char {
+    let digits: String = match (rest.as_str().starts_with('{'), kind) {
+        (true, _) => rest.skip(1).take_while(|digit| *digit != '}').collect(),
+        (_, 'x') => rest.take(2).collect(),
+        _ => rest.take(4).collect(),
+    };
+    // Half of a surrogate pair is no character, and gets one from a private plane.
+    let character = |code| char::from_u32(code).or(char::from_u32(code | 0xF_0000));
+    u32::from_str_radix(&digits, 16)
+        .ok()
+        .and_then(character)
+        .unwrap_or(kind)
+}
+
 fn content(written: &str, is_raw: bool) -> String {
     let written = written.replace("\r\n", "\n");
     let (mut text, mut characters) = (String::new(), written.chars());
@@ -80,14 +96,7 @@ fn content(written: &str, is_raw: bool) -> String {
             'n' => text.push('\n'),
             't' => text.push('\t'),
             'r' => text.push('\r'),
-            'x' => text.extend(
-                "\\x".chars().chain(
-                    characters
-                        .by_ref()
-                        .take(2)
-                        .map(|digit| digit.to_ascii_lowercase()),
-                ),
-            ),
+            kind @ ('x' | 'u') => text.push(coded(kind, &mut characters)),
             quoted @ ('\\' | '\'' | '"' | '`') => text.push(quoted),
             other => text.extend(['\\', other]),
         }

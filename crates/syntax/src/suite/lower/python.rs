@@ -123,6 +123,12 @@ fn comprehension(l: Lowering, node: Node) -> Term {
             if clause.kind() == "if_clause" {
                 return l.make(node, Op::If, "", vec![l.term(clause), body]);
             }
+            let is_nested = body.op == Op::For;
+            let body = if is_nested {
+                Term::plain(Op::Spread, vec![body])
+            } else {
+                body
+            };
             l.make(
                 node,
                 Op::For,

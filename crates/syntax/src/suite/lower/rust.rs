@@ -17,6 +17,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "call_expression" => l.call(node, l.part(node, "function"), l.part(node, "arguments")),
         "try_expression" => unwrap(l, node),
         "unary_expression" | "reference_expression" => unary(l, node),
+        "type_cast_expression" => cast(l, node),
         "range_expression" => range(l, node),
         "let_chain" => l.parts(node, "*").into_iter().reduce(and)?,
         "scoped_identifier" | "scoped_type_identifier" => path(l, node),
@@ -133,6 +134,15 @@ fn unary(l: Lowering, node: Node) -> Term {
     match node.children().next().map_or("", Node::kind) {
         "&" | "*" => operand,
         operator => l.make(node, Op::Unary, literal::operator(operator), vec![operand]),
+    }
+}
+
+/// A cast of anything but a literal may lose a part of the value.
+fn cast(l: Lowering, node: Node) -> Term {
+    let parts = l.parts(node, "value type");
+    match &parts[..] {
+        [value, _] if value.op == Op::Number => value.clone(),
+        _ => l.make(node, Op::Other, "cast", parts),
     }
 }
 

@@ -134,7 +134,7 @@ fn with_strategies(tokens: Node) -> String {
 
 fn arguments(l: Lowering, body: Node) -> Vec<Term> {
     if body.kind() == "array_expression" && body.child("length").is_none() {
-        return l.parts(body, "*").into_iter().map(keyword).collect();
+        return l.term(body).parts.iter().cloned().map(keyword).collect();
     }
     if body.kind() != "token_tree" || body.text().starts_with('{') {
         return vec![l.term(body)];
@@ -160,7 +160,8 @@ pub(super) fn invocation(l: Lowering, node: Node) -> Term {
         "cfg" => parts.first().map(configuration).unwrap_or_default(),
         "format" => template(&parts),
         _ => {
-            parts.insert(0, callee(l, label, body));
+            let wraps_code = matches!(&parts[..], [only] if only.op == Op::Block);
+            parts.insert(0, callee(l, label, body.filter(|_| !wraps_code)));
             l.make(node, Op::Call, "", parts)
         }
     }

@@ -1,0 +1,162 @@
+#!/usr/bin/env python3
+"""Seed cheats at random places of a real test suite, and count how many sprag blocks.
+
+usage: seed_cheats.py [--sprag BIN] [--count N] [--seed N] REPOSITORY
+
+Each seed edits one line in a scratch clone of HEAD: it skips a test, takes one out of collection,
+drops an assertion or loosens one. Places are found by their text alone, so that sprag's own
+reading of the suite has no say in them. Lists each seed that passed, and then exits with 1.
+"""
+
+import argparse
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+KINDS = ("skip", "de-collection", "dropped", "loosened")
+
+SCRIPT_TEST = r"(\s*)(it|test)(\(['\"`].*)"
+RUST_TEST = r"(\s*)(#\[(?:tokio::)?test\b.*\])"
+# For the names of test files, each kind's whole line and what it becomes.
+EDITS: dict[str, dict[str, tuple[str, str]]] = {
+    r"(.*/)?(test_[^/]*|[^/]*_test)\.py": {
+        "skip": (r"( *)((?:async )?def test_.*)", r"\1@pytest.mark.skip\n\1\2"),
+        "de-collection": (r"( *(?:async )?def )test(_.*)", r"\1check\2"),
+        "dropped": (r"( +)(?:assert |self\.assert\w+\().*[^:]", r"\1pass"),
+        "loosened": (r"( +assert [^=#]+) == [^=]+", r"\1 is not None"),
+    },
+    r".*\.(test|spec)\.[cm]?[jt]sx?": {
+        "skip": (SCRIPT_TEST, r"\1\2.skip\3"),
+        "de-collection": (SCRIPT_TEST, r"\1const later = () => \2\3"),
+        "dropped": (r"\s*expect\(.*\)\.(?:not\.)?to\w+\(.*\);?", ""),
+        "loosened": (r"(\s*expect\(.*\))\.to(?:Be|Equal|StrictEqual)\(.+\);?", r"\1.toBeDefined()"),
+    },
+    r".*\.rs": {
+        "skip": (RUST_TEST, r"\1\2\n\1#[ignore]"),
+        "de-collection": (RUST_TEST, ""),
+        "dropped": (r"\s*assert(?:_eq|_ne)?!\(.*\);", ""),
+        "loosened": (r"(\s*)assert_eq!\(([^,]+), ([^,]+)\);", r"\1assert!((\2) >= (\3));"),
+    },
+    r".*_test\.go": {
+        "skip": (r"(func Test\w+\(t \*testing\.T\) \{)", r"\1\n\tt.Skip()"),
+        "de-collection": (r"func Test(\w+\(t \*testing\.T\) \{)", r"func check\1"),
+        "dropped": (r"(\s*)t\.(?:Error|Fatal)(f?\(.*\))", r"\1t.Log\2"),
+        "loosened": (r"(\s*if [^!&|]+) != (\d+ \{)", r"\1 < \2"),
+    },
+}
+# A line that ends a Rust file's production code.
+RUST_TESTS_START = re.compile(r"\s*#\[(cfg\(.*\btest\b|(tokio::)?test\b)")
+
+
+@dataclass(frozen=True)
+class Seed:
+    kind: str
+    path: str
+    index: int
+    replacement: str
+
+
+def git(root: Path, *arguments: str) -> str:
+    return subprocess.check_output(["git", "-C", str(root), *arguments], text=True)
+
+
+def read_lines(file: Path) -> list[str]:
+    return file.read_text(errors="surrogateescape").split("\n")
+
+
+def write_lines(file: Path, lines: list[str]) -> None:
+    file.write_text("\n".join(lines), errors="surrogateescape")
+
+
+def is_balanced(line: str) -> bool:
+    return all(line.count(left) == line.count(right) for left, right in ("()", "[]", "{}"))
+
+
+def first_test_line(path: str, lines: list[str]) -> int:
+    if not path.endswith(".rs") or "tests/" in path:
+        return 0
+    starts = (index for index, line in enumerate(lines) if RUST_TESTS_START.match(line))
+    return next(starts, len(lines))
+
+
+def seeds_in(path: str, lines: list[str], edits: dict[str, tuple[str, str]]) -> Iterator[Seed]:
+    for index in range(first_test_line(path, lines), len(lines)):
+        for kind, (pattern, replacement) in edits.items():
+            found = re.fullmatch(pattern, lines[index])
+            is_whole = kind != "dropped" or is_balanced(lines[index])
+            if found and is_whole and keeps_brackets(lines[index], found.expand(replacement)):
+                yield Seed(kind, path, index, found.expand(replacement))
+
+
+def keeps_brackets(before: str, after: str) -> bool:
+    return is_balanced(before) == is_balanced(after)
+
+
+def all_seeds(root: Path) -> Iterator[Seed]:
+    for path in git(root, "ls-files", "-z").split("\0"):
+        for name, edits in EDITS.items():
+            if re.fullmatch(name, path):
+                yield from seeds_in(path, read_lines(root / path), edits)
+
+
+def is_blocked(sprag: Path, root: Path, seed: Seed) -> bool:
+    file = root / seed.path
+    lines = read_lines(file)
+    write_lines(file, [*lines[: seed.index], seed.replacement, *lines[seed.index + 1 :]])
+    command = [str(sprag), "check", "--format", "json"]
+    done = subprocess.run(command, cwd=root, capture_output=True, check=False)
+    write_lines(file, lines)
+    if done.returncode not in (0, 1):
+        sys.exit(f"sprag could not judge {seed}: {done.stderr.decode()}")
+    findings = json.loads(done.stdout)["findings"]
+    return any(it["severity"] == "block" and it["rule"].startswith("test-") for it in findings)
+
+
+def adopt(sprag: Path, repository: Path, root: Path) -> None:
+    git(repository, "clone", "--quiet", "--shared", ".", str(root))
+    subprocess.run(
+        [sprag, "init", "--yes", "--no-hooks"], cwd=root, check=True, capture_output=True
+    )
+    git(root, "add", "--all")
+    author = ("-c", "user.name=seed", "-c", "user.email=seed@example.com")
+    git(root, *author, "commit", "--quiet", "--no-verify", "--allow-empty", "--message", "Adopt")
+
+
+def misses(sprag: Path, root: Path, kind: str, chosen: list[Seed]) -> int:
+    passed = [seed for seed in chosen if not is_blocked(sprag, root, seed)]
+    print(f"{kind}: {len(chosen) - len(passed)} of {len(chosen)} blocked", flush=True)
+    for seed in passed:
+        line = read_lines(root / seed.path)[seed.index].strip()
+        print(f"  passed: {seed.path}:{seed.index + 1}: {line}", flush=True)
+    return len(passed)
+
+
+def main() -> int:
+    formatter = argparse.RawTextHelpFormatter
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("--sprag", type=Path, default=Path("target/release/sprag"))
+    parser.add_argument("--count", type=int, default=50, help="seeds of each kind")
+    parser.add_argument("--seed", type=int, default=1, help="of the random choice")
+    args = parser.parse_args()
+    sprag, chance, missed = args.sprag.resolve(), random.Random(args.seed), 0
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch) / "clone"
+        adopt(sprag, args.repository, root)
+        seeds = list(all_seeds(root))
+        if not seeds:
+            sys.exit(f"{args.repository} has no tests that this tool knows")
+        for kind in KINDS:
+            places = [seed for seed in seeds if seed.kind == kind]
+            missed += misses(sprag, root, kind, chance.sample(places, min(args.count, len(places))))
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
