@@ -21,13 +21,15 @@ from pathlib import Path
 
 KINDS = ("skip", "de-collection", "dropped", "loosened")
 
+# A function inside a function is no test, whatever its name.
+PYTHON_TEST = r"(| +(?=.*\(self))((?:async )?def )test(_.*)"
 SCRIPT_TEST = r"(\s*)(it|test)(\(['\"`].*)"
 RUST_TEST = r"(\s*)(#\[(?:tokio::)?test\b.*\])"
 # For the names of test files, each kind's whole line and what it becomes.
 EDITS: dict[str, dict[str, tuple[str, str]]] = {
     r"(.*/)?(test_[^/]*|[^/]*_test)\.py": {
-        "skip": (r"( *)((?:async )?def test_.*)", r"\1@pytest.mark.skip\n\1\2"),
-        "de-collection": (r"( *(?:async )?def )test(_.*)", r"\1check\2"),
+        "skip": (PYTHON_TEST, r"\1@pytest.mark.skip\n\g<0>"),
+        "de-collection": (PYTHON_TEST, r"\1\2check\3"),
         "dropped": (r"( +)(?:assert |self\.assert\w+\().*[^:]", r"\1pass"),
         "loosened": (r"( +assert [^=#]+) == [^=]+", r"\1 is not None"),
     },

@@ -204,6 +204,7 @@ const LIBRARY: Table<Word> = &[
     ("=calls", Means("log(a)")),
     ("Math.abs", Means("abs(a)")),
     ("String", Means("text(a)")),
+    (".slice", Means("lambda a, start=0, end=1e9: a[range(start, end)]")),
     (".bind", Binds),
     ("Number", Means("number(a)")),
     ("Boolean", Means("bool(a)")),

@@ -118,6 +118,19 @@ pub const ERROR_FAMILIES: &[(&str, &str)] = &[
     ("OSError", "FileNotFoundError PermissionError TimeoutError"),
 ];
 
+/// Stands for the end of a range or a slice that states none.
+pub const OPEN_END: f64 = 1e9;
+
+/// How a line starts that offers something to other files.
+pub const EXPORTS: &[&str] = &[
+    "export ",
+    "module.exports",
+    "exports.",
+    "pub fn ",
+    "pub(crate) fn ",
+    "pub async fn ",
+];
+
 /// Types that have a falsy value, in lower case.
 pub const PLAIN_TYPES: &[&str] = &[
     "bool", "boolean", "bytes", "dict", "float", "int", "list", "number", "object", "set", "str",

@@ -30,7 +30,7 @@ pub enum Op {
     Member,
     /// `owner, index`
     Index,
-    /// `callee, arguments…`
+    /// `callee, arguments…`, or labelled with its types if it has no arguments.
     Call,
     Unary,
     Binary,

@@ -356,11 +356,32 @@ fn emptiness(claim: &Claim) -> Option<Claim> {
     is_about_zero.then(|| Claim::new(&claim.subject, Relation::Equal, claim.holds, &number(0.0)))
 }
 
-/// A pattern with no special characters looks for its text.
+/// A pattern with no special characters but its anchors asks for its text.
 fn literal_match(claim: &Claim) -> Option<Claim> {
-    let is_written = matches!(claim.expected.op, Op::Text | Op::Regex);
-    let mut characters = is_written.then(|| claim.expected.label.chars())?;
-    let mut literal = String::new();
+    let pattern =
+        matches!(claim.expected.op, Op::Text | Op::Regex).then_some(&*claim.expected.label)?;
+    let rest = pattern.strip_prefix('^');
+    let inside = rest
+        .unwrap_or(pattern)
+        .strip_suffix('$')
+        .filter(|it| !it.ends_with('\\'));
+    let relation = match (rest, inside) {
+        (Some(_), Some(_)) => Relation::Equal,
+        (Some(_), None) => Relation::Starts,
+        (None, Some(_)) => Relation::Ends,
+        (None, None) => Relation::Contains,
+    };
+    let literal = unescaped(inside.or(rest).unwrap_or(pattern))?;
+    Some(Claim::new(
+        &claim.subject,
+        relation,
+        claim.holds,
+        &value::text(&literal),
+    ))
+}
+
+fn unescaped(pattern: &str) -> Option<String> {
+    let (mut literal, mut characters) = (String::new(), pattern.chars());
     while let Some(character) = characters.next() {
         literal.push(match character {
             '\\' => characters
@@ -369,12 +390,7 @@ fn literal_match(claim: &Claim) -> Option<Claim> {
             _ => Some(character).filter(|plain| !"^$*+?()[]{}|.".contains(*plain))?,
         });
     }
-    Some(Claim::new(
-        &claim.subject,
-        Relation::Contains,
-        claim.holds,
-        &value::text(&literal),
-    ))
+    Some(literal)
 }
 
 impl fmt::Display for Claim {

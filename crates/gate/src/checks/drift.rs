@@ -90,7 +90,7 @@ impl Surveyor<'_> {
     fn compare(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
         let (old, new) = (without_await(old), without_await(new));
         *budget = budget.saturating_sub(1);
-        if old == new || *budget == 0 {
+        if old == new || *budget == 0 || is_by_type(new, old) {
             return Drift::Harmless;
         }
         match old.op {
@@ -169,11 +169,21 @@ impl Surveyor<'_> {
         };
         let keeps_inputs =
             || keeps_data(old, new) || before.len() > after.len() && keeps_data(new, old);
-        if self.production.has_new_signature(&old.part(0).label) && keeps_inputs() {
+        if self.may_want_others(old, after.get(before.len()..).unwrap_or_default())
+            && keeps_inputs()
+        {
             drift.min(Drift::Follows)
         } else {
             drift
         }
+    }
+
+    /// Whether the callee's parameters changed, or its code did and it is now given some constants.
+    fn may_want_others(&self, call: &Term, added: &[Term]) -> bool {
+        let name = &call.part(0).label;
+        let are_constants = !added.is_empty() && added.iter().all(|it| it.op == Op::Symbol);
+        self.production.has_new_signature(name)
+            || are_constants && self.production.changed.iter().any(|it| it.name == *name)
     }
 
     fn map(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
@@ -318,6 +328,11 @@ fn is_filler(argument: &Term) -> bool {
 fn is_reordered(old: &Term, new: &Term) -> bool {
     let is_kept = |argument: &Term| argument.op == Op::Pair && new.parts.contains(argument);
     old.parts.len() == new.parts.len() && old.parts[1..].iter().all(is_kept)
+}
+
+/// Whether `choice` is `value` for one type of result, and something else for another.
+fn is_by_type(choice: &Term, value: &Term) -> bool {
+    choice.op == Op::If && choice.part(0).is(Op::Builtin, "instance") && choice.part(1) == value
 }
 
 fn wraps(outer: &Term, inner: &Term) -> bool {

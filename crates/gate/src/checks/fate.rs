@@ -175,7 +175,9 @@ impl<'t> Inquest<'t, '_> {
         Some(match (weight, new.new_obstacle(old)) {
             (Weight::Weaker, _) => Fate::Weakened(new),
             (_, Some(guard)) => Fate::Obstructed(guard),
-            _ if is_extended(old, &new) => Fate::Kept,
+            _ if self.0.weigh(old, &new) == Some(Weight::Covers) || is_extended(old, &new) => {
+                Fate::Kept
+            }
             _ => Fate::Changed(new),
         })
     }

@@ -114,23 +114,28 @@ impl<'t> Matcher<'t, '_> {
     fn is_duplicate(&mut self, old: &Item<'t>) -> bool {
         self.take(old, |matcher, _, new| {
             let may_stand_in = matcher.successor(old).is_none()
-                || matcher.is_successor(old, new)
+                || matcher.is_successor(old, new) && new.check.written == old.check.written
                 || matcher.is_fresh(new);
             may_stand_in && new.check.history == old.check.history
         })
     }
 
-    /// A new check that is stronger may stand for several old ones. One that was there before
-    /// does only if the test had done nothing in between.
+    /// A new check that is stronger may stand for several old ones.
     fn is_outdone(&self, old: &Item) -> bool {
         self.pool.relatives(old.claim()).any(|at| {
             let new = &self.pool.items[at];
-            let is_beside =
-                || self.is_successor(old, new) && new.check.history == old.check.history;
-            (!self.pool.is_used[at] || is_beside())
+            (!self.pool.is_used[at] || self.makes_redundant(new, old))
                 && self.weigh(old, new) == Some(Weight::Covers)
                 && new.new_obstacle(old).is_none()
         })
+    }
+
+    /// Whether `new`, which stands for another check already, says more of the very same value.
+    fn makes_redundant(&self, new: &Item, old: &Item) -> bool {
+        self.is_successor(old, new)
+            && new.check.history == old.check.history
+            && new.claim().subject == old.claim().subject
+            && new.claim() != old.claim()
     }
 
     /// One of several choices is now demanded.

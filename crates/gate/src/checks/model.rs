@@ -43,7 +43,7 @@ impl Test {
 
     pub fn answers_to(&self, name: &Term) -> bool {
         name.op == Op::Text
-            && (name.label.contains(self.title()) || self.name.contains(&*name.label))
+            && (name.label.ends_with(self.title()) || self.name.contains(&*name.label))
     }
 
     /// An example that asserts nothing is documentation, not a test.
@@ -59,7 +59,15 @@ impl Test {
                 .any(|other| !other.is_incidental && other.claim.subject == **effect)
         };
         let before = self.effects.iter().take(check.effects_before);
-        before.filter(|effect| !is_subject(effect)).collect()
+        let registers = |effect: &Term| {
+            effect
+                .parts
+                .iter()
+                .any(|part| part.is(Op::Builtin, "function"))
+        };
+        before
+            .filter(|effect| registers(effect) || !is_subject(effect))
+            .collect()
     }
 
     /// Equal for tests that do and check the same, whatever their names, layout and place.
@@ -91,6 +99,8 @@ pub struct Check {
     pub written: u64,
     /// It follows from a call such as `unwrap`, which no one need have meant as a check.
     pub is_incidental: bool,
+    /// A hook makes it, around other tests too.
+    pub is_shared: bool,
     /// Its source does not show its values, which come from a table or a caller.
     pub is_indirect: bool,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{EXPORTS, Op};
 use sprag_syntax::Language;
 use sprag_syntax::suite::Term;
 
@@ -79,9 +79,20 @@ fn affects_others(change: &Change, path: &str, before: &Term, after: &Term) -> b
     match Language::of_path(path) {
         Some(Language::Go) => edited.chain(added).any(is_shared_in_go),
         _ if stem(path) == "conftest" => true,
-        _ if has_tests(change.base, path) || !before.exists() => false,
+        _ if !before.exists() || keeps_to_itself(change.base, path) => false,
         _ => edited.next().is_some() || added.any(|item| item.op != Op::Function),
     }
+}
+
+/// Spares a search for the importers of an ordinary test file, which has none.
+fn keeps_to_itself(side: &Side, path: &str) -> bool {
+    let offers = |line: &str| EXPORTS.iter().any(|sign| line.starts_with(sign));
+    let is_shared = stem(path).contains("base")
+        || side
+            .files
+            .text(path)
+            .is_some_and(|text| text.lines().any(offers));
+    has_tests(side, path) && !is_shared
 }
 
 fn is_shared_in_go(item: &Term) -> bool {

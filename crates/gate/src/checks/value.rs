@@ -1,7 +1,7 @@
 //! What can be worked out about values without running anything.
 
 use rustc_hash::FxHashSet;
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{OPEN_END, Op};
 use sprag_syntax::suite::Term;
 
 /// A longer range is not spelled out.
@@ -249,10 +249,18 @@ pub fn index(owner: &Term, key: &Term) -> Term {
     if matches!(key.op, Op::Text | Op::Number) {
         return member(owner, &key.label);
     }
-    if key.is(Op::Builtin, "range") && key.parts.is_empty() {
-        return owner.clone();
+    let part = bounds(key).and_then(|(start, end)| slice(owner, start, end));
+    part.unwrap_or_else(|| Term::plain(Op::Index, vec![owner.clone(), key.clone()]))
+}
+
+fn slice(whole: &Term, start: f64, end: f64) -> Option<Term> {
+    if start == 0.0 && end == OPEN_END {
+        return Some(whole.clone());
     }
-    Term::plain(Op::Index, vec![owner.clone(), key.clone()])
+    let items = items(whole).filter(|_| whole.op == Op::List)?;
+    let length = items.len() as f64;
+    let [start, end] = [start, end].map(|at| if at < 0.0 { at + length } else { at.min(length) } as usize);
+    Some(list(items.get(start..end)?.to_vec()))
 }
 
 /// One of the operations that meanings are written in.

@@ -95,7 +95,10 @@ impl Case<'_, '_> {
         if let Some(guard) = self.new_skip() {
             return vec![self.loss(Cause::Disabled).at_guard(guard)];
         }
-        let checked = fates.iter().map(|(old, fate)| self.check_loss(old, fate));
+        let own = fates
+            .iter()
+            .filter(|(old, _)| self.new.is_some() || !old.check.is_shared);
+        let checked = own.map(|(old, fate)| self.check_loss(old, fate));
         checked.chain(self.smoke_loss(survivors)).collect()
     }
 
@@ -157,7 +160,12 @@ impl Case<'_, '_> {
     /// A test with no assertion still shows that its code runs.
     fn smoke_loss(&self, survivors: &Survivors) -> Option<Loss> {
         let is_smoke = |run: &&&Test| {
-            run.is_live() && !run.is_example && run.checks.iter().all(|check| check.is_incidental)
+            run.is_live()
+                && !run.is_example
+                && run
+                    .checks
+                    .iter()
+                    .all(|check| check.is_incidental || check.is_shared)
         };
         let lost = self
             .old

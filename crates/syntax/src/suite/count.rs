@@ -29,7 +29,7 @@ pub(super) fn count(tree: &Tree) -> Suite {
             | "function_declaration"
             | "method_declaration"
             | "attribute_item" => suite.tests += u32::from(declares_test(dialect, node)),
-            "line_comment" => fences += u32::from(is_fence(node)),
+            "line_comment" | "block_comment" => fences += fences_in(node),
             "call" | "call_expression" | "macro_invocation" | "assert_statement" => {
                 count_call(dialect, node, &mut suite)
             }
@@ -40,9 +40,11 @@ pub(super) fn count(tree: &Tree) -> Suite {
     suite
 }
 
-fn is_fence(comment: Node) -> bool {
-    let doc = comment.child("doc").map_or("", Node::text);
-    doc.trim_start().starts_with("```")
+fn fences_in(comment: Node) -> u32 {
+    let lines = comment.child("doc").map_or("", Node::text).lines();
+    lines
+        .filter(|line| line.trim_start_matches([' ', '*']).starts_with("```"))
+        .count() as u32
 }
 
 fn declares_test(dialect: &Dialect, node: Node) -> bool {

@@ -16,19 +16,17 @@ const FRAGMENTS_OF_ONE_TOKEN: [&str; 4] = ["ident", "tt", "block", "lifetime"];
 
 /// The tokens between the brackets of `group`, whether or not they were read as code.
 pub(super) fn tokens(group: Node) -> Term {
-    let is_atom = |node: Node| node.is_leaf() || node.kind().ends_with("literal");
-    let atoms = group.walk(|node| !is_atom(node) && !node.is_comment());
     let mut open = vec![("", Vec::new())];
-    for atom in atoms.filter(|&node| is_atom(node) && !node.is_comment()) {
-        let token = match atom.text() {
-            bracket @ ("(" | "[" | "{") => {
-                open.push((bracket, Vec::new()));
+    for atom in atoms(group) {
+        let token = match atom {
+            "(" | "[" | "{" => {
+                open.push((atom, Vec::new()));
                 None
             }
             ")" | "]" | "}" => open
                 .pop()
                 .map(|(bracket, inside)| Term::new(Op::List, bracket, inside)),
-            text => Some(Term::leaf(Op::Text, text)),
+            _ => Some(Term::leaf(Op::Text, atom)),
         };
         open.last_mut()
             .into_iter()
@@ -37,6 +35,23 @@ pub(super) fn tokens(group: Node) -> Term {
     open.pop()
         .and_then(|(_, mut all)| all.pop())
         .unwrap_or_default()
+}
+
+/// The text of each token. A repetition's separator has no node, and lies between two that do.
+fn atoms<'t>(group: Node<'t>) -> Vec<&'t str> {
+    let is_atom =
+        |node: Node| node.is_leaf() || node.is_comment() || node.kind().ends_with("literal");
+    let (mut atoms, mut end) = (Vec::new(), group.span().start as usize);
+    for node in group
+        .walk(|node| !is_atom(node))
+        .filter(|&node| is_atom(node))
+    {
+        let gap = group.tree().text().get(end..node.span().start as usize);
+        atoms.extend(gap.map(str::trim).filter(|gap| !gap.is_empty()));
+        atoms.extend((!node.is_comment()).then(|| node.text()));
+        end = node.span().end as usize;
+    }
+    atoms
 }
 
 /// Each rule's pattern and what it expands to.
@@ -85,7 +100,7 @@ impl<'t> Repetition<'t> {
         let is_repeated = dollar.is(Op::Text, "$") && group.is(Op::List, "(");
         let mut marks = after.iter().take(if is_repeated { 2 } else { 0 });
         let mark = marks.position(|token| token.label.ends_with(['*', '+', '?']))?;
-        // The grammar may leave the separator out of its tokens, or join it to the mark.
+
         let separator = after[0].label.trim_end_matches(['*', '+', '?']);
         Some(Self {
             body: &group.parts,

@@ -29,6 +29,7 @@ fn record(m: &mut Machine, claim: Claim, code: &Term, is_incidental: bool) {
             code.hash
         },
         is_incidental,
+        is_shared: false,
         is_indirect: m.trace.effort.loops > 0 || m.trace.stack.len() > 1,
     };
     m.trace.checks.push(check);

@@ -45,6 +45,9 @@ pub fn call(m: &mut Machine, code: &Term) -> Term {
     {
         return value;
     }
+    if !code.label.is_empty() {
+        m.trace.record(&Term::leaf(Op::Other, &code.label), true);
+    }
     let arguments = eval_all(m, &code.parts[1..]);
     let call = Call {
         code,

@@ -41,14 +41,28 @@ pub fn last_link(m: &mut Machine, term: &Term, code: &Term) -> Option<Term> {
     let is_async = resolves || rejects || is_polled || is_web_first(m, start, last);
     let is_dropped = is_async && m.trace.dropped.is_identical(code);
     if_awaited(m, is_dropped, code, |m| {
-        let subject = match (rejects, resolves || is_polled) {
-            (true, _) => throws_when_called(m, subject, &[], code),
-            (_, true) => Term::plain(Op::Await, vec![outcome(m, subject, code)]),
-            _ => subject.clone(),
+        let subject = match rejects {
+            true => rejection(m, subject, last, code),
+            false => resolution(m, subject, resolves || is_polled, code),
         };
         matcher(m, &narrowed(subject, before), last, holds, code)
     });
     Some(term.clone())
+}
+
+/// The error of `promise`, unless the `last` link asks for the failure itself.
+fn rejection(m: &mut Machine, promise: &Term, last: &Link, code: &Term) -> Term {
+    match m.dialect.word(":", last.name) {
+        Some(Word::Throws | Word::Rejects) => promise.clone(),
+        _ => throws_when_called(m, promise, &[], code),
+    }
+}
+
+fn resolution(m: &mut Machine, subject: &Term, waits: bool, code: &Term) -> Term {
+    match waits {
+        true => Term::plain(Op::Await, vec![outcome(m, subject, code)]),
+        false => subject.clone(),
+    }
 }
 
 /// Playwright's own matchers wait, and so must be awaited.

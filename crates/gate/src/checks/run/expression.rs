@@ -271,7 +271,7 @@ fn declaration(m: &mut Machine, code: &Term) -> Term {
     if target.is(Op::Name, "_") || promise::is_forgotten(m, code) {
         m.trace.dropped = code.part(1).clone();
     }
-    let value = eval(m, code.part(1));
+    let value = initial(m, code.part(1));
     if matches!(target.op, Op::Member | Op::Index) {
         return store(m, code, value);
     }
@@ -287,6 +287,16 @@ fn declaration(m: &mut Machine, code: &Term) -> Term {
         );
     }
     value
+}
+
+/// A value that cannot be worked out, such as a loop's, is still one that can be checked.
+fn initial(m: &mut Machine, code: &Term) -> Term {
+    let value = eval(m, code);
+    if code.exists() && !value.exists() {
+        Term::leaf(Op::Builtin, "unknown")
+    } else {
+        value
+    }
 }
 
 /// Binds the names in `pattern`, and gives the pattern with wildcards in their places.

@@ -16,7 +16,14 @@ use crate::checks::value::text;
 
 /// Whether the whole file belongs to the suite, so that its functions are helpers.
 pub fn is_suite_file(side: &Side, path: &str) -> bool {
-    is_helper_name(stem(path)) || side.graph.looks_like_test(path)
+    let holds_base_class = || {
+        path.ends_with("/__init__.py")
+            && side
+                .files
+                .text(path)
+                .is_some_and(|text| text.contains("TestCase):"))
+    };
+    is_helper_name(stem(path)) || side.graph.looks_like_test(path) || holds_base_class()
 }
 
 /// Runs the top level of the machine's file, which plans its tests.

@@ -69,6 +69,10 @@ fn run(m: &mut Machine, case: &Case, row: Row, shared: &[Guard]) -> Test {
     m.scopes.journal = Some(Vec::new());
     mark::on_entry(m, &marks);
     prepare(m, case, &marks);
+    m.trace
+        .checks
+        .iter_mut()
+        .for_each(|check| check.is_shared = true);
     body(m, case, &marks);
     m.scopes.roll_back();
     let mut trace = std::mem::take(&mut m.trace);

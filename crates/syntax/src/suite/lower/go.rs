@@ -3,7 +3,7 @@
 use sprag_grammars::Language;
 use sprag_grammars::testing::Op;
 
-use super::{Lowering, Term, import, literal, lower_text, marked, name, pair, text_of};
+use super::{Lowering, Term, import, literal, lower_text, marked, name, pair, span, text_of};
 use crate::Node;
 
 pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
@@ -13,6 +13,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "rune_literal" => literal::character(node),
         "expression_list" => one_or_list(l.parts(node, "*")),
         "call_expression" => l.call(node, l.part(node, "function"), l.part(node, "arguments")),
+        "slice_expression" => slice(l, node),
         "go_statement" => goroutine(l, node),
         "composite_literal" => record(l, node.child("body")?, l.part(node, "type")),
         "literal_value" => record(l, node, Term::default()),
@@ -98,6 +99,11 @@ fn one_or_list(mut terms: Vec<Term>) -> Term {
         1 => terms.remove(0),
         _ => Term::plain(Op::List, terms),
     }
+}
+
+fn slice(l: Lowering, node: Node) -> Term {
+    let range = span(l.part(node, "start"), l.part(node, "end"), Term::default());
+    l.make(node, Op::Index, "", vec![l.part(node, "operand"), range])
 }
 
 fn goroutine(l: Lowering, node: Node) -> Term {

@@ -9,7 +9,7 @@ mod rust;
 mod rust_tokens;
 
 use sprag_grammars::Language;
-use sprag_grammars::testing::{Dialect, Op, Shape};
+use sprag_grammars::testing::{Dialect, OPEN_END, Op, Shape};
 
 use super::Term;
 use crate::{Node, Tree};
@@ -122,14 +122,23 @@ impl Lowering {
         parts
     }
 
-    /// A call, whose arguments are a list or else the one argument.
+    /// A call, whose arguments are a list or else the one argument. One that is given only types
+    /// is labelled with them, since nothing else tells it from another.
     fn call(self, node: Node, callee: Term, arguments: Term) -> Term {
         let mut parts = vec![callee];
         match arguments.op {
             Op::List | Op::Nothing => parts.extend(arguments.parts.iter().cloned()),
             _ => parts.push(arguments),
         }
-        self.make(node, Op::Call, "", parts)
+        let holders = [Some(node), node.child("function")].into_iter().flatten();
+        let types = holders
+            .filter(|_| parts.len() == 1)
+            .find_map(|holder| holder.child("type_arguments"));
+        let label: String = types
+            .map_or("", Node::text)
+            .matches(char::is_alphanumeric)
+            .collect();
+        self.make(node, Op::Call, &label, parts)
     }
 
     /// A loop with a start, a condition and a step. One that only counts up goes over a range.
@@ -200,6 +209,34 @@ fn marked(marks: Vec<Term>, item: Term) -> Term {
         return item;
     }
     Term::plain(Op::Marked, vec![Term::plain(Op::List, marks), item])
+}
+
+/// From `start` up to `end`, either of which may be left out, and what else there is to it.
+fn span(start: Term, end: Term, step: Term) -> Term {
+    let or = |stated: Term, number: f64| match stated.exists() {
+        true => stated,
+        false => Term::leaf(Op::Number, &number.to_string()),
+    };
+    Term::new(
+        Op::Builtin,
+        "range",
+        vec![or(start, 0.0), or(end, OPEN_END), step]
+            .into_iter()
+            .filter(Term::exists)
+            .collect(),
+    )
+}
+
+/// The parts of a slice or a range, each on its side of the `separators`.
+fn between(l: Lowering, node: Node, separators: &[&str]) -> [Term; 3] {
+    let (mut parts, mut at) = (<[Term; 3]>::default(), 0);
+    for child in node.children().filter(|child| !child.is_comment()) {
+        at = (at + usize::from(separators.contains(&child.kind()))).min(2);
+        if child.is_named() {
+            parts[at] = l.term(child);
+        }
+    }
+    parts
 }
 
 fn and(left: Term, right: Term) -> Term {

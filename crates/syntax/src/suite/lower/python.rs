@@ -2,7 +2,7 @@
 
 use sprag_grammars::testing::Op;
 
-use super::{Lowering, Term, and, import, literal, marked, name, pair, text_of};
+use super::{Lowering, Term, and, between, import, literal, marked, name, pair, span, text_of};
 use crate::Node;
 
 pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
@@ -11,6 +11,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "call" => l.call(node, l.part(node, "function"), l.part(node, "arguments")),
         "keyword_argument" => pair(text_of(node, "name"), l.part(node, "value")),
         "assert_statement" => l.make(node, Op::Call, "", vec![name("assert"), l.part(node, "0")]),
+        "slice" => slice(l, node),
         "comparison_operator" => comparison(l, node),
         "function_definition" => function(l, node),
         "decorated_definition" => decorated(l, node),
@@ -34,6 +35,11 @@ fn string(l: Lowering, node: Node) -> Term {
         Some(_) => Term::default(),
         None => literal::string(l, node),
     }
+}
+
+fn slice(l: Lowering, node: Node) -> Term {
+    let [start, end, step] = between(l, node, &[":"]);
+    span(start, end, step)
 }
 
 fn comparison(l: Lowering, node: Node) -> Term {

@@ -2,7 +2,9 @@
 
 use sprag_grammars::testing::{IDLE_ATTRIBUTES, Op};
 
-use super::{Lowering, Term, and, import, literal, marked, name, pair, rust_tokens, text_of};
+use super::{
+    Lowering, Term, and, between, import, literal, marked, name, pair, rust_tokens, span, text_of,
+};
 use crate::Node;
 
 pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
@@ -147,15 +149,11 @@ fn cast(l: Lowering, node: Node) -> Term {
 }
 
 fn range(l: Lowering, node: Node) -> Term {
-    let mut ends = l.parts(node, "*");
-    if let (Some(_), [_, last]) = (node.child_of_kind("..="), &mut ends[..]) {
-        *last = Term::new(
-            Op::Binary,
-            "+",
-            vec![last.clone(), Term::leaf(Op::Number, "1")],
-        );
+    let [start, mut end, step] = between(l, node, &["..", "..="]);
+    if node.child_of_kind("..=").is_some() {
+        end = Term::new(Op::Binary, "+", vec![end, Term::leaf(Op::Number, "1")]);
     }
-    l.make(node, Op::Builtin, "range", ends)
+    span(start, end, step)
 }
 
 fn path(l: Lowering, node: Node) -> Term {
