@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashSet;
+use sprag_syntax::links::Import;
 
 use crate::imports::mentions;
 use crate::lazy::spread;
@@ -154,14 +155,17 @@ impl Causes {
         let names: FxHashSet<_> = self.names.iter().map(|name| &**name).collect();
         let folders: FxHashSet<_> = self.folders.iter().map(String::as_str).collect();
         let is_suspect = |path: &str| {
-            let mentions_one = || {
-                new.files.links(path).is_some_and(|links| {
-                    links.imports.iter().any(|import| mentions(import, &names))
-                })
+            let leads_elsewhere = |import: &Import| {
+                let targets = |graph: &Graph| graph.part(family).resolver.targets(path, import);
+                mentions(import, &names) && targets(base) != targets(new)
+            };
+            let has_stray_import = || {
+                let links = new.files.links(path).unwrap_or_default();
+                links.imports.iter().any(leads_elsewhere)
             };
             self.any_import
                 || paths::folders(path).any(|folder| folders.contains(folder))
-                || mentions_one()
+                || has_stray_import()
         };
         // Listing the base too makes its look-ups cheap.
         base.files.sources(family);

@@ -116,6 +116,11 @@ pub enum Role {
     /// Holds one of the table's `silencers`, perhaps.
     Directive,
 
+    /// A list in which no item bears on how another parses.
+    Items,
+    /// An item that is complete whatever follows it, so that a later version can reuse its tree.
+    Detachable,
+
     /// Holds a sequence of statements.
     Block,
     /// When it has run, so has its parent.

@@ -44,6 +44,11 @@ pub(super) static TABLE: Table = Table {
         (Import, "use_declaration"),
         (Attribute, "attribute_item, inner_attribute_item"),
         (MacroToken, "token_tree > _, token_repetition > _"),
+        (Items, "source_file, declaration_list"),
+        (
+            Detachable,
+            "*_item, use_declaration, macro_definition, line_comment",
+        ),
         (Block, "block"),
         (
             Branch,

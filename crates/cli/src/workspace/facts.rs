@@ -35,8 +35,14 @@ pub struct FactStore {
     cache: Option<Cache>,
     records: Mutex<FxHashMap<Source, Arc<Record>>>,
     /// The most recently used first.
-    trees: Mutex<VecDeque<(Source, Arc<Tree>)>>,
+    trees: Mutex<VecDeque<KeptTree>>,
     is_for_history: AtomicBool,
+}
+
+struct KeptTree {
+    source: Source,
+    path: Box<str>,
+    tree: Arc<Tree>,
 }
 
 #[derive(Default)]
@@ -111,6 +117,7 @@ impl FactStore {
 
     pub fn get<F: Fact>(
         &self,
+        path: &str,
         source: Source,
         read: impl FnOnce() -> Option<Arc<[u8]>>,
     ) -> Option<Arc<F>> {
@@ -129,41 +136,49 @@ impl FactStore {
         if let Some(Ok(fact)) = self.stored::<F>(source).map(postcard::from_bytes) {
             return Some(slot.get_or_init(|| Arc::new(fact)).clone());
         }
-        let facts = Facts::of(&*self.tree(source, read)?);
+        let facts = Facts::of(&*self.tree(path, source, read)?);
         self.keep(source, &record, facts.measures);
         self.keep(source, &record, facts.links);
         self.keep(source, &record, facts.suite);
         slot.get().cloned()
     }
 
-    fn kept_tree(&self, source: Source) -> Option<Arc<Tree>> {
+    fn kept_tree(&self, is_wanted: impl Fn(&KeptTree) -> bool) -> Option<Arc<Tree>> {
         let mut trees = self.trees.lock().unwrap();
-        let at = trees.iter().position(|kept| kept.0 == source)?;
+        let at = trees.iter().position(is_wanted)?;
         let kept = trees.remove(at)?;
-        trees.push_front(kept.clone());
-        Some(kept.1)
+        Some(trees.push_front_mut(kept).tree.clone())
     }
 
     pub fn tree(
         &self,
+        path: &str,
         source: Source,
         read: impl FnOnce() -> Option<Arc<[u8]>>,
     ) -> Option<Arc<Tree>> {
-        if let Some(tree) = self.kept_tree(source) {
+        if let Some(tree) = self.kept_tree(|kept| kept.source == source) {
             return Some(tree);
         }
         let most = match self.is_for_history.load(Ordering::Relaxed) {
             true => KEPT_FOR_HISTORY,
             false => KEPT_SOURCE_BYTES,
         };
-        let tree = Arc::new(Tree::parse(source.language, &read()?));
+        let tree = Arc::new(match self.kept_tree(|kept| *kept.path == *path) {
+            Some(earlier) => Tree::parse_after(&earlier, &read()?),
+            None => Tree::parse(source.language, &read()?),
+        });
         let mut trees = self.trees.lock().unwrap();
         let mut bytes = 0;
-        trees.retain(|(_, kept)| {
-            bytes += kept.text().len();
+        trees.retain(|kept| {
+            bytes += kept.tree.text().len();
             bytes <= most
         });
-        trees.push_front((source, tree.clone()));
-        Some(tree)
+        let path = path.into();
+        Some(
+            trees
+                .push_front_mut(KeptTree { source, path, tree })
+                .tree
+                .clone(),
+        )
     }
 }

@@ -93,7 +93,7 @@ impl View {
             .for_each(|(path, (file, source))| {
                 self.0
                     .facts
-                    .get::<Links>(source, || self.bytes(path, &file));
+                    .get::<Links>(path, source, || self.bytes(path, &file));
             });
     }
 
@@ -146,7 +146,7 @@ impl View {
 
     fn fact<F: Fact>(&self, path: &str) -> Option<Arc<F>> {
         let (file, source) = self.consult(path)?;
-        self.0.facts.get(source, || self.bytes(path, &file))
+        self.0.facts.get(path, source, || self.bytes(path, &file))
     }
 }
 
@@ -199,6 +199,6 @@ impl Snapshot for View {
 
     fn tree(&self, path: &str) -> Option<Arc<Tree>> {
         let (file, source) = self.consult(path)?;
-        self.0.facts.tree(source, || self.bytes(path, &file))
+        self.0.facts.tree(path, source, || self.bytes(path, &file))
     }
 }

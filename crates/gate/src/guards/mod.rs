@@ -53,7 +53,7 @@ fn may_hold_commands(path: &str) -> bool {
         .map(|(_, extension)| extension);
     match Language::of_path(path) {
         Some(_) => name == "noxfile.py",
-        None if path.starts_with(".sprag") => false,
+        None if path.starts_with(".sprag") || name == "Cargo.toml" => false,
         None => {
             extension
                 .is_none_or(|it| ["sh", "bash", "mk", "just", "toml", "ini", "cfg"].contains(&it))

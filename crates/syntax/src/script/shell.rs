@@ -1,5 +1,6 @@
 //! Which commands a shell script runs, when, and whether their failure fails the script.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use sprag_grammars::tools::{SHELL_PROBES, listed};
@@ -33,15 +34,28 @@ pub struct Command {
     pub redirected: bool,
 }
 
-impl Shell {
-    pub fn commands(&self, script: &str) -> Vec<Command> {
-        let script = script.replace("\r\n", "\n") + "\n";
+/// A CI config runs the same few scripts in many jobs, so their trees are kept.
+fn parse(script: &str) -> tree_sitter::Tree {
+    const MOST_KEPT: usize = 512;
+    thread_local!(static KEPT: RefCell<BTreeMap<String, tree_sitter::Tree>> = RefCell::default());
+    let afresh = || {
         let mut parser = Parser::new();
         let grammar = sprag_grammars::shell_grammar();
         parser.set_language(&grammar).expect("a bundled grammar");
-        let tree = parser
-            .parse(&script, None)
-            .expect("nothing cancels a parse");
+        parser.parse(script, None).expect("nothing cancels a parse")
+    };
+    KEPT.with_borrow_mut(|kept| {
+        if kept.len() == MOST_KEPT {
+            kept.clear();
+        }
+        kept.entry(script.to_owned()).or_insert_with(afresh).clone()
+    })
+}
+
+impl Shell {
+    pub fn commands(&self, script: &str) -> Vec<Command> {
+        let script = script.replace("\r\n", "\n") + "\n";
+        let tree = parse(&script);
         let mut reader = Reader {
             script: &script,
             shell: self.clone(),

@@ -5,6 +5,7 @@
 
 mod arena;
 mod flatten;
+mod graft;
 mod names;
 mod node;
 mod noise;
@@ -52,7 +53,7 @@ pub struct Tree {
     unmeasured: Option<Unmeasured>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Slot {
     kind: u16,
     field: u16,
@@ -70,6 +71,18 @@ impl Tree {
             unmeasured: Some(reason),
             ..Self::empty(language, String::new())
         })
+    }
+
+    /// The same tree as [`Self::parse`] gives, made faster if `earlier` has much of its text.
+    pub fn parse_after(earlier: &Self, bytes: &[u8]) -> Self {
+        let text = crate::text::source(earlier.language, bytes);
+        match graft::parse(earlier, &text).filter(|_| !noise::is_noisy(text.as_bytes())) {
+            Some(slots) => Self {
+                slots,
+                ..Self::empty(earlier.language, text)
+            },
+            None => Self::parse(earlier.language, bytes),
+        }
     }
 
     fn empty(language: Language, text: String) -> Self {

@@ -1,14 +1,17 @@
 //! The ways of running the tests that a change can affect, each with its runs before and after.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+use sprag_grammars::tools::listed;
 use sprag_graph::runners::document::entries;
 use sprag_graph::runners::paths::{folder_of, join, name_of};
 use sprag_graph::runners::{Condition, Run, Runners};
 
 use crate::Change;
 use crate::guards::may_hold_commands;
-use crate::guards::steps::{JUSTFILES, Job, LENIENT, MAKEFILES, Step, Tracer, quote};
+use crate::guards::steps::{JUSTFILES, Job, LENIENT, MAKEFILES, Step, Tracer, edited_jobs, quote};
 
 /// Commands that people run by habit, so that they may not go without a successor.
 const HABITS: [&str; 5] = ["npm run test", "make test", "just test", "tox", "nox"];
@@ -40,11 +43,12 @@ pub fn is_tooling(path: &str) -> bool {
 
 pub fn affected(change: &Change) -> Vec<Entry> {
     let paths = change.paths.iter().map(|path| &**path);
-    let changed: Vec<&str> = paths.filter(|path| is_tooling(path)).collect();
-    if changed.is_empty() {
+    let tracers = [change.base, change.new].map(|side| Tracer::new(side.files));
+    let matters = |path: &&str| is_tooling(path) && !is_only_renumbered(&tracers, path);
+    let changed: Vec<&str> = paths.filter(matters).collect();
+    if keeps_every_run(&tracers, &changed) {
         return Vec::new();
     }
-    let tracers = [change.base, change.new].map(|side| Tracer::new(side.files));
     let ci = Entry::new("CI", "", &tracers, |tracer| {
         traced(tracer, &tracer.ci_jobs())
     });
@@ -73,6 +77,37 @@ pub fn affected(change: &Change) -> Vec<Entry> {
     }
     entries.push(ci);
     entries
+}
+
+/// Whether a manifest differs only in versions and other things that choose no tests.
+fn is_only_renumbered(tracers: &[Tracer; 2], path: &str) -> bool {
+    let essence = |tracer: &Tracer| essence("", &tracer.runners.document(path));
+    listed("Cargo.toml package.json", name_of(path)) && essence(&tracers[0]) == essence(&tracers[1])
+}
+
+fn essence(key: &str, value: &Value) -> Value {
+    let is_list = key.to_lowercase().ends_with("dependencies");
+    let is_kept =
+        |(key, _): &(&str, &Value)| !listed("version rust-version lints dev-dependencies", key);
+    let inner = |(key, value): (&str, &Value)| match value {
+        Value::String(_) if is_list => (key.to_owned(), Value::Null),
+        _ => (key.to_owned(), essence(key, value)),
+    };
+    match value {
+        Value::Object(_) => entries(value).filter(is_kept).map(inner).collect(),
+        _ => value.clone(),
+    }
+}
+
+/// A quick yes, for an edit of a few CI jobs that leaves their runs as they were.
+fn keeps_every_run([base, new]: &[Tracer; 2], changed: &[&str]) -> bool {
+    let runs = |one, other| Some(traced(one, &edited_jobs(one, other, changed)?));
+    runs(base, new).is_some_and(|before| {
+        let after = LazyCell::new(|| runs(new, base).unwrap_or_default());
+        before
+            .iter()
+            .all(|old| after.iter().any(|it| it.run == old.run))
+    })
 }
 
 impl Entry {

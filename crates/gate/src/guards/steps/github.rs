@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::triggers::{events, expression, tolerance};
 use super::{ERREXIT, Job, LONGEST_TRAIL, PIPEFAIL, Step, Tracer, is_pipeline};
 
-const WORKFLOWS: &str = ".github/workflows";
+pub(super) const WORKFLOWS: &str = ".github/workflows";
 
 static EXPRESSION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?s)\$\{\{ *(.*?) *\}\}").expect("a valid pattern"));
@@ -185,18 +185,53 @@ impl Workflows<'_> {
         paths.flat_map(|path| jobs(path)).collect()
     }
 
+    /// The jobs of the workflow at `path` that do something else in `other`.
+    pub(super) fn jobs_unlike(&self, other: &Tracer, path: &str) -> Vec<Job> {
+        let [own, other] = [self.tracer, other].map(|it| it.runners.document(path));
+        let is_alike = |name: &str| {
+            let [own, other] = [&*own, &*other].map(|workflow| Frame {
+                workflow,
+                job: &workflow["jobs"][name],
+            });
+            let mut settings = ["on", "env", "defaults"].into_iter();
+            own.job == other.job
+                && own.conditions() == other.conditions()
+                && settings.all(|key| own.workflow[key] == other.workflow[key])
+        };
+        let mut unlike = entries(&own["jobs"])
+            .filter(|(name, _)| !is_alike(name))
+            .peekable();
+        let triggers = unlike
+            .peek()
+            .map(|_| events(&own["on"]))
+            .unwrap_or_default();
+        let caller = bind(Step::of(path), "", &own["env"]);
+        let job = |(_, job)| Job {
+            steps: self.job(
+                Frame {
+                    workflow: &own,
+                    job,
+                },
+                &caller,
+            ),
+            triggers: triggers.clone(),
+        };
+        unlike.map(job).collect()
+    }
+
     /// The steps of each job.
     fn workflow(&self, workflow: &Value, caller: &Step) -> Vec<Vec<Step>> {
         let caller = bind(caller.clone(), "", &workflow["env"]);
-        let steps = |(_, job): (&str, &Value)| {
-            let frame = Frame { workflow, job };
-            let caller = caller.clone().provided(frame.conditions());
-            match job["uses"].as_str() {
-                Some(_) => self.used(job, frame, &caller),
-                None => self.job_steps(items(&job["steps"]), frame, &caller),
-            }
-        };
+        let steps = |(_, job)| self.job(Frame { workflow, job }, &caller);
         entries(&workflow["jobs"]).map(steps).collect()
+    }
+
+    fn job(&self, frame: Frame, caller: &Step) -> Vec<Step> {
+        let caller = caller.clone().provided(frame.conditions());
+        match frame.job["uses"].as_str() {
+            Some(_) => self.used(frame.job, frame, &caller),
+            None => self.job_steps(items(&frame.job["steps"]), frame, &caller),
+        }
     }
 
     fn job_steps(&self, steps: &[Value], frame: Frame, caller: &Step) -> Vec<Step> {

@@ -19,7 +19,7 @@ use sprag_graph::runners::paths::{join, name_of};
 use sprag_graph::runners::{Condition, Runners};
 use sprag_syntax::script::{Command, Shell, Variables, split};
 
-pub use self::pipelines::{Job, is_pipeline};
+pub use self::pipelines::{Job, edited_jobs, is_pipeline};
 pub use self::recipes::{JUSTFILES, MAKEFILES};
 
 const LONGEST_TRAIL: usize = 12;

@@ -4,8 +4,9 @@ use serde_json::Value;
 use sprag_grammars::tools::listed;
 use sprag_graph::runners::Condition;
 use sprag_graph::runners::document::{entries, items};
+use sprag_graph::runners::paths::folder_of;
 
-use super::github::Workflows;
+use super::github::{WORKFLOWS, Workflows};
 use super::{ERREXIT, Step, Tracer, gitlab};
 
 /// Systems of which only the commands are read.
@@ -37,6 +38,23 @@ pub fn is_pipeline(path: &str) -> bool {
     let is_yaml = path.ends_with(".yml") || path.ends_with(".yaml");
     let marks = [".github/", "gitlab", "ci/", "action.", "sprag"];
     is_yaml && (OTHERS.contains(&path) || marks.iter().any(|mark| path.contains(mark)))
+}
+
+/// The jobs of `tracer` that an edit of `paths` can have altered, if those are all workflows that
+/// no other calls. Tracing every job of a large project costs many times as much.
+pub fn edited_jobs(tracer: &Tracer, other: &Tracer, paths: &[&str]) -> Option<Vec<Job>> {
+    let stands_alone = |path: &&str| {
+        let is_called = |it: &Tracer| {
+            it.runners.document(path)["on"]
+                .to_string()
+                .contains("workflow_call")
+        };
+        folder_of(path) == WORKFLOWS && is_pipeline(path) && !is_called(tracer) && !is_called(other)
+    };
+    let jobs = paths
+        .iter()
+        .flat_map(|path| Workflows { tracer }.jobs_unlike(other, path));
+    paths.iter().all(stands_alone).then(|| jobs.collect())
 }
 
 impl Tracer<'_> {

@@ -7,15 +7,17 @@ mod pins;
 mod wire;
 
 use self::wire::Wire;
-use super::steps::{Job, Tracer};
+use super::steps::{Job, Tracer, edited_jobs};
 use super::{distinct, line_of, may_hold_commands, quoted};
 use crate::{Change, Finding, Rule};
 
 pub fn compare(change: &Change) -> Vec<Finding> {
-    if !change.paths.iter().any(|path| may_be_wiring(path)) {
+    let paths = change.paths.iter().map(|path| &**path);
+    let changed: Vec<_> = paths.filter(|path| may_be_wiring(path)).collect();
+    let [base, new] = [change.base, change.new].map(|side| Tracer::new(side.files));
+    if edited_jobs(&base, &new, &changed).is_some_and(|jobs| !jobs.iter().any(mentions_sprag)) {
         return Vec::new();
     }
-    let [base, new] = [change.base, change.new].map(|side| Tracer::new(side.files));
     let jobs = base.ci_jobs();
     let (before, after) = (wires(&base, &jobs), wires(&new, &new.ci_jobs()));
     let binding = before.iter().filter(|old| old.is_binding());
@@ -26,6 +28,15 @@ pub fn compare(change: &Change) -> Vec<Finding> {
     findings.extend(pins::lowered(change, &jobs, &before, &after));
     findings.extend(owners::dropped(change, &before));
     distinct(findings)
+}
+
+fn mentions_sprag(job: &Job) -> bool {
+    let words = job
+        .steps
+        .iter()
+        .flat_map(|step| step.words.iter().chain(step.variables.keys()));
+    let mut words = words.map(|word| word.to_lowercase());
+    words.any(|word| word.contains("sprag")) || !Wire::all_in("CI", job).is_empty()
 }
 
 fn may_be_wiring(path: &str) -> bool {

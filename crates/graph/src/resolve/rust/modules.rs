@@ -16,6 +16,7 @@ pub struct Modules {
     pub files: Arc<Files>,
     pub cargo: Cargo,
     declarations: Memo<Arc<[Declaration]>>,
+    module_files: Memo<Vec<Arc<str>>>,
     roots: Memo<Arc<str>>,
     /// Of every file, for those that are not declared in the usual place.
     all_declarations: OnceLock<FxHashMap<Arc<str>, Vec<Declaration>>>,
@@ -42,6 +43,7 @@ impl Modules {
             cargo: Cargo::new(files.clone()),
             files,
             declarations: Memo::default(),
+            module_files: Memo::default(),
             roots: Memo::default(),
             all_declarations: OnceLock::new(),
         }
@@ -52,6 +54,18 @@ impl Modules {
         if module.inline {
             return Vec::new();
         }
+        let Module {
+            name,
+            parent,
+            paths,
+            ..
+        } = module;
+        let key = [file, name, &parent.to_string(), &paths.join("\0")].join("\0");
+        self.module_files
+            .get(&key, || self.search_files(file, links, module))
+    }
+
+    fn search_files(&self, file: &str, links: &Links, module: &Module) -> Vec<Arc<str>> {
         let outer = links
             .around(module.parent)
             .filter(|_| !module.name.is_empty());
