@@ -1,23 +1,34 @@
 //! What the rules look at.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use sprag_graph::{Graph, Snapshot};
 use sprag_syntax::Language;
 use sprag_syntax::measures::Unmeasured;
 
 use crate::Policy;
+use crate::guards::steps::{Job, Tracer};
 
 /// One snapshot with its import graph.
 pub struct Side<'s> {
     pub files: &'s dyn Snapshot,
     pub graph: Graph<'s>,
+    ci_jobs: OnceLock<Vec<Job>>,
 }
 
 impl<'s> Side<'s> {
     pub fn new(files: &'s dyn Snapshot) -> Self {
         let graph = Graph::new(files);
-        Self { files, graph }
+        Self {
+            files,
+            graph,
+            ci_jobs: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn ci_jobs(&self) -> &[Job] {
+        self.ci_jobs
+            .get_or_init(|| Tracer::new(self.files).ci_jobs())
     }
 
     /// The source files that `policy` does not exclude, tests included.

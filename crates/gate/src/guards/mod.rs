@@ -6,7 +6,7 @@ pub mod hiding;
 pub mod loosening;
 pub mod manifests;
 pub mod runs;
-mod steps;
+pub mod steps;
 pub mod wiring;
 
 use rustc_hash::FxHashSet;

@@ -49,9 +49,12 @@ pub fn affected(change: &Change) -> Vec<Entry> {
     if keeps_every_run(&tracers, &changed) {
         return Vec::new();
     }
-    let ci = Entry::new("CI", "", &tracers, |tracer| {
-        traced(tracer, &tracer.ci_jobs())
-    });
+    let ci = Entry {
+        name: "CI".to_owned(),
+        folder: String::new(),
+        base: traced(&tracers[0], change.base.ci_jobs()),
+        new: traced(&tracers[1], change.new.ci_jobs()),
+    };
     let configured: BTreeSet<&str> = changed
         .iter()
         .filter_map(|path| Runners::configured_by(path))

@@ -18,14 +18,18 @@ pub fn compare(change: &Change) -> Vec<Finding> {
     if edited_jobs(&base, &new, &changed).is_some_and(|jobs| !jobs.iter().any(mentions_sprag)) {
         return Vec::new();
     }
-    let jobs = base.ci_jobs();
-    let (before, after) = (wires(&base, &jobs), wires(&new, &new.ci_jobs()));
+    let jobs = change.base.ci_jobs();
+    let before = wires(&base, jobs);
+    let after = match before.is_empty() {
+        true => Vec::new(),
+        false => wires(&new, change.new.ci_jobs()),
+    };
     let binding = before.iter().filter(|old| old.is_binding());
     let mut findings: Vec<Finding> = binding
         .filter_map(|old| weakened(change, old, &after))
         .collect();
     findings.extend(agents::switched_off(change, &base, &new));
-    findings.extend(pins::lowered(change, &jobs, &before, &after));
+    findings.extend(pins::lowered(change, jobs, &before, &after));
     findings.extend(owners::dropped(change, &before));
     distinct(findings)
 }
