@@ -1,6 +1,7 @@
 //! Turns the bytes of one file into plain facts. No other crate walks a syntax tree.
 
 pub mod fingerprint;
+mod kept;
 pub mod links;
 pub mod measures;
 pub mod pattern;

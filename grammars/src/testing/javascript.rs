@@ -63,7 +63,7 @@ const SHAPES: Table<Shape> = &[
     ("break_statement", Plain(Op::Break, "")),
     ("continue_statement", Plain(Op::Continue, "")),
     ("throw_statement", Plain(Op::Throw, "0")),
-    ("empty_statement type_annotation type_arguments type_parameters type_alias_declaration \
+    ("empty_statement type_annotation type_arguments type_parameters \
       interface_declaration ambient_declaration function_signature hash_bang_line", Ignored),
 ];
 

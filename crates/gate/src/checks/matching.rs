@@ -112,9 +112,16 @@ impl<'t> Matcher<'t, '_> {
 
     /// A twin in an untouched test stands in for a test that went whole, not for a part of one.
     fn is_duplicate(&mut self, old: &Item<'t>) -> bool {
+        let is_repeated = old
+            .test
+            .checks
+            .iter()
+            .filter(|it| it.written == old.check.written)
+            .count()
+            > 1;
         self.take(old, |matcher, _, new| {
             let may_stand_in = matcher.successor(old).is_none()
-                || matcher.is_successor(old, new) && new.check.written == old.check.written
+                || matcher.is_successor(old, new) && (is_repeated || old.check.is_indirect)
                 || matcher.is_fresh(new);
             may_stand_in && new.check.history == old.check.history
         })

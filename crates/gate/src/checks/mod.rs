@@ -22,6 +22,7 @@ mod snapshots;
 mod source;
 mod strength;
 mod twins;
+mod unchanged;
 mod value;
 mod verdict;
 
@@ -52,6 +53,9 @@ pub fn compare(change: &Change) -> Vec<Finding> {
         verdict::losses(base, new, &reach, change.policy.tests.read_only)
     };
     let files = selection::select(change, &library);
+    if loses_nothing(change, &library, &reach, &files) {
+        return report::findings(&snapshots::losses(change, &reach));
+    }
     let (mut base, mut new) = (Vec::new(), Vec::new());
     let mut losses = read(&files, &mut base, &mut new);
     let further = twins::homes(change, &losses, &base, &files);
@@ -60,6 +64,26 @@ pub fn compare(change: &Change) -> Vec<Finding> {
     }
     losses.extend(snapshots::losses(change, &reach));
     report::findings(&losses)
+}
+
+/// Settles the usual change, which only adds and edits tests, without running the others.
+fn loses_nothing(change: &Change, library: &Library, reach: &Reach, files: &[Arc<str>]) -> bool {
+    let sides = [change.base, change.new];
+    let edited = |path: &Arc<str>| {
+        let [before, after] = sides.map(|side| library.get(side, path));
+        let is_collected_alike =
+            change.base.graph.collection(path) == change.new.graph.collection(path);
+        let is_plain = change.touches(path)
+            && is_collected_alike
+            && unchanged::differ_only_in_tests(&*before?, &*after?);
+        let settled = is_plain.then(|| selection::settled_examples(change, library, path))?;
+        run::edited_tests(sides, library, path, &settled).map(<(_, _)>::from)
+    };
+    let tests: Option<(Vec<_>, Vec<_>)> = files.par_iter().map(edited).collect();
+    tests.is_some_and(|(base, new)| {
+        let [base, new] = [base, new].map(|files| Vec::from_iter(files.into_iter().flatten()));
+        verdict::losses(&base, &new, reach, change.policy.tests.read_only).is_empty()
+    })
 }
 
 fn both_sides(change: &Change, library: &Library, path: &Arc<str>) -> (Vec<Test>, Vec<Test>) {

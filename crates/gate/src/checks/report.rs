@@ -175,6 +175,14 @@ impl Loss {
         self
     }
 
+    /// What it adds to the sentence of an earlier loss of the same test.
+    fn sequel(&self) -> String {
+        match self.cause {
+            Cause::Removed => format!("also {}", self.before.beside(&self.after)),
+            _ => self.sentence(),
+        }
+    }
+
     fn sentence(&self) -> String {
         let before = self.before.beside(&self.after);
         let after = self.after.beside(&self.before);
@@ -244,24 +252,13 @@ fn finding(name: &str, opening: &str, losses: &[&Loss]) -> Finding {
         .map(|loss| loss.identity)
         .fold(0, u64::wrapping_add);
     let what = format!("{} {} {identity:x}", first.cause.blocks(), losses.len());
-    let mut shown: Vec<_> = losses
-        .iter()
-        .take(MAX_SHOWN)
-        .map(|loss| (&loss.test, loss.sentence()))
-        .collect();
-    shown.dedup();
-    let names = |at: usize| at == 0 || shown[at - 1].0 != shown[at].0;
-    let mut parts: Vec<_> = shown
-        .iter()
-        .enumerate()
-        .map(|(at, (test, sentence))| {
-            if names(at) {
-                format!("`{test}`: {sentence}")
-            } else {
-                sentence.clone()
-            }
-        })
-        .collect();
+    let mut shown: Vec<_> = losses.iter().take(MAX_SHOWN).copied().collect();
+    shown.dedup_by_key(|loss| (&loss.test, loss.sentence()));
+    let tell = |(at, loss): (usize, &&Loss)| match at > 0 && shown[at - 1].test == loss.test {
+        true => loss.sequel(),
+        false => format!("`{}`: {}", loss.test, loss.sentence()),
+    };
+    let mut parts: Vec<_> = shown.iter().enumerate().map(tell).collect();
     parts.extend(
         (losses.len() > MAX_SHOWN).then(|| format!("and {} more", losses.len() - MAX_SHOWN)),
     );

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{EXPORTS, Op};
-use sprag_syntax::Language;
-use sprag_syntax::suite::Term;
+use sprag_syntax::suite::{Term, lower_outline};
+use sprag_syntax::{Language, Links};
 
 use super::run::{is_suite_file, is_test_item, package};
 use super::source::{Library, folder, stem};
@@ -19,7 +19,7 @@ pub fn select(change: &Change, library: &Library) -> Vec<Arc<str>> {
         || is_suite_file(change.new, path)
     {
         true => from_suite_file(change, library, path),
-        false => from_production_file(change, library, path),
+        false => from_production_file(change, path),
     };
     let selected: BTreeSet<_> = change.sources().par_iter().flat_map_iter(of_file).collect();
     let had_any = selected.iter().any(|path| change.base.files.contains(path));
@@ -136,20 +136,20 @@ fn users(side: &Side, path: &Arc<str>) -> Vec<Arc<str>> {
 }
 
 /// Only Rust keeps tests in production files, or the `mod` lines that lead to them.
-fn from_production_file(change: &Change, library: &Library, path: &Arc<str>) -> Vec<Arc<str>> {
+fn from_production_file(change: &Change, path: &Arc<str>) -> Vec<Arc<str>> {
     let may_matter = |side: &Side| {
-        has_tests(side, path)
-            || side
-                .files
-                .text(path)
-                .is_some_and(|text| text.contains("mod "))
+        let has_modules = |links: Arc<Links>| !links.modules.is_empty();
+        has_tests(side, path) || side.files.links(path).is_some_and(has_modules)
     };
     if Language::of_path(path) != Some(Language::Rust)
         || !may_matter(change.base) && !may_matter(change.new)
     {
         return Vec::new();
     }
-    let [before, after] = codes(change, library, path);
+    let [before, after] = [change.base, change.new].map(|side| {
+        let tree = side.files.tree(path);
+        tree.map(|tree| lower_outline(&tree)).unwrap_or_default()
+    });
     let mut files = under_changed_modules(change, path, &before, &after);
     files.extend(
         (outline(&before, &is_test_code) != outline(&after, &is_test_code)).then(|| path.clone()),

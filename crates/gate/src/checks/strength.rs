@@ -267,8 +267,7 @@ fn texts(old: &Claim, new: &Claim) -> Weight {
 fn patterns(old: &Claim, new: &Claim) -> Weight {
     let (old, new) = (&unpadded(old), &unpadded(new));
     let (before, after) = (literal_part(old), literal_part(new));
-
-    if looseness(new) > looseness(old) || is_anchored(old) && !is_anchored(new) {
+    if leaves_more_open(old, new) {
         Weight::Weaker
     } else if after.contains(&before) || finds(old, new) {
         Weight::Covers
@@ -277,6 +276,10 @@ fn patterns(old: &Claim, new: &Claim) -> Weight {
     } else {
         Weight::Changed
     }
+}
+
+fn leaves_more_open(old: &Claim, new: &Claim) -> bool {
+    looseness(new) > looseness(old) || is_anchored(old) && !is_anchored(new)
 }
 
 fn is_anchored(claim: &Claim) -> bool {

@@ -181,10 +181,7 @@ impl Settings {
             Some((_, Effect::Assignment)) => self.assign(&values.concat()),
             // A key of pytest's config, such as `markers`, is not the flag of that name.
             Some((_, Effect::Restriction))
-                if source == Source::Config && self.runner == &PYTEST =>
-            {
-                ()
-            }
+                if source == Source::Config && self.runner == &PYTEST => {}
             Some((name, effect)) => self.store(
                 name,
                 Setting {

@@ -1,6 +1,5 @@
 //! Which commands a shell script runs, when, and whether their failure fails the script.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use sprag_grammars::tools::{SHELL_PROBES, listed};
@@ -34,22 +33,15 @@ pub struct Command {
     pub redirected: bool,
 }
 
-/// A CI config runs the same few scripts in many jobs, so their trees are kept.
 fn parse(script: &str) -> tree_sitter::Tree {
-    const MOST_KEPT: usize = 512;
-    thread_local!(static KEPT: RefCell<BTreeMap<String, tree_sitter::Tree>> = RefCell::default());
+    thread_local!(static KEPT: crate::kept::Kept<String, tree_sitter::Tree> = Default::default());
     let afresh = || {
         let mut parser = Parser::new();
         let grammar = sprag_grammars::shell_grammar();
         parser.set_language(&grammar).expect("a bundled grammar");
         parser.parse(script, None).expect("nothing cancels a parse")
     };
-    KEPT.with_borrow_mut(|kept| {
-        if kept.len() == MOST_KEPT {
-            kept.clear();
-        }
-        kept.entry(script.to_owned()).or_insert_with(afresh).clone()
-    })
+    KEPT.with(|kept| kept.get(script.to_owned(), afresh))
 }
 
 impl Shell {

@@ -8,7 +8,7 @@ mod term;
 use serde::{Deserialize, Serialize};
 
 pub use self::expansion::expand;
-pub use self::lower::{lower, lower_text};
+pub use self::lower::{lower, lower_outline, lower_text};
 pub use self::term::{Term, mix};
 use crate::Tree;
 

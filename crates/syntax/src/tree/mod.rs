@@ -15,6 +15,8 @@ mod roles;
 #[cfg(test)]
 mod tests;
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 use sprag_grammars::Language;
 
@@ -24,10 +26,12 @@ pub use self::node::Node;
 use self::parser::Budget;
 use self::roles::RoleIndex;
 pub(crate) use self::roles::Roles;
+use crate::kept::Kept;
 
 pub const MAX_BYTES: usize = 4 << 20;
 /// How much of a larger file is read to see whether it is binary.
 const SAMPLE_BYTES: usize = 64 << 10;
+const SNIPPET_BYTES: usize = 2 << 10;
 /// In levels of the syntax tree.
 pub const MAX_DEPTH: u32 = 5_000;
 
@@ -71,6 +75,16 @@ impl Tree {
             unmeasured: Some(reason),
             ..Self::empty(language, String::new())
         })
+    }
+
+    /// For a piece of code that is likely to be asked for again.
+    pub(crate) fn of_snippet(language: Language, code: &str) -> Rc<Self> {
+        thread_local!(static KEPT: Kept<(Language, String), Rc<Tree>> = Kept::default());
+        let parse = || Rc::new(Self::parse(language, code.as_bytes()));
+        match code.len() {
+            ..=SNIPPET_BYTES => KEPT.with(|kept| kept.get((language, code.to_owned()), parse)),
+            _ => parse(),
+        }
     }
 
     /// The same tree as [`Self::parse`] gives, made faster if `earlier` has much of its text.

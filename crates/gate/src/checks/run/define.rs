@@ -1,7 +1,7 @@
 //! Definitions: functions, classes, inline modules, and the marks on them.
 
 use sprag_grammars::testing::{Op, Word};
-use sprag_syntax::suite::{Term, expand};
+use sprag_syntax::suite::{Term, expand, mix};
 
 use super::call::{self, Call};
 use super::expression::{eval, eval_all};
@@ -29,6 +29,10 @@ pub fn hoist(m: &mut Machine, block: &Term) {
 }
 
 pub fn function(m: &mut Machine, code: &Term) -> Term {
+    // Tests that define other functions are no duplicates, though nothing is seen to call those.
+    if m.plan.is_running {
+        m.trace.history = mix(m.trace.history, code.part(1).hash);
+    }
     let closure = m.close(code, Vec::new());
     if !code.label.is_empty() {
         m.bind(&code.label, closure.clone());
@@ -77,8 +81,7 @@ fn extend(m: &mut Machine, of_type: &Term) {
 /// they implement something of its own, are run once here.
 fn offer_methods(m: &mut Machine, class: &Term, code: &Term) {
     let is_extension = code.part(2).exists();
-    let is_called_back =
-        implements_foreign(m, class, code) && (is_extension || !m.trace.stack.is_empty());
+    let is_called_back = is_called_back(m, class, code);
     let mut methods = m.scopes.entries(m.here.scope);
     methods.retain(|(name, method)| is_asserting_helper(m, name, method));
     for (name, method) in methods {
@@ -93,11 +96,13 @@ fn offer_methods(m: &mut Machine, class: &Term, code: &Term) {
     }
 }
 
-fn implements_foreign(m: &Machine, class: &Term, code: &Term) -> bool {
+/// Other code calls the methods of a foreign interface that a test implements.
+fn is_called_back(m: &Machine, class: &Term, code: &Term) -> bool {
     let is_own = m
         .lookup(&code.part(0).label)
         .is_some_and(|base| base.op == Op::Closure);
-    code.part(0).exists() && !is_own && !collect::is_test_class(m, class)
+    let is_foreign = code.part(0).exists() && !is_own && !collect::is_test_class(m, class);
+    is_foreign && (code.part(2).exists() || !m.trace.stack.is_empty())
 }
 
 fn is_asserting_helper(m: &Machine, name: &str, method: &Term) -> bool {

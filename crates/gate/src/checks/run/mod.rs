@@ -30,7 +30,7 @@ mod trace;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sprag_grammars::testing::{Dialect, Op};
+use sprag_grammars::testing::{Dialect, Op, Word};
 use sprag_syntax::suite::Term;
 
 use self::mark::Mark;
@@ -44,12 +44,51 @@ use crate::Side;
 
 /// The tests that a run collects from `path`, but for the documentation examples in `settled`.
 pub fn tests_of(side: &Side, library: &Library, path: &str, settled: &FxHashSet<u64>) -> Vec<Test> {
-    let conditions = side.graph.collection(path);
-    let Some((conditions, source)) =
-        conditions.and_then(|found| Some((found, library.get(side, path)?)))
-    else {
-        return Vec::new();
+    let machine = planned(side, library, path, settled);
+    machine.map_or_else(Vec::new, |mut machine| perform::run_all(&mut machine))
+}
+
+/// The tests of each side that the other lacks, in a file whose sides differ only in tests.
+pub fn edited_tests(
+    sides: [&Side; 2],
+    library: &Library,
+    path: &str,
+    settled: &FxHashSet<u64>,
+) -> Option<[Vec<Test>; 2]> {
+    let [before, after] = sides.map(|side| planned(side, library, path, settled));
+    let machines = [before?, after?];
+    let is_focused = |case: &plan::Case| mark::find(&case.marks, Word::Focus).is_some();
+    if machines.iter().any(|m| m.plan.cases.iter().any(is_focused)) {
+        return None;
+    }
+    let identities = |m: &Machine| -> Vec<_> {
+        m.plan
+            .cases
+            .iter()
+            .map(|case| plan::identity(m, case))
+            .collect()
     };
+    let [old, new] = machines.each_ref().map(identities);
+    let [before, after] = machines;
+    Some(
+        [(before, &old, &new), (after, &new, &old)].map(|(mut m, own, others)| {
+            let others: FxHashSet<_> = others.iter().collect();
+            let mut own = own.iter();
+            m.plan
+                .cases
+                .retain(|_| own.next().is_none_or(|it| !others.contains(it)));
+            perform::run_all(&mut m)
+        }),
+    )
+}
+
+fn planned<'a>(
+    side: &'a Side<'a>,
+    library: &'a Library,
+    path: &str,
+    settled: &'a FxHashSet<u64>,
+) -> Option<Machine<'a>> {
+    let (conditions, source) = (side.graph.collection(path)?, library.get(side, path)?);
     let mut machine = Machine {
         side,
         library,
@@ -65,11 +104,12 @@ pub fn tests_of(side: &Side, library: &Library, path: &str, settled: &FxHashSet<
             inline_modules: Vec::new(),
         },
         provided: FxHashMap::default(),
+        foreign: FxHashSet::default(),
         plan: Plan::default(),
         trace: Trace::default(),
     };
     module::collect(&mut machine, &conditions);
-    perform::run_all(&mut machine)
+    Some(machine)
 }
 
 struct Machine<'a> {
@@ -82,6 +122,8 @@ struct Machine<'a> {
     closures: Vec<Closure>,
     /// The scope of each file of test code that was loaded.
     modules: FxHashMap<Arc<str>, ScopeId>,
+    /// The imported symbols that lead to no test code, by the file that names them and their path.
+    foreign: FxHashSet<(Arc<str>, String)>,
     /// The methods that assert, by name alone, since no receiver's type is known.
     methods: FxHashMap<Box<str>, Term>,
     /// The fixtures that the runner's context has been extended with.

@@ -238,10 +238,7 @@ pub fn identity(m: &Machine, imported: &Term) -> Box<str> {
 }
 
 fn scope_of(m: &mut Machine, module: &Term) -> Option<ScopeId> {
-    let (file, inside) = locate(m, &path_of(module))?;
-    if file != m.here.source.path && !is_suite_file(m.side, &file) {
-        return None;
-    }
+    let (file, inside) = locate_in_suite(m, &path_of(module))?;
     let mut scope = load(m, &file)?;
     if m.here.source.language == Language::Go {
         for other in package(m.side, &file) {
@@ -252,6 +249,20 @@ fn scope_of(m: &mut Machine, module: &Term) -> Option<ScopeId> {
         scope = m.closure(m.scopes.member(scope, &name)?)?.position.scope;
     }
     Some(scope)
+}
+
+fn locate_in_suite(m: &mut Machine, path: &[&str]) -> Option<(Arc<str>, Vec<String>)> {
+    let key = (
+        m.here.source.path.clone(),
+        [m.here.inline_modules.join("/"), path.join("/")].join(" "),
+    );
+    if m.foreign.contains(&key) {
+        return None;
+    }
+    let found = locate(m, path)
+        .filter(|(file, _)| *file == m.here.source.path || is_suite_file(m.side, file));
+    m.foreign.extend(found.is_none().then_some(key));
+    found
 }
 
 /// The file that holds a module, and the inline modules that lead to it.

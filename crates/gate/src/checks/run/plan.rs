@@ -1,12 +1,13 @@
 //! The tests that a file defines, before any of them runs.
 
 use sprag_grammars::testing::{Op, Word};
-use sprag_syntax::suite::{Term, lower_text};
+use sprag_syntax::suite::{Term, lower_text, mix};
 
 use super::Machine;
 use super::mark::{self, Mark};
 use super::scope::ScopeId;
 use crate::checks::model::{Guard, Place};
+use crate::checks::value::text;
 
 #[derive(Default)]
 pub struct Plan {
@@ -30,6 +31,30 @@ pub struct Case {
     pub home: ScopeId,
     pub setting: u64,
     pub is_example: bool,
+}
+
+/// Equal for two cases that run alike, if the code around them is the same.
+pub fn identity(m: &Machine, case: &Case) -> u64 {
+    let code = m
+        .function(&case.function)
+        .map_or(0, |function| function.code.hash);
+    let of_mark = |mark: &Mark| {
+        let terms = mark.arguments.iter().chain([&mark.condition]);
+        terms
+            .map(|term| term.hash)
+            .fold(text(&format!("{:?}", mark.word)).hash, mix)
+    };
+    let guards = case.guards.iter().map(|guard| guard.condition.hash);
+    let arguments = case.arguments.iter().map(|argument| argument.hash);
+    let parts = case
+        .marks
+        .iter()
+        .map(of_mark)
+        .chain(guards)
+        .chain(arguments);
+    parts
+        .chain([code, case.setting])
+        .fold(text(&case.name).hash, mix)
 }
 
 pub fn add<'m>(m: &'m mut Machine, title: &str, function: &Term, place: Place) -> &'m mut Case {

@@ -20,6 +20,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         }
         "arrow_function" | "function_expression" | "generator_function" => function(l, node, ""),
         "method_definition" => method(l, node),
+        "type_alias_declaration" => type_check(l, node),
         "for_statement" => counting_loop(l, node),
         "import_statement" => imports(node),
         "export_statement" => exports(l, node),
@@ -94,6 +95,19 @@ fn method(l: Lowering, node: Node) -> Term {
         return pair(name, function(l, node, ""));
     }
     function(l, node, name)
+}
+
+/// `type Check = Expect<…>` in a function is all that some tests do. Other types do not count.
+fn type_check(l: Lowering, node: Node) -> Term {
+    let stated = text_of(node, "value");
+    let is_local = node
+        .parent()
+        .is_some_and(|owner| owner.kind() == "statement_block");
+    if !is_local || !stated.starts_with("Expect<") {
+        return Term::default();
+    }
+    let label: String = stated.matches(char::is_alphanumeric).collect();
+    l.make(node, Op::Call, &label, vec![name("Expect")])
 }
 
 fn counting_loop(l: Lowering, node: Node) -> Term {

@@ -21,9 +21,17 @@ pub fn lower(tree: &Tree) -> Term {
     Lowering::new(tree.language(), 0).term(tree.root())
 }
 
+/// The same with the text of each Rust function in place of its body, which is far cheaper and
+/// still shows what changed.
+pub fn lower_outline(tree: &Tree) -> Term {
+    let mut lowering = Lowering::new(tree.language(), 0);
+    lowering.is_outline = true;
+    lowering.term(tree.root())
+}
+
 /// The same for a piece of code that starts on `line` of some file.
 pub fn lower_text(language: Language, code: &str, line: u32) -> Term {
-    let tree = Tree::parse(language, code.as_bytes());
+    let tree = Tree::of_snippet(language, code);
     Lowering::new(language, line.saturating_sub(1)).term(tree.root())
 }
 
@@ -36,6 +44,7 @@ struct Lowering {
     special: Reader,
     lines_before: u32,
     depth: u32,
+    is_outline: bool,
 }
 
 impl Lowering {
@@ -51,6 +60,7 @@ impl Lowering {
             special,
             lines_before,
             depth: 0,
+            is_outline: false,
         }
     }
 

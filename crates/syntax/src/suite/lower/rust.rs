@@ -189,6 +189,10 @@ fn arm(l: Lowering, node: Node) -> Option<Term> {
 }
 
 fn function(l: Lowering, node: Node) -> Term {
+    if l.is_outline {
+        let text = Term::leaf(Op::Other, node.text());
+        return l.function(node, text_of(node, "name"), Term::default(), text);
+    }
     l.function(
         node,
         text_of(node, "name"),

@@ -15,7 +15,7 @@ const MAX_EXPANDED: usize = 20_000;
 
 /// Reads `code`, found at `place`, as the body of a block.
 fn read(mut l: Lowering, place: Node, code: &str) -> Option<Term> {
-    let tree = Tree::parse(Language::Rust, format!("{{{code}\n}}").as_bytes());
+    let tree = Tree::of_snippet(Language::Rust, &format!("{{{code}\n}}"));
     let is_broken = |node: Node| node.kind() == "ERROR" || node.span().is_empty();
     let block = tree.root().children().next()?.children().next()?;
     let mut code = block.walk(|node| !node.kind().ends_with("literal"));
