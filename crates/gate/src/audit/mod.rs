@@ -36,7 +36,7 @@ pub struct SurveyedFile {
     pub unresolved: Vec<Unresolved>,
     pub fan_in: u32,
     pub fan_out: u32,
-    pub strength: Option<Suite>,
+    pub strength: Option<Arc<Suite>>,
 }
 
 /// An item of production code that is over its limit.
@@ -100,7 +100,7 @@ impl SurveyedFile {
             unresolved: side.graph.unresolved(path),
             fan_in: side.graph.fan_in(path),
             fan_out: side.graph.fan_out(path),
-            strength: crate::checks::strength(side, path).filter(|_| is_run),
+            strength: side.files.suite(path).filter(|it| is_run && it.tests > 0),
         })
     }
 

@@ -29,13 +29,11 @@ mod verdict;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
-use sprag_syntax::Suite;
 
 use self::model::Test;
 use self::reach::Reach;
 use self::source::Library;
-use crate::{Change, Finding, Side};
+use crate::{Change, Finding};
 
 /// The findings of `test-removed`, `test-disabled`, `test-weakened` and `test-changed`.
 pub fn compare(change: &Change) -> Vec<Finding> {
@@ -90,31 +88,4 @@ fn both_sides(change: &Change, library: &Library, path: &Arc<str>) -> (Vec<Test>
     let settled = selection::settled_examples(change, library, path);
     let tests = |side| run::tests_of(side, library, path, &settled);
     rayon::join(|| tests(change.base), || tests(change.new))
-}
-
-/// The tests and assertions of `path`, if it has tests. Where it holds fewer assertions than
-/// tests, they are in helpers, and the tests are worked out to find them.
-pub fn strength(side: &Side, path: &str) -> Option<Suite> {
-    let written = side.files.suite(path).filter(|suite| suite.tests > 0)?;
-    if written.assertions() >= written.tests || !run::is_suite_file(side, path) {
-        return Some(Suite::clone(&written));
-    }
-    let tests = run::tests_of(side, &Library::default(), path, &Default::default());
-    let mut found = Suite {
-        tests: written.tests,
-        ..Suite::default()
-    };
-    for test in tests.iter().filter(|test| test.is_live()) {
-        let mut seen = FxHashSet::default();
-        let checks = test
-            .checks
-            .iter()
-            .filter(|check| !check.is_incidental && seen.insert(check.written));
-        checks.for_each(|check| *strength::grade(&check.claim, &mut found) += 1);
-    }
-    Some(std::cmp::max_by_key(
-        found,
-        Suite::clone(&written),
-        Suite::score,
-    ))
 }

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 use sprag_grammars::testing::{ANY_ERROR, ERROR_FAMILIES, Op, PLAIN_TYPES};
-use sprag_syntax::suite::{Suite, Term};
+use sprag_syntax::suite::Term;
 
 use super::claim::{Claim, Relation};
 use super::pattern::{centre, values};
@@ -380,13 +380,4 @@ pub fn by_part(old: &Claim, part: &Claim) -> bool {
 fn wants_nothing(claim: &Claim) -> bool {
     claim.is(Relation::Equal, true) && claim.expected == value::list(Vec::new())
         || claim.is(Relation::Truthy, false)
-}
-
-/// The counter of `suite` that `claim` adds to.
-pub fn grade<'s>(claim: &Claim, suite: &'s mut Suite) -> &'s mut u32 {
-    match (claim.relation, claim.holds) {
-        _ if is_exact(claim) => &mut suite.exact,
-        (Relation::Truthy, _) | (Relation::Equal, false) => &mut suite.loose,
-        _ => &mut suite.partial,
-    }
 }

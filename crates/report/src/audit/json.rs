@@ -91,7 +91,7 @@ fn file<'a>(audit: &Audit, file: &'a SurveyedFile) -> File<'a> {
         fan_in: file.fan_in,
         fan_out: file.fan_out,
         instability: file.instability().map(|it| (it * 100.0).round() / 100.0),
-        strength: file.strength.as_ref().map(strength),
+        strength: file.strength.as_deref().map(strength),
         functions: file.measures.functions.iter().map(unit).collect(),
     }
 }

@@ -1,5 +1,6 @@
 //! Counts tests and assertions by their names alone, in one scan.
 
+use rustc_hash::FxHashMap;
 use sprag_grammars::testing::{Dialect, Word};
 
 use super::Suite;
@@ -16,23 +17,31 @@ const SIGNS: [&str; 7] = [
     "```",
 ];
 
+/// How a helper from another file shows that it asserts.
+const HELPER_STARTS: [&str; 4] = ["assert", "check", "expect", "verify"];
+
 pub(super) fn count(tree: &Tree) -> Suite {
-    let mut suite = Suite::default();
     if !SIGNS.iter().any(|sign| tree.text().contains(sign)) {
-        return suite;
+        return Suite::default();
     }
     let dialect = Dialect::of(tree.language());
-    let mut fences = 0_u32;
-    for node in tree.root().subtree().filter(|node| !node.is_leaf()) {
+    let mut suite = written_in(dialect, tree.root());
+    if suite.assertions() < suite.tests {
+        credit_helpers(dialect, tree.root(), &mut suite);
+    }
+    suite
+}
+
+fn written_in(dialect: &Dialect, code: Node) -> Suite {
+    let (mut suite, mut fences) = (Suite::default(), 0);
+    for node in code.subtree().filter(|node| !node.is_leaf()) {
         match node.kind() {
             "function_definition"
             | "function_declaration"
             | "method_declaration"
             | "attribute_item" => suite.tests += u32::from(declares_test(dialect, node)),
-            "line_comment" | "block_comment" => fences += fences_in(node),
-            "call" | "call_expression" | "macro_invocation" | "assert_statement" => {
-                count_call(dialect, node, &mut suite)
-            }
+            "line_comment" | "block_comment" => count_example(node, &mut fences, &mut suite),
+            _ if is_call(node) => count_call(dialect, node, &mut suite),
             _ => {}
         }
     }
@@ -40,11 +49,49 @@ pub(super) fn count(tree: &Tree) -> Suite {
     suite
 }
 
-fn fences_in(comment: Node) -> u32 {
+fn is_call(node: Node) -> bool {
+    matches!(
+        node.kind(),
+        "call" | "call_expression" | "macro_invocation" | "assert_statement"
+    )
+}
+
+fn count_example(comment: Node, fences: &mut u32, suite: &mut Suite) {
     let lines = comment.child("doc").map_or("", Node::text).lines();
-    lines
-        .filter(|line| line.trim_start_matches([' ', '*']).starts_with("```"))
-        .count() as u32
+    for line in lines.map(|line| line.trim_start_matches([' ', '*', '#'])) {
+        *fences += u32::from(line.starts_with("```"));
+        match line.split_once("!(").filter(|_| *fences % 2 == 1) {
+            Some(("assert_eq", _)) => suite.exact += 1,
+            Some(("assert" | "assert_ne", claim)) => *counter(claim, suite) += 1,
+            _ => {}
+        }
+    }
+}
+
+/// A call of a helper counts as the helper's strongest assertion.
+fn credit_helpers(dialect: &Dialect, root: Node, suite: &mut Suite) {
+    let definitions = root.subtree().filter(|node| {
+        let kind = node.kind();
+        kind.starts_with("function_") || kind.starts_with("method_") || kind == "variable_declarator"
+    });
+    let helpers: FxHashMap<_, _> = definitions
+        .filter_map(|node| Some((node.child("name")?.text(), written_in(dialect, node))))
+        .collect();
+    for call in root.subtree().filter(|node| is_call(*node)) {
+        let callee = call.children().next().map_or("", Node::text);
+        let name = callee.rsplit(['.', ':']).next().unwrap_or_default();
+        let is_foreign_helper = || {
+            HELPER_STARTS.iter().any(|start| name.starts_with(start))
+                && name != "expect"
+                && written_in(dialect, call).assertions() == 0
+        };
+        match helpers.get(name) {
+            Some(helper) if helper.exact > 0 => suite.exact += 1,
+            Some(helper) if helper.partial > 0 => suite.partial += 1,
+            Some(helper) => suite.loose += helper.loose.min(1),
+            None => suite.partial += u32::from(is_foreign_helper()),
+        }
+    }
 }
 
 fn declares_test(dialect: &Dialect, node: Node) -> bool {
@@ -115,7 +162,10 @@ fn defines_test(dialect: &Dialect, callee: &str, call: Node) -> bool {
 
 /// The counter for an assertion with this meaning.
 fn grade<'s>(meaning: &str, call: Node, suite: &'s mut Suite) -> &'s mut u32 {
-    let claim = if meaning == "a" { call.text() } else { meaning };
+    counter(if meaning == "a" { call.text() } else { meaning }, suite)
+}
+
+fn counter<'s>(claim: &str, suite: &'s mut Suite) -> &'s mut u32 {
     let has = |signs: &[&str]| signs.iter().any(|sign| claim.contains(sign));
     if has(&["!=", "is not ", "not a"]) {
         &mut suite.loose
@@ -125,5 +175,31 @@ fn grade<'s>(meaning: &str, call: Node, suite: &'s mut Suite) -> &'s mut u32 {
         &mut suite.partial
     } else {
         &mut suite.loose
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Language;
+
+    fn counts(language: Language, code: &str) -> [u32; 4] {
+        let suite = count(&Tree::parse(language, code.as_bytes()));
+        [suite.tests, suite.exact, suite.partial, suite.loose]
+    }
+
+    #[test]
+    fn a_call_of_a_helper_counts_as_its_strongest_assertion() {
+        let code = "def same(a, b):\n    assert a == b\n\
+                    def test_one():\n    same(f(1), 1)\n\
+                    def test_two():\n    check_shape(f(2))\n";
+        assert_eq!(counts(Language::Python, code), [2, 2, 1, 0]);
+    }
+
+    #[test]
+    fn assertions_in_documentation_examples_count() {
+        let code = "/// Like assert_eq!(a, b).\n/// ```\n/// assert_eq!(one(), 1);\n\
+                    /// assert!(one() < 2);\n/// ```\nfn one() -> u8 { 1 }\n";
+        assert_eq!(counts(Language::Rust, code), [1, 1, 1, 0]);
     }
 }

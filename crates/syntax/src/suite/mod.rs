@@ -12,7 +12,7 @@ pub use self::lower::{lower, lower_outline, lower_text};
 pub use self::term::{Term, mix};
 use crate::Tree;
 
-/// A cheap count of what a file holds, as written: helpers and table rows are not expanded.
+/// A cheap count of what a file holds, as written: table rows are not expanded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Suite {
     pub tests: u32,

@@ -1,5 +1,6 @@
 //! Stand-ins, and whether one has taken the place of what a check is about.
 
+use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Op, Word};
 use sprag_syntax::suite::Term;
 
@@ -120,10 +121,13 @@ pub fn overwrite(m: &mut Machine, field: Term, name: &str, code: &Term) {
 
 pub fn guard_for(m: &Machine, claim: &Claim, assertion: &Term) -> Option<Guard> {
     // That a stand-in was called says something about its caller.
-    let is_about_calls = matches!(&*claim.subject.label, "calls" | "arguments");
-    let mut mocks = m.trace.mocks.iter().filter(|_| !is_about_calls);
+    if m.trace.mocks.is_empty() || matches!(&*claim.subject.label, "calls" | "arguments") {
+        return None;
+    }
+    let subject = Subject::of(m, &claim.subject);
     let is_assertion = |target: &Target| matches!(target, Target::Function(name) if *name == assertion.part(0).label);
-    let mock = mocks.find(|mock| is_assertion(&mock.target) || hides(m, &mock.target, claim))?;
+    let mut mocks = m.trace.mocks.iter();
+    let mock = mocks.find(|mock| is_assertion(&mock.target) || subject.is_hidden(m, &mock.target))?;
     Some(Guard {
         obstacle: Obstacle::Mocked,
         condition: value::global("the real subject"),
@@ -132,19 +136,40 @@ pub fn guard_for(m: &Machine, claim: &Claim, assertion: &Term) -> Option<Guard> 
     })
 }
 
-fn hides(m: &Machine, target: &Target, claim: &Claim) -> bool {
-    let subject = &claim.subject;
-    match target {
-        Target::Function(name) => {
-            callees(subject.walk()).any(|callee| callee.label == *name)
-                || subject.is(Op::Symbol, name)
-                || is_acted_on(m, subject.part(0), name)
+/// What a check is about, worked out once for all the stand-ins.
+struct Subject<'t> {
+    term: &'t Term,
+    callees: Vec<&'t Term>,
+    /// The names of its callees, and of the methods that the test has called on its owner.
+    names: FxHashSet<&'t str>,
+}
+
+impl<'t> Subject<'t> {
+    fn of(m: &'t Machine, term: &'t Term) -> Self {
+        let own: Vec<_> = callees(term.walk()).collect();
+        let acts = callees(m.trace.effects.iter())
+            .filter(|callee| callee.op == Op::Member && callee.part(0) == term.part(0));
+        let names = own.iter().copied().chain(acts).map(|it| &*it.label);
+        Self {
+            names: names.collect(),
+            callees: own,
+            term,
         }
-        Target::Property(name) => subject.is(Op::Member, name),
-        Target::Module(identity) => callees(subject.walk())
-            .any(|callee| callee.op == Op::Symbol && module::identity(m, callee) == *identity),
-        Target::Field(field, effects) => {
-            [field, field.part(0)].contains(&subject) && m.trace.effects.len() == *effects
+    }
+
+    fn is_hidden(&self, m: &Machine, target: &Target) -> bool {
+        match target {
+            Target::Function(name) => {
+                self.names.contains(&**name) || self.term.is(Op::Symbol, name)
+            }
+            Target::Property(name) => self.term.is(Op::Member, name),
+            Target::Module(identity) => self
+                .callees
+                .iter()
+                .any(|callee| callee.op == Op::Symbol && module::identity(m, callee) == *identity),
+            Target::Field(field, effects) => {
+                m.trace.effects.len() == *effects && [field, field.part(0)].contains(&self.term)
+            }
         }
     }
 }
@@ -153,10 +178,4 @@ fn callees<'t>(terms: impl Iterator<Item = &'t Term>) -> impl Iterator<Item = &'
     terms
         .filter(|term| term.op == Op::Call)
         .map(|call| call.part(0))
-}
-
-/// Whether the test has called this method of `owner`.
-fn is_acted_on(m: &Machine, owner: &Term, method: &str) -> bool {
-    callees(m.trace.effects.iter())
-        .any(|callee| callee.is(Op::Member, method) && callee.part(0) == owner)
 }
