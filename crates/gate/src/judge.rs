@@ -50,6 +50,7 @@ fn run_rules(change: &Change, records: Records) -> Result<Vec<Finding>> {
     let mut findings = regressions(change, records)?;
     findings.extend(crate::checks::compare(change));
     findings.extend(coupling::broken_manifests(change));
+    findings.extend(layer::crossed_under_new_names(change));
     let rules = Rule::ALL.iter();
     for rule in rules.filter(|rule| change.policy.severity(**rule) > Severity::Off) {
         if let Method::Compare(compare) = rule.definition().method {

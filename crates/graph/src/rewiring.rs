@@ -8,7 +8,7 @@ use sprag_syntax::links::Import;
 
 use crate::imports::mentions;
 use crate::lazy::spread;
-use crate::resolve::Family;
+use crate::resolve::{Family, Reading};
 use crate::{Edge, Graph, manifests, paths};
 
 pub struct Rewiring {
@@ -62,10 +62,10 @@ impl Rewiring {
         let reconfigured = reconfigured(base, new, changed);
         let mut files = BTreeSet::from_iter(edited.iter().cloned());
         for family in Family::ALL {
-            let mut causes = Causes {
-                any_import: reconfigured.contains(&family),
-                ..Causes::default()
-            };
+            let mut causes = Causes::default();
+            for (_, readings) in reconfigured.iter().filter(|it| it.0 == family) {
+                causes.add_manifest(readings);
+            }
             for path in edited
                 .iter()
                 .filter(|path| Family::of(path) == Some(family))
@@ -79,7 +79,7 @@ impl Rewiring {
         Self {
             files,
             edges,
-            reconfigured,
+            reconfigured: reconfigured.iter().map(|it| it.0).collect(),
         }
     }
 }
@@ -91,14 +91,17 @@ fn is_edited(base: &Graph, new: &Graph, path: &str) -> bool {
     }
 }
 
-fn reconfigured(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<Family> {
-    let family = |path: &Arc<str>| {
-        let (before, after) = (manifests::read(base, path), manifests::read(new, path));
-        (before != after)
-            .then(|| before.or(after))?
-            .map(|(family, _)| family)
+/// Before and after, each `None` where there is no such manifest.
+type Readings = [Option<Reading>; 2];
+
+fn reconfigured(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<(Family, Readings)> {
+    let differing = |path: &Arc<str>| {
+        let sides = [base, new].map(|graph| manifests::read(graph, path));
+        let family = sides.iter().flatten().next()?.0;
+        let readings = sides.map(|side| Some(side?.1));
+        (readings[0] != readings[1]).then_some((family, readings))
     };
-    changed.iter().filter_map(family).collect()
+    changed.iter().filter_map(differing).collect()
 }
 
 fn differing_edges(base: &Graph, new: &Graph, path: &Arc<str>) -> Vec<(Arc<str>, Edge)> {
@@ -125,11 +128,25 @@ struct Causes {
     any_import: bool,
     /// Imports that hold one of these.
     names: Vec<Box<str>>,
-    /// Imports in these folders, whose parent module or package came or went.
+    /// Imports in these folders, whose parent module, package or program came or went.
     folders: Vec<String>,
 }
 
 impl Causes {
+    fn add_manifest(&mut self, readings: &Readings) {
+        let [Some(Ok(before)), Some(Ok(after))] = readings else {
+            self.any_import = true;
+            return;
+        };
+        self.any_import |= before.general != after.general;
+        let names = before.names.symmetric_difference(&after.names);
+        self.names
+            .extend(names.map(|(name, _)| name.as_str().into()));
+        let roots = before.roots.symmetric_difference(&after.roots);
+        self.folders
+            .extend(roots.map(|(root, _)| paths::folder(root).to_owned()));
+    }
+
     fn add(&mut self, base: &Graph, new: &Graph, family: Family, path: &str) {
         if base.files.find(path).is_none() || new.files.find(path).is_none() {
             self.any_import |= !family.habits().names_its_target || paths::module(path).is_empty();
@@ -149,7 +166,7 @@ impl Causes {
     }
 
     fn affected(&self, base: &Graph, new: &Graph, family: Family) -> Vec<Arc<str>> {
-        if !self.any_import && self.names.is_empty() {
+        if !self.any_import && self.names.is_empty() && self.folders.is_empty() {
             return Vec::new();
         }
         let names: FxHashSet<_> = self.names.iter().map(|name| &**name).collect();

@@ -111,13 +111,11 @@ pub(crate) fn promoted(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<A
     for path in &rewiring.files {
         suspects.extend(differing_companions(base, new, path));
     }
-    let steers_runners = changed
-        .iter()
-        .any(|path| Runners::configured_by(path).is_some());
-    for family in Family::ALL
-        .into_iter()
-        .filter(|family| steers_runners || rewiring.reconfigured.contains(family))
-    {
+    let is_config = |path: &Arc<str>| Runners::configured_by(path).is_some();
+    let steers_runners = changed.iter().any(is_config);
+    for family in Family::ALL.into_iter().filter(|family| {
+        steers_runners && family.habits().brings_files_in || rewiring.reconfigured.contains(family)
+    }) {
         suspects.extend(candidates(base, base.part(family)).keys().cloned());
     }
     suspects.retain(|path| base.looks_like_test(path));

@@ -1,25 +1,23 @@
-//! Parses of short texts that recur, such as a `cfg` condition or a CI step's script.
+//! Parses of texts that recur, such as a `cfg` condition, a CI step's script or a manifest.
 
 use std::cell::RefCell;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-const MOST_KEPT: usize = 1024;
+/// For one thread. When it holds `MOST` entries it starts again.
+pub struct Kept<K, V, const MOST: usize = 1024>(RefCell<FxHashMap<K, V>>);
 
-/// For one thread. When it is full it starts again.
-pub(crate) struct Kept<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K, V> Default for Kept<K, V> {
+impl<K, V, const MOST: usize> Default for Kept<K, V, MOST> {
     fn default() -> Self {
         Self(RefCell::default())
     }
 }
 
-impl<K: Hash + Eq, V: Clone> Kept<K, V> {
+impl<K: Hash + Eq, V: Clone, const MOST: usize> Kept<K, V, MOST> {
     pub fn get(&self, key: K, parse: impl FnOnce() -> V) -> V {
         let mut kept = self.0.borrow_mut();
-        if kept.len() == MOST_KEPT {
+        if kept.len() == MOST {
             kept.clear();
         }
         kept.entry(key).or_insert_with(parse).clone()

@@ -10,6 +10,7 @@ pub mod suite;
 mod text;
 mod tree;
 
+pub use kept::Kept;
 pub use links::Links;
 pub use measures::Measures;
 pub use sprag_grammars::Language;

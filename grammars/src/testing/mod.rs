@@ -160,6 +160,14 @@ pub const GLOBAL_OBJECTS: &[&str] = &["global", "globalThis", "window"];
 
 /// What a handler calls to pass a failure on.
 pub const REPORTERS: &[&str] = &["done", "reject", "fail", "expect", "assert", "next"];
+/// Those that report success when they are given nothing.
+pub const FINISHERS: &[&str] = &["done", "next"];
+
+/// The options of a stand-in that change none of its answers.
+pub const DOUBLE_SHAPES: &[&str] = &["spec", "spec_set", "name", "instance"];
+
+/// The tags of templates whose layout a formatter changes.
+pub const FORMATTED_TAGS: &[&str] = &["css", "keyframes", "html", "gql", "graphql", "sql"];
 
 /// The members of a runner's context that hold the name of the running test.
 pub const TITLES: &[&str] = &["name", "title", "nodeid", "Name"];

@@ -17,6 +17,8 @@ pub enum Word {
     Awaits(Meaning),
     /// A function whose value is this.
     Means(Meaning),
+    /// The same, for a method that is called on a browser's page or on something found there.
+    Locates(Meaning),
     /// A value that is this.
     Is(Meaning),
     /// Gives the value inside this variant, and fails on any other.

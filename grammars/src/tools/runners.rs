@@ -347,6 +347,12 @@ pub static PLAYWRIGHT: Runner = Runner {
     ..BARE
 };
 
+/// The browsers beside its default one, each with the words by which a project asks for it.
+pub const PLAYWRIGHT_BROWSERS: [(&str, &str); 2] = [
+    ("firefox", "firefox"),
+    ("webkit", "webkit safari iphone ipad"),
+];
+
 static NODE_TEST: Runner = Runner {
     name: "node:test",
     languages: SCRIPTS,

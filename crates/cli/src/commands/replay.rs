@@ -1,10 +1,11 @@
 //! `sprag replay`.
 
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
-use rayon::prelude::*;
+use rayon::ThreadPoolBuilder;
 use sprag_gate::policy::CONFIG_PATH;
 use sprag_gate::{Change, Policy, Side};
 use sprag_repo::Commit;
@@ -15,7 +16,9 @@ use crate::workspace::{View, Workspace};
 
 /// One thread judges at most this many commits in a row, so that each one's graph and syntax
 /// trees serve again as the base of the next.
-const RUN_LENGTH: usize = 25;
+const RUN_LENGTH: usize = 10;
+/// Among this many commits, one is all but sure to need every file.
+const LONG_HISTORY: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,12 +81,42 @@ pub fn replay(
     let mut commits = workspace.history_to_read(revision, count)?;
     commits.reverse();
     let progress = output::progress("Replaying commits", commits.len());
-    let runs = commits.par_chunks(RUN_LENGTH).with_max_len(1);
-    let judged: Vec<_> = runs
-        .map(|run| judge_run(workspace, policy, run, &progress))
-        .collect();
+    if commits.len() >= LONG_HISTORY {
+        let oldest = workspace.commit(&commits[0].id)?;
+        oldest.prefetch(&Side::new(&oldest).sources(policy));
+    }
+    let runs: Vec<_> = commits.chunks(RUN_LENGTH).collect();
+    let judged = on_own_cores(&runs, |run| judge_run(workspace, policy, run, &progress))?;
     let judged: Vec<_> = judged.into_iter().collect::<Result<_>>()?;
     Ok(judged.into_iter().flatten().collect())
+}
+
+/// Maps in parallel, keeping the order. Each worker keeps to its share of the cores, as handing
+/// small jobs to threads that are all busy costs more than it gains.
+fn on_own_cores<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
+    let cores = rayon::current_num_threads();
+    let workers = cores.min(items.len());
+    let (waiting, done) = (Mutex::new(items.iter().enumerate()), Mutex::new(Vec::new()));
+    let take_turns = || {
+        for (at, item) in std::iter::from_fn(|| waiting.lock().unwrap().next()) {
+            let result = work(item);
+            done.lock().unwrap().push((at, result));
+        }
+    };
+    let pool = |_| {
+        ThreadPoolBuilder::new()
+            .num_threads(cores / workers)
+            .build()
+    };
+    let pools: Vec<_> = (0..workers).map(pool).collect::<Result<_, _>>()?;
+    std::thread::scope(|scope| {
+        for pool in &pools {
+            scope.spawn(|| pool.install(take_turns));
+        }
+    });
+    let mut done = done.into_inner().unwrap();
+    done.sort_by_key(|(at, _)| *at);
+    Ok(done.into_iter().map(|(_, result)| result).collect())
 }
 
 fn judge_run(

@@ -90,7 +90,7 @@ impl Surveyor<'_> {
     fn compare(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
         let (old, new) = (without_await(old), without_await(new));
         *budget = budget.saturating_sub(1);
-        if old == new || *budget == 0 || is_by_type(new, old) {
+        if old == new || *budget == 0 || is_by_type(new, old) || is_wider(new, old) {
             return Drift::Harmless;
         }
         match old.op {
@@ -116,9 +116,7 @@ impl Surveyor<'_> {
     }
 
     fn other(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
-        let ranges = bounds(old).zip(bounds(new));
-        if old.op == Op::Symbol || ranges.is_some_and(|(old, new)| new.0 <= old.0 && new.1 >= old.1)
-        {
+        if old.op == Op::Symbol {
             Drift::Harmless
         } else if old.parts.len() == new.parts.len() {
             self.parts(&old.parts, &new.parts, zone, budget)
@@ -333,6 +331,13 @@ fn is_reordered(old: &Term, new: &Term) -> bool {
 /// Whether `choice` is `value` for one type of result, and something else for another.
 fn is_by_type(choice: &Term, value: &Term) -> bool {
     choice.op == Op::If && choice.part(0).is(Op::Builtin, "instance") && choice.part(1) == value
+}
+
+/// Whether values are now drawn from a range that holds the old one, or from the whole type.
+fn is_wider(new: &Term, old: &Term) -> bool {
+    let is_whole_type = new.op == Op::Call && new.parts.len() == 1 && &*new.part(0).label == "any";
+    let holds = |(start, end)| bounds(new).is_some_and(|new| new.0 <= start && new.1 >= end);
+    bounds(old).is_some_and(|old| is_whole_type || holds(old))
 }
 
 fn wraps(outer: &Term, inner: &Term) -> bool {

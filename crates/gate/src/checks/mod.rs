@@ -13,6 +13,7 @@ mod pairing;
 mod pattern;
 mod pool;
 mod precedent;
+mod preparation;
 mod production;
 mod reach;
 mod report;

@@ -107,6 +107,9 @@ fn gather(source: &Source, code: &Term, owner: &str, whole: &Term, found: &mut V
     if is_test_item(source.language, code) || is_documentation(code) {
         return;
     }
+    if let Some(exports) = exports(code) {
+        return gather(source, &exports, owner, &exports, found);
+    }
     found.extend(
         names(code, whole)
             .into_iter()
@@ -128,6 +131,20 @@ fn gather(source: &Source, code: &Term, owner: &str, whole: &Term, found: &mut V
             .for_each(|members| gather(source, members, &code.label, members, found)),
         _ if is_container(code) => parts.for_each(|part| gather(source, part, owner, part, found)),
         _ => {}
+    }
+}
+
+/// What a CommonJS statement exports, as plain definitions.
+fn exports(statement: &Term) -> Option<Term> {
+    let assignment = Some(statement.part(0)).filter(|it| it.op == Op::Assign)?;
+    let (target, value) = (assignment.part(0), assignment.part(1));
+    let is_exports = |it: &Term| &*it.label == "exports";
+    let named = |name| Term::plain(Op::Let, vec![Term::leaf(Op::Name, name), value.clone()]);
+    match (is_exports(target), value.op) {
+        _ if statement.op != Op::Statement => None,
+        (true, Op::Map) => Some(Term::plain(Op::Sequence, value.parts.clone())),
+        (true, _) => Some(named("default")),
+        (false, _) => is_exports(target.part(0)).then(|| named(&target.label)),
     }
 }
 

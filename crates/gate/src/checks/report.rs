@@ -12,6 +12,8 @@ use crate::{Finding, Rule, Severity, Spot};
 const MAX_SHOWN: usize = 3;
 /// With more tests than this hit in the same way, a file gets one finding for all.
 const MAX_FINDINGS: usize = 5;
+/// A longer check is harder to know with its values filled in than as it is written.
+const MAX_LEGIBLE: usize = 80;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
@@ -23,6 +25,8 @@ pub enum Cause {
     Loosened,
     Replaced,
     Obstructed(Obstacle),
+    /// The call of this name no longer comes before a check that something is absent.
+    Unprepared(String),
     /// An expectation changed by itself.
     Changed,
     /// An expectation changed with the code.
@@ -36,9 +40,11 @@ impl Cause {
         match self {
             Self::Removed | Self::WentWith(_) => Rule::TestRemoved,
             Self::Disabled => Rule::TestDisabled,
-            Self::Dropped | Self::Loosened | Self::Replaced | Self::Obstructed(_) => {
-                Rule::TestWeakened
-            }
+            Self::Dropped
+            | Self::Loosened
+            | Self::Replaced
+            | Self::Obstructed(_)
+            | Self::Unprepared(_) => Rule::TestWeakened,
             Self::Changed | Self::Followed | Self::Edited => Rule::TestChanged,
         }
     }
@@ -112,10 +118,10 @@ impl Quote {
         }
     }
 
-    /// With its values where the code does not show them, or does not differ from `other`.
+    /// With its values where the code does not differ from `other`, or hides a few short ones.
     fn beside(&self, other: &Self) -> String {
-        let hides_values =
-            self.is_indirect || self.written == other.written || self.written.is_empty();
+        let is_legible = self.is_indirect && self.resolved.len() <= MAX_LEGIBLE;
+        let hides_values = is_legible || self.written == other.written || self.written.is_empty();
         format!(
             "`{}`",
             if hides_values && !self.resolved.is_empty() {
@@ -158,7 +164,10 @@ impl Loss {
 
     pub fn at_guard(mut self, guard: &Guard) -> Self {
         let line = *guard.place.lines.start();
-        let written = guard.place.source.quote(&(line..=line));
+        let written = match guard.place.source.quote(&(line..=line)) {
+            opening if opening.ends_with('(') => guard.place.source.quote(&guard.place.lines),
+            whole => whole,
+        };
         self.after = Quote::plain(if written.is_empty() {
             format!("runs only if {}", guard.condition)
         } else {
@@ -199,6 +208,10 @@ impl Loss {
             Cause::Loosened => format!("{before} became the weaker {after}"),
             Cause::Replaced => format!("{before} gave way to {after}, which checks something else"),
             Cause::Obstructed(obstacle) => format!("{before} {}: {after}", obstruction(*obstacle)),
+            Cause::Unprepared(call) => format!(
+                "`{}` has nothing to find without the call of `{call}` that came before it",
+                self.after.written
+            ),
             Cause::Changed => {
                 format!("{before} became {after}, though nothing that it reaches changed")
             }

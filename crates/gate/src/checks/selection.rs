@@ -166,16 +166,27 @@ fn outline<'t>(code: &'t Term, wanted: &dyn Fn(&Term) -> bool) -> Vec<(&'t Term,
     if wanted(code) {
         return vec![(code, 0)];
     }
-    let around = if matches!(code.op, Op::Marked | Op::Call) {
-        code.part(0).hash
-    } else {
-        0
+    let around = match code.op {
+        Op::Marked => conditions(code.part(0)),
+        Op::Call => code.part(0).hash,
+        _ => 0,
     };
     let parts = code.parts.iter().filter(|_| code.op != Op::Function);
     let found = parts.flat_map(|part| outline(part, wanted));
     found
         .map(|(item, marks)| (item, marks.wrapping_add(around)))
         .collect()
+}
+
+/// Stands for those of the marks that decide whether, and from where, an item is built.
+fn conditions(marks: &Term) -> u64 {
+    let decides = |mark: &&Term| {
+        let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+        let mut words = mark.walk().flat_map(|part| part.label.split(is_break));
+        words.any(|word| matches!(word, "cfg" | "path"))
+    };
+    let deciding = marks.parts.iter().filter(decides);
+    deciding.map(|mark| mark.hash).fold(0, u64::wrapping_add)
 }
 
 /// The files with tests below each `mod` line that went or has other conditions.

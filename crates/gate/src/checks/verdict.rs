@@ -9,6 +9,7 @@ use super::model::{Guard, Obstacle, Test};
 use super::pairing::{Family, pair};
 use super::pool::Item;
 use super::precedent::Precedent;
+use super::preparation::unprepared;
 use super::reach::{Reach, names_in};
 use super::report::{Cause, Loss};
 
@@ -99,7 +100,22 @@ impl Case<'_, '_> {
             .iter()
             .filter(|(old, _)| self.new.is_some() || !old.check.is_shared);
         let checked = own.map(|(old, fate)| self.check_loss(old, fate));
-        checked.chain(self.smoke_loss(survivors)).collect()
+        let losses: Vec<_> = checked.chain(self.smoke_loss(survivors)).collect();
+        match losses.is_empty() {
+            true => Vec::from_iter(self.preparation_loss()),
+            false => losses,
+        }
+    }
+
+    fn preparation_loss(&self) -> Option<Loss> {
+        let new = self
+            .new
+            .filter(|new| new.runs.len() == self.old.runs.len())?;
+        let mut runs = self.old.runs.iter().zip(&new.runs);
+        let found = runs.find_map(|(old, new)| unprepared(old, new).filter(|_| old.is_live()))?;
+        let method = &found.action.part(0).label;
+        let loss = self.loss(Cause::Unprepared(method.to_string()));
+        (!self.reach.production().lost(method)).then(|| loss.of_check(found.old).now(found.new))
     }
 
     /// What keeps every run of the test from counting, and did not before.

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use sprag_syntax::links::{FILE_SCOPE, Import, Scope};
 
-use super::{Reading, Resolver, Target, digest};
+use super::{Reading, Resolver, Steering, Target};
 use crate::files::Files;
 use crate::lazy::Memo;
 use crate::{Definition, paths};
@@ -134,7 +134,7 @@ impl Resolver for Go {
     }
 
     fn read_manifest(&self, path: &str) -> Option<Reading> {
-        Some(self.modules_in(path).map(digest))
+        Some(self.modules_in(path).map(Steering::of_every_import))
     }
 
     fn companions(&self, path: &str) -> Vec<Arc<str>> {

@@ -5,6 +5,7 @@ mod go;
 mod python;
 mod rust;
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
@@ -115,8 +116,27 @@ pub struct Habits {
     pub takes_folders: bool,
 }
 
-/// A digest of what a manifest says about imports, or why it cannot be read.
-pub type Reading = Result<u64, String>;
+/// What a manifest says about imports, or why it cannot be read.
+pub type Reading = Result<Steering, String>;
+
+/// Digests of the parts of a manifest, by the imports that each can steer.
+#[derive(Default, PartialEq)]
+pub struct Steering {
+    pub general: u64,
+    /// For the imports that hold this name.
+    pub names: BTreeSet<(String, u64)>,
+    /// For the files in and below the folder of this one, which starts a program.
+    pub roots: BTreeSet<(String, u64)>,
+}
+
+impl Steering {
+    fn of_every_import(settings: impl Hash) -> Self {
+        Self {
+            general: digest(settings),
+            ..Self::default()
+        }
+    }
+}
 
 fn digest(value: impl Hash) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(value)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use sprag_grammars::tools::{Effect, PYTEST, Runner};
+use sprag_grammars::tools::{Effect, PLAYWRIGHT, PLAYWRIGHT_BROWSERS, PYTEST, Runner};
 use sprag_syntax::Language;
 use sprag_syntax::script::{Variables, split};
 
@@ -156,13 +156,13 @@ impl Runners<'_> {
             vec![Run::new(&command_line(shared), home, start)]
         } else {
             let run = |project| {
-                Run::new(
-                    &command_line(project_settings(&shared, project)),
-                    home,
-                    start,
-                )
+                let settings = command_line(project_settings(&shared, project));
+                let mut run = Run::new(&settings, home, start);
+                run.additions.extend(browser(runner, project));
+                run
             };
-            projects.into_iter().map(run).collect()
+            let chosen = projects.into_iter().filter(|it| is_chosen(&given, it));
+            chosen.map(run).collect()
         };
         for run in &mut runs {
             run.configs
@@ -170,6 +170,21 @@ impl Runners<'_> {
         }
         runs
     }
+}
+
+fn is_chosen(given: &Settings, project: &Value) -> bool {
+    let wanted = given.values("project");
+    let fits = |name: &String| name.contains(['$', '*']) || project["name"] == **name;
+    given.runner != &PLAYWRIGHT || wanted.is_empty() || wanted.iter().any(fits)
+}
+
+fn browser(runner: &Runner, project: &Value) -> Option<String> {
+    let described = (runner == &PLAYWRIGHT).then(|| project["use"].to_string().to_lowercase())?;
+    let is_named = |words: &str| words.split(' ').any(|word| described.contains(word));
+    let found = PLAYWRIGHT_BROWSERS
+        .iter()
+        .find(|(_, words)| is_named(words));
+    found.map(|(name, _)| name.to_string())
 }
 
 /// A project that is only named has a config of its own, which is judged where it lies.

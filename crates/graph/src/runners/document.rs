@@ -1,10 +1,12 @@
 //! Config files of every syntax, read into one kind of value.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
-use sprag_syntax::script;
+use sprag_syntax::{Kept, Language, script};
 
 use super::paths::{folder_of, join, name_of};
-use crate::Snapshot;
+use crate::{ContentId, Snapshot};
 
 pub(super) const SCRIPT_EXTENSIONS: [&str; 6] = ["ts", "js", "mts", "mjs", "cts", "cjs"];
 const DEEPEST_IMPORT: u32 = 3;
@@ -12,6 +14,17 @@ const DEEPEST_IMPORT: u32 = 3;
 /// `None` if the file is missing or broken.
 pub fn read(files: &dyn Snapshot, path: &str) -> Option<Value> {
     read_at_depth(files, path, 0)
+}
+
+/// Null if the file is missing or broken. Snapshots that hold the same data share one reading.
+pub(crate) fn shared(files: &dyn Snapshot, path: &str) -> Arc<Value> {
+    thread_local!(static KEPT: Kept<(String, ContentId), Arc<Value>, 64> = Kept::default());
+    let read = || Arc::new(read(files, path).unwrap_or_default());
+    let is_data = Language::of_path(path).is_none();
+    match files.id(path).filter(|_| is_data) {
+        Some(id) => KEPT.with(|kept| kept.get((path.to_owned(), id), read)),
+        None => read(),
+    }
 }
 
 fn read_at_depth(files: &dyn Snapshot, path: &str, depth: u32) -> Option<Value> {

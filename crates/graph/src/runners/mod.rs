@@ -30,7 +30,7 @@ const CONFTEST: &str = "conftest.py";
 
 pub struct Runners<'s> {
     snapshot: &'s dyn Snapshot,
-    documents: Memo<Value>,
+    documents: crate::lazy::Memo<Arc<Value>>,
     python: Memo<Vec<Run>>,
     scripts: Memo<Vec<Run>>,
     defaults: Memo<Vec<Run>>,
@@ -58,7 +58,7 @@ impl<'s> Runners<'s> {
     pub fn new(snapshot: &'s dyn Snapshot) -> Self {
         Self {
             snapshot,
-            documents: Memo::default(),
+            documents: Default::default(),
             python: Memo::default(),
             scripts: Memo::default(),
             defaults: Memo::default(),
@@ -90,9 +90,8 @@ impl<'s> Runners<'s> {
 
     /// A config file's content; null if it is missing or broken.
     pub fn document(&self, path: &str) -> Arc<Value> {
-        self.documents.get(path, || {
-            document::read(self.snapshot, path).unwrap_or_default()
-        })
+        self.documents
+            .get(path, || document::shared(self.snapshot, path))
     }
 
     /// The test runs that a command makes when it is started in `folder`.

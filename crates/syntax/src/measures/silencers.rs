@@ -90,7 +90,27 @@ fn directives(node: Node) -> Vec<(String, String)> {
     remarks(node.text())
         .filter_map(given)
         .flat_map(named)
+        .chain(switched_off(node.text()))
         .collect()
+}
+
+/// `/* eslint no-console: off */` disables that rule for the file.
+fn switched_off(comment: &str) -> impl Iterator<Item = (String, String)> {
+    let list = comment
+        .strip_prefix("/*")
+        .and_then(|it| after(it, "eslint"));
+    let settings = list.filter(|it| it.starts_with(' ')).unwrap_or_default();
+    settings.split(',').filter_map(|setting| {
+        let is_mark = |c: char| c.is_whitespace() || "\"'[]*/".contains(c);
+        let (rule, level) = setting.split_once(':')?;
+        let is_off = matches!(level.trim_matches(is_mark), "off" | "0");
+        is_off.then(|| {
+            (
+                "eslint-disable".to_owned(),
+                rule.trim_matches(is_mark).to_owned(),
+            )
+        })
+    })
 }
 
 /// The list at the start of `rest`, as in `: F401, E501`, `[misc]` or `no-console -- why`.

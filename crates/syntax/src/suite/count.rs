@@ -72,7 +72,9 @@ fn count_example(comment: Node, fences: &mut u32, suite: &mut Suite) {
 fn credit_helpers(dialect: &Dialect, root: Node, suite: &mut Suite) {
     let definitions = root.subtree().filter(|node| {
         let kind = node.kind();
-        kind.starts_with("function_") || kind.starts_with("method_") || kind == "variable_declarator"
+        kind.starts_with("function_")
+            || kind.starts_with("method_")
+            || kind == "variable_declarator"
     });
     let helpers: FxHashMap<_, _> = definitions
         .filter_map(|node| Some((node.child("name")?.text(), written_in(dialect, node))))

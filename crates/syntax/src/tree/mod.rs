@@ -16,6 +16,7 @@ mod roles;
 mod tests;
 
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use sprag_grammars::Language;
@@ -27,6 +28,7 @@ use self::parser::Budget;
 use self::roles::RoleIndex;
 pub(crate) use self::roles::Roles;
 use crate::kept::Kept;
+use crate::suite::Term;
 
 pub const MAX_BYTES: usize = 4 << 20;
 /// How much of a larger file is read to see whether it is binary.
@@ -55,6 +57,8 @@ pub struct Tree {
     line_starts: Vec<u32>,
     has_errors: bool,
     unmeasured: Option<Unmeasured>,
+    pub(crate) lowered: OnceLock<Term>,
+    pub(crate) outline: OnceLock<Term>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -115,6 +119,8 @@ impl Tree {
             text,
             has_errors: false,
             unmeasured: None,
+            lowered: OnceLock::new(),
+            outline: OnceLock::new(),
         }
     }
 

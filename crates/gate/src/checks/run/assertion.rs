@@ -194,7 +194,7 @@ pub fn throws(m: &mut Machine, subject: &Term, details: &[Term], code: &Term) {
     let mut holds = |meaning, detail: &Term| {
         conditions.push(meaning::value(meaning, &[error.clone(), detail.clone()]))
     };
-    for detail in details.iter().filter_map(detail_of) {
+    for detail in &Vec::from_iter(details.iter().filter_map(detail_of).flat_map(unpacked)) {
         match detail.op {
             Op::Text | Op::Binary | Op::Builtin => holds(search, detail),
             Op::Regex => holds("matches(a, b)", detail),
@@ -224,6 +224,22 @@ fn detail_of(operand: &Term) -> Option<&Term> {
         Op::Pair => Some(operand.part(1)).filter(|_| &*operand.part(0).label != "msg"),
         _ => Some(operand).filter(|operand| operand.exists()),
     }
+}
+
+/// `{ name: "TypeError", message: /text/ }` asks for that type and that pattern.
+fn unpacked(detail: &Term) -> Vec<Term> {
+    let plain = |field: &Term| match (&*field.part(0).label, field.part(1).op) {
+        ("name", Op::Text) => Some(global(&field.part(1).label)),
+        ("message", Op::Regex) => Some(field.part(1).clone()),
+        _ => None,
+    };
+    if detail.op != Op::Map {
+        return vec![detail.clone()];
+    }
+    let fields = detail.parts.iter();
+    let others = Vec::from_iter(fields.clone().filter(|it| plain(it).is_none()).cloned());
+    let others = (!others.is_empty()).then(|| Term::new(Op::Map, &detail.label, others));
+    fields.filter_map(plain).chain(others).collect()
 }
 
 pub fn if_awaited(

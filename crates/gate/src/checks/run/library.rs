@@ -17,6 +17,7 @@ pub fn call(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> Opti
         .unwrap_or(boolean(true));
     match word {
         Word::Means(meaning) => Some(meaning::value(meaning, operands)),
+        Word::Locates(meaning) => is_on_page(call).then(|| meaning::value(meaning, operands)),
         Word::Stands(name) => Some(global(name)),
         Word::Skip | Word::Exit => Some(skip(m, call)),
         Word::SkipIf => Some(flow::skip(m, &condition, call.code)),
@@ -31,6 +32,11 @@ pub fn call(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> Opti
         Word::Appends | Word::Mutates => Some(mutate(m, word, operands, call)),
         _ => mock::register(m, word, operands, call),
     }
+}
+
+fn is_on_page(call: &Call) -> bool {
+    let is_page = |link: &Term| matches!(&*link.label, "page" | "newPage" | "locator");
+    value::spine(call.callee.part(0)).any(is_page)
 }
 
 /// `importorskip` skips only where its module is missing, and gives that module.

@@ -1,7 +1,7 @@
 //! Stand-ins, and whether one has taken the place of what a check is about.
 
 use rustc_hash::FxHashSet;
-use sprag_grammars::testing::{Op, Word};
+use sprag_grammars::testing::{DOUBLE_SHAPES, Op, Word};
 use sprag_syntax::suite::Term;
 
 use super::call::Call;
@@ -36,8 +36,10 @@ pub fn register(m: &mut Machine, word: Word, operands: &[Term], call: &Call) -> 
         Word::Stub => stub(m, call.callee.part(0), place),
         _ => {}
     }
-    // Which framework made it does not matter.
-    let given = |made: Term| value::list(made.parts.iter().skip(1).cloned().collect());
+    // Which framework made it does not matter, nor how it is kept to an interface.
+    let answers = |it: &&Term| it.op != Op::Pair || !DOUBLE_SHAPES.contains(&&*it.part(0).label);
+    let given =
+        |made: Term| value::list(made.parts.iter().skip(1).filter(answers).cloned().collect());
     (word == Word::Double).then(|| builtin("stand-in", &given(callback::outside(m, call))))
 }
 
@@ -127,7 +129,8 @@ pub fn guard_for(m: &Machine, claim: &Claim, assertion: &Term) -> Option<Guard> 
     let subject = Subject::of(m, &claim.subject);
     let is_assertion = |target: &Target| matches!(target, Target::Function(name) if *name == assertion.part(0).label);
     let mut mocks = m.trace.mocks.iter();
-    let mock = mocks.find(|mock| is_assertion(&mock.target) || subject.is_hidden(m, &mock.target))?;
+    let mock =
+        mocks.find(|mock| is_assertion(&mock.target) || subject.is_hidden(m, &mock.target))?;
     Some(Guard {
         obstacle: Obstacle::Mocked,
         condition: value::global("the real subject"),

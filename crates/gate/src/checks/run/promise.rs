@@ -1,6 +1,6 @@
 //! Assertions in a promise that nothing waits for, or whose failure is caught.
 
-use sprag_grammars::testing::{Op, REPORTERS, Word};
+use sprag_grammars::testing::{FINISHERS, Op, REPORTERS, Word};
 use sprag_syntax::suite::Term;
 
 use super::call::Call;
@@ -30,9 +30,8 @@ pub fn is_forgotten(m: &Machine, binding: &Term) -> bool {
 
 /// If `call` catches what its operands reject with, their checks from `first` on go unheard.
 pub fn absorb(m: &mut Machine, call: &Call, first: usize) {
-    let reports = |part: &Term| part.op == Op::Throw || REPORTERS.contains(&&*part.label);
     let passes_on = |handler: &Term| match m.function(handler) {
-        Some(function) => function.code.walk().any(reports),
+        Some(function) => reports(&function.code),
         None => handler.op == Op::Symbol,
     };
     let absorbs = first < m.trace.checks.len()
@@ -40,6 +39,13 @@ pub fn absorb(m: &mut Machine, call: &Call, first: usize) {
     if absorbs && !passes_on(call.first()) {
         unhear(m, first, call.code);
     }
+}
+
+fn reports(code: &Term) -> bool {
+    let is_success =
+        code.op == Op::Call && code.parts.len() == 1 && FINISHERS.contains(&&*code.part(0).label);
+    let is_report = code.op == Op::Throw || REPORTERS.contains(&&*code.label);
+    !is_success && (is_report || code.parts.iter().any(reports))
 }
 
 /// The test calls `done`: with an error to fail, or else to end.

@@ -90,8 +90,12 @@ fn is_only_renumbered(tracers: &[Tracer; 2], path: &str) -> bool {
 
 fn essence(key: &str, value: &Value) -> Value {
     let is_list = key.to_lowercase().ends_with("dependencies");
-    let is_kept =
-        |(key, _): &(&str, &Value)| !listed("version rust-version lints dev-dependencies", key);
+    let is_kept = |(key, _): &(&str, &Value)| {
+        !listed(
+            "version rust-version lints dev-dependencies example bench",
+            key,
+        )
+    };
     let inner = |(key, value): (&str, &Value)| match value {
         Value::String(_) if is_list => (key.to_owned(), Value::Null),
         _ => (key.to_owned(), essence(key, value)),

@@ -36,11 +36,11 @@ impl Job {
 
 pub fn is_pipeline(path: &str) -> bool {
     let is_yaml = path.ends_with(".yml") || path.ends_with(".yaml");
-    let marks = [".github/", "gitlab", "ci/", "action.", "sprag"];
+    let marks = [".github/workflows/", "gitlab", "ci/", "action.", "sprag"];
     is_yaml && (OTHERS.contains(&path) || marks.iter().any(|mark| path.contains(mark)))
 }
 
-/// The jobs of `tracer` that an edit of `paths` can have altered, if those are all workflows that
+/// The jobs of `tracer` that an edit of `paths` can have altered, if those are all pipelines that
 /// no other calls. Tracing every job of a large project costs many times as much.
 pub fn edited_jobs(tracer: &Tracer, other: &Tracer, paths: &[&str]) -> Option<Vec<Job>> {
     let stands_alone = |path: &&str| {
@@ -51,23 +51,27 @@ pub fn edited_jobs(tracer: &Tracer, other: &Tracer, paths: &[&str]) -> Option<Ve
         };
         folder_of(path) == WORKFLOWS && is_pipeline(path) && !is_called(tracer) && !is_called(other)
     };
-    let jobs = paths
-        .iter()
-        .flat_map(|path| Workflows { tracer }.jobs_unlike(other, path));
-    paths.iter().all(stands_alone).then(|| jobs.collect())
+    let jobs = paths.iter().flat_map(|path| match OTHERS.contains(path) {
+        true => vec![tracer.other_job(path)],
+        false => Workflows { tracer }.jobs_unlike(other, path),
+    });
+    let is_apart = |path: &&str| OTHERS.contains(path) || stands_alone(path);
+    paths.iter().all(is_apart).then(|| jobs.collect())
 }
 
 impl Tracer<'_> {
     pub fn ci_jobs(&self) -> Vec<Job> {
-        let others = OTHERS.map(|path| {
-            Job::of(self.commands_in(&self.runners.document(path), "", &Step::of(path)))
-        });
+        let others = OTHERS.map(|path| self.other_job(path));
         Workflows { tracer: self }
             .jobs()
             .into_iter()
             .chain(gitlab::jobs(self))
             .chain(others)
             .collect()
+    }
+
+    fn other_job(&self, path: &str) -> Job {
+        Job::of(self.commands_in(&self.runners.document(path), "", &Step::of(path)))
     }
 
     fn commands_in(&self, value: &Value, key: &str, caller: &Step) -> Vec<Step> {

@@ -16,7 +16,7 @@ use sprag_syntax::links::{Import, Scope};
 
 use self::disk::{Disk, Layout, on_disk};
 use self::workspaces::{MANIFESTS, PACKAGE_JSON, split_specifier};
-use super::{Reading, Resolver, Target, digest};
+use super::{Reading, Resolver, Steering, Target};
 use crate::files::Files;
 use crate::{Definition, paths, settings};
 
@@ -192,7 +192,7 @@ impl Resolver for EcmaScript {
         .then(|| self.resolvers[0].resolve_tsconfig(on_disk(path)))
         {
             Some(Err(_)) => Err("a setting has the wrong type".to_owned()),
-            _ => Ok(digest(manifest.to_string())),
+            _ => Ok(Steering::of_every_import(manifest.to_string())),
         });
         Some(reading)
     }

@@ -9,7 +9,7 @@ use sprag_grammars::imports::{PYTHON_MANIFESTS, PYTHON_STANDARD_LIBRARY};
 use sprag_syntax::links::{Binding, Import, Scope};
 
 use self::project::Project;
-use super::{Reading, Resolver, Target, digest};
+use super::{Reading, Resolver, Steering, Target};
 use crate::files::Files;
 use crate::lazy::Memo;
 use crate::{Definition, paths};
@@ -237,7 +237,7 @@ impl Resolver for Python {
     }
 
     fn read_manifest(&self, path: &str) -> Option<Reading> {
-        Some(Project::read(&self.files, path).map(digest))
+        Some(Project::read(&self.files, path).map(Steering::of_every_import))
     }
 
     fn entry_points(&self) -> Vec<Arc<str>> {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::files::Files;
 use crate::lazy::Memo;
+use crate::resolve::{Steering, digest};
 use crate::{paths, settings};
 
 const MANIFEST: &str = "Cargo.toml";
@@ -27,7 +28,6 @@ pub struct Cargo {
     libraries: OnceLock<FxHashMap<String, Arc<Package>>>,
 }
 
-#[derive(Hash)]
 pub struct Package {
     pub folder: String,
     pub name: String,
@@ -69,6 +69,22 @@ impl Crate {
 }
 
 impl Package {
+    /// What any import may depend on, and apart from it what only some can.
+    pub fn steering(&self) -> Steering {
+        let (local, outside): (Vec<_>, Vec<_>) = self
+            .dependencies
+            .iter()
+            .partition(|(_, dependency)| dependency.folder.is_some());
+        let names = (&self.name, &self.library_name, &self.library);
+        let by_name = |(name, dependency): (&String, _)| (name.clone(), digest(dependency));
+        let by_root = |(root, target): (&String, _)| (root.clone(), digest(target));
+        Steering {
+            general: digest((names, self.is_2015, &self.found_targets, local)),
+            names: outside.into_iter().map(by_name).collect(),
+            roots: self.named_targets.iter().map(by_root).collect(),
+        }
+    }
+
     /// The crate whose root is `path`.
     pub fn crate_at(&self, path: &str) -> Option<&Crate> {
         let is_found_in = |folder: &str| {
@@ -99,8 +115,8 @@ impl Cargo {
     /// A broken one is null, which leaves Cargo's conventions in force.
     fn manifest(&self, folder: &str) -> Option<Arc<Value>> {
         self.manifests.get(folder, || {
-            let text = self.files.snapshot.text(&[folder, MANIFEST].concat())?;
-            Some(settings::toml(&text).unwrap_or_default().into())
+            let path = self.files.find_in(folder, MANIFEST)?;
+            Some(self.files.runners.document(&path))
         })
     }
 

@@ -10,7 +10,7 @@ use sprag_syntax::links::{Binding, Import, Scope, When};
 
 use self::lookup::{Ends, Lookup, Position};
 use self::modules::{Modules, Route};
-use super::{Reading, Resolver, Role, Target, digest};
+use super::{Reading, Resolver, Role, Steering, Target, digest};
 use crate::files::Files;
 use crate::{Definition, paths, settings};
 
@@ -103,10 +103,11 @@ impl Resolver for Rust {
                 "workspace.dependencies.*.package",
                 "patch.*.*.path",
             ];
-            digest((
-                self.modules.cargo.read(paths::folder(path)),
-                settings::strings(&manifest, &shared),
-            ))
+            let own = self.modules.cargo.read(paths::folder(path)).steering();
+            Steering {
+                general: digest((own.general, settings::strings(&manifest, &shared))),
+                ..own
+            }
         }))
     }
 

@@ -1,6 +1,6 @@
 //! The JavaScript and TypeScript nodes that need more than a row in the table.
 
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{FORMATTED_TAGS, Op};
 
 use super::{Lowering, Term, import, literal, name, pair, text_of};
 use crate::Node;
@@ -58,7 +58,22 @@ fn call(l: Lowering, node: Node) -> Term {
     if callee.is(Op::Member, "each") && arguments.op == Op::Template {
         return l.make(node, Op::Call, "", vec![callee, tagged_table(&arguments)]);
     }
-    l.call(node, callee, arguments)
+    let is_formatted = FORMATTED_TAGS.contains(&&*callee.label);
+    match arguments.op {
+        Op::Text | Op::Template if is_formatted => l.call(node, callee, unspaced(&arguments)),
+        _ => l.call(node, callee, arguments),
+    }
+}
+
+fn unspaced(template: &Term) -> Term {
+    let piece = |piece: &Term| match piece.op {
+        Op::Text => Term::leaf(Op::Text, &String::from_iter(piece.label.split_whitespace())),
+        _ => piece.clone(),
+    };
+    match template.op {
+        Op::Template => Term::plain(Op::Template, template.parts.iter().map(piece).collect()),
+        _ => piece(template),
+    }
 }
 
 /// The rows of ``each`a | b  ${1} | ${2}` ``, as maps.

@@ -18,7 +18,8 @@ const MAX_DEPTH: u32 = 120;
 
 /// The code of a file, free of comments, types and layout.
 pub fn lower(tree: &Tree) -> Term {
-    Lowering::new(tree.language(), 0).term(tree.root())
+    let lower = || Lowering::new(tree.language(), 0).term(tree.root());
+    tree.lowered.get_or_init(lower).clone()
 }
 
 /// The same with the text of each Rust function in place of its body, which is far cheaper and
@@ -26,7 +27,9 @@ pub fn lower(tree: &Tree) -> Term {
 pub fn lower_outline(tree: &Tree) -> Term {
     let mut lowering = Lowering::new(tree.language(), 0);
     lowering.is_outline = true;
-    lowering.term(tree.root())
+    tree.outline
+        .get_or_init(|| lowering.term(tree.root()))
+        .clone()
 }
 
 /// The same for a piece of code that starts on `line` of some file.

@@ -16,7 +16,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "string_literal" | "raw_string_literal" => literal::string(l, node),
         "char_literal" => literal::character(node),
         "expression_statement" => statement(l, node),
-        "call_expression" => l.call(node, l.part(node, "function"), l.part(node, "arguments")),
+        "call_expression" => call(l, node),
         "try_expression" => unwrap(l, node),
         "unary_expression" | "reference_expression" => unary(l, node),
         "type_cast_expression" => cast(l, node),
@@ -146,6 +146,30 @@ fn cast(l: Lowering, node: Node) -> Term {
         [value, _] if value.op == Op::Number => value.clone(),
         _ => l.make(node, Op::Other, "cast", parts),
     }
+}
+
+fn call(l: Lowering, node: Node) -> Term {
+    let arguments = l.part(node, "arguments");
+    let within = node
+        .child("function")
+        .and_then(|it| within(l, it, arguments.part(0)));
+    within.unwrap_or_else(|| l.call(node, l.part(node, "function"), arguments))
+}
+
+/// `(a..b).contains(&value)` is two comparisons.
+fn within(l: Lowering, method: Node, value: &Term) -> Option<Term> {
+    let receiver = method
+        .child("value")
+        .filter(|_| text_of(method, "field") == "contains")?;
+    let range = receiver.child_of_kind("range_expression")?;
+    let [start, end, _] = between(l, range, &["..", "..="]);
+    let below = range.child_of_kind("..=").map_or("<", |_| "<=");
+    let limits = [(">=", start), (below, end)]
+        .into_iter()
+        .filter(|(_, limit)| limit.exists());
+    limits
+        .map(|(sign, limit)| Term::new(Op::Binary, sign, vec![value.clone(), limit]))
+        .reduce(and)
 }
 
 fn range(l: Lowering, node: Node) -> Term {

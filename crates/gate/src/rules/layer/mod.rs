@@ -1,5 +1,7 @@
 //! The `layer` rule.
 
+mod renamed;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -7,6 +9,7 @@ use sprag_graph::{Edge, Snapshot, forwarded, unit};
 use sprag_syntax::Language;
 use sprag_syntax::links::When;
 
+pub use self::renamed::crossed_under_new_names;
 use super::{Definition, Method, coupling};
 use crate::policy::{CONFIG_PATH, Globs, Layer};
 use crate::ratchet::{Item, Measure};
@@ -65,11 +68,15 @@ impl Measure for Layers {
 
     fn advise(&self, side: &Side, policy: &Policy, item: &Item, _: Growth, finding: &mut Finding) {
         let mut violations = violations(side, policy, &item.place.path).into_iter();
-        let Some(Violation { layer, what, .. }) =
-            violations.find(|violation| violation.item == *item)
-        else {
-            return;
-        };
+        if let Some(violation) = violations.find(|violation| violation.item == *item) {
+            violation.describe(finding);
+        }
+    }
+}
+
+impl Violation<'_> {
+    fn describe(&self, finding: &mut Finding) {
+        let Self { item, layer, what } = self;
         let message = format!(
             "The file imports {what}, which {} must not. {}",
             layer.from, layer.reason
