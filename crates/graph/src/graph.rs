@@ -80,6 +80,9 @@ impl<'s> Graph<'s> {
 
     /// Sorted, tests included.
     pub fn importers(&self, path: &str) -> Vec<Arc<str>> {
+        if let Some(importers) = test_code::importers(self, path) {
+            return importers;
+        }
         inward(self, path)
             .iter()
             .map(|(from, _)| from.clone())

@@ -12,6 +12,9 @@ use crate::resolve::{Family, Role, Target};
 use crate::runners::Runners;
 use crate::{Graph, Rewiring, paths};
 
+/// How an import starts that can lead to a module around it without naming that.
+const RELATIVE: [&str; 3] = [".", "super", "crate"];
+
 #[derive(Default)]
 pub(crate) struct TestCode {
     /// The files that look like tests or their helpers.
@@ -99,6 +102,25 @@ fn brought_in(graph: &Graph, path: &str, wanted: impl Fn(&Import) -> bool) -> Ve
         files.extend(targets.filter_map(Target::into_file));
     }
     files
+}
+
+/// Those of a test's helper, found without resolving the imports that cannot lead to it.
+pub(crate) fn importers(graph: &Graph, path: &str) -> Option<Vec<Arc<str>>> {
+    let family = Family::of(path).filter(|it| it.habits().names_its_target)?;
+    graph.looks_like_test(path).then_some(())?;
+    let names = FxHashSet::from_iter([paths::name(paths::module(path))]);
+    let may_import = |from: &str| {
+        let is_near = from.starts_with(paths::folder(path));
+        let is_relative = |it: &Import| RELATIVE.iter().any(|start| it.written.starts_with(start));
+        let links = graph.files.links(from).unwrap_or_default();
+        let mut imports = links.imports.iter();
+        imports.any(|import| mentions(import, &names) || is_near && is_relative(import))
+    };
+    let imports = |from: &str| graph.imports(from).iter().any(|it| *it.target == *path);
+    let found = spread(graph.files.sources(family), |from| {
+        (may_import(from) && imports(from)).then(|| from.clone())
+    });
+    Some(found.into_iter().flatten().collect())
 }
 
 pub(crate) fn promoted(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<Arc<str>> {

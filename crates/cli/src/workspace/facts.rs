@@ -1,6 +1,7 @@
 //! What is known about each version of a source file, whichever snapshot holds it.
 
 use std::collections::VecDeque;
+use std::mem::{forget, take};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -85,13 +86,20 @@ impl Fact for Suite {
     }
 }
 
+impl Drop for FactStore {
+    /// A walk through history is the last work of its process, and leaves much to free.
+    fn drop(&mut self) {
+        if *self.is_for_history.get_mut() {
+            forget((take(&mut self.records), take(&mut self.trees)));
+        }
+    }
+}
+
 impl FactStore {
     pub fn cached_in(folder: PathBuf) -> Self {
-        let cache = Some(Cache::new(folder, env!("SPRAG_ANALYSER")));
-        Self {
-            cache,
-            ..Self::default()
-        }
+        let mut store = Self::default();
+        store.cache = Some(Cache::new(folder, env!("SPRAG_ANALYSER")));
+        store
     }
 
     pub fn keep_trees_for_history(&self) {

@@ -90,7 +90,7 @@ impl Surveyor<'_> {
     fn compare(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> Drift {
         let (old, new) = (without_await(old), without_await(new));
         *budget = budget.saturating_sub(1);
-        if old == new || *budget == 0 || is_by_type(new, old) || is_wider(new, old) {
+        if *budget == 0 || covers(new, old) {
             return Drift::Harmless;
         }
         match old.op {
@@ -326,6 +326,11 @@ fn is_filler(argument: &Term) -> bool {
 fn is_reordered(old: &Term, new: &Term) -> bool {
     let is_kept = |argument: &Term| argument.op == Op::Pair && new.parts.contains(argument);
     old.parts.len() == new.parts.len() && old.parts[1..].iter().all(is_kept)
+}
+
+/// Whether `new` takes every value that `old` took.
+fn covers(new: &Term, old: &Term) -> bool {
+    old == new || is_by_type(new, old) || is_wider(new, old)
 }
 
 /// Whether `choice` is `value` for one type of result, and something else for another.

@@ -88,11 +88,19 @@ fn credit_helpers(dialect: &Dialect, root: Node, suite: &mut Suite) {
                 && written_in(dialect, call).assertions() == 0
         };
         match helpers.get(name) {
-            Some(helper) if helper.exact > 0 => suite.exact += 1,
-            Some(helper) if helper.partial > 0 => suite.partial += 1,
-            Some(helper) => suite.loose += helper.loose.min(1),
+            Some(helper) => credit_strongest(helper, suite),
             None => suite.partial += u32::from(is_foreign_helper()),
         }
+    }
+}
+
+fn credit_strongest(helper: &Suite, suite: &mut Suite) {
+    if helper.exact > 0 {
+        suite.exact += 1;
+    } else if helper.partial > 0 {
+        suite.partial += 1;
+    } else {
+        suite.loose += helper.loose.min(1);
     }
 }
 
