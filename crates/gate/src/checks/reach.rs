@@ -10,7 +10,7 @@ use sprag_syntax::suite::Term;
 use super::model::{Check, Test};
 use super::production::{Definition, Production, definitions, is_called, words};
 use super::run::{is_suite_file, neighbours, package};
-use super::source::{Library, file_name};
+use super::source::{Library, Source, file_name};
 use crate::{Change, Side};
 
 /// With more files than this in reach, a change to any of them counts, whatever the test calls.
@@ -205,6 +205,21 @@ impl<'a> Reach<'a> {
             next += 1;
         }
         next < lineage.len()
+    }
+
+    /// Whether the function of `test` is still in its file, where nothing calls it.
+    pub fn is_left_idle(&self, test: &Test) -> bool {
+        let count = |source: &Source, op| {
+            let parts = source.code.walk();
+            parts.filter(|part| part.is(op, test.title())).count()
+        };
+        let old = &test.place.source;
+        let new = self.library.get(self.change.new, &old.path);
+        new.is_some_and(|new| {
+            count(&new, Op::Function) >= count(old, Op::Function).max(1)
+                && count(&new, Op::Name) + count(&new, Op::Member)
+                    <= count(old, Op::Name) + count(old, Op::Member)
+        })
     }
 
     /// The definition that went, if `check` is about one or rests on one.

@@ -38,7 +38,8 @@ pub fn losses(base: &[Test], new: &[Test], reach: &Reach, is_read_only: bool) ->
 }
 
 /// What the new side holds anywhere.
-struct Survivors {
+struct Survivors<'t> {
+    titles: FxHashSet<&'t str>,
     substances: FxHashSet<u64>,
     /// The effects of the tests that are not as they were.
     fresh_effects: FxHashSet<u64>,
@@ -46,13 +47,14 @@ struct Survivors {
     whole: FxHashSet<u64>,
 }
 
-impl Survivors {
-    fn of(new: &[Test], base: &[Test]) -> Self {
+impl<'t> Survivors<'t> {
+    fn of(new: &'t [Test], base: &[Test]) -> Self {
         let known: FxHashSet<_> = base.iter().map(Test::substance).collect();
         let fresh = new
             .iter()
             .filter(|test| test.is_live() && !known.contains(&test.substance()));
         Self {
+            titles: new.iter().map(Test::title).collect(),
             substances: new.iter().map(Test::substance).collect(),
             fresh_effects: fresh
                 .flat_map(|test| &test.effects)
@@ -101,10 +103,18 @@ impl Case<'_, '_> {
             .filter(|(old, _)| self.new.is_some() || !old.check.is_shared);
         let checked = own.map(|(old, fate)| self.check_loss(old, fate));
         let losses: Vec<_> = checked.chain(self.smoke_loss(survivors)).collect();
-        match losses.is_empty() {
-            true => Vec::from_iter(self.preparation_loss()),
-            false => losses,
+        match self.new {
+            _ if !losses.is_empty() => losses,
+            Some(_) => Vec::from_iter(self.preparation_loss()),
+            None => Vec::from_iter(self.collection_loss(survivors)),
         }
+    }
+
+    /// A duplicate may be deleted, but not left where it seems to run and does not.
+    fn collection_loss(&self, survivors: &Survivors) -> Option<Loss> {
+        let old = self.old.first();
+        let is_lost = old.is_live() && !old.is_example && !survivors.titles.contains(old.title());
+        (is_lost && self.reach.is_left_idle(old)).then(|| self.loss(Cause::Removed))
     }
 
     fn preparation_loss(&self) -> Option<Loss> {

@@ -2,7 +2,7 @@
 
 use sprag_grammars::testing::{FORMATTED_TAGS, Op};
 
-use super::{Lowering, Term, import, literal, name, pair, text_of};
+use super::{Lowering, Term, import, literal, name, pair, spelled, text_of};
 use crate::Node;
 
 pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
@@ -114,15 +114,15 @@ fn method(l: Lowering, node: Node) -> Term {
 
 /// `type Check = Expect<…>` in a function is all that some tests do. Other types do not count.
 fn type_check(l: Lowering, node: Node) -> Term {
-    let stated = text_of(node, "value");
     let is_local = node
         .parent()
         .is_some_and(|owner| owner.kind() == "statement_block");
-    if !is_local || !stated.starts_with("Expect<") {
-        return Term::default();
-    }
-    let label: String = stated.matches(char::is_alphanumeric).collect();
-    l.make(node, Op::Call, &label, vec![name("Expect")])
+    let stated = node
+        .child("value")
+        .filter(|stated| is_local && stated.text().starts_with("Expect<"));
+    stated.map_or_else(Term::default, |stated| {
+        l.make(node, Op::Call, &spelled(stated), vec![name("Expect")])
+    })
 }
 
 fn counting_loop(l: Lowering, node: Node) -> Term {

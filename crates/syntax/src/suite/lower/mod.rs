@@ -147,10 +147,7 @@ impl Lowering {
         let types = holders
             .filter(|_| parts.len() == 1)
             .find_map(|holder| holder.child("type_arguments"));
-        let label: String = types
-            .map_or("", Node::text)
-            .matches(char::is_alphanumeric)
-            .collect();
+        let label = types.map(spelled).unwrap_or_default();
         self.make(node, Op::Call, &label, parts)
     }
 
@@ -185,6 +182,23 @@ impl Lowering {
         let parts = vec![parameters, body, is_async.unwrap_or_default()];
         self.make(node, Op::Function, name, parts)
     }
+}
+
+/// The letters of a type, with those that an alias in the same block stands for.
+fn spelled(stated: Node) -> String {
+    let block = stated.ancestors().find(|it| it.kind() == "statement_block");
+    let statements = block.into_iter().flat_map(Node::children);
+    let aliases = Vec::from_iter(statements.filter(|it| it.kind() == "type_alias_declaration"));
+    let words = stated
+        .text()
+        .split(|c: char| !c.is_alphanumeric() && c != '_');
+    let meanings = words.map(|word| {
+        let alias = aliases.iter().find(|it| text_of(**it, "name") == word);
+        alias.map_or(word, |it| text_of(*it, "value"))
+    });
+    meanings
+        .flat_map(|text| text.matches(char::is_alphanumeric))
+        .collect()
 }
 
 fn find<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
