@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr::{self, null_mut};
 
-use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+use libmimalloc_sys::{mi_calloc, mi_collect, mi_free, mi_malloc, mi_realloc};
 
 type Word = u64;
 
@@ -21,6 +21,8 @@ const CHUNK_PAIRS: usize = 4 << 10;
 /// Up to this size each number of pairs is a class. Above it each power of two is.
 const EXACT_PAIRS: usize = 32;
 const CLASSES: usize = EXACT_PAIRS + usize::BITS as usize;
+/// A larger arena goes back to the system at once, or the peaks of all threads would add up.
+const RETURNED_BYTES: u64 = 16 << 20;
 
 thread_local!(static OPEN: Cell<*mut Arena> = const { Cell::new(null_mut()) });
 
@@ -90,6 +92,11 @@ pub(super) unsafe fn scope<T>(work: impl FnOnce() -> (T, Option<tree_sitter::Tre
     // The arena is unused in a program that has not called `parse_in_arenas`.
     if !arena.chunks.is_empty() {
         std::mem::forget(tree);
+    }
+    if arena.usage.held > RETURNED_BYTES {
+        drop(arena);
+        // SAFETY: it may be called at any time.
+        unsafe { mi_collect(true) };
     }
     result
 }

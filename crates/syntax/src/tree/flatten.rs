@@ -4,14 +4,13 @@
 //! ordinary code, its place is taken by an `array_expression` (a list of arguments, whatever
 //! its brackets) or a `block` (statements and items).
 
-use std::num::NonZeroU16;
-
 use sprag_grammars::Language;
 use tree_sitter::{Node, Parser};
 
+use super::cursor::{Cursor, Visit};
 use super::names::Names;
 use super::parser::Budget;
-use super::{MAX_DEPTH, Slot, Unmeasured, arena};
+use super::{MAX_DEPTH, Slot, Unmeasured, arena, dense};
 
 /// Each level parses its body again, so the depth bounds the work.
 const MAX_MACRO_DEPTH: u32 = 8;
@@ -48,7 +47,7 @@ impl<'a> Flattener<'a> {
         let names = Names::of(language);
         let kind = |name| names.select(name).next();
         let mut parser = Parser::new();
-        let grammar = language.grammar();
+        let grammar = dense::grammar_for(language, input.len());
         parser.set_language(&grammar).expect("a bundled grammar");
         Self {
             parser,
@@ -74,30 +73,23 @@ impl<'a> Flattener<'a> {
         shift: u32,
         macros: u32,
     ) -> Result<(), Unmeasured> {
-        let mut cursor = top.walk();
-        // At each level. A step that fails costs as much as one that does not, so none is tried.
-        let mut later_siblings = vec![0];
-        loop {
-            let node = cursor.node();
-            let slot = self.slot(node, cursor.field_id(), parent, shift);
-            if !self.copy_macro_body(slot, macros)? {
+        let (top_depth, mut replaced) = (self.depth, None);
+        for visit in Cursor::new(top) {
+            if replaced.is_some_and(|depth| visit.depth > depth) {
+                continue;
+            }
+            parent = self.ascend(parent, top_depth + visit.depth);
+            let slot = self.slot(visit, parent, shift);
+            replaced = self.copy_macro_body(slot, macros)?.then_some(visit.depth);
+            if replaced.is_none() {
                 self.slots.push(slot);
-                if let Some(later) = node.child_count().checked_sub(1) {
-                    cursor.goto_first_child();
-                    later_siblings.push(later);
+                if visit.has_children {
                     parent = self.descend()?;
-                    continue;
                 }
             }
-            while later_siblings.pop_if(|later| *later == 0).is_some() && cursor.goto_parent() {
-                parent = self.ascend(parent);
-            }
-            let Some(later) = later_siblings.last_mut() else {
-                return Ok(());
-            };
-            *later -= 1;
-            cursor.goto_next_sibling();
         }
+        self.ascend(parent, top_depth);
+        Ok(())
     }
 
     fn descend(&mut self) -> Result<u32, Unmeasured> {
@@ -106,20 +98,24 @@ impl<'a> Flattener<'a> {
         parent.ok_or(Unmeasured::TooDeep)
     }
 
-    fn ascend(&mut self, parent: u32) -> u32 {
-        self.depth -= 1;
+    /// Closes the nodes that are open below `depth`, and gives the parent there.
+    fn ascend(&mut self, mut parent: u32, depth: u32) -> u32 {
         let after = self.slots.len() as u32;
-        let closed = &mut self.slots[parent as usize];
-        closed.after = after;
-        closed.parent
+        for _ in depth..self.depth {
+            let closed = &mut self.slots[parent as usize];
+            closed.after = after;
+            parent = closed.parent;
+        }
+        self.depth = depth;
+        parent
     }
 
-    fn slot(&self, node: Node, field: Option<NonZeroU16>, parent: u32, shift: u32) -> Slot {
+    fn slot(&self, visit: Visit, parent: u32, shift: u32) -> Slot {
         Slot {
-            kind: node.kind_id().min(self.names.error()),
-            field: field.map_or(0, NonZeroU16::get),
-            start: node.start_byte() as u32 + shift,
-            end: node.end_byte() as u32 + shift,
+            kind: visit.kind.min(self.names.error()),
+            field: visit.field,
+            start: visit.start + shift,
+            end: visit.end + shift,
             parent,
             after: self.slots.len() as u32 + 1,
         }

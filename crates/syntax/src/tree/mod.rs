@@ -4,6 +4,8 @@
 //! node and needs no recursion.
 
 mod arena;
+mod cursor;
+mod dense;
 mod flatten;
 mod graft;
 mod names;
