@@ -78,7 +78,10 @@ fn dense(language: Language) -> tree_sitter::Language {
 }
 
 fn leaked<T>(grammar: T) -> *const tree_sitter::ffi::TSLanguage {
-    Box::into_raw(Box::new(grammar)).cast()
+    /// Every thread reads it at each step, so it shares no cache line with what one of them writes.
+    #[repr(C, align(128))]
+    struct Apart<T>(T);
+    Box::into_raw(Box::new(Apart(grammar))).cast()
 }
 
 impl Grammar {
