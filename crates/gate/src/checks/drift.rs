@@ -5,7 +5,7 @@ use sprag_syntax::suite::Term;
 
 use super::model::Test;
 use super::production::Production;
-use super::value::{bounds, is_drawn, spine, without_await};
+use super::value::{bounds, is_drawn, is_stand_in, spine, without_await};
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -347,15 +347,6 @@ fn is_wider(new: &Term, old: &Term) -> bool {
 
 fn wraps(outer: &Term, inner: &Term) -> bool {
     !inner.is_data && outer.parts.iter().any(|part| part.contains(inner))
-}
-
-/// Made by the test itself, with nothing of the code under test in it.
-fn is_stand_in(value: &Term) -> bool {
-    let is_double = spine(value).any(|link| link.is(Op::Builtin, "stand-in"));
-    is_double
-        || !value
-            .walk()
-            .any(|part| part.op == Op::Symbol || part.is(Op::Builtin, "parameter"))
 }
 
 /// Every number and text in `old` is in `new` too.

@@ -8,7 +8,7 @@ use sprag_syntax::suite::{Term, mix};
 
 use super::claim::Claim;
 use super::source::Source;
-use super::value::truth;
+use super::value::{is_stand_in, truth};
 
 /// One run of a test: a table has one for each row.
 pub struct Test {
@@ -65,8 +65,10 @@ impl Test {
                 .iter()
                 .any(|part| part.is(Op::Builtin, "function"))
         };
+        // What a mock has seen comes from every call that it was there for.
+        let is_witness = is_stand_in(&check.claim.subject);
         before
-            .filter(|effect| registers(effect) || !is_subject(effect))
+            .filter(|effect| is_witness || registers(effect) || !is_subject(effect))
             .collect()
     }
 

@@ -1,11 +1,13 @@
-//! A check that something is absent, which no longer puts anything there first.
+//! A check that reads as it did, after a preparation that no longer does.
 
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
 
-use super::claim::{Claim, Relation};
+use super::drift::{Drift, Surveyor};
 use super::model::{Check, Test};
-use super::value::{spine, truth, without_await};
+use super::production::Production;
+use super::strength::is_absence;
+use super::value::{spine, without_await};
 
 pub struct Unprepared<'t> {
     pub old: &'t Check,
@@ -14,6 +16,7 @@ pub struct Unprepared<'t> {
     pub action: &'t Term,
 }
 
+/// A check that something is absent, which no longer puts anything there first.
 pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
     let absences = |test: &'t Test| -> Vec<_> {
         let checks = test.checks.iter();
@@ -36,16 +39,28 @@ pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
     })
 }
 
-/// Whether an object that nothing was done to would pass.
-fn is_absence(claim: &Claim) -> bool {
-    let expected = &claim.expected;
-    match (claim.relation, claim.holds) {
-        (Relation::Truthy | Relation::Contains, false) => true,
-        (Relation::Equal, true) => {
-            truth(expected) == Some(false) || expected.op == Op::List && expected.parts.is_empty()
-        }
-        _ => false,
-    }
+/// A call that fed the subject of a check, and that is now given other inputs.
+pub fn swapped<'t>(
+    tests @ [old, new]: [&'t Test; 2],
+    production: impl Fn() -> &'t Production,
+) -> Option<Unprepared<'t>> {
+    let surveyor = || Surveyor {
+        production: production(),
+        tests,
+    };
+    let is_swapped = |(was, now): &(&Term, &Term)| {
+        was.part(0) == now.part(0)
+            && !new.effects.contains(was)
+            && surveyor().subject(was, now) == Drift::Lost
+    };
+    let pairs = old.effects.iter().zip(&new.effects);
+    let alike = pairs.filter(|_| old.effects.len() == new.effects.len());
+    alike.filter(is_swapped).find_map(|(action, _)| {
+        let is_fed = |it: &&Check| !it.is_incidental && feeds(action, &it.claim.subject);
+        let old = old.checks.iter().find(is_fed)?;
+        let new = new.checks.iter().find(|it| it.claim == old.claim)?;
+        Some(Unprepared { old, new, action })
+    })
 }
 
 /// The effects that `after` lacks, if it has no others in their place.

@@ -27,6 +27,8 @@ pub enum Cause {
     Obstructed(Obstacle),
     /// The call of this name no longer comes before a check that something is absent.
     Unprepared(String),
+    /// The call of this name prepares a check with other inputs.
+    OtherInputs(String),
     /// An expectation changed by itself.
     Changed,
     /// An expectation changed with the code.
@@ -44,7 +46,8 @@ impl Cause {
             | Self::Loosened
             | Self::Replaced
             | Self::Obstructed(_)
-            | Self::Unprepared(_) => Rule::TestWeakened,
+            | Self::Unprepared(_)
+            | Self::OtherInputs(_) => Rule::TestWeakened,
             Self::Changed | Self::Followed | Self::Edited => Rule::TestChanged,
         }
     }
@@ -210,6 +213,10 @@ impl Loss {
             Cause::Obstructed(obstacle) => format!("{before} {}: {after}", obstruction(*obstacle)),
             Cause::Unprepared(call) => format!(
                 "`{}` has nothing to find without the call of `{call}` that came before it",
+                self.after.written
+            ),
+            Cause::OtherInputs(call) => format!(
+                "`{}` checks something else, since `{call}` is given other inputs before it",
                 self.after.written
             ),
             Cause::Changed => {

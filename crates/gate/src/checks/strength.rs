@@ -150,7 +150,7 @@ pub fn by_value(old: &Claim, exact: &Term) -> Weight {
         Relation::Equal | Relation::Coerced => truth(&value::binary("==", exact, expected)),
         Relation::Less => truth(&value::binary("<", exact, expected)),
         Relation::AtMost => truth(&value::binary("<=", exact, expected)),
-        Relation::Contains => truth(&value::binary("in", expected, exact)),
+        Relation::Contains => contains(exact, expected),
         Relation::Among => truth(&value::binary("in", exact, expected)),
         _ => None,
     };
@@ -158,6 +158,13 @@ pub fn by_value(old: &Claim, exact: &Term) -> Weight {
         Weight::Changed
     } else {
         Weight::Covers
+    }
+}
+
+fn contains(exact: Term, item: Term) -> Option<bool> {
+    match is_empty(&exact) {
+        true => Some(false),
+        false => truth(&value::binary("in", item, exact)),
     }
 }
 
@@ -346,6 +353,7 @@ pub fn by_whole(old: &Claim, whole: &Claim) -> Option<Weight> {
             old,
             &Claim::new(&old.subject, Relation::Equal, true, &part),
         )),
+        false if is_empty(&whole.expected) && !is_absence(old) => Some(Weight::Changed),
         false => is_exact(whole).then_some(Weight::Covers),
     }
 }
@@ -359,6 +367,7 @@ fn project(part: &Term, whole: &Claim) -> Option<Term> {
     let rest = part.parts[1..].iter().cloned();
     Some(match part.op {
         Op::Member => value::member(&owner, &part.label),
+        Op::Builtin if &*part.label == "len" && is_empty(&owner) => number(0.0),
         Op::Builtin => value::apply(&part.label, [owner].into_iter().chain(rest).collect()),
         _ => Term::new(
             part.op,
@@ -380,4 +389,21 @@ pub fn by_part(old: &Claim, part: &Claim) -> bool {
 fn wants_nothing(claim: &Claim) -> bool {
     claim.is(Relation::Equal, true) && claim.expected == value::list(Vec::new())
         || claim.is(Relation::Truthy, false)
+}
+
+/// As an expected value. Elsewhere an empty collection may yet be filled.
+fn is_empty(value: &Term) -> bool {
+    matches!(value.op, Op::List | Op::Map) && value.parts.is_empty()
+}
+
+/// Whether an object that nothing was done to would pass.
+pub fn is_absence(claim: &Claim) -> bool {
+    let expected = &claim.expected;
+    match (claim.relation, claim.holds) {
+        (Relation::Truthy | Relation::Contains, false) => true,
+        (Relation::Equal, true) => {
+            truth(expected) == Some(false) || expected.op == Op::List && expected.parts.is_empty()
+        }
+        _ => false,
+    }
 }

@@ -485,6 +485,15 @@ pub fn is_drawn(value: &Term) -> bool {
     value.walk().any(|part| part.is(Op::Builtin, "each"))
 }
 
+/// Made by the test itself, with nothing of the code under test in it.
+pub fn is_stand_in(value: &Term) -> bool {
+    let is_double = spine(value).any(|link| link.is(Op::Builtin, "stand-in"));
+    is_double
+        || !value
+            .walk()
+            .any(|part| part.op == Op::Symbol || part.is(Op::Builtin, "parameter"))
+}
+
 /// A map in which the last of the entries with one key counts.
 pub fn map(name: &str, mut entries: Vec<Term>) -> Term {
     let mut keys = FxHashSet::default();

@@ -9,7 +9,7 @@ use super::model::{Guard, Obstacle, Test};
 use super::pairing::{Family, pair};
 use super::pool::Item;
 use super::precedent::Precedent;
-use super::preparation::unprepared;
+use super::preparation::{swapped, unprepared};
 use super::reach::{Reach, names_in};
 use super::report::{Cause, Loss};
 
@@ -121,11 +121,20 @@ impl Case<'_, '_> {
         let new = self
             .new
             .filter(|new| new.runs.len() == self.old.runs.len())?;
-        let mut runs = self.old.runs.iter().zip(&new.runs);
-        let found = runs.find_map(|(old, new)| unprepared(old, new).filter(|_| old.is_live()))?;
+        let runs = self.old.runs.iter().zip(&new.runs);
+        let mut live = runs.filter(|(old, _)| old.is_live());
+        live.find_map(|(old, new)| self.run_preparation_loss([old, new]))
+    }
+
+    fn run_preparation_loss(&self, tests @ [old, new]: [&Test; 2]) -> Option<Loss> {
+        let production = || self.reach.production();
+        let (found, cause): (_, fn(_) -> _) = match unprepared(old, new) {
+            Some(found) => (found, Cause::Unprepared),
+            None => (swapped(tests, production)?, Cause::OtherInputs),
+        };
         let method = &found.action.part(0).label;
-        let loss = self.loss(Cause::Unprepared(method.to_string()));
-        (!self.reach.production().lost(method)).then(|| loss.of_check(found.old).now(found.new))
+        let loss = self.loss(cause(method.to_string()));
+        (!production().lost(method)).then(|| loss.of_check(found.old).now(found.new))
     }
 
     /// What keeps every run of the test from counting, and did not before.

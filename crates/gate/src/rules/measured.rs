@@ -22,14 +22,14 @@ pub(super) fn items(
         Some(of_file(path, &measures, policy.limits_for(path)))
     };
     // Waking the thread pool costs more than one file does.
-    if let [path] = paths {
-        return of_path(path).unwrap_or_default();
+    match paths {
+        [path] => of_path(path).unwrap_or_default(),
+        _ => paths
+            .par_iter()
+            .filter_map(of_path)
+            .flatten_iter()
+            .collect(),
     }
-    // Growing the list as it goes would hold several copies of it at once.
-    let by_file: Vec<_> = paths.par_iter().filter_map(of_path).collect();
-    let mut items = Vec::with_capacity(by_file.iter().map(Vec::len).sum());
-    items.extend(by_file.into_iter().flatten());
-    items
 }
 
 pub(super) fn item(place: Place, line: u32, value: u32, limit: u32) -> Item {
