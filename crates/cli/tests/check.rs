@@ -149,3 +149,13 @@ fn the_rules_page_is_what_explain_says() {
         "docs/rules.md is stale"
     );
 }
+
+#[test]
+fn a_base_that_is_no_commit_is_named_as_such() {
+    let run = with_a_god_function().sh("sprag check --base HEAD:app.py");
+    assert_eq!(run.code, 2);
+    assert!(
+        run.stderr.contains("it names a file or a folder"),
+        "{run:?}"
+    );
+}

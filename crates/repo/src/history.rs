@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use git2::{ErrorCode, Repository};
+use git2::{ErrorCode, Object, ObjectType, Repository};
 
 use crate::objects::{Edits, ObjectId};
 use crate::{Files, Repo};
@@ -119,9 +119,12 @@ impl Revisions<'_> {
 
 pub(crate) fn find<'r>(library: &'r Repository, revision: &str) -> Result<git2::Commit<'r>> {
     let found = library.revparse_single(revision);
+    let is_content = |at: &Object| matches!(at.kind(), Some(ObjectType::Blob | ObjectType::Tree));
+    let is_other_object = found.as_ref().is_ok_and(is_content);
     found.and_then(|at| at.peel_to_commit()).map_err(|error| {
         let cause = match error.code() {
             ErrorCode::NotFound => fetch_advice(library, revision),
+            _ if is_other_object => "it names a file or a folder".to_owned(),
             _ => error.message().to_owned(),
         };
         anyhow!("cannot find the commit `{revision}`: {cause}")
