@@ -77,10 +77,8 @@ fn offenders(side: &Side, policy: &Policy, files: &[SurveyedFile]) -> Vec<Offend
             .iter()
             .filter(|it| !it.is_test || !scale.measure.frees_tests());
         let paths: Vec<_> = bound.map(|file| file.path.clone()).collect();
-        let (items, rule) = (scale.items(side, &paths).into_iter(), scale.rule);
-        items
-            .filter(|item| item.excess() > 0)
-            .map(move |item| Offender { rule, item })
+        let (items, rule) = (scale.excessive(side, &paths).into_iter(), scale.rule);
+        items.map(move |item| Offender { rule, item })
     };
     Scale::all(policy, Severity::Warn)
         .flat_map(of_rule)

@@ -56,6 +56,11 @@ pub trait Measure: Sync {
     /// them from production code can cost the whole graph.
     fn items(&self, side: &Side, policy: &Policy, paths: &[Arc<str>]) -> Vec<Item>;
 
+    /// Whether [`Self::items`] costs no more for a few files at a time than for all at once.
+    fn goes_file_by_file(&self) -> bool {
+        false
+    }
+
     /// Whether test files are free of this rule.
     fn frees_tests(&self) -> bool {
         true

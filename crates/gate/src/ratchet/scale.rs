@@ -10,6 +10,8 @@ use crate::baseline::Record;
 use crate::rules::Method;
 use crate::{Finding, Growth, Policy, Rule, Severity, Side};
 
+const BATCH_FILES: usize = 128;
+
 #[derive(Clone, Copy)]
 pub struct Scale<'p> {
     pub rule: Rule,
@@ -43,10 +45,19 @@ impl<'p> Scale<'p> {
         self.measure.items(side, self.policy, paths)
     }
 
+    /// Those over their limits. Most are not, so they are let go a batch of files at a time.
+    pub fn excessive(&self, side: &Side, paths: &[Arc<str>]) -> Vec<Item> {
+        let at_once = match self.measure.goes_file_by_file() {
+            true => BATCH_FILES,
+            false => usize::MAX,
+        };
+        let items = paths.chunks(at_once).flat_map(|it| self.items(side, it));
+        items.filter(|item| item.excess() > 0).collect()
+    }
+
     /// Test code included.
     pub fn debts<'s>(&self, side: &Side<'s>, paths: &[Arc<str>]) -> Vec<Debt<'s>> {
-        let items = self.items(side, paths).into_iter();
-        let over = items.filter(|item| item.excess() > 0);
+        let over = self.excessive(side, paths).into_iter();
         over.map(|item| Debt::live(item, side.files)).collect()
     }
 

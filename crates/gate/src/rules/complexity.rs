@@ -41,6 +41,10 @@ impl Measure for Complexity {
         })
     }
 
+    fn goes_file_by_file(&self) -> bool {
+        true
+    }
+
     fn advise(&self, _: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
         finding.message = measured::message(&item.place.name, "complexity", growth);
     }

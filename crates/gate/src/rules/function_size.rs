@@ -34,6 +34,10 @@ impl Measure for FunctionSize {
         })
     }
 
+    fn goes_file_by_file(&self) -> bool {
+        true
+    }
+
     fn advise(&self, _: &Side, _: &Policy, item: &Item, growth: Growth, finding: &mut Finding) {
         finding.message = measured::message(&item.place.name, "logical lines", growth);
     }
