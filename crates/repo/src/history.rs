@@ -17,8 +17,8 @@ pub struct Commit {
     pub subject: String,
     /// When it was committed, in seconds since 1970.
     pub time: i64,
-    /// The paths that differ from the first parent, sorted.
-    pub paths: Vec<Arc<str>>,
+    /// That of the first parent, then its own.
+    trees: [ObjectId; 2],
 }
 
 /// Finds the commits of one clone.
@@ -99,21 +99,27 @@ impl Revisions<'_> {
             if has_parent && next.is_none() {
                 break;
             }
-            commits.push(self.describe(&commit, next.as_ref())?);
+            commits.push(describe(&commit, next.as_ref()));
         }
         Ok(commits)
     }
 
-    fn describe(&self, commit: &git2::Commit, parent: Option<&git2::Commit>) -> Result<Commit> {
+    /// The paths that differ from the first parent, sorted.
+    pub fn changed_by(&self, commit: &Commit) -> Result<Vec<Arc<str>>> {
         let files = |root| Files::new(Some(self.repo), root, Edits::new());
-        let before = files(parent.map_or(ObjectId::EMPTY, |parent| parent.tree_id().into()));
-        Ok(Commit {
-            id: commit.id().to_string(),
-            parent: parent.map(|parent| parent.id().to_string()),
-            subject: String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into(),
-            time: commit.time().seconds(),
-            paths: before.changed_paths(&files(commit.tree_id().into()))?,
-        })
+        let [before, after] = commit.trees.map(files);
+        before.changed_paths(&after)
+    }
+}
+
+fn describe(commit: &git2::Commit, parent: Option<&git2::Commit>) -> Commit {
+    let before = parent.map_or(ObjectId::EMPTY, |parent| parent.tree_id().into());
+    Commit {
+        id: commit.id().to_string(),
+        parent: parent.map(|parent| parent.id().to_string()),
+        subject: String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into(),
+        time: commit.time().seconds(),
+        trees: [before, commit.tree_id().into()],
     }
 }
 

@@ -16,7 +16,7 @@ use crate::workspace::{View, Workspace};
 
 /// One thread judges at most this many commits in a row, so that each one's graph and syntax
 /// trees serve again as the base of the next.
-const RUN_LENGTH: usize = 10;
+const RUN_LENGTH: usize = 16;
 /// Among this many commits, one is all but sure to need every file.
 const LONG_HISTORY: usize = 100;
 
@@ -85,10 +85,20 @@ pub fn replay(
         let oldest = workspace.commit(&commits[0].id)?;
         oldest.prefetch(&Side::new(&oldest).sources(policy));
     }
-    let runs: Vec<_> = commits.chunks(RUN_LENGTH).collect();
+    let runs = runs_of(&commits);
     let judged = on_own_cores(&runs, |run| judge_run(workspace, policy, run, &progress))?;
     let judged: Vec<_> = judged.into_iter().collect::<Result<_>>()?;
     Ok(judged.into_iter().flatten().collect())
+}
+
+/// They get shorter toward the end, so that the threads finish together.
+fn runs_of(mut commits: &[Commit]) -> Vec<&[Commit]> {
+    let shares = 2 * rayon::current_num_threads();
+    let next = || {
+        let length = commits.len().div_ceil(shares).min(RUN_LENGTH);
+        commits.split_off(..length).filter(|run| !run.is_empty())
+    };
+    std::iter::from_fn(next).collect()
 }
 
 /// Maps in parallel, keeping the order. Each worker keeps to its share of the cores, as handing

@@ -67,6 +67,17 @@ impl Subject {
         }
     }
 
+    fn churn(&self) -> Result<Churn> {
+        let (mut churn, commits) = (Churn::default(), self.recent_commits(CHURN_COMMITS)?);
+        for commit in commits.iter().filter(|commit| commit.parent.is_some()) {
+            churn.commits += 1;
+            for path in self.workspace.repo()?.revisions().changed_by(commit)? {
+                *churn.by_path.entry(path).or_default() += 1;
+            }
+        }
+        Ok(churn)
+    }
+
     pub fn audit(&self, side: &Side) -> Result<Audit> {
         let policy = Policy::load(&self.view)?.unwrap_or_default();
         let mut paths = side.sources(&policy);
@@ -75,7 +86,7 @@ impl Subject {
         let audit = Audit {
             root: self.workspace.root().display().to_string(),
             survey: Survey::of(side, &policy, &paths),
-            churn: churn(&self.recent_commits(CHURN_COMMITS)?),
+            churn: self.churn()?,
             waivers: Waiver::all_in(&self.view, &[])?,
             policy,
         };
@@ -140,15 +151,4 @@ impl Subject {
         }
         Ok(steps)
     }
-}
-
-fn churn(commits: &[Commit]) -> Churn {
-    let mut churn = Churn::default();
-    for commit in commits.iter().filter(|commit| commit.parent.is_some()) {
-        churn.commits += 1;
-        for path in &commit.paths {
-            *churn.by_path.entry(path.clone()).or_default() += 1;
-        }
-    }
-    churn
 }

@@ -38,11 +38,12 @@ pub fn launched(words: &[String]) -> impl Iterator<Item = &[String]> {
 pub(super) fn runners(words: &[String]) -> Vec<(&'static Runner, Vec<String>)> {
     let mut found = Vec::new();
     for words in launched(words) {
+        let (name, rest) = (program(&words[0]), &words[1..]);
         let started = |&runner: &&'static Runner| {
             let mut spellings = runner.commands.iter();
             Some((
                 runner,
-                spellings.find_map(|command| arguments(command, words))?,
+                spellings.find_map(|command| arguments(command, name, rest))?,
             ))
         };
         found.extend(RUNNERS.iter().find_map(started));
@@ -56,11 +57,10 @@ pub(super) fn runners(words: &[String]) -> Vec<(&'static Runner, Vec<String>)> {
     found
 }
 
-/// If `words` spell `command`, with nothing but options and launchers between, the other words.
-fn arguments(command: &str, words: &[String]) -> Option<Vec<String>> {
-    let mut wanted = command.split(' ');
-    let (first, rest) = words.split_first()?;
-    wanted.next().filter(|name| *name == program(first))?;
+/// If `name` and `rest` spell `command`, with only options and launchers between, the other words.
+fn arguments(command: &str, name: &str, rest: &[String]) -> Option<Vec<String>> {
+    let mut wanted = command.strip_prefix(name)?.split(' ');
+    wanted.next().filter(|left| left.is_empty())?;
     let mut rest = rest.iter();
     let mut arguments: Vec<String> = Vec::new();
     for verb in wanted {

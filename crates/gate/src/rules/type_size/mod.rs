@@ -41,8 +41,8 @@ impl Measure for TypeSize {
             !shapes(base.as_deref()).eq(shapes(new.as_deref()))
         });
         let homes = [change.base, change.new].map(|side| {
-            let extends =
-                |path: &&Arc<str>| has_part(side, path, |it| it.origin != Origin::Declared);
+            let adds = |it: &Part| it.origin != Origin::Declared && !it.members.is_empty();
+            let extends = |path: &&Arc<str>| has_part(side, path, adds);
             let mut packages = Packages::new(side, change.policy);
             let homes = paths
                 .iter()
