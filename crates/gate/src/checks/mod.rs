@@ -7,6 +7,7 @@
 mod claim;
 mod drift;
 mod fate;
+mod idle;
 mod matching;
 mod model;
 mod pairing;

@@ -16,6 +16,8 @@ pub struct Test {
     /// With the groups around it.
     pub name: String,
     pub is_example: bool,
+    /// Stands for the body of its function, as it is written.
+    pub body: u64,
     /// What decides whether it runs at all.
     pub guards: Vec<Guard>,
     pub checks: Vec<Check>,

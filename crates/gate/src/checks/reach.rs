@@ -207,19 +207,9 @@ impl<'a> Reach<'a> {
         next < lineage.len()
     }
 
-    /// Whether the function of `test` is still in its file, where nothing calls it.
-    pub fn is_left_idle(&self, test: &Test) -> bool {
-        let count = |source: &Source, op| {
-            let parts = source.code.walk();
-            parts.filter(|part| part.is(op, test.title())).count()
-        };
-        let old = &test.place.source;
-        let new = self.library.get(self.change.new, &old.path);
-        new.is_some_and(|new| {
-            count(&new, Op::Function) >= count(old, Op::Function).max(1)
-                && count(&new, Op::Name) + count(&new, Op::Member)
-                    <= count(old, Op::Name) + count(old, Op::Member)
-        })
+    /// The file as the change leaves it.
+    pub fn new_source(&self, path: &str) -> Option<Arc<Source>> {
+        self.library.get(self.change.new, path)
     }
 
     /// The definition that went, if `check` is about one or rests on one.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use sprag_syntax::suite::mix;
 
 use super::fate::Fate;
+use super::idle::is_left_idle;
 use super::matching::fates;
 use super::model::{Guard, Obstacle, Test};
 use super::pairing::{Family, pair};
@@ -39,7 +40,7 @@ pub fn losses(base: &[Test], new: &[Test], reach: &Reach, is_read_only: bool) ->
 
 /// What the new side holds anywhere.
 struct Survivors<'t> {
-    titles: FxHashSet<&'t str>,
+    tests: &'t [Test],
     substances: FxHashSet<u64>,
     /// The effects of the tests that are not as they were.
     fresh_effects: FxHashSet<u64>,
@@ -54,7 +55,7 @@ impl<'t> Survivors<'t> {
             .iter()
             .filter(|test| test.is_live() && !known.contains(&test.substance()));
         Self {
-            titles: new.iter().map(Test::title).collect(),
+            tests: new,
             substances: new.iter().map(Test::substance).collect(),
             fresh_effects: fresh
                 .flat_map(|test| &test.effects)
@@ -113,8 +114,9 @@ impl Case<'_, '_> {
     /// A duplicate may be deleted, but not left where it seems to run and does not.
     fn collection_loss(&self, survivors: &Survivors) -> Option<Loss> {
         let old = self.old.first();
-        let is_lost = old.is_live() && !old.is_example && !survivors.titles.contains(old.title());
-        (is_lost && self.reach.is_left_idle(old)).then(|| self.loss(Cause::Removed))
+        let file = self.reach.new_source(&old.place.source.path)?;
+        let is_lost = old.is_live() && !old.is_example && is_left_idle(old, &file, survivors.tests);
+        is_lost.then(|| self.loss(Cause::Removed))
     }
 
     fn preparation_loss(&self) -> Option<Loss> {

@@ -52,6 +52,7 @@ pub fn run_all(m: &mut Machine) -> Vec<Test> {
             place,
             name: "top level".to_owned(),
             is_example: false,
+            body: 0,
             guards: Vec::new(),
             checks: top.checks,
             effects: Vec::new(),
@@ -91,6 +92,9 @@ fn run(m: &mut Machine, case: &Case, row: Row, shared: &[Guard]) -> Test {
         place: case.place.clone(),
         name: case.name.clone(),
         is_example: case.is_example,
+        body: m
+            .function(&case.function)
+            .map_or(0, |it| it.code.part(1).hash),
         guards,
         checks: trace.checks,
         effects: trace.effects,

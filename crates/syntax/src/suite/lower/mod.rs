@@ -184,20 +184,20 @@ impl Lowering {
     }
 }
 
-/// The letters of a type, with those that an alias in the same block stands for.
+/// The letters and brackets of a type, with those that an alias in the same block stands for.
 fn spelled(stated: Node) -> String {
     let block = stated.ancestors().find(|it| it.kind() == "statement_block");
     let statements = block.into_iter().flat_map(Node::children);
     let aliases = Vec::from_iter(statements.filter(|it| it.kind() == "type_alias_declaration"));
-    let words = stated
-        .text()
-        .split(|c: char| !c.is_alphanumeric() && c != '_');
-    let meanings = words.map(|word| {
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+    let pieces = stated.text().split_inclusive(|c| !is_letter(c));
+    let meanings = pieces.flat_map(|piece| {
+        let (word, mark) = piece.split_at(piece.trim_end_matches(|c| !is_letter(c)).len());
         let alias = aliases.iter().find(|it| text_of(**it, "name") == word);
-        alias.map_or(word, |it| text_of(*it, "value"))
+        [alias.map_or(word, |it| text_of(*it, "value")), mark]
     });
     meanings
-        .flat_map(|text| text.matches(char::is_alphanumeric))
+        .flat_map(|text| text.matches(|c: char| c.is_alphanumeric() || c == '['))
         .collect()
 }
 
