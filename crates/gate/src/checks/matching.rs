@@ -9,6 +9,7 @@ use sprag_syntax::suite::Term;
 
 use super::claim::{Claim, Relation, claims};
 use super::fate::{Fate, Inquest};
+use super::model::{Check, Place};
 use super::pairing::Family;
 use super::pool::{Item, Pool};
 use super::reach::Reach;
@@ -112,13 +113,9 @@ impl<'t> Matcher<'t, '_> {
 
     /// A twin in an untouched test stands in for a test that went whole, not for a part of one.
     fn is_duplicate(&mut self, old: &Item<'t>) -> bool {
-        let is_repeated = old
-            .test
-            .checks
-            .iter()
-            .filter(|it| it.written == old.check.written)
-            .count()
-            > 1;
+        let repeats =
+            |it: &Check| it.written == old.check.written && it.place.lines != old.check.place.lines;
+        let is_repeated = old.test.checks.iter().any(repeats);
         self.take(old, |matcher, _, new| {
             let may_stand_in = matcher.successor(old).is_none()
                 || matcher.is_successor(old, new) && (is_repeated || old.check.is_indirect)
@@ -143,6 +140,7 @@ impl<'t> Matcher<'t, '_> {
             && new.check.history == old.check.history
             && new.claim().subject == old.claim().subject
             && new.claim() != old.claim()
+            && !asks_exact_type(old.check)
     }
 
     /// One of several choices is now demanded.
@@ -223,6 +221,12 @@ fn parts(subject: &Term, expected: &Term) -> Vec<(Term, Term)> {
         )],
         _ => Vec::new(),
     }
+}
+
+/// No equal value shows that: in Python `1 == 1.0 == True`.
+fn asks_exact_type(check: &Check) -> bool {
+    let Place { source, lines } = &check.place;
+    check.claim.relation == Relation::Instance && source.quote(lines).contains("type(")
 }
 
 fn is_as_good(old: &Item, new: &Item) -> bool {
