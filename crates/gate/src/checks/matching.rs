@@ -113,9 +113,7 @@ impl<'t> Matcher<'t, '_> {
 
     /// A twin in an untouched test stands in for a test that went whole, not for a part of one.
     fn is_duplicate(&mut self, old: &Item<'t>) -> bool {
-        let repeats =
-            |it: &Check| it.written == old.check.written && it.place.lines != old.check.place.lines;
-        let is_repeated = old.test.checks.iter().any(repeats);
+        let is_repeated = old.test.repeats(old.check);
         self.take(old, |matcher, _, new| {
             let may_stand_in = matcher.successor(old).is_none()
                 || matcher.is_successor(old, new) && (is_repeated || old.check.is_indirect)

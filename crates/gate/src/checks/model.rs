@@ -74,6 +74,20 @@ impl Test {
             .collect()
     }
 
+    /// Whether `check` is written twice, with no other call between that could sway it.
+    pub fn repeats(&self, check: &Check) -> bool {
+        let is_twin =
+            |it: &&Check| it.written == check.written && it.place.lines != check.place.lines;
+        let is_own =
+            |effect| check.claim.subject.contains(effect) || check.claim.expected.contains(effect);
+        self.checks.iter().filter(is_twin).any(|twin| {
+            let (one, other) = (twin.effects_before, check.effects_before);
+            self.effects[one.min(other)..one.max(other)]
+                .iter()
+                .all(is_own)
+        })
+    }
+
     /// Equal for tests that do and check the same, whatever their names, layout and place.
     pub fn substance(&self) -> u64 {
         let effects = self.effects.iter().map(|effect| effect.hash);

@@ -55,7 +55,7 @@ pub fn run_all(m: &mut Machine) -> Vec<Test> {
             body: 0,
             guards: Vec::new(),
             checks: top.checks,
-            effects: Vec::new(),
+            effects: context.to_vec(),
             setting: 0,
             context,
         });
