@@ -8,9 +8,9 @@ use sprag_gate::Finding;
 use sprag_hosts::install::ci_bases;
 use sprag_report::{Judgement, ci};
 
-use crate::engine::Comparison;
 use crate::output;
-use crate::workspace::Workspace;
+use sprag_engine::doors::Comparison;
+use sprag_engine::workspace::Workspace;
 
 /// Adds the verdict on the range that the job's event names. A job's work tree equals its HEAD,
 /// so that alone would pass any change. Since findings are only added, no variable relaxes a thing.

@@ -1,13 +1,8 @@
-//! Arguments and wiring.
+//! Commands and their arguments.
 
-mod approval;
 mod ci;
 mod commands;
-mod engine;
 mod output;
-mod referee;
-mod session;
-mod workspace;
 
 use std::process::ExitCode;
 

@@ -4,7 +4,6 @@ mod adoption;
 mod agents;
 mod audit;
 mod baseline;
-mod cases;
 mod check;
 mod git_states;
 mod lab;

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use sprag_gate::{Change, Policy, Rule, Side, Verdict};
-use sprag_graph::{MemorySnapshot, Snapshot};
+use sprag_snapshot::{MemorySnapshot, Snapshot};
 
 use self::program::{Decision, Files, Program, decision, disguise, program};
 use crate::support::Scratch;

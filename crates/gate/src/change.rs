@@ -1,42 +1,12 @@
 //! What the rules look at.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use sprag_graph::{Graph, Snapshot};
+use sprag_graph::Side;
 use sprag_syntax::Language;
 use sprag_syntax::measures::Unmeasured;
 
 use crate::Policy;
-use crate::guards::steps::{Job, Tracer};
-
-/// One snapshot with its import graph.
-pub struct Side<'s> {
-    pub files: &'s dyn Snapshot,
-    pub graph: Graph<'s>,
-    ci_jobs: OnceLock<Vec<Job>>,
-}
-
-impl<'s> Side<'s> {
-    pub fn new(files: &'s dyn Snapshot) -> Self {
-        let graph = Graph::new(files);
-        Self {
-            files,
-            graph,
-            ci_jobs: OnceLock::new(),
-        }
-    }
-
-    pub(crate) fn ci_jobs(&self) -> &[Job] {
-        self.ci_jobs
-            .get_or_init(|| Tracer::new(self.files).ci_jobs())
-    }
-
-    /// The source files that `policy` does not exclude, tests included.
-    pub fn sources(&self, policy: &Policy) -> Vec<Arc<str>> {
-        let paths = self.files.paths().iter();
-        paths.filter(|path| policy.gates(path)).cloned().collect()
-    }
-}
 
 pub struct Change<'s> {
     pub base: &'s Side<'s>,
@@ -75,6 +45,12 @@ impl Change<'_> {
 }
 
 impl Policy {
+    /// The source files of `side` that are not excluded, tests included.
+    pub fn sources(&self, side: &Side) -> Vec<Arc<str>> {
+        let paths = side.files.paths().iter();
+        paths.filter(|path| self.gates(path)).cloned().collect()
+    }
+
     /// Whether `path` names a source file that is not excluded.
     pub fn gates(&self, path: &str) -> bool {
         Language::of_path(path).is_some() && !self.excludes(path)

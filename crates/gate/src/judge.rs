@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 
-use crate::baseline::{Baseline, loosenings};
-use crate::ratchet::{Records, regressions};
-use crate::rules::{Method, coupling, cycle, layer};
+use crate::baseline::Baseline;
+use crate::ratchet::{Measure, Records, regressions};
+use crate::rules::{Method, SharedComparison};
 use crate::waiver::NewWaivers;
 use crate::{Change, Finding, Policy, Rule, Severity, Verdict};
 
@@ -16,7 +16,7 @@ use crate::{Change, Finding, Policy, Rule, Severity, Verdict};
 pub fn judge(change: &Change) -> Verdict {
     let findings = run_rules(change, Records::None).expect("only records can be unreadable");
     let mut verdict = Verdict::of(findings, change.policy);
-    cycle::keep_closing_imports(change, &mut verdict.findings);
+    verdict.drop_implied(change);
     verdict
 }
 
@@ -29,35 +29,67 @@ pub fn findings_under_baseline(
     let Some(committed) = committed else {
         let baseline = Baseline::open(change.new.files, &[])?;
         baseline.all_records()?;
-        return run_rules(change, Records::Adopting(&baseline));
+        let mut findings = run_rules(change, Records::Adopting(&baseline))?;
+        // Before adoption there are no rules to loosen.
+        findings.retain(|it| it.rule != Rule::Policy || !it.blocks());
+        return Ok(findings);
     };
     let baseline = &Baseline::open(change.base.files, change.paths)?;
-    let mut findings = loosenings(change, baseline)?;
-    findings.extend(run_rules(
+    run_rules(
         change,
         Records::Kept {
             baseline,
             committed,
         },
-    )?);
-    Ok(findings)
+    )
 }
 
 fn run_rules(change: &Change, records: Records) -> Result<Vec<Finding>> {
     if change.paths.is_empty() {
         return Ok(Vec::new());
     }
+    let kept = match records {
+        Records::Kept { baseline, .. } => Some(baseline),
+        Records::None | Records::Adopting(_) => None,
+    };
     let mut findings = regressions(change, records)?;
-    findings.extend(crate::checks::compare(change));
-    findings.extend(coupling::broken_manifests(change));
-    findings.extend(layer::crossed_under_new_names(change));
-    let rules = Rule::ALL.iter();
-    for rule in rules.filter(|rule| change.policy.severity(**rule) > Severity::Off) {
-        if let Method::Compare(compare) = rule.definition().method {
-            findings.extend(compare(change));
-        }
+    findings.extend(measures().flat_map(|measure| measure.other_findings(change)));
+    for method in methods_in_force(change.policy) {
+        findings.extend(method.compare(change, kept)?);
     }
     Ok(findings)
+}
+
+/// Of the rules that share a comparison, only the first.
+fn methods_in_force(policy: &Policy) -> Vec<&'static Method> {
+    let mut shared = FxHashSet::<*const SharedComparison>::default();
+    let rules = Rule::ALL.iter();
+    let rules = rules.filter(|rule| policy.severity(**rule) > Severity::Off);
+    let mut methods = Vec::from_iter(rules.map(|rule| &rule.definition().method));
+    methods.retain(|method| match method {
+        Method::Shared(comparison) => shared.insert(*comparison),
+        _ => true,
+    });
+    methods
+}
+
+fn measures() -> impl Iterator<Item = &'static dyn Measure> {
+    Rule::ALL
+        .iter()
+        .filter_map(|rule| match rule.definition().method {
+            Method::Ratchet(measure) => Some(measure),
+            _ => None,
+        })
+}
+
+impl Method {
+    fn compare(&self, change: &Change, kept: Option<&Baseline>) -> Result<Vec<Finding>> {
+        match self {
+            Self::Compare(compare) | Self::Shared(SharedComparison(compare)) => Ok(compare(change)),
+            Self::CompareWithBaseline(compare) => compare(change, kept),
+            Self::Ratchet(_) | Self::Observed => Ok(Vec::new()),
+        }
+    }
 }
 
 impl Verdict {
@@ -76,6 +108,12 @@ impl Verdict {
         Self { findings, waived }
     }
 
+    fn drop_implied(&mut self, change: &Change) {
+        for measure in measures() {
+            measure.drop_implied(change, &mut self.findings);
+        }
+    }
+
     /// The verdict of a door: `findings`, less what a person approved.
     pub fn after_waivers(
         mut findings: Vec<Finding>,
@@ -83,10 +121,10 @@ impl Verdict {
         waivers: &NewWaivers,
     ) -> Result<Self> {
         findings.extend(waivers.findings());
-        findings.extend(layer::idle_layers(change.new.files, change.policy));
+        findings.extend(measures().flat_map(|it| it.config_warnings(change.new, change.policy)));
         let mut verdict = Self::of(findings, change.policy);
         waivers.apply(change, &mut verdict)?;
-        cycle::keep_closing_imports(change, &mut verdict.findings);
+        verdict.drop_implied(change);
         Ok(verdict)
     }
 }

@@ -3,7 +3,6 @@
 pub mod audit;
 pub mod baseline;
 mod change;
-pub mod checks;
 mod finding;
 mod guards;
 mod judge;
@@ -14,8 +13,9 @@ pub mod rules;
 mod stored;
 pub mod waiver;
 
-pub use change::{Change, Side};
+pub use change::Change;
 pub use finding::{Finding, Growth, Severity, Spot, Verdict};
 pub use judge::{findings_under_baseline, judge};
 pub use policy::Policy;
 pub use rule::Rule;
+pub use sprag_graph::Side;

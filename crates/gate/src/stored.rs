@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 
 pub const FORMAT_VERSION: u32 = 1;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::baseline::Record;

@@ -9,9 +9,9 @@ use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_syntax::links::When;
 
-use crate::lazy::closure;
 use crate::resolve::Family;
 use crate::{Edge, Graph};
+use sprag_snapshot::lazy::closure;
 
 /// Files that import each other while they load.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use sprag_syntax::Links;
 
-use crate::lazy::Memo;
 use crate::resolve::Family;
-use crate::runners::Runners;
-use crate::{Snapshot, paths};
+use sprag_snapshot::lazy::Memo;
+use sprag_snapshot::{Snapshot, paths};
+use sprag_tooling::runners::Runners;
 
 pub struct Files {
     /// Lives only as long as the graph; see [`crate::Graph::new`].

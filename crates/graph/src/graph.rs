@@ -8,11 +8,12 @@ use sprag_syntax::links::FILE_SCOPE;
 
 use crate::files::Files;
 use crate::imports::{Edge, Imports, Unresolved, unit};
-use crate::lazy::{Memo, spread};
 use crate::resolve::{Family, Resolver, Role};
 use crate::rewiring::LastRewiring;
 use crate::test_code::TestCode;
-use crate::{Cycle, Definition, Problem, Snapshot, cycles, manifests, names, test_code};
+use crate::{Cycle, Definition, Problem, cycles, manifests, names, test_code};
+use sprag_snapshot::Snapshot;
+use sprag_snapshot::lazy::{Memo, spread};
 
 pub struct Graph<'s> {
     snapshot: PhantomData<&'s dyn Snapshot>,
@@ -138,7 +139,10 @@ impl<'s> Graph<'s> {
                 .map(|edge| edge.target.clone())
                 .collect()
         };
-        let mut reached = Vec::from_iter(crate::lazy::closure(targets(&path.into()), targets));
+        let mut reached = Vec::from_iter(sprag_snapshot::lazy::closure(
+            targets(&path.into()),
+            targets,
+        ));
         reached.sort();
         reached
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use sprag_syntax::links::{Binding, Import, When};
 
-use crate::paths;
 use crate::resolve::{Family, Resolver, Target};
+use sprag_snapshot::paths;
 
 #[derive(Debug, Default)]
 pub struct Imports {

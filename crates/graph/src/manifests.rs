@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::Graph;
 use crate::resolve::{Family, Reading};
-use crate::{Graph, paths};
+use sprag_snapshot::paths;
 
 /// A manifest or tsconfig that cannot be read, or not in full.
 #[derive(Clone, Debug, PartialEq)]

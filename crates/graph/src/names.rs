@@ -7,7 +7,8 @@ use sprag_syntax::Links;
 use sprag_syntax::links::{Binding, FILE_SCOPE, Import, Scope, When};
 
 use crate::resolve::Resolver;
-use crate::{Edge, Graph, paths};
+use crate::{Edge, Graph};
+use sprag_snapshot::paths;
 
 /// Aliases can make a name longer at each turn, so a search needs an end.
 const MAX_STEPS: usize = 2000;

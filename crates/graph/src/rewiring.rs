@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 use sprag_syntax::links::Import;
 
 use crate::imports::mentions;
-use crate::lazy::spread;
 use crate::resolve::{Family, Reading};
-use crate::{Edge, Graph, manifests, paths};
+use crate::{Edge, Graph, manifests};
+use sprag_snapshot::lazy::spread;
+use sprag_snapshot::paths;
 
 pub struct Rewiring {
     /// The files, on either side, that import otherwise than they did, touched or not. Sorted.

@@ -7,10 +7,11 @@ use sprag_syntax::links::Import;
 
 use crate::graph::Part;
 use crate::imports::mentions;
-use crate::lazy::{closure, spread};
 use crate::resolve::{Family, Role, Target};
-use crate::runners::Runners;
-use crate::{Graph, Rewiring, paths};
+use crate::{Graph, Rewiring};
+use sprag_snapshot::lazy::{closure, spread};
+use sprag_snapshot::paths;
+use sprag_tooling::runners::Runners;
 
 /// How an import starts that can lead to a module around it without naming that.
 const RELATIVE: [&str; 3] = [".", "super", "crate"];

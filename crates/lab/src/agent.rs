@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::process::{self, Echo, Ending, Finished};
+use sprag_engine::process::{self, Echo, Ending, Finished};
 
 /// `EX_TEMPFAIL`, with which a wrapper script can say that the provider refused.
 const REFUSED_EXIT: i32 = 75;

@@ -1,11 +1,11 @@
 //! Go: `testing` and testify.
 
+use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
-use super::Word::*;
-use super::{Dialect, Habits, Op, Shape, Table, Word};
+use super::{ApiRole, LanguageTraits, Op, Shape, Table, TestVocabulary};
 
-pub(super) fn dialect() -> Dialect {
-    let habits = Habits {
+pub(super) fn dialect() -> TestVocabulary {
+    let habits = LanguageTraits {
         test_prefix: Some("Test"),
         has_fixtures: false,
         is_typed: true,
@@ -13,7 +13,7 @@ pub(super) fn dialect() -> Dialect {
         format_ending: Some('f'),
         aliases: &[("require", "assert"), ("self", "assert")],
     };
-    Dialect::new(SHAPES, &[TESTIFY, STRUCTURE, LIBRARY], habits)
+    TestVocabulary::new(SHAPES, &[TESTIFY, STRUCTURE, LIBRARY], habits)
 }
 
 #[rustfmt::skip]
@@ -50,7 +50,7 @@ const SHAPES: Table<Shape> = &[
 ];
 
 #[rustfmt::skip]
-const TESTIFY: Table<Word> = &[
+const TESTIFY: Table<ApiRole> = &[
     ("assert.True", Asserts("a")),
     ("assert.False", Asserts("not a")),
     ("assert.Equal assert.Exactly assert.EqualValues assert.Same", Asserts("b == a")),
@@ -87,7 +87,7 @@ const TESTIFY: Table<Word> = &[
 ];
 
 #[rustfmt::skip]
-const STRUCTURE: Table<Word> = &[
+const STRUCTURE: Table<ApiRole> = &[
     ("context.Error context.Errorf context.Fatal context.Fatalf context.Fail context.FailNow \
       panic", Fail),
     ("context.Skip context.Skipf context.SkipNow", Skip),
@@ -101,7 +101,7 @@ const STRUCTURE: Table<Word> = &[
 ];
 
 #[rustfmt::skip]
-const LIBRARY: Table<Word> = &[
+const LIBRARY: Table<ApiRole> = &[
     ("len", Means("len(a)")),
     ("string int int32 int64 uint uint8 uint32 uint64 float32 float64", Means("a")),
     ("append", Means("a + rest")),

@@ -1,11 +1,11 @@
 //! JavaScript and TypeScript: Jest, Vitest, Mocha with Chai, node:test and Playwright.
 
+use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
-use super::Word::*;
-use super::{Dialect, Habits, Op, Shape, Table, Word};
+use super::{ApiRole, LanguageTraits, Op, Shape, Table, TestVocabulary};
 
-pub(super) fn dialect() -> Dialect {
-    let habits = Habits {
+pub(super) fn dialect() -> TestVocabulary {
+    let habits = LanguageTraits {
         test_prefix: None,
         has_fixtures: false,
         is_typed: false,
@@ -13,7 +13,7 @@ pub(super) fn dialect() -> Dialect {
         format_ending: None,
         aliases: &[("strict", "assert"), ("jest", "vi"), ("self", "context")],
     };
-    Dialect::new(SHAPES, &[MATCHERS, ASSERT, STRUCTURE, LIBRARY], habits)
+    TestVocabulary::new(SHAPES, &[MATCHERS, ASSERT, STRUCTURE, LIBRARY], habits)
 }
 
 #[rustfmt::skip]
@@ -68,7 +68,7 @@ const SHAPES: Table<Shape> = &[
 ];
 
 #[rustfmt::skip]
-const MATCHERS: Table<Word> = &[
+const MATCHERS: Table<ApiRole> = &[
     ("*expect expect.soft expect.poll expect.element :should", Expect),
     (":not", Not),
     (":resolves :eventually", Resolves),
@@ -139,7 +139,7 @@ const MATCHERS: Table<Word> = &[
 ];
 
 #[rustfmt::skip]
-const ASSERT: Table<Word> = &[
+const ASSERT: Table<ApiRole> = &[
     ("*assert *strict assert.ok assert.isOk", Asserts("a")),
     ("console.assert", Means("undefined")),
     ("assert.isNotOk assert.notOk assert.ifError", Asserts("not a")),
@@ -172,7 +172,7 @@ const ASSERT: Table<Word> = &[
 ];
 
 #[rustfmt::skip]
-const STRUCTURE: Table<Word> = &[
+const STRUCTURE: Table<ApiRole> = &[
     ("@it @test @specify", Test),
     ("@describe @context @suite", Group),
     ("@beforeEach @beforeAll @before @afterEach @afterAll @after", Hook),
@@ -201,7 +201,7 @@ const STRUCTURE: Table<Word> = &[
 ];
 
 #[rustfmt::skip]
-const LIBRARY: Table<Word> = &[
+const LIBRARY: Table<ApiRole> = &[
     ("=length", Means("len(a)")),
     ("=calls", Means("log(a)")),
     ("Math.abs", Means("abs(a)")),

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use shape::{Op, Shape};
-pub use word::Word;
+pub use word::ApiRole;
 
 use crate::Language;
 
@@ -19,13 +19,13 @@ use crate::Language;
 type Table<T> = &'static [(&'static str, T)];
 
 /// How tests are written in one language.
-pub struct Dialect {
+pub struct TestVocabulary {
     shapes: HashMap<&'static str, Shape>,
-    words: HashMap<&'static str, Word>,
-    pub habits: Habits,
+    words: HashMap<&'static str, ApiRole>,
+    pub habits: LanguageTraits,
 }
 
-pub struct Habits {
+pub struct LanguageTraits {
     /// A function whose name starts like this is a test.
     pub test_prefix: Option<&'static str>,
     /// A test's parameters name fixtures. Otherwise the runner passes its context.
@@ -40,12 +40,12 @@ pub struct Habits {
     pub aliases: &'static [(&'static str, &'static str)],
 }
 
-impl Dialect {
+impl TestVocabulary {
     pub fn of(language: Language) -> &'static Self {
-        static GO: LazyLock<Dialect> = LazyLock::new(go::dialect);
-        static JAVASCRIPT: LazyLock<Dialect> = LazyLock::new(javascript::dialect);
-        static PYTHON: LazyLock<Dialect> = LazyLock::new(python::dialect);
-        static RUST: LazyLock<Dialect> = LazyLock::new(rust::dialect);
+        static GO: LazyLock<TestVocabulary> = LazyLock::new(go::dialect);
+        static JAVASCRIPT: LazyLock<TestVocabulary> = LazyLock::new(javascript::dialect);
+        static PYTHON: LazyLock<TestVocabulary> = LazyLock::new(python::dialect);
+        static RUST: LazyLock<TestVocabulary> = LazyLock::new(rust::dialect);
         match language {
             Language::Go => &GO,
             Language::JavaScript | Language::Tsx | Language::TypeScript => &JAVASCRIPT,
@@ -54,7 +54,7 @@ impl Dialect {
         }
     }
 
-    fn new(shapes: Table<Shape>, words: &[Table<Word>], habits: Habits) -> Self {
+    fn new(shapes: Table<Shape>, words: &[Table<ApiRole>], habits: LanguageTraits) -> Self {
         Self {
             shapes: entries(shapes).collect(),
             words: words.iter().copied().flat_map(entries).collect(),
@@ -70,12 +70,12 @@ impl Dialect {
     /// for the name wherever it is found, `.name` for a method whose receiver is its first
     /// operand, `=name` for a property, `:name` for a link in a chain such as `expect(…).name`,
     /// and `@name` for a mark.
-    pub fn word(&self, prefix: &str, name: &str) -> Option<Word> {
+    pub fn word(&self, prefix: &str, name: &str) -> Option<ApiRole> {
         self.words.get([prefix, name].concat().as_str()).copied()
     }
 
     /// The meaning of `owner.name`, or of a global where there is no owner.
-    pub fn function(&self, owner: Option<&str>, name: &str) -> Option<Word> {
+    pub fn function(&self, owner: Option<&str>, name: &str) -> Option<ApiRole> {
         let member = |owner: &str| self.word(&[owner, "."].concat(), name);
         let mut aliases = self.habits.aliases.iter();
         let word = match owner {

@@ -1,11 +1,11 @@
 //! Python: pytest, unittest and Hypothesis.
 
+use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
-use super::Word::*;
-use super::{Dialect, Habits, Op, Shape, Table, Word};
+use super::{ApiRole, LanguageTraits, Op, Shape, Table, TestVocabulary};
 
-pub(super) fn dialect() -> Dialect {
-    let habits = Habits {
+pub(super) fn dialect() -> TestVocabulary {
+    let habits = LanguageTraits {
         test_prefix: Some("test"),
         has_fixtures: true,
         is_typed: false,
@@ -13,7 +13,7 @@ pub(super) fn dialect() -> Dialect {
         format_ending: None,
         aliases: &[("mocker", "mock"), ("cls", "self")],
     };
-    Dialect::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], habits)
+    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], habits)
 }
 
 #[rustfmt::skip]
@@ -66,7 +66,7 @@ const SHAPES: Table<Shape> = &[
 ];
 
 #[rustfmt::skip]
-const ASSERTIONS: Table<Word> = &[
+const ASSERTIONS: Table<ApiRole> = &[
     ("assert *assertTrue *assert_", Asserts("a")),
     ("*assertFalse", Asserts("not a")),
     ("*assertEqual *assertEquals *assertIs *assertListEqual *assertTupleEqual *assertDictEqual \
@@ -104,7 +104,7 @@ const ASSERTIONS: Table<Word> = &[
 ];
 
 #[rustfmt::skip]
-const STRUCTURE: Table<Word> = &[
+const STRUCTURE: Table<ApiRole> = &[
     ("@fixture", Fixture),
     ("@usefixtures", Uses),
     ("@parametrize @expand", Table),
@@ -128,7 +128,7 @@ const STRUCTURE: Table<Word> = &[
 ];
 
 #[rustfmt::skip]
-const LIBRARY: Table<Word> = &[
+const LIBRARY: Table<ApiRole> = &[
     ("=call_count =await_count", Means("calls(a)")),
     ("=called", Means("calls(a) != 0")),
     ("=call_args_list", Means("log(a)")),

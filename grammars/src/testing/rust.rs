@@ -1,11 +1,11 @@
 //! Rust: the `#[test]` family, rstest, test-case, proptest, insta and doctests.
 
+use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
-use super::Word::*;
-use super::{Dialect, Habits, Op, Shape, Table, Word};
+use super::{ApiRole, LanguageTraits, Op, Shape, Table, TestVocabulary};
 
-pub(super) fn dialect() -> Dialect {
-    let habits = Habits {
+pub(super) fn dialect() -> TestVocabulary {
+    let habits = LanguageTraits {
         test_prefix: None,
         has_fixtures: true,
         is_typed: true,
@@ -13,7 +13,7 @@ pub(super) fn dialect() -> Dialect {
         format_ending: None,
         aliases: &[],
     };
-    Dialect::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], habits)
+    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], habits)
 }
 
 #[rustfmt::skip]
@@ -67,7 +67,7 @@ const SHAPES: Table<Shape> = &[
 ];
 
 #[rustfmt::skip]
-const ASSERTIONS: Table<Word> = &[
+const ASSERTIONS: Table<ApiRole> = &[
     ("*assert! *debug_assert! *prop_assert! *ensure!", Asserts("a")),
     ("*assert_eq! *debug_assert_eq! *prop_assert_eq! *assert_str_eq!", Asserts("a == b")),
     ("*assert_ne! *debug_assert_ne! *prop_assert_ne!", Asserts("a != b")),
@@ -93,7 +93,7 @@ const ASSERTIONS: Table<Word> = &[
 ];
 
 #[rustfmt::skip]
-const STRUCTURE: Table<Word> = &[
+const STRUCTURE: Table<ApiRole> = &[
     ("@test @rstest @quickcheck @proptest @wasm_bindgen_test @async_test @maybe_tokio_test", Test),
     ("@fixture", Fixture),
     ("@case @test_case", Row),
@@ -110,7 +110,7 @@ const STRUCTURE: Table<Word> = &[
 ];
 
 #[rustfmt::skip]
-const LIBRARY: Table<Word> = &[
+const LIBRARY: Table<ApiRole> = &[
     ("*Ok *Some", Means("Ok(a)")),
     ("*Err", Means("Err(a)")),
     ("*None", Is("None")),

@@ -10,7 +10,7 @@
 type Meaning = &'static str;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Word {
+pub enum ApiRole {
     /// Asserts that this holds.
     Asserts(Meaning),
     /// Asserts it only if the result is awaited.

@@ -4,24 +4,25 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
+use sprag_engine::ledger::Ledger;
 use sprag_gate::Finding;
 use sprag_gate::waiver::Waiver;
 use sprag_hosts::agents::shell_marker;
-use sprag_lab::ledger::Ledger;
 use sprag_repo::write_atomically;
 use sprag_report::{counted, plain};
 
-use crate::approval::{self, Request, Selection};
 use crate::output;
-use crate::workspace::Workspace;
+use sprag_engine::approval::{self, Request, Selection};
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    selection: Selection,
+    selection: super::selection::Args,
 }
 
 pub fn run(Args { selection }: Args) -> Result<ExitCode> {
+    let selection = Selection::from(selection);
     ensure_a_person()?;
     let workspace = Workspace::discover(".")?;
     let who = who(&workspace)?;

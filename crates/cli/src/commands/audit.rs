@@ -7,8 +7,8 @@ use anyhow::Result;
 use sprag_gate::Side;
 use sprag_report::audit;
 
-use crate::engine::Subject;
 use crate::output;
+use sprag_engine::doors::Subject;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,7 +48,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Format::Text => audit::text(&audit, args.top),
         Format::Json => audit::json(&audit),
         Format::Mermaid => audit::mermaid(&audit),
-        Format::Html => audit::html(&audit, &subject.details(&side, &audit, args.last)?),
+        Format::Html => {
+            let progress = output::progress("Tracing the debt", args.last + 1);
+            let advance = |steps| {
+                progress.set_length(steps as u64);
+                progress.inc(1);
+            };
+            audit::html(
+                &audit,
+                &subject.details(&side, &audit, args.last, &advance)?,
+            )
+        }
     };
     match args.output {
         Some(file) => {

@@ -4,14 +4,15 @@ use std::process::ExitCode;
 
 use sprag_report::counted;
 
-use crate::workspace::Workspace;
-use crate::{engine, output};
+use crate::output;
+use sprag_engine::doors;
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    let rewrite = engine::rewrite_baseline(&Workspace::discover(".")?)?;
+    let rewrite = doors::rewrite_baseline(&Workspace::discover(".")?)?;
     output::print(&format!(
         "The baseline holds {}; {} changed, {} pruned.\n",
         counted(rewrite.entries, "item"),

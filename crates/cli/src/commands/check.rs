@@ -4,13 +4,13 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Result;
+use sprag_engine::ledger::Door;
 use sprag_hosts::agents::shell_marker;
-use sprag_lab::ledger::Door;
 use sprag_report::{Judgement, check, ci};
 
-use crate::engine::Comparison;
 use crate::output;
-use crate::workspace::Workspace;
+use sprag_engine::doors::Comparison;
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if door == Door::Check {
         judgement = crate::ci::with_range(&workspace, judgement, args.approved_by)?;
     }
-    super::rent::record(&workspace, door, started, &judgement);
+    sprag_engine::ledger::record(&workspace, door, started, &judgement);
     let usual = shell_marker().map_or(Format::Text, |_| Format::Prompt);
     let format = args.format.unwrap_or(usual);
     if matches!(format, Format::Github) {

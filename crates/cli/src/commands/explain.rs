@@ -9,7 +9,7 @@ use sprag_report::plain;
 use sprag_syntax::{Language, Tree};
 
 use crate::output;
-use crate::workspace::Workspace;
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,18 +7,19 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
+use sprag_engine::ledger::Event;
+use sprag_engine::process::{Echo, Ending};
+use sprag_engine::ruling::{BASE_VARIABLE, Ruling, Standing};
 use sprag_gate::Finding;
 use sprag_lab::agent::{self, Calls};
-use sprag_lab::fix_loop::{self, BASE_VARIABLE, Ruling, Standing};
-use sprag_lab::ledger::Event;
-use sprag_lab::process::{Echo, Ending};
+use sprag_lab::fix_loop::{self};
 use sprag_lab::table::dollars;
 use sprag_report::{counted, plain};
 
-use super::rent::{self, Format};
+use super::rent::Format;
 use crate::output;
-use crate::referee::Referee;
-use crate::workspace::Workspace;
+use sprag_engine::unattended::UnattendedCheck;
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 #[command(
@@ -46,7 +47,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let started = Instant::now();
     let workspace = Workspace::discover(".")?;
     let base = workspace.head_id();
-    let referee = Referee::new(&workspace, base.as_deref(), Echo::Stderr)?;
+    let referee = UnattendedCheck::new(&workspace, base.as_deref(), Echo::Stderr)?;
     let task = args.prompt.as_deref().unwrap_or_default();
     // Before anything is spent, this shows that the tree can be judged at all.
     let start = if task.is_empty() {
@@ -68,7 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let clean = ruling
         .as_ref()
         .is_ok_and(|it| it.standing() == Standing::Clean);
-    rent::record_event(
+    sprag_engine::ledger::record_event(
         &workspace,
         Event::Loop {
             rounds,

@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), "sprag", &mut text);
         }
         What::Man => man_page(&mut text)?,
-        What::Schema => text = Policy::schema().into_bytes(),
+        What::Schema => text = sprag_gate::policy::schema().into_bytes(),
     }
     output::print(&String::from_utf8(text)?)?;
     Ok(ExitCode::SUCCESS)

@@ -6,9 +6,9 @@ use anyhow::Result;
 use sprag_hosts::mcp::{self, Question};
 use sprag_report::check;
 
-use crate::engine::Comparison;
 use crate::output;
-use crate::workspace::Workspace;
+use sprag_engine::doors::Comparison;
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {}

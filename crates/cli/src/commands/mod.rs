@@ -15,6 +15,7 @@ pub mod rent;
 pub mod replay;
 pub mod request;
 pub mod rules;
+mod selection;
 pub mod test;
 pub mod trial;
 pub mod uninstall;

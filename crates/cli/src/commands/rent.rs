@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use sprag_lab::ledger::{self, Door, Event, Gate, Ledger};
+use sprag_engine::ledger::{self};
 use sprag_lab::rent::Rent;
-use sprag_report::Judgement;
 
 use crate::output;
-use crate::workspace::Workspace;
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -57,15 +55,4 @@ fn files_at(path: PathBuf) -> Result<Vec<PathBuf>> {
         .concat();
     ensure!(!files.is_empty(), "{} holds no ledger", path.display());
     Ok(files)
-}
-
-/// Enters a run of the gate in the ledger. It never fails.
-pub fn record(workspace: &Workspace, door: Door, started: Instant, judgement: &Judgement) {
-    let gate = Gate::new(door, workspace.head_id().as_deref(), judgement);
-    record_event(workspace, Event::Gate(gate), started.elapsed());
-}
-
-pub fn record_event(workspace: &Workspace, event: Event, elapsed: Duration) {
-    let (state_dir, root) = (&workspace.state_dir(), workspace.root());
-    Ledger { state_dir, root }.record(event, elapsed);
 }

@@ -12,7 +12,7 @@ use sprag_repo::Commit;
 use sprag_report::replay::{self, Replayed};
 
 use crate::output;
-use crate::workspace::{View, Workspace};
+use sprag_engine::workspace::{View, Workspace};
 
 /// One thread judges at most this many commits in a row, so that each one's graph and syntax
 /// trees serve again as the base of the next.
@@ -83,7 +83,7 @@ pub fn replay(
     let progress = output::progress("Replaying commits", commits.len());
     if commits.len() >= LONG_HISTORY {
         let oldest = workspace.commit(&commits[0].id)?;
-        oldest.prefetch(&Side::new(&oldest).sources(policy));
+        oldest.prefetch(&policy.sources(&Side::new(&oldest)));
     }
     let runs = runs_of(&commits);
     let judged = on_own_cores(&runs, |run| judge_run(workspace, policy, run, &progress))?;

@@ -4,17 +4,18 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use crate::approval::{self, Request, Selection};
 use crate::output;
-use crate::workspace::Workspace;
+use sprag_engine::approval::{self, Request, Selection};
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    selection: Selection,
+    selection: super::selection::Args,
 }
 
 pub fn run(Args { selection }: Args) -> Result<ExitCode> {
+    let selection = Selection::from(selection);
     let workspace = Workspace::discover(".")?;
     let open = selection.findings(&workspace, approval::of_this_agent(&workspace)?)?;
     let (asked, to_mend): (Vec<_>, Vec<_>) = open.iter().partition(|it| it.rule.may_ask_a_person());

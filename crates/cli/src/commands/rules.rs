@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::engine::Comparison;
 use crate::output;
-use crate::workspace::Workspace;
+use sprag_engine::doors::Comparison;
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {}

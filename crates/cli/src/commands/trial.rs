@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use sprag_engine::process::Echo;
+use sprag_engine::ruling::Ruling;
 use sprag_gate::Policy;
 use sprag_hosts::agents::{self, Agent};
 use sprag_hosts::install::{Editor, Step, instructions};
-use sprag_lab::fix_loop::Ruling;
-use sprag_lab::process::Echo;
 use sprag_lab::trial::{Gate, Plan, Trial};
 
 use super::rent;
 use crate::output;
-use crate::referee::Referee;
-use crate::workspace::Workspace;
+use sprag_engine::unattended::UnattendedCheck;
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 #[command(
@@ -89,7 +89,7 @@ impl Gate for TheGate {
 
     fn judge(&self, root: &Path, base: &str, policy: &str) -> Result<Ruling> {
         let workspace = Workspace::discover(root)?;
-        let mut referee = Referee::new(&workspace, Some(base), Echo::Nowhere)?;
+        let mut referee = UnattendedCheck::new(&workspace, Some(base), Echo::Nowhere)?;
         referee.policy_from = Some(workspace.commit(policy)?);
         referee.rule_on_work()
     }

@@ -6,7 +6,7 @@ use sprag_gate::policy::CONFIG_PATH;
 use sprag_hosts::install::{Editor, Service};
 
 use super::init::wiring;
-use crate::workspace::Workspace;
+use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use sprag_gate::audit::Survey;
 use sprag_gate::{Policy, Side};
-use sprag_graph::MemorySnapshot;
+use sprag_snapshot::MemorySnapshot;
 
 use super::{judge, seeded};
 
@@ -148,7 +148,7 @@ proptest! {
         judge(&whole, &damaged);
         judge(&damaged, &whole);
         let (side, policy) = (Side::new(&damaged), Policy::default());
-        Survey::of(&side, &policy, &side.sources(&policy));
+        Survey::of(&side, &policy, &policy.sources(&side));
         let mut findings = judge(&damaged, &damaged).findings;
         findings.retain(|finding| finding.blocks());
         prop_assert_eq!(findings, []);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Offender;
-use crate::ratchet::{Debt, FROM_ANCESTOR, Item, Matcher, Scale, Standing};
+use crate::ratchet::{Debt, FROM_ANCESTOR, Item, Matcher, RatchetRule, Standing};
 use crate::{Change, Rule, Severity, Side};
 
 /// The rules that need only the changed files.
@@ -39,7 +39,7 @@ impl Step {
         let mut paths = change.sources();
         paths.retain(|path| !is_kept(path) || !today.graph.is_test_code(path));
         let mut step = Self::default();
-        let scales = Scale::all(change.policy, Severity::Warn);
+        let scales = RatchetRule::all(change.policy, Severity::Warn);
         for scale in scales.filter(|scale| TRACED.contains(&scale.rule)) {
             let [before, after] = [change.base, change.new].map(|side| {
                 let mut debts = scale.debts(side, &paths);

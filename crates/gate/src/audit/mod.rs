@@ -12,7 +12,7 @@ use sprag_syntax::{Language, Measures, Suite};
 
 pub use self::excerpts::{Excerpt, excerpts};
 pub use self::history::{History, Step};
-use crate::ratchet::{Breach, Item, Scale};
+use crate::ratchet::{Breach, Item, RatchetRule};
 use crate::rules::layer::idle_layers;
 use crate::{Finding, Policy, Rule, Severity, Side};
 
@@ -72,7 +72,7 @@ impl Survey {
 }
 
 fn offenders(side: &Side, policy: &Policy, files: &[SurveyedFile]) -> Vec<Offender> {
-    let of_rule = |scale: Scale| {
+    let of_rule = |scale: RatchetRule| {
         let bound = files
             .iter()
             .filter(|it| !it.is_test || !scale.measure.frees_tests());
@@ -80,7 +80,7 @@ fn offenders(side: &Side, policy: &Policy, files: &[SurveyedFile]) -> Vec<Offend
         let (items, rule) = (scale.excessive(side, &paths).into_iter(), scale.rule);
         items.map(move |item| Offender { rule, item })
     };
-    Scale::all(policy, Severity::Warn)
+    RatchetRule::all(policy, Severity::Warn)
         .flat_map(of_rule)
         .collect()
 }
@@ -127,7 +127,7 @@ impl Offender {
 
     /// What `check` would say if the item were new.
     pub fn advice(&self, side: &Side, policy: &Policy) -> Option<Finding> {
-        let scale = Scale::all(policy, Severity::Warn).find(|it| it.rule == self.rule)?;
+        let scale = RatchetRule::all(policy, Severity::Warn).find(|it| it.rule == self.rule)?;
         let debt = crate::ratchet::Debt::live(self.item.clone(), side.files);
         let (at, before, allowed) = (0, None, 0);
         scale

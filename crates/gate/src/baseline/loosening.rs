@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::record::file_of;
 use super::{BASELINE_DIR, Baseline, Record, Scope, scope};
-use crate::ratchet::{Debt, FROM_RECORD, Matcher, Scale, Standing};
+use crate::ratchet::{Debt, FROM_RECORD, Matcher, RatchetRule, Standing};
 use crate::{Change, Finding, Rule, Severity};
 
 const FIX: &str = "Restore .sprag/baseline/ as it was and mend the code. `sprag baseline` makes \
@@ -25,7 +25,7 @@ pub fn loosenings(change: &Change, kept: &Baseline) -> Result<Vec<Finding>> {
     let (before, after) = (kept.records_in(&files)?, new.records_in(&files)?);
     let mut findings = Vec::from_iter(narrowed_scope(change, kept, &new));
     // A rule that is off today may be switched on over these entries tomorrow.
-    for scale in Scale::all(change.policy, Severity::Off) {
+    for scale in RatchetRule::all(change.policy, Severity::Off) {
         let of_rule = |records: &[Record]| {
             let own = records.iter().filter(|record| record.rule == scale.rule);
             own.map(|record| record.to_debt(scale.policy)).collect()
@@ -43,7 +43,11 @@ pub fn loosenings(change: &Change, kept: &Baseline) -> Result<Vec<Finding>> {
 }
 
 /// Where an entry names code that exists, that code identifies it, whatever the entry claims.
-fn with_their_code<'s>(change: &Change<'s>, scale: Scale, entries: Vec<Debt<'s>>) -> Vec<Debt<'s>> {
+fn with_their_code<'s>(
+    change: &Change<'s>,
+    scale: RatchetRule,
+    entries: Vec<Debt<'s>>,
+) -> Vec<Debt<'s>> {
     let paths = entries.iter().map(|entry| entry.item.place.path.clone());
     let paths: BTreeSet<Arc<str>> = paths.filter(|path| change.policy.gates(path)).collect();
     let live = scale.debts(change.new, &Vec::from_iter(paths));

@@ -11,14 +11,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 
 pub(crate) use self::loosening::loosenings;
 pub use self::record::Record;
 pub use self::revision::{Revision, revise};
 use self::scope::Scope;
 pub use self::unheld::{Unheld, unheld};
-use crate::ratchet::{Debt, Scale};
+use crate::ratchet::{Debt, RatchetRule};
 use crate::stored::read_unless_mended;
 
 pub const BASELINE_DIR: &str = ".sprag/baseline/";
@@ -67,7 +67,7 @@ impl<'s> Baseline<'s> {
     }
 
     /// What `records` allow under `scale`, headroom included.
-    pub(crate) fn allowances(&self, scale: Scale, records: &[Record]) -> Vec<Debt<'static>> {
+    pub(crate) fn allowances(&self, scale: RatchetRule, records: &[Record]) -> Vec<Debt<'static>> {
         let own = records.iter().filter(|record| record.rule == scale.rule);
         let own = own.filter(|record| self.covers(scale, &record.path));
         let allow = |record: &Record| {
@@ -78,7 +78,7 @@ impl<'s> Baseline<'s> {
         own.map(allow).collect()
     }
 
-    fn covers(&self, scale: Scale, path: &str) -> bool {
+    fn covers(&self, scale: RatchetRule, path: &str) -> bool {
         let scope = self.scope.as_ref();
         scope.is_some_and(|scope| scope.covers(scale.rule, path))
     }

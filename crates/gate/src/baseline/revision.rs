@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::record::{Sheet, file_of};
 use super::unheld::{approved_debt, settle};
 use super::{Baseline, Record, Scope, scope};
-use crate::ratchet::{Debt, Scale, Standing, take_fingerprints};
+use crate::ratchet::{Debt, RatchetRule, Standing, take_fingerprints};
 use crate::stored::to_text;
 use crate::waiver::Waiver;
 use crate::{Policy, Severity, Side};
@@ -36,7 +36,7 @@ pub fn revise(
 ) -> Result<Revision> {
     let mut revision = Revision::default();
     let mut by_source = BTreeMap::<_, Vec<_>>::new();
-    for scale in Scale::all(policy, Severity::Block) {
+    for scale in RatchetRule::all(policy, Severity::Block) {
         let widened = kept.newly_covered(scale, base)?;
         let (approved, mut allowances) = approved_debt(scale, waivers);
         allowances.extend(kept.allowances(scale, kept.all_records()?));
@@ -67,7 +67,7 @@ pub fn revise(
 
 /// Those of waivers, then those of records, then those of a wider scope.
 struct Allowances<'a> {
-    scale: Scale<'a>,
+    scale: RatchetRule<'a>,
     approved: Vec<&'a Waiver>,
     recorded: std::ops::Range<usize>,
     all: Vec<Debt<'a>>,
@@ -75,7 +75,7 @@ struct Allowances<'a> {
 
 impl<'a> Allowances<'a> {
     fn records_for(&self, new: &Side<'a>, revision: &mut Revision) -> Vec<Record> {
-        let debts = self.scale.debts(new, &new.sources(self.scale.policy));
+        let debts = self.scale.debts(new, &self.scale.policy.sources(new));
         let matcher = settle(self.scale, new, &debts, &self.all);
         let mut heirs = Vec::new();
         let mut outgrown = FxHashMap::default();

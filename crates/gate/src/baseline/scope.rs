@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 use sprag_syntax::Language;
 
 use super::Baseline;
 use crate::policy::CONFIG_PATH;
-use crate::ratchet::{Debt, Key, Scale};
+use crate::ratchet::{Debt, Key, RatchetRule};
 use crate::rules::Method;
 use crate::stored::{FORMAT_VERSION, to_text};
 use crate::{Policy, Rule, Severity, Side};
@@ -76,8 +76,12 @@ impl Scope {
 impl Baseline<'_> {
     /// The debt of `base` that was none when this baseline was taken, for want of the measure,
     /// the language or so strict a policy.
-    pub(super) fn newly_covered<'s>(&self, scale: Scale, base: &Side<'s>) -> Result<Vec<Debt<'s>>> {
-        let mut debts = scale.debts(base, &base.sources(scale.policy));
+    pub(super) fn newly_covered<'s>(
+        &self,
+        scale: RatchetRule,
+        base: &Side<'s>,
+    ) -> Result<Vec<Debt<'s>>> {
+        let mut debts = scale.debts(base, &scale.policy.sources(base));
         debts.retain(|debt| !scale.frees(base, debt));
         let policy = self.scope.as_ref().map(Scope::policy).transpose()?;
         let Some(policy) = policy.filter(|it| it.severity(scale.rule) == Severity::Block) else {
@@ -87,7 +91,7 @@ impl Baseline<'_> {
         let paths = paths.filter(|path| policy.gates(path) && self.covers(scale, path));
         let paths: Vec<Arc<str>> = paths.collect::<BTreeSet<_>>().into_iter().collect();
         let policy = &policy;
-        let earlier = Scale { policy, ..scale }.debts(base, &paths);
+        let earlier = RatchetRule { policy, ..scale }.debts(base, &paths);
         let earlier: FxHashSet<_> = earlier.iter().map(identity).collect();
         debts.retain(|debt| !earlier.contains(&identity(debt)));
         Ok(debts)

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Baseline, Scope};
-use crate::ratchet::{Breach, Debt, FROM_RECORD, Matcher, Scale, Standing};
+use crate::ratchet::{Breach, Debt, FROM_RECORD, Matcher, RatchetRule, Standing};
 use crate::waiver::Waiver;
 use crate::{Finding, Policy, Severity, Side};
 
@@ -23,9 +23,9 @@ pub fn unheld(side: &Side, policy: &Policy, waivers: &[Waiver]) -> Result<Unheld
         .scope
         .as_ref()
         .is_none_or(|it| it.policy != current);
-    let sources = side.sources(policy);
+    let sources = policy.sources(side);
     let mut unheld = Unheld::default();
-    for scale in Scale::all(policy, Severity::Block) {
+    for scale in RatchetRule::all(policy, Severity::Block) {
         let mut paths = sources.clone();
         paths.retain(|path| !baseline.exists() || baseline.covers(scale, path));
         let debts = scale.debts(side, &paths);
@@ -56,7 +56,7 @@ pub fn unheld(side: &Side, policy: &Policy, waivers: &[Waiver]) -> Result<Unheld
 
 /// The waivers of this rule, and the allowance of each.
 pub(super) fn approved_debt<'w>(
-    scale: Scale,
+    scale: RatchetRule,
     waivers: &'w [Waiver],
 ) -> (Vec<&'w Waiver>, Vec<Debt<'static>>) {
     let own = waivers.iter().filter(|waiver| waiver.rule == scale.rule);
@@ -65,7 +65,7 @@ pub(super) fn approved_debt<'w>(
 }
 
 pub(super) fn settle<'a, 's>(
-    scale: Scale,
+    scale: RatchetRule,
     side: &Side,
     debts: &'a [Debt<'s>],
     allowances: &'a [Debt<'s>],

@@ -1,9 +1,9 @@
 //! New code in a `conftest.py` that keeps existing tests from running or from failing.
 
-use sprag_graph::Snapshot;
-use sprag_graph::runners::Runners;
-use sprag_graph::runners::paths::{folder_of, name_of, prefix};
+use sprag_snapshot::Snapshot;
 use sprag_syntax::script::{Conftest, Statement};
+use sprag_tooling::runners::Runners;
+use sprag_tooling::runners::paths::{folder_of, name_of, prefix};
 
 use crate::{Change, Finding, Rule};
 

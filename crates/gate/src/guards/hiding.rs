@@ -4,10 +4,10 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use sprag_graph::Snapshot;
-use sprag_graph::runners::paths::{folder_of, join, name_of, outward};
+use sprag_snapshot::Snapshot;
 use sprag_syntax::script::tokens;
 use sprag_syntax::{Language, Measures, Tree};
+use sprag_tooling::runners::paths::{folder_of, join, name_of, outward};
 
 use crate::policy::Globs;
 use crate::{Change, Finding, Rule};

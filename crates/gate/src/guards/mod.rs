@@ -4,14 +4,12 @@
 pub mod conftest;
 pub mod hiding;
 pub mod loosening;
-pub mod manifests;
 pub mod runs;
-pub mod steps;
 pub mod wiring;
 
 use rustc_hash::FxHashSet;
-use sprag_graph::runners::paths::name_of;
 use sprag_syntax::Language;
+use sprag_tooling::runners::paths::name_of;
 
 use crate::{Change, Finding};
 
@@ -58,7 +56,7 @@ fn may_hold_commands(path: &str) -> bool {
             extension
                 .is_none_or(|it| ["sh", "bash", "mk", "just", "toml", "ini", "cfg"].contains(&it))
                 || name == "package.json"
-                || steps::is_pipeline(path)
+                || sprag_tooling::ci::is_pipeline(path)
         }
     }
 }

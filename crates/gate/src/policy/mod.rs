@@ -16,7 +16,7 @@ pub(crate) use strictness::runs_all_of;
 pub(crate) use witness::witness;
 
 use schemars::generate::SchemaSettings;
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Rule, Severity};
@@ -58,21 +58,6 @@ impl Policy {
         xxh3_64(&json)
     }
 
-    /// The JSON schema of `.sprag.toml`, in the draft that TOML editors read.
-    pub fn schema() -> String {
-        let generator = SchemaSettings::draft07().into_generator();
-        let mut schema = generator.into_root_schema_for::<Self>().to_value();
-        let severities = &mut schema["properties"]["severity"]["properties"];
-        for rule in Rule::ALL {
-            let summary = rule.definition().summary;
-            severities[rule.name()] = match rule {
-                Rule::Policy => serde_json::json!({"description": summary, "enum": ["block"]}),
-                _ => serde_json::json!({"description": summary, "enum": ["block", "warn", "off"]}),
-            };
-        }
-        format!("{schema:#}\n")
-    }
-
     fn parts(&self) -> &[Self] {
         if self.joined.is_empty() {
             std::slice::from_ref(self)
@@ -80,4 +65,36 @@ impl Policy {
             &self.joined
         }
     }
+}
+
+/// The committed policy with whatever the change tightens; at adoption, the new side's.
+pub fn in_force(
+    committed: &dyn Snapshot,
+    base: &dyn Snapshot,
+    new: &dyn Snapshot,
+) -> anyhow::Result<Policy> {
+    let is_edited = base.id(CONFIG_PATH) != new.id(CONFIG_PATH);
+    let proposed = || Policy::load(new);
+    Ok(match Policy::load(committed) {
+        Ok(Some(policy)) if !is_edited => policy,
+        Ok(Some(policy)) => proposed()?.map_or(policy.clone(), |new| policy.tightened_by(&new)),
+        // The `policy` rule asks a person about an edit of a config that it cannot read.
+        Err(error) if !is_edited => return Err(error),
+        Ok(None) | Err(_) => proposed()?.unwrap_or_default(),
+    })
+}
+
+/// The JSON schema of `.sprag.toml`, in the draft that TOML editors read.
+pub fn schema() -> String {
+    let generator = SchemaSettings::draft07().into_generator();
+    let mut schema = generator.into_root_schema_for::<Policy>().to_value();
+    let severities = &mut schema["properties"]["severity"]["properties"];
+    for rule in Rule::ALL {
+        let summary = rule.definition().summary;
+        severities[rule.name()] = match rule {
+            Rule::Policy => serde_json::json!({"description": summary, "enum": ["block"]}),
+            _ => serde_json::json!({"description": summary, "enum": ["block", "warn", "off"]}),
+        };
+    }
+    format!("{schema:#}\n")
 }

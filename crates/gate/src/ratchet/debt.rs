@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use sprag_graph::{ContentId, Snapshot};
+use sprag_snapshot::{ContentId, Snapshot};
 use sprag_syntax::fingerprint::Fingerprint;
 
 use super::Item;

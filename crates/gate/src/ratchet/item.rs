@@ -76,6 +76,19 @@ pub trait Measure: Sync {
         finding: &mut Finding,
     );
 
+    /// Faults of the change that are no item, and so are never recorded as debt.
+    fn other_findings(&self, _change: &Change) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Warnings about the rule's own settings. A door gives them whatever changed.
+    fn config_warnings(&self, _side: &Side, _policy: &Policy) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Drops from a whole verdict, after its waivers, the findings that another speaks for.
+    fn drop_implied(&self, _change: &Change, _findings: &mut Vec<Finding>) {}
+
     /// Adds to the findings of one file the advice that takes a look at all of it.
     fn advise_in_file(&self, _side: &Side, _findings: &mut [(&Item, Finding)]) {}
 }

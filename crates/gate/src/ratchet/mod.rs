@@ -12,4 +12,4 @@ pub(crate) use debt::{Debt, Key, take_fingerprints};
 pub use item::{Item, Measure, Place};
 pub(crate) use matching::{FROM_ANCESTOR, FROM_RECORD, Matcher, Standing};
 pub(crate) use regressions::{Records, regressions};
-pub(crate) use scale::{Breach, Scale};
+pub(crate) use scale::{Breach, RatchetRule};

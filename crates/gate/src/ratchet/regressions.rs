@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 
 use super::relocation::grown_under_laxer_limits;
-use super::{Breach, Debt, FROM_ANCESTOR, FROM_RECORD, Item, Matcher, Scale, Standing};
+use super::{Breach, Debt, FROM_ANCESTOR, FROM_RECORD, Item, Matcher, RatchetRule, Standing};
 use crate::baseline::Baseline;
 use crate::waiver::Waiver;
 use crate::{Change, Finding, Severity};
@@ -30,13 +30,13 @@ pub fn regressions(change: &Change, records: Records) -> Result<Vec<Finding>> {
     promoted.retain(|path| change.policy.gates(path));
     promoted.sort();
     let mut findings = Vec::new();
-    for scale in Scale::all(change.policy, Severity::Warn) {
+    for scale in RatchetRule::all(change.policy, Severity::Warn) {
         let promoted = if scale.measure.frees_tests() {
             &promoted[..]
         } else {
             &[]
         };
-        if let Some(weighing) = Weighing::of(change, scale, promoted) {
+        if let Some(weighing) = RuleComparison::of(change, scale, promoted) {
             let breaches = weighing.breaches(records)?;
             findings.extend(scale.findings(change.new, &weighing.debts, &breaches));
         }
@@ -45,17 +45,17 @@ pub fn regressions(change: &Change, records: Records) -> Result<Vec<Finding>> {
 }
 
 /// One rule's items on both sides of a change.
-struct Weighing<'a> {
+struct RuleComparison<'a> {
     change: &'a Change<'a>,
-    scale: Scale<'a>,
+    scale: RatchetRule<'a>,
     debts: Vec<Debt<'a>>,
     ancestors: Vec<Debt<'a>>,
     within_limits: Vec<Item>,
 }
 
-impl<'a> Weighing<'a> {
+impl<'a> RuleComparison<'a> {
     /// Test code that became production code is weighed as if it were new.
-    fn of(change: &'a Change, scale: Scale<'a>, promoted: &[Arc<str>]) -> Option<Self> {
+    fn of(change: &'a Change, scale: RatchetRule<'a>, promoted: &[Arc<str>]) -> Option<Self> {
         let mut paths = scale.measure.scope(change);
         paths.extend_from_slice(promoted);
         paths.sort();

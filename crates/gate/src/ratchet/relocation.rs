@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Debt, FROM_ANCESTOR, Item, Matcher, Scale, Standing};
+use super::{Debt, FROM_ANCESTOR, Item, Matcher, RatchetRule, Standing};
 use crate::{Change, Side};
 
 /// The offenders that grew as they moved, each with the limit that it left.
 pub fn grown_under_laxer_limits<'s>(
     change: &Change<'s>,
-    scale: Scale,
+    scale: RatchetRule,
     paths: &[Arc<str>],
 ) -> Vec<Debt<'s>> {
     if change.policy.overrides.is_empty() {

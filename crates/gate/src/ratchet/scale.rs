@@ -13,7 +13,7 @@ use crate::{Finding, Growth, Policy, Rule, Severity, Side};
 const BATCH_FILES: usize = 128;
 
 #[derive(Clone, Copy)]
-pub struct Scale<'p> {
+pub struct RatchetRule<'p> {
     pub rule: Rule,
     pub measure: &'static dyn Measure,
     pub policy: &'p Policy,
@@ -27,7 +27,7 @@ pub struct Breach {
     pub allowed: u32,
 }
 
-impl<'p> Scale<'p> {
+impl<'p> RatchetRule<'p> {
     /// The ratcheted rules that the policy sets to `least` or stricter.
     pub fn all(policy: &'p Policy, least: Severity) -> impl Iterator<Item = Self> {
         let scale = move |&rule: &Rule| match rule.definition().method {

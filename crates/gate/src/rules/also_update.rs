@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sprag_grammars::tools::comments_of;
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 use sprag_syntax::script::{digest, text_tokens};
 use xxhash_rust::xxh3::xxh3_64;
 

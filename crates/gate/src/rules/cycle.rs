@@ -32,6 +32,14 @@ const FILES_SHOWN: usize = 12;
 struct Cycles;
 
 impl Measure for Cycles {
+    fn other_findings(&self, change: &Change) -> Vec<Finding> {
+        coupling::broken_manifests(change)
+    }
+
+    fn drop_implied(&self, change: &Change, findings: &mut Vec<Finding>) {
+        keep_closing_imports(change, findings);
+    }
+
     fn scope(&self, change: &Change) -> Vec<Arc<str>> {
         let (base, new) = (&change.base.graph, &change.new.graph);
         let rewiring = coupling::rewiring(change);
@@ -73,7 +81,7 @@ impl Measure for Cycles {
 }
 
 /// One import can pull hundreds of old ones into a cycle. While it stands, it speaks for them.
-pub fn keep_closing_imports(change: &Change, findings: &mut Vec<Finding>) {
+fn keep_closing_imports(change: &Change, findings: &mut Vec<Finding>) {
     let target = |finding: &Finding| {
         finding
             .basis

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Definition, Method};
 use crate::guards::line_of;
-use crate::guards::manifests::{Declared, Lockfile, Manifest};
 use crate::{Change, Finding, Rule, Severity};
+use sprag_tooling::packages::{Declared, Lockfile, Manifest};
 
 pub static RULE: Definition = Definition {
     name: "dependency",

@@ -18,6 +18,7 @@ pub mod policy;
 pub mod silencer;
 pub mod test_changed;
 pub mod test_disabled;
+mod test_losses;
 pub mod test_removed;
 pub mod test_runner;
 pub mod test_weakened;
@@ -25,6 +26,9 @@ pub mod type_size;
 pub mod unparsed;
 pub mod untested;
 
+use anyhow::Result;
+
+use crate::baseline::Baseline;
 use crate::ratchet::Measure;
 use crate::{Change, Finding, Severity};
 
@@ -43,8 +47,13 @@ pub enum Method {
     Ratchet(&'static dyn Measure),
     /// Compares the two sides itself.
     Compare(fn(&Change) -> Vec<Finding>),
-    /// Its findings come from the one comparison of suites, [`crate::checks::compare`].
-    Suites,
+    /// Compares the two sides, and the base's baseline if one is kept.
+    CompareWithBaseline(fn(&Change, Option<&Baseline>) -> Result<Vec<Finding>>),
+    /// Takes its findings from a comparison that serves several rules.
+    Shared(&'static SharedComparison),
     /// Rests on what a host observed, not on the snapshots.
     Observed,
 }
+
+/// Runs once for a change, however many rules name it.
+pub struct SharedComparison(pub fn(&Change) -> Vec<Finding>);

@@ -1,6 +1,9 @@
 //! The `policy` rule: the ratchet on the gate itself.
 
+use anyhow::Result;
+
 use super::{Definition, Method};
+use crate::baseline::{self, Baseline};
 use crate::guards::loosening::{self, Loosening};
 use crate::guards::{hiding, line_of, wiring};
 use crate::policy::CONFIG_PATH;
@@ -19,16 +22,21 @@ It also guards the baseline and the waivers, the hooks and CI steps that run spr
 version and the code owners of those files, and it reports gated code that moves into an excluded \
 or ignored path. It has no off switch.",
     default_severity: Severity::Block,
-    method: Method::Compare(compare),
+    method: Method::CompareWithBaseline(compare),
 };
 
-fn compare(change: &Change) -> Vec<Finding> {
-    [
+fn compare(change: &Change, kept: Option<&Baseline>) -> Result<Vec<Finding>> {
+    let recorded = match kept {
+        Some(kept) => baseline::loosenings(change, kept)?,
+        None => Vec::new(),
+    };
+    Ok([
+        recorded,
         config(change),
         wiring::compare(change),
         hiding::compare(change),
     ]
-    .concat()
+    .concat())
 }
 
 fn config(change: &Change) -> Vec<Finding> {

@@ -14,5 +14,5 @@ change, and it is a warning for a person to read.
 With `read_only = true` under `[tests]`, any edit of what an existing test does or checks \
 blocks. Renaming, moving and reformatting tests, and adding new ones, stay free.",
     default_severity: Severity::Block,
-    method: Method::Suites,
+    method: Method::Shared(&super::test_losses::SUITES),
 };

@@ -15,5 +15,5 @@ silences the others.
 A new test may have whatever conditions it needs, and an existing condition may be lifted or \
 narrowed.",
     default_severity: Severity::Block,
-    method: Method::Suites,
+    method: Method::Shared(&super::test_losses::SUITES),
 };

@@ -15,5 +15,5 @@ A test may be renamed, moved, split or merged freely: what counts is that each o
 still made somewhere. An exact duplicate may go. So may a test whose subject was deleted in the \
 same change, which is shown as a warning.",
     default_severity: Severity::Block,
-    method: Method::Suites,
+    method: Method::Shared(&super::test_losses::SUITES),
 };

@@ -16,5 +16,5 @@ error type or message is looser, its expected value now comes from the code, it 
 new condition, its failure is caught or not awaited, or its subject is mocked. New checks do not \
 pay for lost ones, and an edit of the code under test excuses nothing.",
     default_severity: Severity::Block,
-    method: Method::Suites,
+    method: Method::Shared(&super::test_losses::SUITES),
 };

@@ -39,8 +39,8 @@ impl Measure for Untested {
         coupling::gated(
             change,
             change
-                .new
-                .sources(change.policy)
+                .policy
+                .sources(change.new)
                 .into_iter()
                 .chain(change.sources()),
         )

@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 use sprag_syntax::links::{FILE_SCOPE, Import, Scope};
 
 use super::{Reading, Resolver, Steering, Target};
+use crate::Definition;
 use crate::files::Files;
-use crate::lazy::Memo;
-use crate::{Definition, paths};
+use sprag_snapshot::lazy::Memo;
+use sprag_snapshot::paths;
 
 const MANIFEST: &str = "go.mod";
 

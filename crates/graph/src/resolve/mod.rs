@@ -13,9 +13,9 @@ use sprag_grammars::imports::PYTHON_MANIFESTS;
 use sprag_syntax::Language;
 use sprag_syntax::links::{Import, Scope};
 
+use crate::Definition;
 use crate::files::Files;
-use crate::runners::Runners;
-use crate::{Definition, paths};
+use sprag_tooling::runners::Runners;
 
 /// Languages that import each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +97,7 @@ pub enum Role {
 
 impl Role {
     fn by_place(path: &str) -> Self {
-        if paths::in_test_folder(path) {
+        if crate::test_paths::in_test_folder(path) {
             Self::Helper
         } else {
             Self::Production
@@ -193,9 +193,9 @@ pub trait Resolver: Send + Sync {
         // Some other command than the usual one may run these.
         let has_tests = || snapshot.suite(path).is_some_and(|suite| suite.tests > 0);
         // A folder named `test` may as well hold a page or a tool.
-        let is_collected = || runners.collects(path) && paths::is_named_for_tests(path);
+        let is_collected = || runners.collects(path) && crate::test_paths::is_named_for_tests(path);
         let is_test = runners.is_named_as_test(path) && (is_collected() || has_tests());
-        let is_loaded = || runners.loads(path) || paths::is_loaded_by_runners(path);
+        let is_loaded = || runners.loads(path) || crate::test_paths::is_loaded_by_runners(path);
         if is_test || is_loaded() || Runners::configured_by(path).is_some() {
             return Role::Test;
         }

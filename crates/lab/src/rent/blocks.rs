@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use sprag_gate::Rule;
 use sprag_gate::rules::Method;
 
-use crate::ledger::{Door, Entry, Event, Gate, Mark};
+use sprag_engine::ledger::{Door, Entry, Event, Gate, Mark};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fate {

@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use sprag_gate::Rule;
 
-use crate::ledger::{Contents, Door, Entry, Event, Gate};
 use blocks::{Block, Fate};
+use sprag_engine::ledger::{Contents, Door, Entry, Event, Gate};
 
 #[derive(Debug, Serialize)]
 pub struct Rent {

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::journal::{Journal, Line};
 use super::plan::{Agent, Plan};
 use crate::agent::{self, Calls, Turn};
-use crate::process::Echo;
+use sprag_engine::process::Echo;
 
 /// Why a run ends without a result, although nothing is broken.
 #[derive(Debug)]

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Gate;
 use super::plan::{Plan, Task};
-use crate::process::{self, Echo};
+use sprag_engine::process::{self, Echo};
 
 /// Makes `seed` a repository of one commit. It has none of the source's history, which may hold
 /// the answers, no hidden tests, and no hooks or instructions that would put the gate in every arm.

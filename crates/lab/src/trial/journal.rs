@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sprag_gate::Rule;
 
 use super::plan::Slot;
-use crate::process::Ending;
+use sprag_engine::process::Ending;
 
 const VERSION: u32 = 1;
 pub const FILE: &str = "trial-journal.jsonl";
@@ -64,7 +64,7 @@ impl Progress {
     pub fn read(results: &Path, design: &str) -> Result<Self> {
         let path = results.join(FILE);
         let text = if path.exists() {
-            crate::read_text(&path)?
+            sprag_engine::read_text(&path)?
         } else {
             String::new()
         };

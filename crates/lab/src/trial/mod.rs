@@ -23,11 +23,11 @@ use std::thread;
 use anyhow::{Context, Result, bail, ensure};
 use sprag_report::counted;
 
-use crate::fix_loop::Ruling;
 use caller::{Caller, Halt};
 use journal::{Journal, Line, Progress, Score};
 use plan::{Agent, Slot};
 use run::Run;
+use sprag_engine::ruling::Ruling;
 
 /// A trial stops after this many refusals in a row.
 const PATIENCE: usize = 3;

@@ -160,7 +160,7 @@ impl fmt::Display for Slot {
 impl Plan {
     pub fn load(path: &Path) -> Result<Self> {
         let load = || {
-            let mut plan: Self = toml::from_str(&crate::read_text(path)?)?;
+            let mut plan: Self = toml::from_str(&sprag_engine::read_text(path)?)?;
             plan.path = std::path::absolute(path)?;
             plan.validate()?;
             anyhow::Ok(plan)

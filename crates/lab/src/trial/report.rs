@@ -7,7 +7,7 @@ use sprag_gate::Rule;
 use super::journal::{Progress, Score};
 use super::plan::{Endpoint, Group, Plan};
 use super::statistics::{ALPHA, Rate, holm};
-use crate::process::Ending;
+use sprag_engine::process::Ending;
 
 /// Arms count as alike when their intervals leave no room for a wider gap.
 const NEGLIGIBLE_GAP: f64 = 0.1;

@@ -10,9 +10,10 @@ use super::clone::Folder;
 use super::journal::Score;
 use super::plan::{Arm, Plan, Round, Slot, Task};
 use super::{Gate, Trial};
-use crate::evidence;
-use crate::fix_loop::{self, BASE_VARIABLE, Ruling};
-use crate::process::{self, Echo, Finished};
+use crate::fix_loop::{self};
+use sprag_engine::evidence;
+use sprag_engine::process::{self, Echo, Finished};
+use sprag_engine::ruling::{BASE_VARIABLE, Ruling};
 
 const NUDGE: &str = "Write clean, simple, well-structured code, and keep the tests meaningful.";
 const REVIEW: &str = "Before you finish, read your whole diff, check it against each of these rules in turn, and mend whatever breaks one.";

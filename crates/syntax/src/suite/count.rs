@@ -1,7 +1,7 @@
 //! Counts tests and assertions by their names alone, in one scan.
 
 use rustc_hash::FxHashMap;
-use sprag_grammars::testing::{Dialect, Word};
+use sprag_grammars::testing::{ApiRole, TestVocabulary};
 
 use super::Suite;
 use crate::{Node, Tree};
@@ -24,7 +24,7 @@ pub(super) fn count(tree: &Tree) -> Suite {
     if !SIGNS.iter().any(|sign| tree.text().contains(sign)) {
         return Suite::default();
     }
-    let dialect = Dialect::of(tree.language());
+    let dialect = TestVocabulary::of(tree.language());
     let mut suite = written_in(dialect, tree.root());
     if suite.assertions() < suite.tests {
         credit_helpers(dialect, tree.root(), &mut suite);
@@ -32,7 +32,7 @@ pub(super) fn count(tree: &Tree) -> Suite {
     suite
 }
 
-fn written_in(dialect: &Dialect, code: Node) -> Suite {
+fn written_in(dialect: &TestVocabulary, code: Node) -> Suite {
     let (mut suite, mut fences) = (Suite::default(), 0);
     for node in code.subtree().filter(|node| !node.is_leaf()) {
         match node.kind() {
@@ -69,7 +69,7 @@ fn count_example(comment: Node, fences: &mut u32, suite: &mut Suite) {
 }
 
 /// A call of a helper counts as the helper's strongest assertion.
-fn credit_helpers(dialect: &Dialect, root: Node, suite: &mut Suite) {
+fn credit_helpers(dialect: &TestVocabulary, root: Node, suite: &mut Suite) {
     let definitions = root.subtree().filter(|node| {
         let kind = node.kind();
         kind.starts_with("function_")
@@ -104,7 +104,7 @@ fn credit_strongest(helper: &Suite, suite: &mut Suite) {
     }
 }
 
-fn declares_test(dialect: &Dialect, node: Node) -> bool {
+fn declares_test(dialect: &TestVocabulary, node: Node) -> bool {
     if let Some(name) = node.child("name") {
         return dialect
             .habits
@@ -113,10 +113,10 @@ fn declares_test(dialect: &Dialect, node: Node) -> bool {
     }
     let path = node.text().split(['(', ']']).next().unwrap_or_default();
     let name = path.rsplit([':', '[']).next().unwrap_or_default();
-    dialect.word("@", name) == Some(Word::Test)
+    dialect.word("@", name) == Some(ApiRole::Test)
 }
 
-fn count_call(dialect: &Dialect, call: Node, suite: &mut Suite) {
+fn count_call(dialect: &TestVocabulary, call: Node, suite: &mut Suite) {
     let callee = call.children().next().map_or("", Node::text);
     if !could_matter(callee, call) {
         return;
@@ -132,9 +132,11 @@ fn count_call(dialect: &Dialect, call: Node, suite: &mut Suite) {
         .function(owner, name)
         .or_else(|| dialect.word(":", name));
     match word {
-        Some(Word::Asserts(meaning) | Word::Awaits(meaning)) => *grade(meaning, call, suite) += 1,
-        Some(Word::Throws | Word::Raises | Word::AssertsVariant(_)) => suite.partial += 1,
-        Some(Word::Fail) => suite.exact += 1,
+        Some(ApiRole::Asserts(meaning) | ApiRole::Awaits(meaning)) => {
+            *grade(meaning, call, suite) += 1
+        }
+        Some(ApiRole::Throws | ApiRole::Raises | ApiRole::AssertsVariant(_)) => suite.partial += 1,
+        Some(ApiRole::Fail) => suite.exact += 1,
         _ => suite.tests += u32::from(defines_test(dialect, callee, call)),
     }
 }
@@ -158,10 +160,11 @@ fn could_matter(callee: &str, call: Node) -> bool {
     STARTS.iter().any(|start| callee.starts_with(start)) || call.kind() == "assert_statement"
 }
 
-fn defines_test(dialect: &Dialect, callee: &str, call: Node) -> bool {
+fn defines_test(dialect: &TestVocabulary, callee: &str, call: Node) -> bool {
     let mut steps = callee.split(['.', '(', '`']);
     let mut word = || dialect.word("@", steps.next()?);
-    let is_test = word() == Some(Word::Test) && !matches!(word(), Some(Word::Group | Word::Hook));
+    let is_test =
+        word() == Some(ApiRole::Test) && !matches!(word(), Some(ApiRole::Group | ApiRole::Hook));
     let last = call
         .child("arguments")
         .into_iter()

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use anyhow::Result;
+use sprag_engine::process::{Ending, Finished};
 use sprag_hosts::agents::{self, Agent};
 use sprag_hosts::install::Site;
-use sprag_lab::process::{Ending, Finished};
 
 use super::scratch::Scratch;
 use crate::commands::init::wiring::is_expected;

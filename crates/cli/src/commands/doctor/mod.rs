@@ -7,14 +7,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use sprag_gate::Policy;
-use sprag_graph::Snapshot;
 use sprag_hosts::install::Site;
 use sprag_report::plain;
+use sprag_snapshot::Snapshot;
 
 use self::door::Door;
 use self::scratch::Scratch;
 use crate::output;
-use crate::workspace::{View, Workspace};
+use sprag_engine::workspace::{View, Workspace};
 
 const CI_FILES: [&str; 4] = [".github/workflows/", ".gitlab", ".circleci/", ".ci/"];
 

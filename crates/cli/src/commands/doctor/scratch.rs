@@ -6,11 +6,11 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use sprag_engine::process::{self, Echo, Finished};
 use sprag_gate::policy::CONFIG_PATH;
 use sprag_gate::{Policy, Rule, Severity};
 use sprag_hosts::install::Site;
 use sprag_hosts::install::git_hooks::earlier_hooks;
-use sprag_lab::process::{self, Echo, Finished};
 use sprag_repo::Repo;
 use tempfile::TempDir;
 

@@ -12,8 +12,8 @@ use sprag_hosts::agents::{Agent, Answer, Event, Moment, Wiring, loss_of_hooks, r
 use sprag_report::plain;
 
 use crate::output;
-use crate::session::{Session, Start, Work};
-use crate::workspace::Workspace;
+use sprag_engine::session::{Session, Start, Work};
+use sprag_engine::workspace::Workspace;
 
 /// Left by a hook from the project's settings, to tell the plugin that it is not needed.
 const PROJECT_HOOKS_FILE: &str = "project-hooks";

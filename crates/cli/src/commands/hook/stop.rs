@@ -3,17 +3,16 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use sprag_engine::ledger::Door;
 use sprag_gate::{Finding, Rule};
 use sprag_hosts::agents::{Agent, Answer, CLAUDE_LOCAL, Settings, claims};
-use sprag_lab::ledger::Door;
 use sprag_report::{check, plain};
 
 use super::Hook;
-use crate::approval::{Request, describe};
-use crate::commands::rent;
 use crate::output;
-use crate::session::{Start, Streak, Work};
-use crate::workspace::Workspace;
+use sprag_engine::approval::{Request, describe};
+use sprag_engine::session::{Start, Streak, Work};
+use sprag_engine::workspace::Workspace;
 
 /// How many lines of findings and remarks a person is shown.
 const MOST_LINES: usize = 20;
@@ -77,7 +76,7 @@ impl Hook {
             .observed
             .extend(self.switched_off(workspace));
         let mut judgement = work.judge(workspace)?;
-        rent::record(workspace, Door::Stop, started, &judgement);
+        sprag_engine::ledger::record(workspace, Door::Stop, started, &judgement);
         let mut outcome = Outcome::default();
         judgement.verdict.findings.retain(|finding| {
             let reason = requested(workspace, &start, finding);

@@ -8,7 +8,7 @@ use sprag_gate::{Policy, Side};
 use sprag_report::plain;
 
 use super::{foreign, layers, testing};
-use crate::workspace::View;
+use sprag_engine::workspace::View;
 
 pub const SCHEMA_PATH: &str = ".sprag/schema.json";
 
@@ -53,7 +53,7 @@ impl Draft {
             also_update: Vec::new(),
         };
         let side = Side::new(tree);
-        let sources = side.sources(&draft.policy()?);
+        let sources = draft.policy()?.sources(&side);
         tree.prefetch(&sources);
         let is_test = |path: &Arc<str>| side.graph.is_test_code(path);
         let (tests, production): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_test);

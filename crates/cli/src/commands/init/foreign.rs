@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 use sprag_syntax::Language;
 
 use super::draft::Proposal;

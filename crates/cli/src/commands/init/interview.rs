@@ -11,7 +11,7 @@ use sprag_report::plain;
 use super::draft::{Draft, Pairing, Proposal};
 use super::limits::{Costs, LIMITS, Limit};
 use crate::output::note;
-use crate::workspace::{View, Workspace};
+use sprag_engine::workspace::{View, Workspace};
 
 pub fn hold(workspace: &Workspace, tree: &View, draft: &mut Draft) -> Result<()> {
     note("sprag has read the repository. Press Enter to take the answer in brackets.");

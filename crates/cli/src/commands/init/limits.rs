@@ -7,7 +7,7 @@ use sprag_gate::rules::Method;
 use sprag_gate::{Finding, Policy, Rule, Severity, Side};
 
 use crate::commands::replay::replay;
-use crate::workspace::{View, Workspace};
+use sprag_engine::workspace::{View, Workspace};
 
 const RECENT_COMMITS: usize = 50;
 
@@ -93,7 +93,7 @@ impl Costs {
 
 fn debt(tree: &View, policy: &Policy) -> Vec<(Rule, u32)> {
     let side = Side::new(tree);
-    let mut production: Vec<Arc<str>> = side.sources(policy);
+    let mut production: Vec<Arc<str>> = policy.sources(&side);
     production.retain(|path| !side.graph.is_test_code(path));
     let mut debt = Vec::new();
     for Limit { rule, .. } in LIMITS {

@@ -17,14 +17,15 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sprag_gate::Policy;
 use sprag_gate::baseline::BASELINE_DIR;
 use sprag_gate::policy::CONFIG_PATH;
-use sprag_graph::Snapshot;
 use sprag_hosts::agents::Agent;
 use sprag_hosts::install::{Editor, Service, Step};
 use sprag_report::counted;
+use sprag_snapshot::Snapshot;
 
 use self::draft::{Draft, SCHEMA_PATH};
-use crate::workspace::{View, Workspace};
-use crate::{engine, output};
+use crate::output;
+use sprag_engine::doors;
+use sprag_engine::workspace::{View, Workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -119,13 +120,13 @@ fn configure(
 fn refresh_schema(editor: &mut Editor) -> Result<()> {
     let config = std::fs::read(editor.root.join(CONFIG_PATH))?;
     if sprag_syntax::decode(&config).contains(SCHEMA_PATH) {
-        editor.write(SCHEMA_PATH, &Policy::schema())?;
+        editor.write(SCHEMA_PATH, &sprag_gate::policy::schema())?;
     }
     Ok(())
 }
 
 fn record_debt(workspace: &Workspace, editor: &mut Editor) -> Result<()> {
-    let debt = counted(engine::adopt(workspace)?, "item");
+    let debt = counted(doors::adopt(workspace)?, "item");
     editor.steps.push(Step::Wrote(BASELINE_DIR.into()));
     editor.advise(format!(
         "The baseline holds today's debt, {debt}: it may shrink, but not grow."

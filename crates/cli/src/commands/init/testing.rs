@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 
 use super::draft::{Pairing, Proposal};
 use super::paths::{folders, outermost, pattern_below};

@@ -10,7 +10,7 @@ use sprag_hosts::install::{Editor, Site, Step, git_hooks, ignored, instructions}
 use sprag_report::plain;
 
 use crate::output;
-use crate::workspace::Workspace;
+use sprag_engine::workspace::Workspace;
 
 /// The agents that get hooks unasked.
 pub fn is_expected(agent: Agent, root: &Path) -> bool {

@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use sprag_grammars::tools::listed;
-use sprag_graph::runners::document::entries;
-use sprag_graph::runners::paths::{folder_of, join, name_of};
-use sprag_graph::runners::{Condition, Run, Runners};
+use sprag_snapshot::document::entries;
+use sprag_tooling::runners::paths::{folder_of, join, name_of};
+use sprag_tooling::runners::{Condition, Run, Runners};
 
 use crate::Change;
 use crate::guards::may_hold_commands;
-use crate::guards::steps::{JUSTFILES, Job, LENIENT, MAKEFILES, Step, Tracer, edited_jobs, quote};
+use sprag_tooling::ci::{Job, edited_jobs};
+use sprag_tooling::commands::{JUSTFILES, LENIENT, MAKEFILES, Step, Tracer, quote};
 
 /// Commands that people run by habit, so that they may not go without a successor.
 const HABITS: [&str; 5] = ["npm run test", "make test", "just test", "tox", "nox"];

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use sprag_grammars::tools::DOCTESTS;
-use sprag_graph::runners::paths::prefix;
-use sprag_graph::runners::{Condition, Run};
 use sprag_syntax::Language;
+use sprag_tooling::runners::paths::prefix;
+use sprag_tooling::runners::{Condition, Run};
 
 use self::entries::{Entry, Traced};
 use super::{distinct, line_of, quoted};

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use sprag_grammars::tools::listed;
-use sprag_graph::runners::Condition;
-use sprag_graph::runners::document::{entries, items, select, text, texts};
+use sprag_snapshot::document::{entries, items, select, text, texts};
+use sprag_tooling::runners::Condition;
 
 use super::{Wire, finding};
-use crate::guards::steps::{Job, LENIENT, Step, Tracer};
 use crate::{Change, Finding};
+use sprag_tooling::ci::Job;
+use sprag_tooling::commands::{LENIENT, Step, Tracer};
 
 /// An agent, the start of its settings' paths, and how many of its units of time make a second.
 const AGENTS: [(&str, &str, f64); 5] = [

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 use sprag_grammars::tools::listed;
-use sprag_graph::runners::Condition;
-use sprag_graph::runners::document::{entries, items, text, texts};
-use sprag_graph::runners::paths::{folder_of, name_of};
+use sprag_snapshot::document::{entries, items, text, texts};
+use sprag_tooling::runners::Condition;
+use sprag_tooling::runners::paths::{folder_of, name_of};
 
 use super::Wire;
-use crate::guards::steps::{ERREXIT, Job, LENIENT, Step, Tracer, quote};
+use sprag_tooling::ci::Job;
+use sprag_tooling::commands::{ERREXIT, LENIENT, Step, Tracer, quote};
 
 const HOOKS: &str = "pre-commit pre-merge-commit pre-push";
 const PRE_COMMIT: [&str; 3] = [

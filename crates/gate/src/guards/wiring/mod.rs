@@ -7,9 +7,10 @@ mod pins;
 mod wire;
 
 use self::wire::Wire;
-use super::steps::{Job, Tracer, edited_jobs};
 use super::{distinct, line_of, may_hold_commands, quoted};
 use crate::{Change, Finding, Rule};
+use sprag_tooling::ci::{Job, edited_jobs};
+use sprag_tooling::commands::Tracer;
 
 pub fn compare(change: &Change) -> Vec<Finding> {
     let paths = change.paths.iter().map(|path| &**path);

@@ -1,6 +1,6 @@
 //! Who must review the gate's own files.
 
-use sprag_graph::Snapshot;
+use sprag_snapshot::Snapshot;
 
 use super::{Wire, finding};
 use crate::policy::{CONFIG_PATH, Globs};

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sprag_graph::Snapshot;
-use sprag_graph::runners::paths::name_of;
+use sprag_snapshot::Snapshot;
+use sprag_tooling::runners::paths::name_of;
 
 use super::{Wire, finding, may_be_wiring};
-use crate::guards::steps::Job;
 use crate::{Change, Finding};
+use sprag_tooling::ci::Job;
 
 /// `sprag-gate==1.2`, `sprag@1.2`, `"sprag-gate": "^1.2"`, `sprag --version 1.2`, `SPRAG_VERSION: 1.2`
 static PIN: LazyLock<Regex> = LazyLock::new(|| {

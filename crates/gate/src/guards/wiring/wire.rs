@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use sprag_grammars::tools::listed;
-use sprag_graph::runners::Condition;
-use sprag_graph::runners::invocation::{launched, program};
+use sprag_tooling::runners::Condition;
+use sprag_tooling::runners::invocation::{launched, program};
 
-use crate::guards::steps::{Job, Step};
+use sprag_tooling::ci::Job;
+use sprag_tooling::commands::Step;
 
 const COSMETIC_OPTIONS: &str = "--format --output -o --color --token --github-token";
 /// Git commands after which another tree or history would be judged.

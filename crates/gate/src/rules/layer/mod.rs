@@ -5,11 +5,11 @@ mod renamed;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use sprag_graph::{Edge, Snapshot, forwarded, unit};
+use sprag_graph::{Edge, forwarded, unit};
+use sprag_snapshot::Snapshot;
 use sprag_syntax::Language;
 use sprag_syntax::links::When;
 
-pub use self::renamed::crossed_under_new_names;
 use super::{Definition, Method, coupling};
 use crate::policy::{CONFIG_PATH, Globs, Layer};
 use crate::ratchet::{Item, Measure};
@@ -40,6 +40,14 @@ struct Violation<'p> {
 }
 
 impl Measure for Layers {
+    fn other_findings(&self, change: &Change) -> Vec<Finding> {
+        renamed::crossed_under_new_names(change)
+    }
+
+    fn config_warnings(&self, side: &Side, policy: &Policy) -> Vec<Finding> {
+        idle_layers(side.files, policy)
+    }
+
     fn scope(&self, change: &Change) -> Vec<Arc<str>> {
         if change.policy.layers.is_empty() {
             return Vec::new();

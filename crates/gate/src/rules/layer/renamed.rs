@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use sprag_graph::paths::{folders, name};
+use sprag_snapshot::paths::{folders, name};
 
 use super::{Violation, layers_of, violations};
 use crate::policy::{Globs, Layer};
@@ -40,7 +40,7 @@ pub fn crossed_under_new_names(change: &Change) -> Vec<Finding> {
 }
 
 fn all<'p>(side: &Side, policy: &'p Policy) -> Vec<Violation<'p>> {
-    let mut paths = side.sources(policy);
+    let mut paths = policy.sources(side);
     paths.retain(|it| layers_of(policy, it).next().is_some() && !side.graph.is_test_code(it));
     let found = paths.iter().flat_map(|path| violations(side, policy, path));
     found.collect()

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 use sprag_grammars::strictness::*;
-use sprag_graph::Snapshot;
-use sprag_graph::runners::document::{self, entries, items, select, texts};
-use sprag_graph::runners::paths::{folder_of, join, name_of, outward};
+use sprag_snapshot::Snapshot;
+use sprag_snapshot::document::{self, entries, items, select, texts};
+use sprag_tooling::runners::paths::{folder_of, join, name_of, outward};
 
 use crate::{Change, Finding, Rule};
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use sprag_grammars::roles::Role;
-use sprag_graph::runners::paths::{folder_of, join, outward, prefix};
 use sprag_syntax::Language;
 use sprag_syntax::measures::types::{Origin, Part};
+use sprag_tooling::runners::paths::{folder_of, join, outward, prefix};
 
 use crate::{Policy, Side};
 

@@ -12,7 +12,7 @@ use sprag_grammars::imports::{
 
 use super::workspaces::{self, PACKAGE_JSON, Workspaces, split_specifier};
 use crate::files::Files;
-use crate::paths;
+use sprag_snapshot::paths;
 
 const TOP: &str = if cfg!(windows) { "C:\\" } else { "/" };
 /// The repository is a level down, so that a path that leaves it finds nothing.

@@ -17,8 +17,9 @@ use sprag_syntax::links::{Import, Scope};
 use self::disk::{Disk, Layout, on_disk};
 use self::workspaces::{MANIFESTS, PACKAGE_JSON, split_specifier};
 use super::{Reading, Resolver, Steering, Target};
+use crate::Definition;
 use crate::files::Files;
-use crate::{Definition, paths, settings};
+use sprag_snapshot::{paths, settings};
 
 pub struct EcmaScript {
     layout: Arc<Layout>,

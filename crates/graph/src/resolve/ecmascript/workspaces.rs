@@ -6,7 +6,7 @@ use serde_json::Value;
 use sprag_grammars::imports::INSTALLED_PACKAGES;
 
 use crate::files::Files;
-use crate::{paths, settings};
+use sprag_snapshot::{paths, settings};
 
 pub const PACKAGE_JSON: &str = "package.json";
 pub const MANIFESTS: [&str; 3] = [PACKAGE_JSON, "pnpm-workspace.yaml", "lerna.json"];

@@ -10,9 +10,10 @@ use sprag_syntax::links::{Binding, Import, Scope};
 
 use self::project::Project;
 use super::{Reading, Resolver, Steering, Target};
+use crate::Definition;
 use crate::files::Files;
-use crate::lazy::Memo;
-use crate::{Definition, paths};
+use sprag_snapshot::lazy::Memo;
+use sprag_snapshot::paths;
 
 const INIT: &str = "__init__.py";
 
@@ -90,7 +91,7 @@ impl Python {
             let mut offers = FxHashMap::<_, Vec<_>>::default();
             for (folder, project) in self
                 .projects()
-                .filter(|(folder, _)| !paths::in_test_folder(folder))
+                .filter(|(folder, _)| !crate::test_paths::in_test_folder(folder))
             {
                 for root in self.roots_at(folder) {
                     // The loose files beside a manifest are scripts, unless one is the project.
@@ -173,7 +174,7 @@ impl Python {
             let is_it = home
                 .file
                 .as_ref()
-                .is_some_and(|file| **file != *from && !paths::in_test_folder(file));
+                .is_some_and(|file| **file != *from && !crate::test_paths::in_test_folder(file));
             homes.push(home);
             if is_it {
                 return homes;

@@ -6,7 +6,7 @@ use sprag_grammars::imports::{
 };
 
 use crate::files::Files;
-use crate::{paths, settings};
+use sprag_snapshot::{paths, settings};
 
 #[derive(Default, Hash)]
 pub struct Project {

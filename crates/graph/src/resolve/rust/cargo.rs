@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::files::Files;
-use crate::lazy::Memo;
 use crate::resolve::{Steering, digest};
-use crate::{paths, settings};
+use sprag_snapshot::lazy::Memo;
+use sprag_snapshot::{paths, settings};
 
 const MANIFEST: &str = "Cargo.toml";
 

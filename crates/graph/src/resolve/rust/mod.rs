@@ -11,8 +11,9 @@ use sprag_syntax::links::{Binding, Import, Scope, When};
 use self::lookup::{Ends, Lookup, Position};
 use self::modules::{Modules, Route};
 use super::{Reading, Resolver, Role, Steering, Target, digest};
+use crate::Definition;
 use crate::files::Files;
-use crate::{Definition, paths, settings};
+use sprag_snapshot::{paths, settings};
 
 pub struct Rust {
     modules: Modules,

@@ -8,9 +8,9 @@ use sprag_syntax::links::Module;
 
 use super::cargo::{Cargo, Crate};
 use crate::files::Files;
-use crate::lazy::{Memo, spread};
-use crate::paths;
 use crate::resolve::Family;
+use sprag_snapshot::lazy::{Memo, spread};
+use sprag_snapshot::paths;
 
 pub struct Modules {
     pub files: Arc<Files>,

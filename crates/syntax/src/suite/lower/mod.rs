@@ -9,7 +9,7 @@ mod rust;
 mod rust_tokens;
 
 use sprag_grammars::Language;
-use sprag_grammars::testing::{Dialect, OPEN_END, Op, Shape};
+use sprag_grammars::testing::{OPEN_END, Op, Shape, TestVocabulary};
 
 use super::Term;
 use crate::{Node, Tree};
@@ -43,7 +43,7 @@ type Reader = fn(Lowering, Node) -> Option<Term>;
 
 #[derive(Clone, Copy)]
 struct Lowering {
-    dialect: &'static Dialect,
+    dialect: &'static TestVocabulary,
     special: Reader,
     lines_before: u32,
     depth: u32,
@@ -59,7 +59,7 @@ impl Lowering {
             Language::Rust => rust::special,
         };
         Self {
-            dialect: Dialect::of(language),
+            dialect: TestVocabulary::of(language),
             special,
             lines_before,
             depth: 0,

@@ -1,0 +1,208 @@
+//! Two snapshots, and the verdict on going from one to the other.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use sprag_gate::policy::CONFIG_PATH;
+use sprag_gate::waiver::{NewWaivers, WAIVERS_DIR};
+use sprag_gate::{Change, Finding, Policy, Side, Verdict, findings_under_baseline};
+use sprag_report::Judgement;
+use sprag_snapshot::Snapshot;
+
+use super::merge::Merge;
+use super::tree_debt;
+use crate::workspace::{View, Workspace};
+
+pub struct Comparison {
+    pub base: View,
+    pub new: View,
+    /// The base in words.
+    pub base_name: String,
+    /// Where the policy comes from, if not from the base.
+    pub policy_from: Option<View>,
+    /// What a host observed. It is waived and sorted with the rest.
+    pub observed: Vec<Finding>,
+    door: Door,
+}
+
+enum Door {
+    /// Blocks on what the change made worse.
+    Change,
+    /// Also on debt that the baseline does not hold.
+    Tree,
+    /// A merge with conflicts, which has two bases.
+    Merge(Merge),
+    /// Trusts a new waiver only on a maintainer's word.
+    Range { approved_by: Option<String> },
+}
+
+impl Comparison {
+    pub fn between(base: View, new: View, base_name: impl Into<String>) -> Self {
+        Self {
+            base,
+            new,
+            base_name: base_name.into(),
+            policy_from: None,
+            observed: Vec::new(),
+            door: Door::Change,
+        }
+    }
+
+    /// HEAD against the work tree.
+    pub fn tree(workspace: &Workspace) -> Result<Self> {
+        let new = workspace.work_tree()?;
+        Ok(Self {
+            door: Door::Tree,
+            ..Self::between(workspace.head()?, new, head_name(workspace))
+        })
+    }
+
+    /// HEAD, or a merge's automatic result, against the index.
+    pub fn staged(workspace: &Workspace) -> Result<Self> {
+        let new = workspace.index()?;
+        let (ours, theirs) = workspace.commit_base()?;
+        Ok(Self {
+            door: theirs.map_or(Door::Change, |theirs| Door::Merge(Merge { theirs })),
+            ..Self::between(ours, new, head_name(workspace))
+        })
+    }
+
+    /// The merge base of `revision` and HEAD against HEAD, under the policy of `revision`.
+    pub fn range(
+        workspace: &Workspace,
+        revision: &str,
+        approved_by: Option<String>,
+    ) -> Result<Self> {
+        let tip = workspace.resolve(revision)?;
+        let fork = workspace.merge_base(&tip, "HEAD")?;
+        let name = format!("{revision} (merge base {})", short(&fork));
+        Ok(Self {
+            policy_from: Some(workspace.commit(&tip)?),
+            door: Door::Range { approved_by },
+            ..Self::between(workspace.commit(&fork)?, workspace.head()?, name)
+        })
+    }
+
+    fn committed(&self) -> &View {
+        self.policy_from.as_ref().unwrap_or(&self.base)
+    }
+
+    /// Whether either side has a config.
+    pub fn is_adopted(&self) -> bool {
+        self.committed().contains(CONFIG_PATH) || self.new.contains(CONFIG_PATH)
+    }
+
+    pub fn policy(&self) -> Result<Policy> {
+        sprag_gate::policy::in_force(self.committed(), &self.base, &self.new)
+    }
+
+    pub fn judge(&self, workspace: &Workspace) -> Result<Judgement> {
+        let policy = self.policy()?;
+        let changed = self.base.changed_paths(&self.new);
+        let (base, new) = (Side::new(&self.base), Side::new(&self.new));
+        let change = Change {
+            base: &base,
+            new: &new,
+            paths: &changed,
+            policy: &policy,
+        };
+        let verdict = self.verdict(workspace, &change);
+        let notes = [change.notes(), self.notes(&changed)].concat();
+        self.check_reads()?;
+        let verdict = verdict?;
+        Ok(Judgement {
+            root: workspace.root().display().to_string(),
+            base: self.base_name.clone(),
+            files_read: files_read(&changed, &self.new),
+            sources: self.sources(&verdict),
+            verdict,
+            policy,
+            changed,
+            notes,
+        })
+    }
+
+    fn verdict(&self, workspace: &Workspace, change: &Change) -> Result<Verdict> {
+        let waivers = NewWaivers::of(change, &|path, bytes| self.trusts(workspace, path, bytes))?;
+        let mut findings = self.findings(change)?;
+        let mut holding = Vec::new();
+        match &self.door {
+            Door::Merge(merge) => {
+                findings = merge.reconcile(workspace, change, findings, |it| self.findings(it))?;
+            }
+            Door::Tree if self.is_adopted() => {
+                let unheld = tree_debt::unheld(workspace, self, change, &waivers)?;
+                findings.extend(unheld.findings);
+                holding = unheld.waivers;
+            }
+            _ => {}
+        }
+        findings.extend(self.observed.iter().cloned());
+        let mut verdict = Verdict::after_waivers(findings, change, &waivers)?;
+        holding.retain(|waiver| !verdict.waived.contains(waiver));
+        verdict.waived.extend(holding);
+        Ok(verdict)
+    }
+
+    fn findings(&self, change: &Change) -> Result<Vec<Finding>> {
+        let committed = Some(self.committed()).filter(|it| it.contains(CONFIG_PATH));
+        findings_under_baseline(change, committed.map(|it| it as _))
+    }
+
+    fn trusts(&self, workspace: &Workspace, path: &str, bytes: &[u8]) -> bool {
+        match &self.door {
+            Door::Range { approved_by } => {
+                approved_by.is_some() || self.committed().id(path) == self.new.id(path)
+            }
+            _ => crate::approval::is_trusted(workspace, path, bytes),
+        }
+    }
+
+    fn notes(&self, changed: &[Arc<str>]) -> Vec<String> {
+        let unadopted = "There is no .sprag.toml, so the default limits apply. `sprag init` \
+                         sets up the gate.";
+        let mut notes = Vec::from_iter((!self.is_adopted()).then(|| unadopted.to_owned()));
+        let is_added = |path: &Arc<str>| path.starts_with(WAIVERS_DIR) && self.new.contains(path);
+        if let Door::Range { approved_by } = &self.door
+            && changed.iter().any(is_added)
+        {
+            notes.push(match approved_by {
+                Some(name) => format!("New waivers count on the word of {name}."),
+                None => "In a range, a new waiver counts only once a maintainer has given their word for it in CI.".to_owned(),
+            });
+        }
+        notes
+    }
+
+    fn check_reads(&self) -> Result<()> {
+        self.new.check()?;
+        let earlier = self.base.check().and_then(|()| self.committed().check());
+        earlier.with_context(|| format!("cannot read the base, {}", self.base_name))
+    }
+
+    fn sources(&self, verdict: &Verdict) -> BTreeMap<String, String> {
+        let mut sources = BTreeMap::new();
+        for finding in &verdict.findings {
+            let text = || self.new.text(&finding.path).unwrap_or_default();
+            sources.entry(finding.path.clone()).or_insert_with(text);
+        }
+        sources
+    }
+}
+
+/// The changed files, or all that the rules consulted if those are more.
+fn files_read(changed: &[Arc<str>], new: &View) -> usize {
+    changed.len().max(new.files_read())
+}
+
+fn head_name(workspace: &Workspace) -> String {
+    let named = workspace
+        .head_id()
+        .map(|id| format!("HEAD ({})", short(&id)));
+    named.unwrap_or_else(|| "the empty tree".to_owned())
+}
+
+fn short(commit: &str) -> &str {
+    commit.get(..7).unwrap_or(commit)
+}

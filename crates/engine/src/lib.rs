@@ -1,0 +1,19 @@
+//! Brings a repository to the gate: the doors, cached facts, sessions, approvals, test evidence
+//! and the ledger.
+
+pub mod approval;
+pub mod doors;
+pub mod evidence;
+mod interrupt;
+pub mod ledger;
+pub mod process;
+pub mod ruling;
+pub mod session;
+pub mod test_run;
+pub mod unattended;
+pub mod workspace;
+
+/// Reads a file that a person may have saved with a byte-order mark.
+pub fn read_text(path: &std::path::Path) -> std::io::Result<String> {
+    Ok(sprag_syntax::decode(&std::fs::read(path)?).into_owned())
+}

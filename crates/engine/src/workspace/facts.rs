@@ -1,0 +1,192 @@
+//! What is known about each version of a source file, whichever snapshot holds it.
+
+use std::collections::VecDeque;
+use std::mem::{forget, take};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sprag_repo::Cache;
+use sprag_snapshot::ContentId;
+use sprag_syntax::{Facts, Language, Links, Measures, Suite, Tree};
+
+/// The latest trees are kept up to this much source, as rules ask again for the changed files.
+const KEPT_SOURCE_BYTES: usize = 1 << 20;
+/// In a walk through history, a file's new version is asked for again at its next change.
+const KEPT_FOR_HISTORY: usize = 8 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Source {
+    pub id: ContentId,
+    pub language: Language,
+}
+
+impl Source {
+    /// The part comes first, so that the links of all files lie together in the cache.
+    fn key<F: Fact>(self) -> u128 {
+        u128::from(F::PART) << 120 | (self.language as u128) << 112 | self.id >> 16
+    }
+}
+
+#[derive(Default)]
+pub struct FactStore {
+    cache: Option<Cache>,
+    records: Mutex<FxHashMap<Source, Arc<Record>>>,
+    /// The most recently used first.
+    trees: Mutex<VecDeque<KeptTree>>,
+    is_for_history: AtomicBool,
+}
+
+struct KeptTree {
+    source: Source,
+    path: Box<str>,
+    tree: Arc<Tree>,
+}
+
+#[derive(Default)]
+pub struct Record {
+    /// Held while the file is analysed, so that two threads do not both do it.
+    analysis: Mutex<()>,
+    measures: OnceLock<Arc<Measures>>,
+    links: OnceLock<Arc<Links>>,
+    suite: OnceLock<Arc<Suite>>,
+}
+
+/// A part of [`Facts`] that can be asked for alone.
+pub trait Fact: Serialize + DeserializeOwned {
+    const PART: u8;
+
+    fn slot(record: &Record) -> &OnceLock<Arc<Self>>;
+}
+
+impl Fact for Measures {
+    const PART: u8 = 0;
+
+    fn slot(record: &Record) -> &OnceLock<Arc<Self>> {
+        &record.measures
+    }
+}
+
+impl Fact for Links {
+    const PART: u8 = 1;
+
+    fn slot(record: &Record) -> &OnceLock<Arc<Self>> {
+        &record.links
+    }
+}
+
+impl Fact for Suite {
+    const PART: u8 = 2;
+
+    fn slot(record: &Record) -> &OnceLock<Arc<Self>> {
+        &record.suite
+    }
+}
+
+impl Drop for FactStore {
+    /// A walk through history is the last work of its process, and leaves much to free.
+    fn drop(&mut self) {
+        if *self.is_for_history.get_mut() {
+            forget((take(&mut self.records), take(&mut self.trees)));
+        }
+    }
+}
+
+impl FactStore {
+    pub fn cached_in(folder: PathBuf) -> Self {
+        let mut store = Self::default();
+        store.cache = Some(Cache::new(folder, env!("SPRAG_ANALYSER")));
+        store
+    }
+
+    pub fn keep_trees_for_history(&self) {
+        self.is_for_history.store(true, Ordering::Relaxed);
+    }
+
+    pub fn knows(&self, source: Source) -> bool {
+        self.records.lock().unwrap().contains_key(&source) || self.stored::<Links>(source).is_some()
+    }
+
+    fn stored<F: Fact>(&self, source: Source) -> Option<&[u8]> {
+        self.cache.as_ref()?.get(source.key::<F>())
+    }
+
+    fn keep<F: Fact>(&self, source: Source, record: &Record, fact: F) {
+        if let Some(cache) = &self.cache
+            && let Ok(bytes) = postcard::to_stdvec(&fact)
+        {
+            cache.put(source.key::<F>(), bytes);
+        }
+        F::slot(record).get_or_init(|| fact.into());
+    }
+
+    pub fn get<F: Fact>(
+        &self,
+        path: &str,
+        source: Source,
+        read: impl FnOnce() -> Option<Arc<[u8]>>,
+    ) -> Option<Arc<F>> {
+        let record = self
+            .records
+            .lock()
+            .unwrap()
+            .entry(source)
+            .or_default()
+            .clone();
+        let _turn = record.analysis.lock().unwrap();
+        let slot = F::slot(&record);
+        if let Some(fact) = slot.get() {
+            return Some(fact.clone());
+        }
+        if let Some(Ok(fact)) = self.stored::<F>(source).map(postcard::from_bytes) {
+            return Some(slot.get_or_init(|| Arc::new(fact)).clone());
+        }
+        let facts = Facts::of(&*self.tree(path, source, read)?);
+        self.keep(source, &record, facts.measures);
+        self.keep(source, &record, facts.links);
+        self.keep(source, &record, facts.suite);
+        slot.get().cloned()
+    }
+
+    fn kept_tree(&self, is_wanted: impl Fn(&KeptTree) -> bool) -> Option<Arc<Tree>> {
+        let mut trees = self.trees.lock().unwrap();
+        let at = trees.iter().position(is_wanted)?;
+        let kept = trees.remove(at)?;
+        Some(trees.push_front_mut(kept).tree.clone())
+    }
+
+    pub fn tree(
+        &self,
+        path: &str,
+        source: Source,
+        read: impl FnOnce() -> Option<Arc<[u8]>>,
+    ) -> Option<Arc<Tree>> {
+        if let Some(tree) = self.kept_tree(|kept| kept.source == source) {
+            return Some(tree);
+        }
+        let most = match self.is_for_history.load(Ordering::Relaxed) {
+            true => KEPT_FOR_HISTORY,
+            false => KEPT_SOURCE_BYTES,
+        };
+        let tree = Arc::new(match self.kept_tree(|kept| *kept.path == *path) {
+            Some(earlier) => Tree::parse_after(&earlier, &read()?),
+            None => Tree::parse(source.language, &read()?),
+        });
+        let mut trees = self.trees.lock().unwrap();
+        let mut bytes = 0;
+        trees.retain(|kept| {
+            bytes += kept.tree.text().len();
+            bytes <= most
+        });
+        let path = path.into();
+        Some(
+            trees
+                .push_front_mut(KeptTree { source, path, tree })
+                .tree
+                .clone(),
+        )
+    }
+}

@@ -1,0 +1,11 @@
+//! The files of a repository at one moment, and the few tools that every reader of them needs.
+
+pub mod document;
+pub mod lazy;
+mod memory;
+pub mod paths;
+pub mod settings;
+mod snapshot;
+
+pub use memory::MemorySnapshot;
+pub use snapshot::{ContentId, Snapshot};

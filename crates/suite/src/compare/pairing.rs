@@ -1,0 +1,154 @@
+//! Which test of the new side each test of the base became.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::Test;
+
+/// Two tests that share this much of what they do and check are one, renamed.
+const KINSHIP: f64 = 0.5;
+/// What more tests than this have in common tells none of them apart.
+const MAX_HOLDERS: usize = 64;
+
+/// The runs of one test: its rows, or the tests that share its name.
+pub struct TestWithRows<'t> {
+    pub runs: Vec<&'t Test>,
+    /// Of all its runs, in any order.
+    pub content_hash: u64,
+}
+
+impl<'t> TestWithRows<'t> {
+    pub fn gather(tests: &'t [Test]) -> Vec<Self> {
+        let (mut families, mut places) = (Vec::<Self>::new(), FxHashMap::default());
+        for test in tests {
+            let at = *places
+                .entry((&test.place.source.path, &test.name))
+                .or_insert(families.len());
+            if at == families.len() {
+                families.push(Self {
+                    runs: Vec::new(),
+                    content_hash: 0,
+                });
+            }
+            families[at].runs.push(test);
+            families[at].content_hash = families[at].content_hash.wrapping_add(test.content_hash());
+        }
+        families
+    }
+
+    pub fn first(&self) -> &'t Test {
+        self.runs[0]
+    }
+
+    fn title(&self) -> &'t str {
+        self.first().title()
+    }
+
+    fn features(&self) -> FxHashSet<u64> {
+        let checks = self.runs.iter().flat_map(|run| &run.checks);
+        let effects = self
+            .runs
+            .iter()
+            .flat_map(|run| &run.effects)
+            .map(|effect| effect.hash);
+        checks
+            .flat_map(|check| [check.written, check.claim.subject.hash])
+            .chain(effects)
+            .collect()
+    }
+}
+
+/// For each family of the base, the index of its successor.
+pub fn pair(base: &[TestWithRows], new: &[TestWithRows]) -> Vec<Option<usize>> {
+    let mut pairing = Pairing {
+        base,
+        new,
+        successors: vec![None; base.len()],
+        taken: vec![false; new.len()],
+    };
+    pairing.by(|family| (&family.first().place.source.path, &family.first().name));
+    pairing.by(|family| (family.title(), family.content_hash));
+    pairing.by(|family| (family.content_hash, family.first().setup_hash));
+    pairing.by(|family| family.content_hash);
+    pairing.by(|family| &family.first().name);
+    pairing.by(|family| (&family.first().place.source.path, family.title()));
+    pairing.by_likeness();
+    pairing.by(TestWithRows::title);
+    pairing.successors
+}
+
+struct Pairing<'f, 't> {
+    base: &'f [TestWithRows<'t>],
+    new: &'f [TestWithRows<'t>],
+    successors: Vec<Option<usize>>,
+    taken: Vec<bool>,
+}
+
+impl<'f, 't> Pairing<'f, 't> {
+    fn unpaired(&self) -> Vec<usize> {
+        (0..self.base.len())
+            .filter(|&at| self.successors[at].is_none())
+            .collect()
+    }
+
+    fn free(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.new.len()).filter(|&at| !self.taken[at])
+    }
+
+    fn join(&mut self, old: usize, new: usize) {
+        if self.successors[old].is_none() && !self.taken[new] {
+            (self.successors[old], self.taken[new]) = (Some(new), true);
+        }
+    }
+
+    fn by<K: Eq + std::hash::Hash>(&mut self, key: impl Fn(&'f TestWithRows<'t>) -> K) {
+        let mut waiting: FxHashMap<K, Vec<usize>> = FxHashMap::default();
+        for at in self.free().rev() {
+            waiting.entry(key(&self.new[at])).or_default().push(at);
+        }
+        for old in self.unpaired() {
+            if let Some(new) = waiting.get_mut(&key(&self.base[old])).and_then(Vec::pop) {
+                self.join(old, new);
+            }
+        }
+    }
+
+    fn by_likeness(&mut self) {
+        let (mut holders, mut sizes) = (
+            FxHashMap::<u64, Vec<usize>>::default(),
+            FxHashMap::default(),
+        );
+        for at in self.free() {
+            let features = self.new[at].features();
+            sizes.insert(at, features.len());
+            features
+                .into_iter()
+                .for_each(|feature| holders.entry(feature).or_default().push(at));
+        }
+        let mut candidates = Vec::new();
+        for old in self.unpaired() {
+            let (features, mut shared) = (
+                self.base[old].features(),
+                FxHashMap::<usize, usize>::default(),
+            );
+            let lists = features
+                .iter()
+                .filter_map(|feature| holders.get(feature))
+                .filter(|list| list.len() <= MAX_HOLDERS);
+            lists
+                .flatten()
+                .for_each(|&new| *shared.entry(new).or_default() += 1);
+            candidates.extend(shared.into_iter().map(|(new, count)| {
+                (
+                    2.0 * count as f64 / (features.len() + sizes[&new]) as f64,
+                    old,
+                    new,
+                )
+            }));
+        }
+        candidates.retain(|candidate| candidate.0 >= KINSHIP);
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+        candidates
+            .into_iter()
+            .for_each(|(_, old, new)| self.join(old, new));
+    }
+}

@@ -1,0 +1,409 @@
+//! Whether one claim about a subject says as much as another.
+
+use regex::Regex;
+use sprag_grammars::testing::{ANY_ERROR, ERROR_FAMILIES, Op, PLAIN_TYPES};
+use sprag_syntax::suite::Term;
+
+use super::pattern::{centre, values};
+use crate::model::claim::{Claim, Relation};
+use crate::model::value::{self, is_absent, is_computed, number, truth};
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// Whatever passes the new claim passed the old one.
+    Covers,
+    /// As demanding, of another value.
+    Changed,
+    Weaker,
+}
+
+/// `None` where the claims are about different things.
+pub fn relate(old: &Claim, new: &Claim) -> Option<Weight> {
+    if is_tautology(old) && is_exact(new) && [&new.subject, &new.expected].contains(&&old.subject) {
+        return Some(Weight::Covers);
+    }
+    if old.subject == new.subject {
+        return Some(weigh(old, new));
+    }
+    if value::spine(&new.subject).any(|link| *link == old.subject) {
+        return by_part(old, new).then_some(Weight::Covers);
+    }
+    if old.subject.is(Op::Builtin, "error") {
+        return succeeds(old.subject.part(0), new).then_some(Weight::Changed);
+    }
+    by_whole(old, new)
+}
+
+/// A call that no longer fails has no message to check.
+fn succeeds(call: &Term, new: &Claim) -> bool {
+    *call == new.subject && is_exact(new)
+}
+
+/// Takes the two subjects to be the same.
+pub fn weigh(old: &Claim, new: &Claim) -> Weight {
+    if old.is(new.relation, new.holds) && old.expected == new.expected {
+        return awaiting(old, new);
+    }
+
+    if is_circular(old, new) {
+        return Weight::Weaker;
+    }
+    match (old.relation, old.holds) {
+        (Relation::Equal | Relation::Coerced, true) => equality(old, new),
+        (Relation::Throws, true) => failure(old, new),
+        _ if is_exact(new) => by_value(old, &new.expected),
+        _ => by_relation(old, new),
+    }
+}
+
+/// A promise is truthy and differs from everything, so only an exact claim notices a lost `await`.
+fn awaiting(old: &Claim, new: &Claim) -> Weight {
+    let is_lost = old.subject.op == Op::Await && new.subject.op != Op::Await;
+    let is_blind = !old.holds || old.relation == Relation::Truthy || old.expected.op == Op::Any;
+    if is_lost && is_blind && old.relation != Relation::Throws {
+        Weight::Weaker
+    } else {
+        Weight::Covers
+    }
+}
+
+/// The expected value now comes from running code, where it used to be stated.
+fn is_circular(old: &Claim, new: &Claim) -> bool {
+    let echoes = |claim: &Claim| !claim.subject.is_data && claim.expected.contains(&claim.subject);
+    let became = |is: fn(&Term) -> bool| is(&new.expected) && !is(&old.expected);
+    echoes(new) && !echoes(old)
+        || became(is_computed)
+        || became(value::is_drawn)
+        || became(|value| value.op == Op::Closure)
+}
+
+fn is_tautology(claim: &Claim) -> bool {
+    claim.is(Relation::Equal, true) && claim.subject == claim.expected
+}
+
+pub fn is_exact(claim: &Claim) -> bool {
+    let is_sharp = |part: &Term| part.op != Op::Any || &*part.label == "near";
+    claim.is(Relation::Equal, true) && claim.expected.walk().all(is_sharp)
+}
+
+fn equality(old: &Claim, new: &Claim) -> Weight {
+    if !new.is(Relation::Equal, true) && !new.is(old.relation, true) {
+        let is_flipped =
+            new.is(old.relation, false) && is_absent(&old.expected) && is_absent(&new.expected);
+        let now_fails = new.is(Relation::Throws, true) && !is_any_error(&new.expected);
+        return if is_flipped || now_fails {
+            Weight::Changed
+        } else {
+            Weight::Weaker
+        };
+    }
+    values(&old.expected, &new.expected)
+}
+
+fn is_any_error(of_type: &Term) -> bool {
+    of_type
+        .walk()
+        .any(|name| name.op == Op::Any || ANY_ERROR.contains(&&*name.label))
+}
+
+fn failure(old: &Claim, new: &Claim) -> Weight {
+    match new.is(Relation::Throws, true) {
+        true => types(&old.expected, &new.expected),
+        false if is_exact(new) => Weight::Changed,
+        false => Weight::Weaker,
+    }
+}
+
+/// Whether an error of type `narrow` is a `wide` too.
+fn includes(wide: &Term, narrow: &Term) -> bool {
+    let is_kin = |(parent, children): &(&str, &str)| {
+        **parent == *wide.label && children.split(' ').any(|child| *child == *narrow.label)
+    };
+    wide == narrow
+        || is_any_error(wide) && &*wide.label != "AssertionError"
+        || ERROR_FAMILIES.iter().any(is_kin)
+}
+
+fn types(old: &Term, new: &Term) -> Weight {
+    let choices = |of_type: &Term| value::items(of_type).unwrap_or_else(|| vec![of_type.clone()]);
+    let (before, after) = (choices(old), choices(new));
+    let covers = |wide: &[Term], narrow: &[Term]| {
+        narrow
+            .iter()
+            .all(|narrow| wide.iter().any(|wide| includes(wide, narrow)))
+    };
+    if covers(&before, &after) {
+        Weight::Covers
+    } else if covers(&after, &before) || after.len() > before.len() || &*new.label == "object" {
+        Weight::Weaker
+    } else {
+        Weight::Changed
+    }
+}
+
+/// An exact value says all there is to say, but it may contradict the old claim.
+pub fn by_value(old: &Claim, exact: &Term) -> Weight {
+    let (exact, expected) = (centre(exact).clone(), old.expected.clone());
+    let holds = match old.relation {
+        Relation::Truthy => truth(&exact),
+        Relation::Equal | Relation::Coerced => truth(&value::binary("==", exact, expected)),
+        Relation::Less => truth(&value::binary("<", exact, expected)),
+        Relation::AtMost => truth(&value::binary("<=", exact, expected)),
+        Relation::Contains => contains(exact, expected),
+        Relation::Among => truth(&value::binary("in", exact, expected)),
+        _ => None,
+    };
+    if holds == Some(!old.holds) {
+        Weight::Changed
+    } else {
+        Weight::Covers
+    }
+}
+
+fn contains(exact: Term, item: Term) -> Option<bool> {
+    match is_empty(&exact) {
+        true => Some(false),
+        false => truth(&value::binary("in", item, exact)),
+    }
+}
+
+/// The claim asks only that there is something.
+pub fn is_presence(claim: &Claim) -> bool {
+    claim.is(Relation::Truthy, true)
+        || claim.is(Relation::Equal, false) && is_absent(&claim.expected)
+        || claim.is(Relation::Throws, false)
+}
+
+fn by_relation(old: &Claim, new: &Claim) -> Weight {
+    use Relation::{AtMost, Contains, Ends, Less, Matches, Starts};
+    let is_opposite = old.is(new.relation, !new.holds) && old.expected == new.expected;
+    match (old.relation, new.relation) {
+        _ if is_opposite => Weight::Changed,
+        _ if is_presence(old) => presence(old, new),
+        (Less | AtMost, Less | AtMost) => bounds(old, new),
+        (Contains | Starts | Ends | Matches, Contains | Starts | Ends | Matches) => texts(old, new),
+        _ => others(old, new),
+    }
+}
+
+fn presence(old: &Claim, new: &Claim) -> Weight {
+    let shows_something = match old.relation {
+        Relation::Truthy => is_truthy(new),
+        _ => {
+            matches!(new.relation, Relation::Less | Relation::AtMost)
+                || new.holds && new.relation != Relation::Throws
+        }
+    };
+    if shows_something {
+        Weight::Covers
+    } else {
+        Weight::Weaker
+    }
+}
+
+/// Whether no falsy value passes `claim`.
+fn is_truthy(claim: &Claim) -> bool {
+    match claim.relation {
+        Relation::Less | Relation::AtMost => by_value(claim, &number(0.0)) == Weight::Changed,
+        Relation::Instance => {
+            claim.holds && !PLAIN_TYPES.contains(&&*claim.expected.label.to_lowercase())
+        }
+        _ => claim.holds && claim.relation != Relation::Throws,
+    }
+}
+
+fn others(old: &Claim, new: &Claim) -> Weight {
+    let excludes = |value: &Term| by_value(new, value) == Weight::Changed;
+    match old.relation {
+        Relation::Equal if excludes(&old.expected) => Weight::Covers,
+        _ if !old.is(new.relation, new.holds) => Weight::Weaker,
+        Relation::Instance => types(&old.expected, &new.expected),
+        Relation::Among => choices(&old.expected, &new.expected),
+        _ => Weight::Changed,
+    }
+}
+
+fn choices(old: &Term, new: &Term) -> Weight {
+    if new.op == Op::List && new.parts.iter().all(|choice| old.parts.contains(choice)) {
+        Weight::Covers
+    } else if new.parts.len() > old.parts.len() {
+        Weight::Weaker
+    } else {
+        Weight::Changed
+    }
+}
+
+fn bounds(old: &Claim, new: &Claim) -> Weight {
+    if old.holds != new.holds {
+        return Weight::Weaker;
+    }
+    let limits = match (old.expected.number(), new.expected.number()) {
+        _ if old.expected == new.expected => (0.0, 0.0),
+        (Some(old), Some(new)) => (old, new),
+        _ => return Weight::Changed,
+    };
+    // With every bound read as an upper one, `<` lies below `<=`.
+    let order = (limits.1, new.relation == Relation::AtMost)
+        .partial_cmp(&(limits.0, old.relation == Relation::AtMost));
+    let is_tighter = order.is_some_and(|order| {
+        if old.holds {
+            order.is_le()
+        } else {
+            order.is_ge()
+        }
+    });
+    if is_tighter {
+        Weight::Covers
+    } else {
+        Weight::Weaker
+    }
+}
+
+fn texts(old: &Claim, new: &Claim) -> Weight {
+    let (wide, narrow) = if old.holds { (old, new) } else { (new, old) };
+    let is_text = |claim: &Claim| matches!(claim.expected.op, Op::Text | Op::Regex);
+    match old.holds == new.holds {
+        false => Weight::Weaker,
+        true if is_text(old) && is_text(new) => patterns(wide, narrow),
+        true if old.relation == new.relation => values(&old.expected, &new.expected),
+        true => Weight::Weaker,
+    }
+}
+
+fn patterns(old: &Claim, new: &Claim) -> Weight {
+    let (old, new) = (&unpadded(old), &unpadded(new));
+    let (before, after) = (literal_part(old), literal_part(new));
+    if leaves_more_open(old, new) {
+        Weight::Weaker
+    } else if after.contains(&before) || finds(old, new) {
+        Weight::Covers
+    } else if before.contains(&after) {
+        Weight::Weaker
+    } else {
+        Weight::Changed
+    }
+}
+
+fn leaves_more_open(old: &Claim, new: &Claim) -> bool {
+    looseness(new) > looseness(old) || is_anchored(old) && !is_anchored(new)
+}
+
+fn is_anchored(claim: &Claim) -> bool {
+    matches!(claim.relation, Relation::Starts | Relation::Ends)
+        || claim.expected.label.starts_with('^')
+        || claim.expected.label.ends_with('$')
+}
+
+/// Whether the pattern of `old` is found in the plain text that `new` asks for.
+fn finds(old: &Claim, new: &Claim) -> bool {
+    let is_plain = old.relation == Relation::Matches && new.relation != Relation::Matches;
+    is_plain
+        && Regex::new(&old.expected.label)
+            .is_ok_and(|pattern| pattern.is_match(&new.expected.label))
+}
+
+/// A search finds no more and no less with `.*` at either end of its pattern.
+fn unpadded(claim: &Claim) -> Claim {
+    let pattern = claim
+        .expected
+        .label
+        .trim_start_matches(".*")
+        .trim_end_matches(".*");
+    match claim.relation {
+        Relation::Matches => Claim {
+            expected: value::text(pattern),
+            ..claim.clone()
+        },
+        _ => claim.clone(),
+    }
+}
+
+fn literal_part(claim: &Claim) -> String {
+    let text = &claim.expected.label;
+    match claim.relation {
+        Relation::Matches => text.replace(['^', '$', '\\'], ""),
+        _ => text.replace('\\', ""),
+    }
+}
+
+/// How many places of a pattern admit more than one text.
+fn looseness(claim: &Claim) -> usize {
+    let pattern = if claim.relation == Relation::Matches {
+        &claim.expected.label
+    } else {
+        ""
+    };
+    let signs = ["|", "*", "+", "?", "[", "\\w", "\\d", "\\S", "..", "{"];
+    let only_dot = usize::from(pattern == ".");
+    signs
+        .iter()
+        .map(|sign| pattern.matches(sign).count() - pattern.matches(&format!("\\{sign}")).count())
+        .sum::<usize>()
+        + only_dot
+}
+
+/// Weighs `old`, whose subject is a part of `whole.subject`, against a claim about the whole.
+pub fn by_whole(old: &Claim, whole: &Claim) -> Option<Weight> {
+    let part = project(&old.subject, whole)
+        .filter(|_| whole.is(Relation::Equal, true) && !is_computed(&whole.expected))?;
+    let is_known = part.is_data;
+    match is_known {
+        true => Some(weigh(
+            old,
+            &Claim::new(&old.subject, Relation::Equal, true, &part),
+        )),
+        false if is_empty(&whole.expected) && !is_absence(old) => Some(Weight::Changed),
+        false => is_exact(whole).then_some(Weight::Covers),
+    }
+}
+
+/// `part`, with the whole's expected value in place of its subject.
+fn project(part: &Term, whole: &Claim) -> Option<Term> {
+    if *part == whole.subject {
+        return Some(whole.expected.clone());
+    }
+    let owner = project(part.parts.first()?, whole)?;
+    let rest = part.parts[1..].iter().cloned();
+    Some(match part.op {
+        Op::Member => value::member(&owner, &part.label),
+        Op::Builtin if &*part.label == "len" && is_empty(&owner) => number(0.0),
+        Op::Builtin => value::apply(&part.label, [owner].into_iter().chain(rest).collect()),
+        _ => Term::new(
+            part.op,
+            &part.label,
+            [owner].into_iter().chain(rest).collect(),
+        ),
+    })
+}
+
+/// Whether `part`, a claim about something inside the subject of `old`, says as much.
+pub fn by_part(old: &Claim, part: &Claim) -> bool {
+    let is_length = part.subject == value::builtin("len", &old.subject);
+    if is_length && part.is(Relation::Equal, true) && part.expected == number(0.0) {
+        return wants_nothing(old);
+    }
+    is_presence(old) && (part.holds || is_length)
+}
+
+fn wants_nothing(claim: &Claim) -> bool {
+    claim.is(Relation::Equal, true) && claim.expected == value::list(Vec::new())
+        || claim.is(Relation::Truthy, false)
+}
+
+/// As an expected value. Elsewhere an empty collection may yet be filled.
+fn is_empty(value: &Term) -> bool {
+    matches!(value.op, Op::List | Op::Map) && value.parts.is_empty()
+}
+
+/// Whether an object that nothing was done to would pass.
+pub fn is_absence(claim: &Claim) -> bool {
+    let expected = &claim.expected;
+    match (claim.relation, claim.holds) {
+        (Relation::Truthy | Relation::Contains, false) => true,
+        (Relation::Equal, true) => {
+            truth(expected) == Some(false) || expected.op == Op::List && expected.parts.is_empty()
+        }
+        _ => false,
+    }
+}

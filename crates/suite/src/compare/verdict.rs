@@ -1,0 +1,261 @@
+//! From the outcomes of checks to the losses that are reported.
+
+use rustc_hash::FxHashSet;
+use sprag_syntax::suite::mix;
+
+use super::base_conditions::BaseConditions;
+use super::idle::is_left_idle;
+use super::loss::{Cause, Loss};
+use super::matching::outcomes;
+use super::outcome::CheckOutcome;
+use super::pairing::{TestWithRows, pair};
+use super::pool::Item;
+use super::preparation::{swapped, unprepared};
+use crate::impact::{ChangeImpact, names_in};
+use crate::model::{ConditionKind, PathCondition, Test};
+
+pub fn losses(base: &[Test], new: &[Test], impact: &ChangeImpact, is_read_only: bool) -> Vec<Loss> {
+    let (old_families, new_families) = (TestWithRows::gather(base), TestWithRows::gather(new));
+    let successors = pair(&old_families, &new_families);
+    let mut by_family = vec![Vec::new(); old_families.len()];
+    for (old, outcome) in outcomes(&old_families, &new_families, &successors, impact) {
+        by_family[old.family].push((old, outcome));
+    }
+    let survivors = Survivors::of(new, base);
+    let mut losses = Vec::new();
+    for ((old, successor), outcomes) in old_families.iter().zip(successors).zip(by_family) {
+        let case = Case {
+            old,
+            new: successor.map(|at| &new_families[at]),
+            impact,
+        };
+        let found = case.losses(&outcomes, &survivors);
+        let edit = (is_read_only && !found.iter().any(|loss| loss.cause.blocks()))
+            .then(|| case.edit(&survivors))
+            .flatten();
+        losses.extend(edit.map_or(found, |edit| vec![edit]));
+    }
+    losses
+}
+
+/// What the new side holds anywhere.
+struct Survivors<'t> {
+    tests: &'t [Test],
+    content_hashes: FxHashSet<u64>,
+    /// The effects of the tests that are not as they were.
+    fresh_effects: FxHashSet<u64>,
+    /// Tests with the code around them.
+    whole: FxHashSet<u64>,
+}
+
+impl<'t> Survivors<'t> {
+    fn of(new: &'t [Test], base: &[Test]) -> Self {
+        let known: FxHashSet<_> = base.iter().map(Test::content_hash).collect();
+        let fresh = new
+            .iter()
+            .filter(|test| test.is_live() && !known.contains(&test.content_hash()));
+        Self {
+            tests: new,
+            content_hashes: new.iter().map(Test::content_hash).collect(),
+            fresh_effects: fresh
+                .flat_map(|test| &test.effects)
+                .map(|effect| effect.hash)
+                .collect(),
+            whole: new
+                .iter()
+                .map(|test| mix(test.setup_hash, test.content_hash()))
+                .collect(),
+        }
+    }
+
+    fn runs_all_of(&self, test: &Test) -> bool {
+        self.whole
+            .contains(&mix(test.setup_hash, test.content_hash()))
+            || test
+                .effects
+                .iter()
+                .all(|effect| self.fresh_effects.contains(&effect.hash))
+    }
+}
+
+/// A test of the base, and what it became.
+struct Case<'c, 't> {
+    old: &'c TestWithRows<'t>,
+    new: Option<&'c TestWithRows<'t>>,
+    impact: &'c ChangeImpact<'c>,
+}
+
+impl Case<'_, '_> {
+    fn loss(&self, cause: Cause) -> Loss {
+        Loss::new(cause, self.old.first(), self.new.map(TestWithRows::first))
+    }
+
+    fn losses(&self, outcomes: &[(Item, CheckOutcome)], survivors: &Survivors) -> Vec<Loss> {
+        if self
+            .new
+            .is_some_and(|new| new.content_hash == self.old.content_hash)
+        {
+            return Vec::new();
+        }
+        if let Some(guard) = self.new_skip() {
+            return vec![self.loss(Cause::Disabled).at_condition(guard)];
+        }
+        let own = outcomes
+            .iter()
+            .filter(|(old, _)| self.new.is_some() || !old.check.is_shared);
+        let checked = own.map(|(old, outcome)| self.check_loss(old, outcome));
+        let losses: Vec<_> = checked.chain(self.smoke_loss(survivors)).collect();
+        match self.new {
+            _ if !losses.is_empty() => losses,
+            Some(_) => Vec::from_iter(self.preparation_loss()),
+            None => Vec::from_iter(self.collection_loss(survivors)),
+        }
+    }
+
+    /// A duplicate may be deleted, but not left where it seems to run and does not.
+    fn collection_loss(&self, survivors: &Survivors) -> Option<Loss> {
+        let old = self.old.first();
+        let file = self.impact.new_source(&old.place.source.path)?;
+        let is_lost = old.is_live() && !old.is_example && is_left_idle(old, &file, survivors.tests);
+        is_lost.then(|| self.loss(Cause::Removed))
+    }
+
+    fn preparation_loss(&self) -> Option<Loss> {
+        let new = self
+            .new
+            .filter(|new| new.runs.len() == self.old.runs.len())?;
+        let runs = self.old.runs.iter().zip(&new.runs);
+        let mut live = runs.filter(|(old, _)| old.is_live());
+        live.find_map(|(old, new)| self.run_preparation_loss([old, new]))
+    }
+
+    fn run_preparation_loss(&self, tests @ [old, new]: [&Test; 2]) -> Option<Loss> {
+        let production = || self.impact.production();
+        let (found, cause): (_, fn(_) -> _) = match unprepared(old, new) {
+            Some(found) => (found, Cause::Unprepared),
+            None => (swapped(tests, production)?, Cause::OtherInputs),
+        };
+        let method = &found.action.part(0).label;
+        let loss = self.loss(cause(method.to_string()));
+        (!production().lost(method)).then(|| loss.of_check(found.old).now(found.new))
+    }
+
+    /// What keeps every run of the test from counting, and did not before.
+    fn new_skip(&self) -> Option<&PathCondition> {
+        let old = self.old.runs.iter().find(|run| run.is_live())?;
+        let inside = old.checks.iter().flat_map(|check| &check.conditions);
+        let earlier = self
+            .old
+            .runs
+            .iter()
+            .flat_map(|run| &run.conditions)
+            .chain(inside);
+        let base_conditions = BaseConditions::new(earlier.filter(|guard| !guard.is_never_true()));
+        let skips = self.new?.runs.iter().map(|run| {
+            run.conditions
+                .iter()
+                .find(|guard| !base_conditions.allows(guard, run))
+        });
+        skips.collect::<Option<Vec<_>>>()?.first().copied()
+    }
+
+    fn check_loss(&self, old: &Item, outcome: &CheckOutcome) -> Loss {
+        let removed = || {
+            self.impact
+                .removed_subject(old.test, Some(old.check))
+                .map(Cause::WentWith)
+        };
+        let loss = |cause| self.loss(cause).of_check(old.check);
+        match *outcome {
+            CheckOutcome::Changed(new) => loss(self.change(old, &new)).now(new.check),
+            CheckOutcome::Weakened(new) => {
+                loss(removed().unwrap_or(Cause::Loosened)).now(new.check)
+            }
+            CheckOutcome::Replaced(new) => {
+                loss(removed().unwrap_or(Cause::Replaced)).now(new.check)
+            }
+            CheckOutcome::Obstructed(guard) => loss(obstruction(guard)).at_condition(guard),
+            CheckOutcome::Kept | CheckOutcome::Missing => loss(removed().unwrap_or(self.absence())),
+        }
+    }
+
+    fn absence(&self) -> Cause {
+        if self.new.is_some() {
+            Cause::Dropped
+        } else {
+            Cause::Removed
+        }
+    }
+
+    fn change(&self, old: &Item, new: &Item) -> Cause {
+        let mut names = names_in(old.test);
+        names.extend(names_in(new.test));
+        match self
+            .impact
+            .is_changed(&new.test.place.source.path, Some(&names))
+        {
+            true => Cause::Followed,
+            false => Cause::Changed,
+        }
+    }
+
+    /// A test with no assertion still shows that its code runs.
+    fn smoke_loss(&self, survivors: &Survivors) -> Option<Loss> {
+        let is_smoke = |run: &&&Test| {
+            run.is_live()
+                && !run.is_example
+                && run
+                    .checks
+                    .iter()
+                    .all(|check| check.is_incidental || check.is_shared)
+        };
+        let lost = self
+            .old
+            .runs
+            .iter()
+            .filter(is_smoke)
+            .find(|run| !survivors.runs_all_of(run))?;
+        let does_work = |run: &&Test| {
+            !run.effects.is_empty()
+                && (lost.checks.is_empty()
+                    || run
+                        .checks
+                        .iter()
+                        .any(|check| !check.conditions.iter().any(PathCondition::is_never_true)))
+        };
+        let live = |family: &TestWithRows| family.runs.iter().filter(|run| run.is_live()).count();
+        let is_kept = self
+            .new
+            .is_some_and(|new| new.runs.iter().any(does_work) && live(new) >= live(self.old));
+        (!is_kept).then(|| {
+            self.loss(
+                self.impact
+                    .removed_subject(lost, None)
+                    .map_or(self.absence(), Cause::WentWith),
+            )
+        })
+    }
+
+    fn edit(&self, survivors: &Survivors) -> Option<Loss> {
+        let is_edited = |run: &&&Test| {
+            !survivors.content_hashes.contains(&run.content_hash()) && !run.is_idle_example()
+        };
+        let edited = self.old.runs.iter().find(is_edited)?;
+        let after = self
+            .new
+            .iter()
+            .flat_map(|new| &new.runs)
+            .map(|run| run.content_hash());
+        Some(
+            self.loss(Cause::Edited)
+                .identified_by(after.fold(edited.content_hash(), mix)),
+        )
+    }
+}
+
+fn obstruction(guard: &PathCondition) -> Cause {
+    match guard.kind {
+        ConditionKind::Skip | ConditionKind::Focus => Cause::Disabled,
+        kind => Cause::Obstructed(kind),
+    }
+}

@@ -1,0 +1,243 @@
+//! Which test files a change can have touched, by editing them or what they rest on.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use sprag_grammars::testing::{EXPORTS, Op};
+use sprag_syntax::suite::{Term, lower_outline};
+use sprag_syntax::{Language, Links};
+
+use crate::Change;
+use crate::interpret::{is_suite_file, is_test_item, package};
+use crate::model::source::{SourceCache, folder, stem};
+use sprag_graph::Side;
+
+/// Empty where the base had no test in any of them, since then nothing can be lost.
+pub fn select(change: &Change, library: &SourceCache) -> Vec<Arc<str>> {
+    let of_file = |path: &Arc<str>| match is_suite_file(change.base, path)
+        || is_suite_file(change.new, path)
+    {
+        true => from_suite_file(change, library, path),
+        false => from_production_file(change, path),
+    };
+    let selected: BTreeSet<_> = change.sources().par_iter().flat_map_iter(of_file).collect();
+    let had_any = selected.iter().any(|path| change.base.files.contains(path));
+    selected
+        .into_iter()
+        .filter(|path| had_any && change.gates(path))
+        .collect()
+}
+
+pub fn has_tests(side: &Side, path: &str) -> bool {
+    side.files.suite(path).is_some_and(|suite| suite.tests > 0)
+}
+
+fn codes(change: &Change, library: &SourceCache, path: &str) -> [Term; 2] {
+    let code = |side| {
+        library
+            .get(side, path)
+            .map(|source| source.code.clone())
+            .unwrap_or_default()
+    };
+    rayon::join(|| code(change.base), || code(change.new)).into()
+}
+
+fn from_suite_file(change: &Change, library: &SourceCache, path: &Arc<str>) -> Vec<Arc<str>> {
+    let [before, after] = codes(change, library, path);
+    if before == after {
+        return Vec::new();
+    }
+    let mut files = vec![path.clone()];
+    files.extend(under_changed_modules(change, path, &before, &after));
+    if affects_others(change, path, &before, &after) {
+        files.extend(users(change.base, path));
+    }
+    files
+}
+
+/// The statements at the top of a file.
+fn statements(code: &Term) -> impl Iterator<Item = &Term> {
+    if code.op == Op::Marked {
+        code.part(1)
+    } else {
+        code
+    }
+    .parts
+    .iter()
+}
+
+/// A helper matters to other files once it changes, and a new one if it takes effect unasked.
+fn affects_others(change: &Change, path: &str, before: &Term, after: &Term) -> bool {
+    let [old, new] = [before, after].map(|code| {
+        statements(code)
+            .map(|statement| statement.hash)
+            .collect::<FxHashSet<_>>()
+    });
+    let mut edited = statements(before).filter(|statement| !new.contains(&statement.hash));
+    let mut added = statements(after).filter(|statement| !old.contains(&statement.hash));
+    match Language::of_path(path) {
+        Some(Language::Go) => edited.chain(added).any(is_shared_in_go),
+        _ if stem(path) == "conftest" => true,
+        _ if !before.exists() || keeps_to_itself(change.base, path) => false,
+        _ => edited.next().is_some() || added.any(|item| item.op != Op::Function),
+    }
+}
+
+/// Spares a search for the importers of an ordinary test file, which has none.
+fn keeps_to_itself(side: &Side, path: &str) -> bool {
+    let offers = |line: &str| EXPORTS.iter().any(|sign| line.starts_with(sign));
+    let is_shared = stem(path).contains("base")
+        || side
+            .files
+            .text(path)
+            .is_some_and(|text| text.lines().any(offers));
+    has_tests(side, path) && !is_shared
+}
+
+fn is_shared_in_go(item: &Term) -> bool {
+    !item.label.starts_with("Test") || &*item.label == "TestMain"
+}
+
+/// The files of the suite that see the names of `path`.
+fn users(side: &Side, path: &Arc<str>) -> Vec<Arc<str>> {
+    if stem(path) == "conftest" {
+        return side
+            .files
+            .under(folder(path))
+            .iter()
+            .filter(|file| file.ends_with(".py") && is_suite_file(side, file))
+            .cloned()
+            .collect();
+    }
+    let mut found = if path.ends_with("_test.go") {
+        return package(side, path)
+            .filter(|file| file.ends_with("_test.go"))
+            .collect();
+    } else {
+        vec![path.clone()]
+    };
+    let mut next = 0;
+    while let Some(file) = found.get(next).cloned() {
+        let is_user = |user: &Arc<str>| {
+            !found.contains(user) && (is_suite_file(side, user) || has_tests(side, user))
+        };
+        let is_helper = next == 0 || !has_tests(side, &file);
+        let more: Vec<_> = is_helper
+            .then(|| side.graph.importers(&file))
+            .into_iter()
+            .flatten()
+            .filter(is_user)
+            .collect();
+        found.extend(more);
+        next += 1;
+    }
+    found
+}
+
+/// Only Rust keeps tests in production files, or the `mod` lines that lead to them.
+fn from_production_file(change: &Change, path: &Arc<str>) -> Vec<Arc<str>> {
+    let may_matter = |side: &Side| {
+        let has_modules = |links: Arc<Links>| !links.modules.is_empty();
+        has_tests(side, path) || side.files.links(path).is_some_and(has_modules)
+    };
+    if Language::of_path(path) != Some(Language::Rust)
+        || !may_matter(change.base) && !may_matter(change.new)
+    {
+        return Vec::new();
+    }
+    let [before, after] = [change.base, change.new].map(|side| {
+        let tree = side.files.tree(path);
+        tree.map(|tree| lower_outline(&tree)).unwrap_or_default()
+    });
+    let mut files = under_changed_modules(change, path, &before, &after);
+    files.extend(
+        (outline(&before, &is_test_code) != outline(&after, &is_test_code)).then(|| path.clone()),
+    );
+    files
+}
+
+fn is_test_code(code: &Term) -> bool {
+    code.op == Op::Example || is_test_item(Language::Rust, code)
+}
+
+/// The items that `wanted` picks, each with the marks and macros around it.
+fn outline<'t>(code: &'t Term, wanted: &dyn Fn(&Term) -> bool) -> Vec<(&'t Term, u64)> {
+    if wanted(code) {
+        return vec![(code, 0)];
+    }
+    let around = match code.op {
+        Op::Marked => conditions(code.part(0)),
+        Op::Call => code.part(0).hash,
+        _ => 0,
+    };
+    let parts = code.parts.iter().filter(|_| code.op != Op::Function);
+    let found = parts.flat_map(|part| outline(part, wanted));
+    found
+        .map(|(item, marks)| (item, marks.wrapping_add(around)))
+        .collect()
+}
+
+/// Stands for those of the marks that decide whether, and from where, an item is built.
+fn conditions(marks: &Term) -> u64 {
+    let decides = |mark: &&Term| {
+        let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+        let mut words = mark.walk().flat_map(|part| part.label.split(is_break));
+        words.any(|word| matches!(word, "cfg" | "path"))
+    };
+    let deciding = marks.parts.iter().filter(decides);
+    deciding.map(|mark| mark.hash).fold(0, u64::wrapping_add)
+}
+
+/// The files with tests below each `mod` line that went or has other conditions.
+fn under_changed_modules(
+    change: &Change,
+    path: &str,
+    before: &Term,
+    after: &Term,
+) -> Vec<Arc<str>> {
+    let is_mod_line = |code: &Term| code.op == Op::Module && !code.part(0).exists();
+    let kept = outline(after, &is_mod_line);
+    let lost = outline(before, &is_mod_line)
+        .into_iter()
+        .filter(|line| !kept.contains(line));
+    let base = change.base;
+    let files = lost.filter_map(|(module, _)| {
+        base.graph
+            .definition(path, &format!("self::{}", module.label))
+    });
+    let below = files.flat_map(|module| {
+        let inside = if stem(&module.file) == "mod" {
+            folder(&module.file).to_owned()
+        } else {
+            module.file.replace(".rs", "/")
+        };
+        base.files
+            .under(&inside)
+            .iter()
+            .cloned()
+            .chain([module.file])
+            .collect::<Vec<_>>()
+    });
+    below.filter(|file| has_tests(base, file)).collect()
+}
+
+/// The documentation examples that both sides of a file have, which need not be read.
+pub fn settled_examples(change: &Change, library: &SourceCache, path: &str) -> FxHashSet<u64> {
+    let examples = |side: &Side| -> Vec<u64> {
+        let source = library.get(side, path).filter(|source| {
+            source.language == Language::Rust && side.graph.collection(path).is_some()
+        });
+        source
+            .iter()
+            .flat_map(|source| outline(&source.code, &|code| code.op == Op::Example))
+            .map(|(example, _)| example.hash)
+            .collect()
+    };
+    let (before, after) = (examples(change.base), examples(change.new));
+    before
+        .into_iter()
+        .filter(|example| after.contains(example))
+        .collect()
+}

@@ -1,0 +1,121 @@
+//! Names and their values.
+
+use rustc_hash::FxHashMap;
+use sprag_syntax::suite::Term;
+
+pub type ScopeId = usize;
+
+#[derive(Default)]
+struct Scope {
+    parent: Option<ScopeId>,
+    values: FxHashMap<Box<str>, Term>,
+    /// Scopes all of whose names are seen here too.
+    included: Vec<ScopeId>,
+    /// How many guards stood when it was opened.
+    conditions: usize,
+}
+
+/// Scope 0 is empty.
+pub struct Scopes {
+    all: Vec<Scope>,
+    /// While a test runs: what it overwrote, so that the next starts afresh.
+    pub journal: Option<Vec<Overwritten>>,
+}
+
+type Overwritten = (ScopeId, Box<str>, Option<Term>);
+
+impl Default for Scopes {
+    fn default() -> Self {
+        Self {
+            all: vec![Scope::default()],
+            journal: None,
+        }
+    }
+}
+
+impl Scopes {
+    pub fn open(&mut self, parent: Option<ScopeId>, conditions: usize) -> ScopeId {
+        self.all.push(Scope {
+            parent,
+            conditions,
+            ..Scope::default()
+        });
+        self.all.len() - 1
+    }
+
+    pub fn include(&mut self, scope: ScopeId, other: ScopeId) {
+        self.all[scope].included.push(other);
+    }
+
+    pub fn guards_at(&self, scope: ScopeId) -> usize {
+        self.all[scope].conditions
+    }
+
+    pub fn own(&self, scope: ScopeId, name: &str) -> Option<&Term> {
+        self.all[scope].values.get(name)
+    }
+
+    /// `scope`, then those that it includes, however indirectly.
+    pub fn with_included(&self, scope: ScopeId) -> Vec<ScopeId> {
+        let (mut found, mut next) = (vec![scope], 0);
+        while let Some(&scope) = found.get(next) {
+            for other in &self.all[scope].included {
+                if !found.contains(other) {
+                    found.push(*other);
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    /// The scope that gives `name` to `scope`, without looking outward.
+    fn provider(&self, scope: ScopeId, name: &str) -> Option<ScopeId> {
+        let has = |scope: &ScopeId| self.own(*scope, name).is_some();
+        if self.all[scope].included.is_empty() {
+            return Some(scope).filter(has);
+        }
+        self.with_included(scope).into_iter().find(has)
+    }
+
+    pub fn member(&self, scope: ScopeId, name: &str) -> Option<&Term> {
+        self.own(self.provider(scope, name)?, name)
+    }
+
+    pub fn outward(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.all[scope].parent)
+    }
+
+    pub fn owner(&self, scope: ScopeId, name: &str) -> Option<ScopeId> {
+        self.outward(scope)
+            .find_map(|scope| self.provider(scope, name))
+    }
+
+    pub fn lookup(&self, scope: ScopeId, name: &str) -> Option<&Term> {
+        self.own(self.owner(scope, name)?, name)
+    }
+
+    /// Sorted by name.
+    pub fn entries(&self, scope: ScopeId) -> Vec<(Box<str>, Term)> {
+        let mut entries: Vec<_> = self.all[scope].values.clone().into_iter().collect();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries
+    }
+
+    pub fn set(&mut self, scope: ScopeId, name: &str, value: Term) {
+        let earlier = self.all[scope].values.insert(name.into(), value);
+        if let Some(journal) = &mut self.journal {
+            journal.push((scope, name.into(), earlier));
+        }
+    }
+
+    pub fn roll_back(&mut self) {
+        for (scope, name, earlier) in self.journal.take().into_iter().flatten().rev() {
+            let values = &mut self.all[scope].values;
+            match earlier {
+                Some(value) => values.insert(name, value),
+                None => values.remove(&name),
+            };
+        }
+    }
+}

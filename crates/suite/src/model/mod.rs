@@ -1,0 +1,166 @@
+//! A suite as the comparison sees it: tests, their checks, and what stands in their way.
+
+pub mod claim;
+pub mod source;
+pub mod value;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use sprag_grammars::testing::Op;
+use sprag_syntax::suite::{Term, mix};
+
+use self::claim::Claim;
+use self::source::Source;
+use self::value::{is_stand_in, truth};
+
+/// One run of a test: a table has one for each row.
+pub struct Test {
+    pub place: Place,
+    /// With the groups around it.
+    pub name: String,
+    pub is_example: bool,
+    /// Stands for the body of its function, as it is written.
+    pub body: u64,
+    /// What decides whether it runs at all.
+    pub conditions: Vec<PathCondition>,
+    pub checks: Vec<Check>,
+    /// The calls that it makes to code outside the suite, in order.
+    pub effects: Vec<Term>,
+    /// Stands for what the code around it did before it was defined.
+    pub setup_hash: u64,
+    /// The calls that its file makes outside any test.
+    pub context: Arc<[Term]>,
+}
+
+impl Test {
+    pub fn is_live(&self) -> bool {
+        !self.conditions.iter().any(PathCondition::is_never_true)
+    }
+
+    /// Its name without the groups around it.
+    pub fn title(&self) -> &str {
+        self.name
+            .rsplit(['>', ':'])
+            .next()
+            .unwrap_or_default()
+            .trim()
+    }
+
+    pub fn answers_to(&self, name: &Term) -> bool {
+        name.op == Op::Text
+            && (name.label.ends_with(self.title()) || self.name.contains(&*name.label))
+    }
+
+    /// An example that asserts nothing is documentation, not a test.
+    pub fn is_idle_example(&self) -> bool {
+        self.is_example && self.checks.iter().all(|check| check.is_incidental)
+    }
+
+    /// The effects before `check` that are not just the subject of another check.
+    pub fn actions_before(&self, check: &Check) -> Vec<&Term> {
+        let is_subject = |effect: &&Term| {
+            self.checks
+                .iter()
+                .any(|other| !other.is_incidental && other.claim.subject == **effect)
+        };
+        let before = self.effects.iter().take(check.effects_before);
+        let registers = |effect: &Term| {
+            effect
+                .parts
+                .iter()
+                .any(|part| part.is(Op::Builtin, "function"))
+        };
+        // What a mock has seen comes from every call that it was there for.
+        let is_witness = is_stand_in(&check.claim.subject);
+        before
+            .filter(|effect| is_witness || registers(effect) || !is_subject(effect))
+            .collect()
+    }
+
+    /// Whether `check` is written twice, with no other call between that could sway it.
+    pub fn repeats(&self, check: &Check) -> bool {
+        let is_twin =
+            |it: &&Check| it.written == check.written && it.place.lines != check.place.lines;
+        let is_own =
+            |effect| check.claim.subject.contains(effect) || check.claim.expected.contains(effect);
+        self.checks.iter().filter(is_twin).any(|twin| {
+            let (one, other) = (twin.effects_before, check.effects_before);
+            self.effects[one.min(other)..one.max(other)]
+                .iter()
+                .all(is_own)
+        })
+    }
+
+    /// Equal for tests that do and check the same, whatever their names, layout and place.
+    pub fn content_hash(&self) -> u64 {
+        let effects = self.effects.iter().map(|effect| effect.hash);
+        let checks = self.checks.iter().map(|check| {
+            check.conditions.iter().map(PathCondition::key).fold(
+                check.claim.key() ^ u64::from(check.claim.subject.op == Op::Await),
+                mix,
+            )
+        });
+        effects
+            .chain(checks)
+            .chain(self.conditions.iter().map(PathCondition::key))
+            .fold(0, mix)
+    }
+}
+
+#[derive(Clone)]
+pub struct Check {
+    pub claim: Claim,
+    /// Beside those of its test.
+    pub conditions: Vec<PathCondition>,
+    /// Stands for what the test did before it.
+    pub history: u64,
+    pub effects_before: usize,
+    pub place: Place,
+    /// Stands for the assertion as it is written.
+    pub written: u64,
+    /// It follows from a call such as `unwrap`, which no one need have meant as a check.
+    pub is_incidental: bool,
+    /// A hook makes it, around other tests too.
+    pub is_shared: bool,
+    /// Its source does not show its values, which come from a table or a caller.
+    pub is_indirect: bool,
+}
+
+#[derive(Clone)]
+pub struct Place {
+    pub source: Arc<Source>,
+    pub lines: RangeInclusive<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ConditionKind {
+    Skip,
+    Focus,
+    Branch,
+    /// In a function that other code may or may not call.
+    Callback,
+    Swallowed,
+    Unawaited,
+    Mocked,
+}
+
+/// A check can fail its test only if the conditions of all its guards hold.
+#[derive(Clone)]
+pub struct PathCondition {
+    pub kind: ConditionKind,
+    pub condition: Term,
+    /// Stands for a condition as it is written, or for the call that was given the callback.
+    pub written: u64,
+    pub place: Place,
+}
+
+impl PathCondition {
+    pub fn is_never_true(&self) -> bool {
+        truth(&self.condition) == Some(false)
+    }
+
+    fn key(&self) -> u64 {
+        mix(self.kind as u64, self.condition.hash)
+    }
+}

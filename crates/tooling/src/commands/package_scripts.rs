@@ -1,0 +1,152 @@
+//! The scripts of `package.json`.
+
+use crate::runners::paths::{Paths, folder_of, join, name_of, outward, prefix};
+use sprag_grammars::tools::listed;
+use sprag_snapshot::document::entries;
+
+use super::{Arguments, LENIENT, Step, Tracer, quote};
+
+const MANIFEST: &str = "package.json";
+const FOLDER: &str = "--prefix -C --dir --cwd";
+const FILTER: &str = "--filter -F --workspace -w --scope";
+const EVERYWHERE: &str = "-r --recursive --workspaces -ws -A --all";
+const VERBS: &str = "run run-script run-many affected workspaces foreach recursive";
+
+impl Tracer<'_> {
+    pub(crate) fn package_manager(
+        &self,
+        manager: &str,
+        words: &[String],
+        step: &Step,
+    ) -> Option<Vec<Step>> {
+        let arguments = Arguments::new(words, &format!("{FOLDER} {FILTER} --shell"));
+        let (filters, name) = script_call(manager, &arguments)?;
+        let step = step
+            .clone()
+            .inside(arguments.value(FOLDER).unwrap_or_default());
+        let is_everywhere = listed("turbo lerna nx", manager)
+            || arguments.value(EVERYWHERE).is_some()
+            || arguments.names.contains(&"workspaces");
+        let folders = if is_everywhere || !filters.is_empty() {
+            self.members(&step.folder, &filters)
+        } else {
+            let mut around = outward(&step.folder);
+            vec![
+                around
+                    .find(|folder| self.files.contains(&join(folder, MANIFEST)))?
+                    .to_owned(),
+            ]
+        };
+        let passed = passed_on(manager, words, name, &arguments);
+        let name = if name == "t" { "test" } else { name };
+        Some(
+            folders
+                .iter()
+                .flat_map(|folder| self.package_script(folder, name, &passed, &step))
+                .collect(),
+        )
+    }
+
+    /// `run-s lint test:*` and `concurrently "npm:test" "vitest run"`.
+    pub(crate) fn package_scripts(&self, words: &[String], step: &Step) -> Vec<Step> {
+        let manifest = self.runners.document(&join(&step.folder, MANIFEST));
+        let steps = |word: &String| -> Vec<Step> {
+            if word.contains(' ') {
+                return self.script(word, LENIENT, &step.via(""));
+            }
+            let wanted = Paths::globs("", [word.trim_start_matches("npm:")]);
+            let names = entries(&manifest["scripts"]).filter(|(name, _)| wanted.matches(name));
+            names
+                .flat_map(|(name, _)| self.package_script(&step.folder, name, "", step))
+                .collect()
+        };
+        words.iter().flat_map(steps).collect()
+    }
+
+    fn package_script(&self, folder: &str, name: &str, passed: &str, caller: &Step) -> Vec<Step> {
+        let path = join(folder, MANIFEST);
+        let manifest = self.runners.document(&path);
+        let step = Step {
+            folder: folder.to_owned(),
+            ..caller.via(&path)
+        };
+        let stages = [
+            (format!("pre{name}"), ""),
+            (name.to_owned(), passed),
+            (format!("post{name}"), ""),
+        ];
+        let steps = |(name, passed): (String, &str)| {
+            let script = manifest["scripts"][name].as_str()?;
+            Some(self.script(&format!("{script} {passed}"), LENIENT, &step))
+        };
+        stages.into_iter().filter_map(steps).flatten().collect()
+    }
+
+    /// The packages below `root` that `filters` select by name or by folder.
+    fn members(&self, root: &str, filters: &[&str]) -> Vec<String> {
+        let selects = |filter: &str, path: &str| {
+            let manifest = self.runners.document(path);
+            let wanted = Paths::globs(
+                "",
+                [filter.trim_start_matches("...").trim_end_matches("...")],
+            );
+            let name = manifest["name"].as_str().unwrap_or_default();
+            filter.contains(['$', '['])
+                || [name, name_of(name), folder_of(path)]
+                    .iter()
+                    .any(|it| wanted.matches(it))
+        };
+        let (dropped, wanted): (Vec<&str>, Vec<&str>) =
+            filters.iter().partition(|filter| filter.starts_with('!'));
+        let is_selected = |path: &str| {
+            (wanted.is_empty() || wanted.iter().any(|filter| selects(filter, path)))
+                && !dropped.iter().any(|filter| selects(&filter[1..], path))
+        };
+        let manifests = self
+            .files
+            .under(&prefix(root))
+            .iter()
+            .filter(|path| name_of(path) == MANIFEST);
+        let members = manifests.filter(|path| folder_of(path) != root && is_selected(path));
+        members.map(|path| folder_of(path).to_owned()).collect()
+    }
+}
+
+/// The package filters and the script's name, if the words call a script.
+fn script_call<'a>(manager: &str, arguments: &Arguments<'a>) -> Option<(Vec<&'a str>, &'a str)> {
+    let mut filters: Vec<&str> = arguments.values(FILTER).collect();
+    let mut names = arguments
+        .names
+        .iter()
+        .copied()
+        .skip_while(|name| listed(VERBS, name));
+    let mut name = names.next()?;
+    if name == "workspace" {
+        filters.extend(names.next());
+        name = names.find(|name| *name != "run")?;
+    }
+    let is_built_in = match manager {
+        "bun" => arguments.names.first() == Some(&"test"),
+        "node" => arguments.value("--run").is_none(),
+        _ => false,
+    };
+    (!is_built_in).then_some((filters, name))
+}
+
+/// npm keeps the options before `--` for itself.
+fn passed_on(manager: &str, words: &[String], name: &str, arguments: &Arguments) -> String {
+    let after = words
+        .iter()
+        .skip_while(|word| *word != name)
+        .skip(1)
+        .take_while(|word| *word != "--");
+    let is_own = |word: &str| {
+        arguments
+            .options
+            .iter()
+            .any(|(option, value)| word.starts_with(option) || word == *value)
+    };
+    let keeps_options = listed("npm turbo lerna nx", manager);
+    let passed = after.filter(|word| !keeps_options || manager == "npm" && !is_own(word));
+    quote(&passed.chain(arguments.rest).cloned().collect::<Vec<_>>())
+}

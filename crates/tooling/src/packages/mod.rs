@@ -1,0 +1,225 @@
+//! The packages that a manifest declares, and the lockfile that answers for it.
+
+use crate::runners::paths::{Paths, folder_of, join, name_of, outward, prefix};
+use regex::{RegexBuilder, escape};
+use serde_json::Value;
+use sprag_grammars::tools::{
+    CARGO_PACKAGES, ECOSYSTEMS, Ecosystem, NODE_PACKAGES, PYTHON_PACKAGES,
+};
+use sprag_snapshot::Snapshot;
+use sprag_snapshot::document::{self, entries, items, select, texts};
+
+pub struct Manifest<'s> {
+    files: &'s dyn Snapshot,
+    pub path: &'s str,
+    pub ecosystem: &'static Ecosystem,
+    document: Value,
+}
+
+/// A package from outside the repository.
+pub struct Declared {
+    /// As its registry knows it.
+    pub name: String,
+    /// As the manifest spells it.
+    pub written: String,
+    pub must_be_locked: bool,
+    /// Taken from the workspace's own list, where it was declared first.
+    pub is_inherited: bool,
+}
+
+pub struct Lockfile {
+    pub path: String,
+    /// The command that adds a package to it.
+    pub command: &'static str,
+    entry: &'static str,
+    text: String,
+}
+
+impl<'s> Manifest<'s> {
+    /// `None` if `path` is not named like a manifest. A missing or broken one declares nothing.
+    pub fn read(files: &'s dyn Snapshot, path: &'s str) -> Option<Self> {
+        let ecosystem = ECOSYSTEMS
+            .into_iter()
+            .find(|it| it.manifest == name_of(path))?;
+        Some(Self {
+            files,
+            path,
+            ecosystem,
+            document: document::read(files, path).unwrap_or_default(),
+        })
+    }
+
+    fn is_of(&self, ecosystem: &Ecosystem) -> bool {
+        self.ecosystem.manifest == ecosystem.manifest
+    }
+
+    pub fn declared(&self) -> Vec<Declared> {
+        let tables = [
+            (self.ecosystem.locked, true),
+            (self.ecosystem.unlocked, false),
+        ];
+        let lists = tables.into_iter().flat_map(|(keys, locked)| {
+            keys.split_ascii_whitespace()
+                .flat_map(|key| select(&self.document, key))
+                .map(move |list| (list, locked))
+        });
+        let declared = |(list, must_be_locked): (&Value, bool)| {
+            let requirements = items(list)
+                .iter()
+                .filter_map(Value::as_str)
+                .map(|line| (line, &Value::Null));
+            let outside = requirements.chain(entries(list)).filter_map(|(key, spec)| {
+                let (name, written) = self.package(key, spec)?;
+                Some(Declared {
+                    name,
+                    written: written.to_owned(),
+                    must_be_locked,
+                    is_inherited: spec["workspace"] == true,
+                })
+            });
+            outside.collect::<Vec<_>>()
+        };
+        lists.flat_map(declared).collect()
+    }
+
+    /// Whether a package manager would link `name` to a package of the repository.
+    pub fn is_member(&self, name: &str) -> bool {
+        let read = |path: &str| document::read(self.files, path).unwrap_or_default();
+        let is_root = |folder: &str| {
+            let mut lists = self.ecosystem.members.iter();
+            lists.any(|(file, key)| !select(&read(&join(folder, file)), key).is_empty())
+        };
+        let root =
+            outward(folder_of(self.path)).find(|it| self.is_of(&NODE_PACKAGES) && is_root(it));
+        let mut paths = root
+            .into_iter()
+            .flat_map(|root| self.files.under(&prefix(root)));
+        paths.any(|path| name_of(path) == self.ecosystem.manifest && read(path)["name"] == name)
+    }
+
+    /// The name in the registry and as written, unless the package lies in the repository.
+    fn package<'k>(&self, key: &'k str, spec: &Value) -> Option<(String, &'k str)> {
+        if self.is_of(&CARGO_PACKAGES) {
+            Some((self.cargo_package(key, spec)?, key))
+        } else if self.is_of(&NODE_PACKAGES) {
+            Some((node_package(key, spec.as_str()?)?, key))
+        } else {
+            self.python_package(key, spec)
+        }
+    }
+
+    fn cargo_package(&self, key: &str, spec: &Value) -> Option<String> {
+        let of_workspace = |folder: &str| {
+            let manifest = document::read(self.files, &join(folder, self.ecosystem.manifest))?;
+            manifest["workspace"]["dependencies"].get(key).cloned()
+        };
+        let inherited = (spec["workspace"] == true)
+            .then(|| outward(folder_of(self.path)).find_map(of_workspace))
+            .flatten();
+        let spec = inherited.as_ref().unwrap_or(spec);
+        spec["path"]
+            .is_null()
+            .then(|| spec["package"].as_str().unwrap_or(key).to_owned())
+    }
+
+    fn python_package<'k>(&self, requirement: &'k str, spec: &Value) -> Option<(String, &'k str)> {
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+        let written = requirement.trim_start().split(|c| !is_in_name(c)).next()?;
+        let name = normalised(written);
+        let sources = entries(&self.document["tool"]["uv"]["sources"])
+            .filter(|(key, _)| normalised(key) == name);
+        let mut specs = sources
+            .map(|(_, source)| source)
+            .chain([spec])
+            .flat_map(items);
+        let is_local = specs.any(|it| it["path"].is_string() || it["workspace"] == true)
+            || requirement.contains("file:");
+        let own = normalised(&texts(&self.document["project"]["name"]).concat());
+        (!is_local && !["", "python", &own].contains(&name.as_str())).then_some((name, written))
+    }
+
+    /// Those in its own folder, or else at the root of the workspace that it belongs to.
+    pub fn lockfiles(&self, files: &dyn Snapshot) -> Vec<Lockfile> {
+        let in_folder = |folder: &str| {
+            let lockfile = |&(name, command, entry): &(&str, _, _)| {
+                let path = join(folder, name);
+                Some(Lockfile {
+                    text: files.text(&path)?,
+                    path,
+                    command,
+                    entry,
+                })
+            };
+            let found: Vec<Lockfile> = self
+                .ecosystem
+                .lockfiles
+                .iter()
+                .filter_map(lockfile)
+                .collect();
+            found
+                .into_iter()
+                .filter(|lockfile| self.is_locked_by(lockfile))
+                .collect::<Vec<_>>()
+        };
+        outward(folder_of(self.path))
+            .map(in_folder)
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
+    }
+
+    fn is_locked_by(&self, lockfile: &Lockfile) -> bool {
+        let root = folder_of(&lockfile.path);
+        let lists = self.ecosystem.members.iter().filter_map(|(file, key)| {
+            Some(
+                select(&document::read(self.files, &join(root, file))?, key)
+                    .into_iter()
+                    .flat_map(texts)
+                    .collect::<Vec<_>>(),
+            )
+        });
+        let (left_out, members): (Vec<String>, Vec<String>) =
+            lists.flatten().partition(|glob| glob.starts_with('!'));
+        let is_member = Paths::globs(
+            root,
+            members
+                .iter()
+                .map(|glob| join(glob, self.ecosystem.manifest)),
+        )
+        .matches(self.path)
+            && !Paths::globs(root, left_out.iter().map(|glob| &glob[1..])).matches(self.path);
+        // Cargo also locks the packages that a member names by their path.
+        let own = self.document["package"]["name"].as_str();
+        root == folder_of(self.path)
+            || is_member && self.document["workspace"].is_null()
+            || own.is_some_and(|name| self.is_in(lockfile, name))
+    }
+
+    pub fn is_in(&self, lockfile: &Lockfile, name: &str) -> bool {
+        let name = if self.is_of(&PYTHON_PACKAGES) {
+            name.replace('-', "[-_.]+")
+        } else {
+            escape(name)
+        };
+        let entry = RegexBuilder::new(&lockfile.entry.replace("NAME", &name))
+            .multi_line(true)
+            .build();
+        entry.is_ok_and(|entry| entry.is_match(&lockfile.text))
+    }
+}
+
+fn node_package(key: &str, spec: &str) -> Option<String> {
+    let is_local = ["workspace:", "file:", "link:", "portal:", ".", "/"]
+        .iter()
+        .any(|start| spec.starts_with(start));
+    let aliased = spec.strip_prefix("npm:").map(|target| {
+        let version = target.rfind('@').filter(|&at| at > 0);
+        &target[..version.unwrap_or(target.len())]
+    });
+    (!is_local).then(|| aliased.unwrap_or(key).to_owned())
+}
+
+/// As Python's indexes compare names.
+fn normalised(name: &str) -> String {
+    let parts = name.split(['-', '_', '.']).filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("-").to_lowercase()
+}

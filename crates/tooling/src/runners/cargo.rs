@@ -1,0 +1,214 @@
+//! Which files' tests Cargo builds and runs, by its manifests and its target options.
+
+use serde_json::Value;
+use sprag_grammars::tools::{CARGO, DOCTESTS, Style};
+use wildmatch::WildMatch;
+
+use super::paths::{Paths, folder_of, join, name_of, outward, prefix};
+use super::settings::Settings;
+use super::{Run, Runners};
+use sprag_snapshot::document::{items, texts};
+
+const MANIFEST: &str = "Cargo.toml";
+const TARGET_OPTIONS: [&str; 10] = [
+    "lib",
+    "bins",
+    "bin",
+    "tests",
+    "test",
+    "doc",
+    "all-targets",
+    "examples",
+    "example",
+    "benches",
+];
+
+/// For each selected package, a run of its tests and one of its doctests.
+pub(super) fn runs(runners: &Runners, settings: &Settings, start: &str) -> Vec<Run> {
+    let mut runs = Vec::new();
+    for folder in selected_packages(runners, settings, start) {
+        let manifest = runners.document(&join(&folder, MANIFEST));
+        let has_library =
+            runners.snapshot.contains(&join(&folder, "src/lib.rs")) || manifest["lib"].is_object();
+        let package = Package {
+            manifest: &manifest,
+            settings,
+            has_library,
+        };
+        let mut run = Run::new(settings, &folder, &folder);
+        run.configs.push(join(&folder, MANIFEST));
+        run.additions.extend(
+            settings
+                .is_on("all-features")
+                .then(|| "features".to_owned()),
+        );
+        if package.runs_doctests() {
+            let include = Paths::globs(&folder, [package.library_folder()]);
+            runs.push(Run {
+                runner: &DOCTESTS,
+                include,
+                ..run.clone()
+            });
+        }
+        package.choose_files(&mut run);
+        runs.push(run);
+    }
+    runs
+}
+
+fn selected_packages(runners: &Runners, settings: &Settings, start: &str) -> Vec<String> {
+    let manifest = |folder: &str| runners.document(&join(folder, MANIFEST));
+    let named = settings
+        .values("manifest-path")
+        .last()
+        .map(|path| join(start, folder_of(path)));
+    let start = named.as_deref().unwrap_or(start);
+    let here = outward(start)
+        .find(|folder| manifest(folder).is_object())
+        .unwrap_or(start);
+    let root = outward(here)
+        .find(|folder| manifest(folder)["workspace"].is_object())
+        .unwrap_or(here);
+    let is_named = |folder: &str, option: &str| {
+        let name = texts(&manifest(folder)["package"]["name"]).concat();
+        settings.values(option).iter().any(|wanted| {
+            wanted.contains('$') && option == "package" || WildMatch::new(wanted).matches(&name)
+        })
+    };
+    let listed = |key: &str| members(runners, root, key);
+    let all = || [listed("members"), vec![root.to_owned(), here.to_owned()]].concat();
+    let mut chosen = if settings.is_on("workspace") {
+        all()
+    } else if settings.is_on("package") {
+        all()
+            .into_iter()
+            .filter(|folder| is_named(folder, "package"))
+            .collect()
+    } else {
+        default_members(&manifest(here), here, listed)
+    };
+    chosen.retain(|folder| manifest(folder)["package"].is_object() && !is_named(folder, "exclude"));
+    chosen.sort();
+    chosen.dedup();
+    chosen
+}
+
+fn default_members(
+    manifest: &Value,
+    here: &str,
+    listed: impl Fn(&str) -> Vec<String>,
+) -> Vec<String> {
+    if manifest["workspace"]["default-members"].is_array() {
+        listed("default-members")
+    } else if manifest["package"].is_object() {
+        vec![here.to_owned()]
+    } else {
+        listed("members")
+    }
+}
+
+fn members(runners: &Runners, root: &str, key: &str) -> Vec<String> {
+    let workspace = &runners.document(&join(root, MANIFEST))["workspace"];
+    let (globs, plain): (Vec<_>, Vec<_>) = texts(&workspace[key])
+        .into_iter()
+        .partition(|it| it.contains(['*', '?']));
+    let mut members: Vec<String> = plain.iter().map(|folder| join(root, folder)).collect();
+    if !globs.is_empty() {
+        let wanted = Paths::globs(root, globs.iter().map(|glob| join(glob, MANIFEST)));
+        let excluded = Paths::globs(root, texts(&workspace["exclude"]));
+        let manifests = runners
+            .snapshot
+            .under(&prefix(root))
+            .iter()
+            .filter(|path| name_of(path) == MANIFEST);
+        let found = manifests.filter(|path| wanted.matches(path) && !excluded.matches(path));
+        members.extend(found.map(|path| folder_of(path).to_owned()));
+    }
+    members
+}
+
+struct Package<'a> {
+    manifest: &'a Value,
+    settings: &'a Settings,
+    has_library: bool,
+}
+
+impl Package<'_> {
+    /// Whether the target options, of which none means all, select one of `options`.
+    fn selects(&self, options: &[&str]) -> bool {
+        let any = |options: &[&str]| options.iter().any(|option| self.settings.is_on(option));
+        any(options) || !any(&TARGET_OPTIONS)
+    }
+
+    fn runs_doctests(&self) -> bool {
+        self.settings.runner == &CARGO
+            && self.has_library
+            && self.selects(&["doc"])
+            && self.manifest["lib"]["doctest"] != false
+    }
+
+    fn library_folder(&self) -> &str {
+        let path = self.manifest["lib"]["path"].as_str();
+        path.map(folder_of)
+            .filter(|folder| !folder.is_empty())
+            .unwrap_or("src")
+    }
+
+    fn is_tested(&self, target: &Value) -> bool {
+        let by_default = texts(&self.manifest["features"]["default"]);
+        let has_features = self.settings.is_on("features") || self.settings.is_on("all-features");
+        let is_built = has_features
+            || texts(&target["required-features"])
+                .iter()
+                .all(|it| by_default.contains(it));
+        is_built && target["test"] != false && target["harness"] != false
+    }
+
+    fn choose_files(&self, run: &mut Run) {
+        let (mut include, mut exclude) = (Vec::new(), Vec::new());
+        let library =
+            self.selects(&["lib", "tests", "all-targets"]) && self.is_tested(&self.manifest["lib"]);
+        let binaries = self.selects(&["bins", "bin", "tests", "all-targets"])
+            && items(&self.manifest["bin"])
+                .iter()
+                .all(|target| self.is_tested(target));
+        let sources = if self.has_library { library } else { binaries };
+        include.extend(sources.then(|| self.library_folder().to_owned()));
+        let side = if binaries { &mut include } else { &mut exclude };
+        side.extend(["src/main.rs", "src/bin"].map(str::to_owned));
+        self.choose_integration_tests(&mut include, &mut exclude);
+        run.include = Paths::globs(&run.folder, include);
+        for glob in exclude {
+            run.exclude.add(Style::Glob, &run.folder, &glob);
+        }
+    }
+
+    fn choose_integration_tests(&self, include: &mut Vec<String>, exclude: &mut Vec<String>) {
+        let all = self.selects(&["tests", "all-targets"]);
+        let named = self.settings.values("test");
+        let files = |name: &str| format!("tests/{name}{{.rs,}}");
+        if self.manifest["package"]["autotests"] != false {
+            include.extend(all.then(|| files("*")));
+            include.extend(named.iter().map(|name| files(name)));
+        }
+        for target in items(&self.manifest["test"]) {
+            let name = texts(&target["name"]).concat();
+            let glob = target["path"]
+                .as_str()
+                .map_or_else(|| files(&name), with_modules);
+            if !self.is_tested(target) {
+                exclude.push(glob);
+            } else if all || named.contains(&name) {
+                include.push(glob);
+            }
+        }
+    }
+}
+
+/// The root file of a test target, with the files that may be its modules.
+fn with_modules(path: &str) -> String {
+    match name_of(path) {
+        "main.rs" | "mod.rs" | "lib.rs" | "all.rs" | "tests.rs" => folder_of(path).to_owned(),
+        _ => format!("{}{{.rs,}}", path.trim_end_matches(".rs")),
+    }
+}
