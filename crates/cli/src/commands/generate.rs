@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_mangen::Man;
-use sprag_gate::Policy;
 
 use crate::{Cli, output};
 
