@@ -1,11 +1,15 @@
 //! Standard output and standard error.
 
+use std::fmt::Debug;
 use std::io::{ErrorKind, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sprag_report::plain;
+use tracing::field::Field;
+use tracing::{Event, Metadata, Subscriber};
+use tracing_subscriber::layer::{self, Layer, SubscriberExt};
 
 /// Drops colour where it is unwanted. A reader that has gone is no error: the verdict stands.
 pub fn print(text: &str) -> Result<()> {
@@ -23,6 +27,25 @@ pub fn print(text: &str) -> Result<()> {
 pub fn note(text: &str) {
     // With standard error gone there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// From now on, writes to standard error what the libraries say of their reasoning.
+pub fn show_reasons() {
+    let subscriber = tracing_subscriber::registry().with(Reasons);
+    // It fails only if it was called before.
+    let _ = tracing::subscriber::set_global_default(subscriber);
+}
+
+struct Reasons;
+
+impl<S: Subscriber> Layer<S> for Reasons {
+    fn enabled(&self, metadata: &Metadata, _: layer::Context<S>) -> bool {
+        metadata.target().starts_with("sprag")
+    }
+
+    fn on_event(&self, event: &Event, _: layer::Context<S>) {
+        event.record(&mut |_: &Field, value: &dyn Debug| note(&plain(&format!("{value:?}"))));
+    }
 }
 
 /// A bar on standard error, if that is a terminal. It is gone when dropped.

@@ -26,6 +26,9 @@ pub struct Args {
     /// How to report [default: `prompt` in an agent's shell, else `text`]
     #[arg(long)]
     format: Option<Format>,
+    /// Say on standard error which files were read, and how each test and check was settled
+    #[arg(long, short)]
+    verbose: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -45,6 +48,9 @@ enum Format {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let started = Instant::now();
+    if args.verbose {
+        output::show_reasons();
+    }
     let workspace = Workspace::discover(".")?;
     let (door, comparison) = match &args.base {
         Some(base) => (

@@ -140,7 +140,9 @@ impl View {
 
     fn consult(&self, path: &str) -> Option<(File, Source)> {
         let source = self.source(path)?;
-        self.0.consulted.lock().unwrap().insert(path.into());
+        if self.0.consulted.lock().unwrap().insert(path.into()) {
+            tracing::debug!("read {path} ({:.7})", format!("{:032x}", source.1.id));
+        }
         Some(source)
     }
 
