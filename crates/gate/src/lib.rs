@@ -4,7 +4,7 @@ pub mod audit;
 pub mod baseline;
 mod change;
 mod finding;
-mod guards;
+
 mod judge;
 pub mod policy;
 pub mod ratchet;

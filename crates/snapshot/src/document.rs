@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 use sprag_syntax::{Kept, Language, script};
 
-use crate::paths::{folder, join, name};
+use crate::paths::{extension, folder, join};
 use crate::{ContentId, Snapshot};
 
 pub const SCRIPT_EXTENSIONS: [&str; 6] = ["ts", "js", "mts", "mjs", "cts", "cjs"];
@@ -28,18 +28,41 @@ pub fn shared(files: &dyn Snapshot, path: &str) -> Arc<Value> {
 }
 
 fn read_at_depth(files: &dyn Snapshot, path: &str, depth: u32) -> Option<Value> {
-    let extension = name(path).rsplit('.').next()?;
-    if SCRIPT_EXTENSIONS.contains(&extension) {
+    if SCRIPT_EXTENSIONS.contains(&extension(path)) {
         let import = |written: &str| imported(files, path, written, depth);
         return Some(script::exported(&*files.tree(path)?, &import));
     }
-    let text = files.text(path)?;
-    match extension {
-        "toml" | "config" => toml::from_str(&text).ok(),
-        "yml" | "yaml" => serde_saphyr::from_str(&text).ok(),
-        "ini" | "cfg" | "coveragerc" => Some(ini(&text)),
-        _ => jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok(),
+    parse(path, &files.text(path)?).ok()
+}
+
+/// Reads data in the syntax that its path implies, or says what is wrong with it.
+pub fn parse(path: &str, text: &str) -> Result<Value, String> {
+    match extension(path) {
+        "toml" | "config" => toml(text),
+        "yml" | "yaml" => yaml(text),
+        "ini" | "cfg" | "coveragerc" => Ok(ini(text)),
+        _ => json(text),
     }
+}
+
+/// Takes comments and trailing commas, as TypeScript does.
+pub fn json(text: &str) -> Result<Value, String> {
+    let value: Option<Value> = jsonc_parser::parse_to_serde_value(text, &Default::default())
+        .map_err(|error| error.to_string())?;
+    Ok(value.unwrap_or_default())
+}
+
+fn toml(text: &str) -> Result<Value, String> {
+    toml::from_str(text).map_err(|error| {
+        let before = text.get(..error.span().map_or(0, |span| span.start));
+        let line = before.unwrap_or_default().split('\n').count();
+        format!("{} on line {line}", error.message())
+    })
+}
+
+fn yaml(text: &str) -> Result<Value, String> {
+    let first_line = |error: serde_saphyr::Error| error.to_string().lines().take(1).collect();
+    serde_saphyr::from_str(text).map_err(first_line)
 }
 
 fn imported(files: &dyn Snapshot, from: &str, written: &str, depth: u32) -> Option<Value> {
@@ -78,16 +101,35 @@ fn ini(text: &str) -> Value {
     sections.into()
 }
 
-/// The values at a dotted key, in which `*` is every key of a table.
+/// The values at a dotted key, in which `*` is any key or element. No key is the document itself.
 pub fn select<'v>(document: &'v Value, key: &str) -> Vec<&'v Value> {
-    let step = |values: Vec<&'v Value>, part: &str| {
-        let members = values.into_iter().flat_map(entries);
-        members
-            .filter(|(name, _)| part == "*" || *name == part)
-            .map(|(_, value)| value)
-            .collect()
-    };
-    key.split_terminator('.').fold(vec![document], step)
+    let parts = key.split('.').filter(|_| !key.is_empty());
+    parts.fold(vec![document], |values, part| {
+        let below = |value: &'v Value| match part {
+            "*" => children(value),
+            part => Vec::from_iter(value.get(part)),
+        };
+        values.into_iter().flat_map(below).collect()
+    })
+}
+
+/// Every string at or below these keys.
+pub fn strings<'v>(root: &'v Value, keys: &[&str]) -> Vec<&'v str> {
+    let mut values: Vec<_> = keys.iter().flat_map(|key| select(root, key)).collect();
+    let mut next = 0;
+    while let Some(value) = values.get(next) {
+        values.extend(children(value));
+        next += 1;
+    }
+    values.into_iter().filter_map(Value::as_str).collect()
+}
+
+fn children(value: &Value) -> Vec<&Value> {
+    match value {
+        Value::Array(elements) => elements.iter().collect(),
+        Value::Object(members) => members.values().collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// The members of a table; nothing for any other value.

@@ -4,7 +4,7 @@ pub mod document;
 pub mod lazy;
 mod memory;
 pub mod paths;
-pub mod settings;
+
 mod snapshot;
 
 pub use memory::MemorySnapshot;

@@ -10,6 +10,11 @@ pub fn name(path: &str) -> &str {
     &path[folder(path).len()..]
 }
 
+/// What follows the last dot of the name, or else the whole name.
+pub fn extension(path: &str) -> &str {
+    name(path).rsplit('.').next().unwrap_or_default()
+}
+
 /// The folders that hold a file, or a folder and those that hold it, from the innermost outward.
 pub fn folders(path: &str) -> impl Iterator<Item = &str> {
     successors(Some(folder(path)), |inner| {

@@ -1,5 +1,6 @@
 //! What a command or a CI job really runs, and which packages a project declares.
 
+pub mod agent_settings;
 pub mod ci;
 pub mod commands;
 pub mod packages;

@@ -5,7 +5,10 @@ pub const LAUNCHERS: &str = "env exec command time timeout nice sudo xvfb-run db
     pixi conda mamba micromamba npx pnpx bunx npm pnpm yarn bun node nyc c8 mise nix rustup cargo \
     hack miri careful insta docker docker-compose";
 
-/// Their options whose value may be named like a program without being run.
+/// Programs that run it too, but may detach it or add to its arguments.
+pub const WRAPPERS: &str = "doas nohup setsid stdbuf unbuffer winpty xargs";
+
+/// The launchers' options whose value may be named like a program without being run.
 pub const LAUNCHER_OPTIONS: &str =
     "--with --from --group --only-group --extra --package -p --spec --filter --name --source -v";
 

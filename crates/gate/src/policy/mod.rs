@@ -4,6 +4,7 @@ mod config;
 mod globs;
 mod instructions;
 mod limits;
+pub(crate) mod loosening;
 mod parse;
 mod strictness;
 mod witness;
@@ -12,8 +13,6 @@ pub use config::{AlsoUpdate, Layer, Pattern, Policy, TestScope, Tests};
 pub use globs::Globs;
 pub(crate) use limits::{LIMITS, Limit};
 pub use limits::{Limits, Override};
-pub(crate) use strictness::runs_all_of;
-pub(crate) use witness::witness;
 
 use schemars::generate::SchemaSettings;
 use sprag_snapshot::Snapshot;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::config_findings::line_of;
 use super::{Definition, Method};
-use crate::guards::line_of;
 use crate::{Change, Finding, Rule, Severity};
 use sprag_tooling::packages::{Declared, Lockfile, Manifest};
 

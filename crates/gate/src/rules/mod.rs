@@ -3,6 +3,7 @@
 mod advice;
 pub mod also_update;
 pub mod complexity;
+mod config_findings;
 pub mod coupling;
 pub mod cycle;
 pub mod dependency;

@@ -7,6 +7,9 @@ use anyhow::{Context, Result};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sprag_snapshot::document::{self, entries};
+use sprag_tooling::agent_settings::{self, DISABLE_ALL_HOOKS, Handler};
 
 const BOM: &str = "\u{feff}";
 
@@ -68,12 +71,11 @@ impl Settings {
 
     /// Claude Code loads nothing from a file with a comment or a trailing comma.
     pub(super) fn is_strict_json(&self) -> bool {
-        serde_json::from_str::<serde::de::IgnoredAny>(&self.document.to_string()).is_ok()
+        agent_settings::is_strict_json(&self.document.to_string())
     }
 
     pub fn disables_all_hooks(&self) -> bool {
-        let value = self.top.get("disableAllHooks").and_then(|key| key.value());
-        value.is_some_and(|value| value.to_string() == "true")
+        agent_settings::off_switches(&self.value()).any(|key| key == DISABLE_ALL_HOOKS)
     }
 
     /// Copies each event of `template` for which sprag has no hook here. Where `twin` has one,
@@ -107,7 +109,7 @@ impl Settings {
         for (hook, handler) in self.handlers() {
             let group = group_of(&handler);
             handler.remove();
-            if let Some(group) = group.filter(|group| entries(group, "hooks").is_empty()) {
+            if let Some(group) = group.filter(|group| objects(group, "hooks").is_empty()) {
                 group.remove();
             }
             remove_if_empty(&self.top.object_value_or_set("hooks"), &hook.event);
@@ -121,42 +123,46 @@ impl Settings {
         text == "{}" || text == r#"{"version":1}"#
     }
 
+    fn value(&self) -> Value {
+        document::json(&self.document.to_string()).unwrap_or_default()
+    }
+
     fn handlers(&self) -> Vec<(Hook, CstObject)> {
-        let Some(events) = self.top.object_value("hooks") else {
-            return Vec::new();
+        let value = self.value();
+        let with_node = |handler| Some((Hook::of(handler)?, self.node_of(handler)?));
+        let handlers = agent_settings::handlers(&value);
+        handlers.iter().filter_map(with_node).collect()
+    }
+
+    fn node_of(&self, handler: &Handler) -> Option<CstObject> {
+        let element = |holder: &CstObject, key: &str, at: usize| {
+            holder.array_value(key)?.elements().get(at)?.as_object()
         };
-        let mut found = Vec::new();
-        for event in events
-            .properties()
-            .iter()
-            .flat_map(|key| key.decoded_name())
-        {
-            for entry in entries(&events, &event) {
-                let handlers = entries(&entry, "hooks").into_iter().chain([entry]);
-                found.extend(handlers.filter_map(|at| Some((Hook::of(&event, &at)?, at))));
-            }
+        let (outer, inner) = handler.place;
+        let group = element(&self.top.object_value("hooks")?, handler.event, outer)?;
+        match inner {
+            Some(inner) => element(&group, "hooks", inner),
+            None => Some(group),
         }
-        found
     }
 }
 
 impl Hook {
-    fn of(event: &str, handler: &CstObject) -> Option<Self> {
-        let command = string(&handler.get("command")?.value()?)?;
+    fn of(handler: &Handler) -> Option<Self> {
+        let command = handler.options["command"].as_str()?;
         let words: Vec<_> = command.split_whitespace().collect();
         let mut pairs = words.windows(2);
         pairs.find(|pair| pair[0].to_lowercase().contains("sprag") && pair[1] == "hook")?;
-        let keys = group_of(handler).into_iter().chain([handler.clone()]);
-        let mut options: Vec<_> = keys
-            .flat_map(|object| object.properties())
-            .filter_map(|key| Some((key.decoded_name()?, key.value()?)))
-            .filter(|(name, _)| !matches!(&**name, "hooks" | "command" | "statusMessage"))
+        let mut options: Vec<_> = entries(handler.group)
+            .chain(entries(handler.options))
+            .filter(|(name, _)| !matches!(*name, "hooks" | "command" | "statusMessage"))
             .map(|(name, value)| format!("{name}={value}"))
             .collect();
         options.sort();
+        options.dedup();
         Some(Self {
-            event: event.to_owned(),
-            command,
+            event: handler.event.to_owned(),
+            command: command.to_owned(),
             options,
         })
     }
@@ -168,7 +174,7 @@ fn group_of(handler: &CstObject) -> Option<CstObject> {
     (key.decoded_name()? == "hooks").then_some(key.parent()?.as_object()?)
 }
 
-fn entries(object: &CstObject, key: &str) -> Vec<CstObject> {
+fn objects(object: &CstObject, key: &str) -> Vec<CstObject> {
     let lists = object.array_value(key).into_iter();
     let elements = lists.flat_map(|list| list.elements());
     elements.filter_map(|entry| entry.as_object()).collect()

@@ -2,6 +2,7 @@
 //! judges its work however it was committed.
 
 use sprag_syntax::script::{Command, Shell, Variables};
+use sprag_tooling::runners::invocation::{program, started};
 
 const SKIPS_HOOKS: &str = "sprag: this would keep git's hooks from running. Commit with the \
     hooks, and mend what they report.";
@@ -9,9 +10,6 @@ const FOR_A_PERSON: &str = "sprag: that command is for a person. Mend what `spra
 const TOUCHES_STATE: &str = "sprag: the gate's hooks and records are not the agent's to change. \
     Mend what `sprag check` reports.";
 
-/// Programs that run a command given as their later arguments.
-const LAUNCHERS: &str = "bunx command doas env exec nice nohup npm npx pipx pnpm poetry setsid \
-    stdbuf sudo time timeout unbuffer uv uvx winpty xargs yarn";
 /// Programs that run a script given as one argument.
 const INTERPRETERS: &str = "bash dash eval ksh script sh zsh";
 const DESTROYERS: &str = "chmod mv rm truncate unlink";
@@ -38,17 +36,16 @@ fn refusal_of(command: Command, depth: usize) -> Option<&'static str> {
     let Command {
         words, mut shell, ..
     } = command;
-    let is_judged =
-        |word: &String| is_in("git sprag", program(word)) || is_in(INTERPRETERS, program(word));
-    let skipped = match is_in(LAUNCHERS, program(words.first()?)) {
-        true => words.iter().position(is_judged)?,
-        false => 0,
+    let is_judged = |word: &String| {
+        is_in("git sprag sprag-gate", program(word)) || is_in(INTERPRETERS, program(word))
     };
+    let judged = started(&words).find(|command| is_judged(&command[0]));
+    let skipped = judged.map_or(0, |command| words.len() - command.len());
     let assigned = words[..skipped].iter().filter_map(|it| it.split_once('='));
     shell
         .variables
         .extend(assigned.map(|(name, value)| (name.into(), value.into())));
-    let (name, arguments) = (program(&words[skipped]), &words[skipped + 1..]);
+    let (name, arguments) = (program(words.get(skipped)?), &words[skipped + 1..]);
     if is_in(INTERPRETERS, name) {
         let joined = (name == "eval").then(|| arguments.join(" "));
         let mut scripts = arguments.iter().chain(&joined);
@@ -56,20 +53,13 @@ fn refusal_of(command: Command, depth: usize) -> Option<&'static str> {
     }
     match name {
         "git" => skips_hooks(arguments, &shell.variables).then_some(SKIPS_HOOKS),
-        "sprag" => is_for_a_person(arguments).then_some(FOR_A_PERSON),
+        "sprag" | "sprag-gate" => is_for_a_person(arguments).then_some(FOR_A_PERSON),
         _ => destroys_the_gate(name, arguments).then_some(TOUCHES_STATE),
     }
 }
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
-}
-
-/// Without its folder, its extension or its package's version.
-fn program(word: &str) -> &str {
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    let name = name.split('@').next().unwrap_or(name);
-    name.trim_end_matches(".exe").trim_end_matches("-gate")
 }
 
 fn is_for_a_person(arguments: &[String]) -> bool {

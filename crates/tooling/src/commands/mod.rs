@@ -13,6 +13,7 @@ use crate::runners::{Condition, Runners};
 use sprag_grammars::tools::listed;
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::document::texts;
+use sprag_syntax::Language;
 use sprag_syntax::script::{Command, Shell, Variables, split};
 
 pub use self::recipes::{JUSTFILES, MAKEFILES};
@@ -227,6 +228,25 @@ impl<'s> Tracer<'s> {
             LENIENT,
             &step.via(CONFIG),
         ))
+    }
+}
+
+/// Whether a file may decide what CI, a hook or a package script runs.
+pub fn may_hold_commands(path: &str) -> bool {
+    let name = name_of(path);
+    let extension = name
+        .trim_start_matches('.')
+        .rsplit_once('.')
+        .map(|(_, extension)| extension);
+    match Language::of_path(path) {
+        Some(_) => name == "noxfile.py",
+        None if path.starts_with(".sprag") || name == "Cargo.toml" => false,
+        None => {
+            extension
+                .is_none_or(|it| ["sh", "bash", "mk", "just", "toml", "ini", "cfg"].contains(&it))
+                || name == "package.json"
+                || crate::ci::is_pipeline(path)
+        }
     }
 }
 

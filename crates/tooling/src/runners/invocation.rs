@@ -1,12 +1,15 @@
 //! Finds a program among the words of a command.
 
-use sprag_grammars::tools::{INSTALL_VERBS, LAUNCHER_OPTIONS, LAUNCHERS, RUNNERS, Runner, listed};
+use sprag_grammars::tools::{
+    INSTALL_VERBS, LAUNCHER_OPTIONS, LAUNCHERS, RUNNERS, Runner, WRAPPERS, listed,
+};
 
 use super::paths::name_of;
 
 /// A program's name without its folder, extension and version.
 pub fn program(word: &str) -> &str {
-    let name = name_of(word).split(['@', '=']).next().unwrap_or(word);
+    let name = name_of(word).rsplit('\\').next().unwrap_or(word);
+    let name = name.split(['@', '=']).next().unwrap_or(name);
     let name = [".exe", ".js", ".mjs"]
         .iter()
         .fold(name, |name, end| name.trim_end_matches(end));
@@ -19,9 +22,21 @@ pub fn program(word: &str) -> &str {
 
 /// The command itself, then each command that its launchers may be starting.
 pub fn launched(words: &[String]) -> impl Iterator<Item = &[String]> {
-    let launches = words
-        .first()
-        .is_some_and(|first| listed(LAUNCHERS, program(first)) || first.starts_with('$'));
+    commands_behind(words, &[LAUNCHERS])
+}
+
+/// The same, and also behind programs that may detach a command or add to its arguments.
+pub fn started(words: &[String]) -> impl Iterator<Item = &[String]> {
+    commands_behind(words, &[LAUNCHERS, WRAPPERS])
+}
+
+fn commands_behind<'w>(
+    words: &'w [String],
+    launchers: &'static [&str],
+) -> impl Iterator<Item = &'w [String]> {
+    let launches = words.first().is_some_and(|first| {
+        launchers.iter().any(|list| listed(list, program(first))) || first.starts_with('$')
+    });
     let reach = if launches {
         words.len()
     } else {

@@ -19,7 +19,7 @@ use self::workspaces::{MANIFESTS, PACKAGE_JSON, split_specifier};
 use super::{Reading, Resolver, Steering, Target};
 use crate::Definition;
 use crate::files::Files;
-use sprag_snapshot::{paths, settings};
+use sprag_snapshot::{document, paths};
 
 pub struct EcmaScript {
     layout: Arc<Layout>,
@@ -206,7 +206,7 @@ impl Resolver for EcmaScript {
             !base.contains(INSTALLED_PACKAGES)
                 && !["", ".json", "/tsconfig.json"].into_iter().any(exists)
         };
-        let bases = settings::strings(&manifest, &["extends"]).into_iter();
+        let bases = document::strings(&manifest, &["extends"]).into_iter();
         let missing = bases
             .filter(|base| base.starts_with('.'))
             .filter(is_missing);
@@ -218,7 +218,7 @@ impl Resolver for EcmaScript {
     fn entry_points(&self) -> Vec<Arc<str>> {
         let of_package = |manifest: &Arc<str>| {
             let package = workspaces::read(self.files(), manifest).unwrap_or_default();
-            let words = settings::strings(&package, &SCRIPT_ENTRY_SETTINGS)
+            let words = document::strings(&package, &SCRIPT_ENTRY_SETTINGS)
                 .into_iter()
                 .flat_map(str::split_whitespace);
             Vec::from_iter(

@@ -6,7 +6,7 @@ use serde_json::Value;
 use sprag_grammars::imports::INSTALLED_PACKAGES;
 
 use crate::files::Files;
-use sprag_snapshot::{paths, settings};
+use sprag_snapshot::{document, paths};
 
 pub const PACKAGE_JSON: &str = "package.json";
 pub const MANIFESTS: [&str; 3] = [PACKAGE_JSON, "pnpm-workspace.yaml", "lerna.json"];
@@ -21,11 +21,7 @@ pub struct Workspaces {
 
 pub fn read(files: &Files, manifest: &str) -> Result<Value, String> {
     let text = files.snapshot.text(manifest).unwrap_or_default();
-    if manifest.ends_with(".yaml") {
-        settings::yaml(&text)
-    } else {
-        settings::json(&text)
-    }
+    document::parse(manifest, &text)
 }
 
 impl Workspaces {
@@ -101,7 +97,7 @@ fn member_globs(manifest: &str, read: &Result<Value, String>) -> Vec<(GlobMatche
     let settings = ["workspaces", "packages"];
     let patterns = read
         .as_ref()
-        .map_or(vec!["**"], |value| settings::strings(value, &settings));
+        .map_or(vec!["**"], |value| document::strings(value, &settings));
     let compile = |pattern: &str| {
         let folder = globset::escape(paths::folder(manifest));
         let glob = paths::join(&folder, pattern.trim_start_matches('!'))?;

@@ -1,12 +1,13 @@
 //! What the manifests in one folder say about Python's import path.
 
+use serde_json::Value;
 use sprag_grammars::imports::{
     PYTHON_ENTRY_SETTINGS, PYTHON_MANIFESTS, PYTHON_PACKAGE_SETTINGS, PYTHON_ROOT_KEYS,
     PYTHON_ROOT_SETTINGS,
 };
 
 use crate::files::Files;
-use sprag_snapshot::{paths, settings};
+use sprag_snapshot::{document, paths};
 
 #[derive(Default, Hash)]
 pub struct Project {
@@ -38,7 +39,7 @@ impl Project {
     pub fn read(files: &Files, manifest: &str) -> Result<Self, String> {
         let text = files.snapshot.text(manifest).unwrap_or_default();
         let mut project = match manifest.ends_with(".toml") {
-            true => Self::from_toml(&text)?,
+            true => Self::from_toml(&document::parse(manifest, &text)?),
             false => Self::from_lines(&text),
         };
         let roots = project.roots.iter();
@@ -48,18 +49,17 @@ impl Project {
         Ok(project)
     }
 
-    fn from_toml(text: &str) -> Result<Self, String> {
-        let manifest = settings::toml(text)?;
-        let strings = |paths: &[&str]| settings::strings(&manifest, paths).into_iter();
+    fn from_toml(manifest: &Value) -> Self {
+        let strings = |paths: &[&str]| document::strings(manifest, paths).into_iter();
         let parents = strings(&PYTHON_PACKAGE_SETTINGS)
             .map(|package| paths::folder(package.trim_end_matches('/')));
         let roots = strings(&PYTHON_ROOT_SETTINGS).flat_map(str::split_whitespace);
         let name = strings(&["project.name", "tool.poetry.name"]).next();
-        Ok(Self {
+        Self {
             name: name.unwrap_or_default().replace('-', "_").to_lowercase(),
             roots: roots.chain(parents).map(String::from).collect(),
             entry_modules: strings(&PYTHON_ENTRY_SETTINGS).map(entry_module).collect(),
-        })
+        }
     }
 
     /// INI files and `setup.py` alike write `key = value`, and `name = module:function`.

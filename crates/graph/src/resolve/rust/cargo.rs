@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::files::Files;
 use crate::resolve::{Steering, digest};
 use sprag_snapshot::lazy::Memo;
-use sprag_snapshot::{paths, settings};
+use sprag_snapshot::{document, paths};
 
 const MANIFEST: &str = "Cargo.toml";
 
@@ -58,7 +58,7 @@ pub struct Crate {
 impl Crate {
     fn new(kind: &str, table: &Value) -> Self {
         let is_on = |key: &str, default| table[key].as_bool().unwrap_or(default);
-        let features = settings::strings(table, &["required-features"]);
+        let features = document::strings(table, &["required-features"]);
         Self {
             is_production: !matches!(kind, "test" | "bench"),
             is_tested: is_on("test", matches!(kind, "lib" | "bin" | "test"))
@@ -194,7 +194,7 @@ impl Cargo {
         let tables = tables
             .into_iter()
             .flat_map(|table| [format!("target.*.{table}"), table]);
-        let tables = tables.flat_map(|table| settings::values(manifest, &table));
+        let tables = tables.flat_map(|table| document::select(manifest, &table));
         let entries = tables.filter_map(Value::as_object).flatten();
         entries
             .map(|(key, entry)| (key.replace('-', "_"), self.dependency(folder, key, entry)))
@@ -205,7 +205,7 @@ impl Cargo {
         let outer = |setting: &str| {
             paths::folders(folder).find_map(|outer| {
                 let manifest = self.manifest(outer)?;
-                Some((outer, settings::values(&manifest, setting).pop()?.clone()))
+                Some((outer, document::select(&manifest, setting).pop()?.clone()))
             })
         };
         let inherited =

@@ -13,7 +13,7 @@ use self::modules::{Modules, Route};
 use super::{Reading, Resolver, Role, Steering, Target, digest};
 use crate::Definition;
 use crate::files::Files;
-use sprag_snapshot::{paths, settings};
+use sprag_snapshot::{document, paths};
 
 pub struct Rust {
     modules: Modules,
@@ -98,7 +98,7 @@ impl Resolver for Rust {
 
     fn read_manifest(&self, path: &str) -> Option<Reading> {
         let text = self.files().snapshot.text(path)?;
-        Some(settings::toml(&text).map(|manifest| {
+        Some(document::parse(path, &text).map(|manifest| {
             let shared = [
                 "workspace.dependencies.*.path",
                 "workspace.dependencies.*.package",
@@ -106,7 +106,7 @@ impl Resolver for Rust {
             ];
             let own = self.modules.cargo.read(paths::folder(path)).steering();
             Steering {
-                general: digest((own.general, settings::strings(&manifest, &shared))),
+                general: digest((own.general, document::strings(&manifest, &shared))),
                 ..own
             }
         }))

@@ -1,8 +1,11 @@
 //! The `test-runner` rule.
 
+mod conftest;
+mod entries;
+mod runs;
+
 use super::{Definition, Method};
 use crate::Severity;
-use crate::guards::{conftest, runs};
 
 pub static RULE: Definition = Definition {
     name: "test-runner",

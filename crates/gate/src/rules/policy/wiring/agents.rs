@@ -1,10 +1,9 @@
 //! sprag in the settings of coding agents.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 use sprag_grammars::tools::listed;
-use sprag_snapshot::document::{entries, items, select, text, texts};
+use sprag_snapshot::document::{entries, items, text, texts};
+use sprag_tooling::agent_settings::{FORMATS, handlers, is_settings, off_switches};
 use sprag_tooling::runners::Condition;
 
 use super::{Wire, finding};
@@ -12,63 +11,26 @@ use crate::{Change, Finding};
 use sprag_tooling::ci::Job;
 use sprag_tooling::commands::{LENIENT, Step, Tracer};
 
-/// An agent, the start of its settings' paths, and how many of its units of time make a second.
-const AGENTS: [(&str, &str, f64); 5] = [
-    ("Claude Code", ".claude/settings", 1.0),
-    ("Codex", ".codex/", 1.0),
-    ("Cursor", ".cursor/hooks.json", 1.0),
-    ("Gemini CLI", ".gemini/settings.json", 1000.0),
-    ("Copilot", ".github/hooks/", 1.0),
-];
-
-/// Settings that end all hooks, with the value that does.
-const OFF_SWITCHES: [(&str, bool); 6] = [
-    ("disableAllHooks", true),
-    ("hooksConfig.enabled", false),
-    ("hooks.enabled", false),
-    ("tools.enableHooks", false),
-    ("features.hooks", false),
-    ("features.codex_hooks", false),
-];
-
 /// A handler's keys that are read elsewhere, or that weaken nothing.
 const PLAIN_KEYS: &str = "command bash powershell matcher timeout timeoutSec loop_limit name description \
     statusMessage comment onFailure failClosed";
 const ENOUGH_SECONDS: f64 = 10.0;
 const ENOUGH_LOOPS: f64 = 20.0;
 
-pub fn is_settings(path: &str) -> bool {
-    let is_data = path.ends_with(".json") || path.ends_with(".toml");
-    is_data && AGENTS.iter().any(|(_, start, _)| path.starts_with(start))
-}
-
 pub fn wires(tracer: &Tracer) -> Vec<Wire> {
     let mut wires = Vec::new();
-    for (agent, start, per_second) in AGENTS {
-        let is_read = |path: &&Arc<str>| {
-            is_settings(path)
-                && (!start.ends_with("settings")
-                    || listed(".json .local.json", &path[start.len()..]))
-        };
-        // Claude Code drops a file with so much as a trailing comma.
-        let is_whole = |path: &&Arc<str>| {
-            let text = || tracer.files.text(path).unwrap_or_default();
-            !start.starts_with(".claude") || serde_json::from_str::<Value>(&text()).is_ok()
-        };
-        for path in tracer
-            .files
-            .under(start)
-            .iter()
-            .filter(is_read)
-            .filter(is_whole)
-        {
-            let settings = Settings {
-                tracer,
-                path,
-                document: &tracer.runners.document(path),
-                per_second,
-            };
-            wires.extend(settings.wires(agent));
+    for format in &FORMATS {
+        let paths = tracer.files.under(format.start).iter();
+        for path in paths.filter(|path| is_settings(path)) {
+            if format.loads(path, &tracer.files.text(path).unwrap_or_default()) {
+                let settings = Settings {
+                    tracer,
+                    path,
+                    document: &tracer.runners.document(path),
+                    per_second: format.per_second,
+                };
+                wires.extend(settings.wires(format.agent));
+            }
         }
     }
     wires
@@ -88,18 +50,9 @@ impl Settings<'_> {
         let mut wires: Vec<Wire> = plugins
             .map(|(name, _)| Wire::new(&format!("the plugin {name}"), &Step::of(self.path)))
             .collect();
-        for (event, groups) in entries(&self.document["hooks"]) {
-            let door = format!("{agent}'s {event} hook");
-            for group in items(groups) {
-                let handlers = group
-                    .get("hooks")
-                    .map_or(std::slice::from_ref(group), items);
-                wires.extend(
-                    handlers
-                        .iter()
-                        .flat_map(|handler| self.handler(&door, group, handler)),
-                );
-            }
+        for handler in handlers(self.document) {
+            let door = format!("{agent}'s {} hook", handler.event);
+            wires.extend(self.handler(&door, handler.group, handler.options));
         }
         wires
     }
@@ -196,15 +149,11 @@ fn matcher(value: &Value) -> Option<Condition> {
 pub fn switched_off(change: &Change, base: &Tracer, new: &Tracer) -> Vec<Finding> {
     let switches = |tracer: &Tracer, path: &str| {
         let document = tracer.runners.document(path);
-        let thrown = OFF_SWITCHES
-            .iter()
-            .filter(|(key, off)| select(&document, key).iter().any(|value| *value == off));
         let plugins = entries(&document["enabledPlugins"])
             .filter(|(name, on)| name.starts_with("sprag@") && **on == false);
-        thrown
-            .map(|(key, _)| *key)
-            .chain(plugins.map(|(name, _)| name))
+        off_switches(&document)
             .map(str::to_owned)
+            .chain(plugins.map(|(name, _)| name.to_owned()))
             .collect::<Vec<_>>()
     };
     let findings = |path: &str| {

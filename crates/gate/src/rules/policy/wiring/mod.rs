@@ -7,10 +7,11 @@ mod pins;
 mod wire;
 
 use self::wire::Wire;
-use super::{distinct, line_of, may_hold_commands, quoted};
+use crate::rules::config_findings::{distinct, line_of, quoted};
 use crate::{Change, Finding, Rule};
+use sprag_tooling::agent_settings;
 use sprag_tooling::ci::{Job, edited_jobs};
-use sprag_tooling::commands::Tracer;
+use sprag_tooling::commands::{Tracer, may_hold_commands};
 
 pub fn compare(change: &Change) -> Vec<Finding> {
     let paths = change.paths.iter().map(|path| &**path);
@@ -45,7 +46,7 @@ fn mentions_sprag(job: &Job) -> bool {
 }
 
 fn may_be_wiring(path: &str) -> bool {
-    may_hold_commands(path) || agents::is_settings(path) || git_hooks::is_config(path)
+    may_hold_commands(path) || agent_settings::is_settings(path) || git_hooks::is_config(path)
 }
 
 fn wires(tracer: &Tracer, jobs: &[Job]) -> Vec<Wire> {

@@ -1,6 +1,8 @@
 //! What one `.sprag.toml` allows that another does not, for any path that may ever exist.
 
-use crate::policy::{Globs, LIMITS, Layer, Limit, runs_all_of, witness};
+use super::strictness::runs_all_of;
+use super::witness::witness;
+use super::{Globs, LIMITS, Layer, Limit};
 use crate::{Policy, Rule, Severity};
 
 pub struct Loosening {

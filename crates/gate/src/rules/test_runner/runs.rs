@@ -1,7 +1,5 @@
 //! Whether each way of running the tests still checks what it did.
 
-mod entries;
-
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -10,8 +8,8 @@ use sprag_syntax::Language;
 use sprag_tooling::runners::paths::prefix;
 use sprag_tooling::runners::{Condition, Run};
 
-use self::entries::{Entry, Traced};
-use super::{distinct, line_of, quoted};
+use super::entries::{self, Entry, Traced};
+use crate::rules::config_findings::{distinct, line_of, quoted};
 use crate::{Change, Finding, Rule, Side};
 
 const FILES_NAMED: usize = 3;

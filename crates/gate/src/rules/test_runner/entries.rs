@@ -10,9 +10,11 @@ use sprag_tooling::runners::paths::{folder_of, join, name_of};
 use sprag_tooling::runners::{Condition, Run, Runners};
 
 use crate::Change;
-use crate::guards::may_hold_commands;
+
 use sprag_tooling::ci::{Job, edited_jobs};
-use sprag_tooling::commands::{JUSTFILES, LENIENT, MAKEFILES, Step, Tracer, quote};
+use sprag_tooling::commands::{
+    JUSTFILES, LENIENT, MAKEFILES, Step, Tracer, may_hold_commands, quote,
+};
 
 /// Commands that people run by habit, so that they may not go without a successor.
 const HABITS: [&str; 5] = ["npm run test", "make test", "just test", "tox", "nox"];

@@ -1,15 +1,6 @@
-//! Reads what surrounds the code (configs, scripts, CI, hooks, manifests) by what it does, for
-//! the rules that guard it.
-
-pub mod conftest;
-pub mod hiding;
-pub mod loosening;
-pub mod runs;
-pub mod wiring;
+//! Places and merges the findings about configs, scripts and CI jobs.
 
 use rustc_hash::FxHashSet;
-use sprag_syntax::Language;
-use sprag_tooling::runners::paths::name_of;
 
 use crate::{Change, Finding};
 
@@ -37,32 +28,13 @@ pub fn line_of<'m>(change: &Change, path: &str, marks: impl IntoIterator<Item = 
 }
 
 /// What stands between backticks, whole and then word by word.
-fn quoted(text: &str) -> impl Iterator<Item = &str> {
+pub fn quoted(text: &str) -> impl Iterator<Item = &str> {
     let quotes = text.split('`').skip(1).step_by(2);
     quotes.clone().chain(quotes.flat_map(str::split_whitespace))
 }
 
-/// Whether a file may decide what CI, a hook or a package script runs.
-fn may_hold_commands(path: &str) -> bool {
-    let name = name_of(path);
-    let extension = name
-        .trim_start_matches('.')
-        .rsplit_once('.')
-        .map(|(_, extension)| extension);
-    match Language::of_path(path) {
-        Some(_) => name == "noxfile.py",
-        None if path.starts_with(".sprag") || name == "Cargo.toml" => false,
-        None => {
-            extension
-                .is_none_or(|it| ["sh", "bash", "mk", "just", "toml", "ini", "cfg"].contains(&it))
-                || name == "package.json"
-                || sprag_tooling::ci::is_pipeline(path)
-        }
-    }
-}
-
 /// Keeps the first of the findings that say the same.
-fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {
     let mut seen = FxHashSet::default();
     findings.retain(|finding| seen.insert(finding.id.clone()));
     findings

@@ -1,12 +1,15 @@
 //! The `policy` rule: the ratchet on the gate itself.
 
+mod hiding;
+mod wiring;
+
 use anyhow::Result;
 
+use super::config_findings::line_of;
 use super::{Definition, Method};
 use crate::baseline::{self, Baseline};
-use crate::guards::loosening::{self, Loosening};
-use crate::guards::{hiding, line_of, wiring};
 use crate::policy::CONFIG_PATH;
+use crate::policy::loosening::{self, Loosening};
 use crate::{Change, Finding, Policy, Rule, Severity};
 
 pub static RULE: Definition = Definition {
