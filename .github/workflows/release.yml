@@ -27,8 +27,6 @@ jobs:
           - { runner: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.runner }}
     steps:
-      # The hook templates reach their crate through a link, and are embedded byte for byte.
-      - run: git config --global core.symlinks true && git config --global core.autocrlf false
       - uses: actions/checkout@v7
         with:
           persist-credentials: false

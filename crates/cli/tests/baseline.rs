@@ -75,10 +75,10 @@ fn an_entry_survives_the_growth_of_its_item() {
 #[test]
 fn edits_that_accept_more_are_loosening() {
     for edit in [
-        "sed -i 's/value = 14/value = 30/' .sprag/baseline/app.py.toml",
+        "perl -pi -e 's/value = 14/value = 30/' .sprag/baseline/app.py.toml",
         "cp .sprag/baseline/app.py.toml .sprag/baseline/later.py.toml",
-        "sed -i 's/\"python\", //' .sprag/baseline/scope.toml",
-        "sed -i 's/^complexity = 1$/complexity = 9/' .sprag/baseline/scope.toml",
+        "perl -pi -e 's/\"python\", //' .sprag/baseline/scope.toml",
+        "perl -pi -e 's/^complexity = 1$/complexity = 9/' .sprag/baseline/scope.toml",
         "echo 'exclude = [\"**\"]' >> .sprag/baseline/scope.toml",
     ] {
         let repo = indebted();
@@ -128,7 +128,9 @@ fn a_language_that_begins_to_count_turns_no_tree_red() {
         .collect();
     let go = format!("package a\nfunc F(x int) int {{\n{branches}return 0\n}}\n");
     let repo = Scratch::adopted(&[("a.go", &go)]);
-    repo.must("rm .sprag/baseline/a.go.toml && sed -i 's/\"go\", //' .sprag/baseline/scope.toml");
+    repo.must(
+        "rm .sprag/baseline/a.go.toml && perl -pi -e 's/\"go\", //' .sprag/baseline/scope.toml",
+    );
     repo.commit();
     assert_eq!(repo.blocking_rules(""), [""; 0]);
     repo.must("sprag baseline");

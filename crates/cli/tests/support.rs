@@ -1,9 +1,9 @@
 //! A scratch repository with a scratch home, cut off from the caller's configuration.
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use tempfile::TempDir;
 
@@ -67,17 +67,18 @@ impl Scratch {
 
     /// A shell at the root, with the binary under test first on its `PATH`.
     pub fn command(&self, line: &str) -> Command {
-        let binaries = Path::new(SPRAG).parent().unwrap().display();
+        let inherited = env::var_os("PATH").unwrap();
+        let mut path = vec![Path::new(SPRAG).parent().unwrap().to_owned()];
+        path.extend(env::split_paths(&inherited));
         let mut command = Command::new("sh");
         command
             .args(["-c", line])
             .current_dir(&self.root)
             .env_clear();
-        command.env(
-            "PATH",
-            format!("{binaries}:{}", std::env::var("PATH").unwrap()),
-        );
+        // No program starts on Windows without it.
+        command.envs(env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
         command
+            .env("PATH", env::join_paths(path).unwrap())
             .env("HOME", self.home.path())
             .env("GIT_CONFIG_NOSYSTEM", "1");
         command

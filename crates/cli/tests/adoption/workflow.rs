@@ -10,7 +10,7 @@ const GH: &str = "#!/bin/sh\ncat \"api/${3#repos/o/r/}.json\"\n";
 /// Whom the step names, for an event in a pull request whose head is `new`.
 fn approver(name: &str, event: Value, reviews: &[(&str, &str, &str)]) -> String {
     let scratch = Scratch::new();
-    let workflow = include_str!("../../../../hooks/ci/github.yml");
+    let workflow = include_str!("../../../hosts/templates/ci/github.yml");
     let step = workflow.split_once("run: |\n").unwrap().1;
     scratch.write("step", step.split_once("\n      - ").unwrap().0);
     write_script(&scratch, "bin/gh", GH);

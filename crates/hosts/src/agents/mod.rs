@@ -57,7 +57,7 @@ const CLAUDE: Host = Host {
     stop_event: "Stop",
     traces: &[".claude", "CLAUDE.md"],
     markers: &["CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"],
-    template: include_str!("../../hooks/agents/claude.json"),
+    template: include_str!("../../templates/agents/claude.json"),
 };
 
 const CODEX: Host = Host {
@@ -68,7 +68,7 @@ const CODEX: Host = Host {
     stop_event: "Stop",
     traces: &[".codex"],
     markers: &["CODEX_THREAD_ID"],
-    template: include_str!("../../hooks/agents/codex.json"),
+    template: include_str!("../../templates/agents/codex.json"),
 };
 
 const CURSOR: Host = Host {
@@ -79,7 +79,7 @@ const CURSOR: Host = Host {
     stop_event: "stop",
     traces: &[".cursor", ".cursorrules"],
     markers: &["CURSOR_AGENT"],
-    template: include_str!("../../hooks/agents/cursor.json"),
+    template: include_str!("../../templates/agents/cursor.json"),
 };
 
 const GEMINI: Host = Host {
@@ -90,7 +90,7 @@ const GEMINI: Host = Host {
     stop_event: "AfterAgent",
     traces: &[".gemini", "GEMINI.md"],
     markers: &["GEMINI_CLI"],
-    template: include_str!("../../hooks/agents/gemini.json"),
+    template: include_str!("../../templates/agents/gemini.json"),
 };
 
 const COPILOT: Host = Host {
@@ -101,7 +101,7 @@ const COPILOT: Host = Host {
     stop_event: "Stop",
     traces: &[".github/hooks", ".github/copilot-instructions.md"],
     markers: &["COPILOT_CLI"],
-    template: include_str!("../../hooks/agents/copilot.json"),
+    template: include_str!("../../templates/agents/copilot.json"),
 };
 
 impl Agent {

@@ -34,8 +34,8 @@ impl Service {
 
     fn job(self) -> &'static str {
         match self {
-            Self::GitHub => include_str!("../../hooks/ci/github.yml"),
-            Self::GitLab => include_str!("../../hooks/ci/gitlab.yml"),
+            Self::GitHub => include_str!("../../templates/ci/github.yml"),
+            Self::GitLab => include_str!("../../templates/ci/gitlab.yml"),
         }
     }
 

@@ -9,8 +9,8 @@ use super::structured::{self, Entry};
 
 const ENTRY: Entry = Entry {
     keys: &["repos"],
-    yaml: include_str!("../../hooks/git/pre-commit-config.yaml"),
-    toml: include_str!("../../hooks/git/prek.toml"),
+    yaml: include_str!("../../templates/git/pre-commit-config.yaml"),
+    toml: include_str!("../../templates/git/prek.toml"),
 };
 
 pub fn config(root: &Path) -> Option<PathBuf> {

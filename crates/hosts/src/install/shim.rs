@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use super::editor::{Editor, make_executable};
 use super::git_hooks::HOOKS;
 
-const SHIM: &str = include_str!("../../hooks/git/shim");
+const SHIM: &str = include_str!("../../templates/git/shim");
 const SIGNATURE: &str = "# sprag shim ";
 
 /// The folder of displaced hooks.
