@@ -3,6 +3,7 @@
 mod cache;
 mod checkouts;
 mod commits;
+mod configuration;
 mod hiding;
 mod replay;
 

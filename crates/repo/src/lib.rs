@@ -3,6 +3,7 @@
 mod atomic;
 mod authorship;
 mod cache;
+mod config;
 mod file;
 mod files;
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Spells each byte that is not UTF-8 as `\xNN`, so that different names stay different.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     if let Ok(text) = str::from_utf8(bytes)
@@ -15,6 +17,12 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
         text += &chunk.invalid().escape_ascii().to_string();
     }
     text.into()
+}
+
+/// With each letter and its accents as one character, if that is not how `text` has them.
+pub fn composed(text: &str) -> Option<String> {
+    let is_composed = text.is_ascii() || unicode_normalization::is_nfc(text);
+    (!is_composed).then(|| text.nfc().collect())
 }
 
 #[cfg(test)]

@@ -5,10 +5,11 @@ use std::ffi::OsStr;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once};
 
 use anyhow::{Context, Result, bail, ensure};
-use git2::{ErrorCode, Repository, RepositoryOpenFlags};
+use git2::{ErrorClass, ErrorCode, Repository, RepositoryOpenFlags};
 
 use crate::index::{Index, State};
 use crate::objects::{Edits, ObjectId, Objects};
@@ -38,11 +39,7 @@ impl Repo {
     /// As [`Self::discover`], but `None` where there is no repository.
     pub fn find(folder: &Path) -> Result<Option<Self>> {
         configure_library();
-        let opened = match env::var_os("GIT_DIR") {
-            Some(_) => Repository::open_from_env(),
-            None => Repository::open_ext(folder, RepositoryOpenFlags::FROM_ENV, [""; 0]),
-        };
-        match opened {
+        match open(folder) {
             Ok(library) => Self::new(library).map(Some),
             Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
             Err(error) if error.code() == ErrorCode::Owner => bail!(
@@ -84,15 +81,6 @@ impl Repo {
     /// The git directory that all work trees share.
     pub fn common_dir(&self) -> &Path {
         &self.0.common_dir
-    }
-
-    /// A value from git's configuration.
-    pub fn setting(&self, name: &str) -> Option<String> {
-        self.library().config().ok()?.get_string(name).ok()
-    }
-
-    pub(crate) fn flag(&self, name: &str) -> Option<bool> {
-        self.library().config().ok()?.get_bool(name).ok()
     }
 
     pub fn is_bare(&self) -> bool {
@@ -199,6 +187,33 @@ impl Repo {
             git.env("GIT_WORK_TREE", self.root());
         }
         git
+    }
+}
+
+/// libgit2 reads `safe.directory` from fewer places than git does. Once the two disagree, its own
+/// check is off, and git is asked about every repository.
+fn open(folder: &Path) -> Result<Repository, git2::Error> {
+    static GIT_DECIDES: AtomicBool = AtomicBool::new(false);
+    let opened = match env::var_os("GIT_DIR") {
+        Some(_) => Repository::open_from_env(),
+        None => Repository::open_ext(folder, RepositoryOpenFlags::FROM_ENV, [""; 0]),
+    };
+    let ask_git = || {
+        let mut git = Command::new("git");
+        output_of(git.current_dir(folder).args(["rev-parse", "--git-dir"]))
+    };
+    match opened {
+        Err(error) if error.code() == ErrorCode::Owner && ask_git().is_ok() => {
+            GIT_DECIDES.store(true, Ordering::SeqCst);
+            // SAFETY: this clears a flag that libgit2 reads only while it opens a repository.
+            unsafe { git2::opts::set_verify_owner_validation(false)? };
+            open(folder)
+        }
+        Ok(_) if GIT_DECIDES.load(Ordering::SeqCst) && ask_git().is_err() => {
+            let message = format!("git does not trust the owner of {}", folder.display());
+            Err(git2::Error::new(ErrorCode::Owner, ErrorClass::Config, message))
+        }
+        opened => opened,
     }
 }
 

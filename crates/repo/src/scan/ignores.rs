@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::Repo;
+use crate::{Repo, name};
 
 /// The patterns of one folder, and through `outer` those above it. They are read only once an
 /// untracked file turns up.
@@ -15,15 +15,15 @@ pub struct Ignores<'o> {
     /// Later ones win.
     sources: Vec<PathBuf>,
     ignore_case: bool,
+    composes_names: bool,
     patterns: OnceLock<Gitignore>,
 }
 
 impl<'o> Ignores<'o> {
     /// What applies below every `.gitignore`: the user's and the repository's own lists.
     pub fn outermost(root: &'o Path, repo: Option<&Repo>) -> Self {
-        let config = repo.and_then(|repo| repo.library().config().ok());
-        let users = config.as_ref().and_then(|config| {
-            let named = config.get_path("core.excludesFile").ok();
+        let users = repo.and_then(|repo| {
+            let named = repo.path_setting("core.excludesFile");
             named.map(|path| root.join(path)).or_else(default_list)
         });
         let own = repo.map(|repo| repo.common_dir().join("info/exclude"));
@@ -31,7 +31,8 @@ impl<'o> Ignores<'o> {
             outer: None,
             folder: root,
             sources: users.into_iter().chain(own).collect(),
-            ignore_case: config.is_some_and(|at| at.get_bool("core.ignoreCase") == Ok(true)),
+            ignore_case: repo.is_some_and(|repo| repo.flag("core.ignoreCase") == Some(true)),
+            composes_names: repo.is_some_and(Repo::composes_names),
             patterns: OnceLock::new(),
         }
     }
@@ -43,6 +44,7 @@ impl<'o> Ignores<'o> {
             folder,
             sources: vec![folder.join(".gitignore")],
             ignore_case: self.ignore_case,
+            composes_names: self.composes_names,
             patterns: OnceLock::new(),
         }
     }
@@ -52,11 +54,19 @@ impl<'o> Ignores<'o> {
         let mut answers = layers.map(|layer| {
             let relative = path.strip_prefix(layer.folder).unwrap_or(path);
             let patterns = layer.patterns.get_or_init(|| layer.compile());
-            patterns.matched(relative, is_folder)
+            let composed = relative.to_str().and_then(|text| self.composed(text));
+            patterns.matched(composed.as_ref().map_or(relative, Path::new), is_folder)
         });
         answers
             .find(|at| !at.is_none())
             .is_some_and(|at| at.is_ignore())
+    }
+
+    fn composed(&self, text: &str) -> Option<String> {
+        match self.composes_names {
+            true => name::composed(text),
+            false => None,
+        }
     }
 
     /// Like git, passes over a list that cannot be read and a pattern that makes no sense.
@@ -64,10 +74,9 @@ impl<'o> Ignores<'o> {
         let mut builder = GitignoreBuilder::new(".");
         let _ = builder.case_insensitive(self.ignore_case);
         for bytes in self.sources.iter().flat_map(std::fs::read) {
-            for line in String::from_utf8_lossy(&bytes)
-                .trim_start_matches('\u{feff}')
-                .lines()
-            {
+            let text = String::from_utf8_lossy(&bytes);
+            let text = self.composed(&text).map_or(text, Into::into);
+            for line in text.trim_start_matches('\u{feff}').lines() {
                 // To git a brace is an ordinary character.
                 let _ = builder.add_line(None, &line.replace('{', "[{]").replace('}', "[}]"));
             }

@@ -97,8 +97,7 @@ impl<'s> Scan<'s> {
     fn children(&self, folder: &Folder<'s>) -> io::Result<Vec<Child<'s>>> {
         let mut tracked = BTreeMap::from_iter(index::children(folder.tracked, &folder.prefix));
         let mut children = Vec::new();
-        for on_disk in list(&folder.place)? {
-            let mut name = name::text(on_disk.file_name().as_encoded_bytes()).into_owned();
+        for (mut name, on_disk) in self.named_entries(folder)? {
             if on_disk.file_type()?.is_dir() {
                 let entry = tracked.get(&*name).zip(self.git);
                 if entry.is_some_and(|(entries, git)| git.is_submodule(&entries[0])) {
@@ -119,6 +118,27 @@ impl<'s> Scan<'s> {
             }
         }
         Ok(children)
+    }
+
+    /// What is on disk, under the names that git gives it. A file system that keeps both
+    /// spellings of a name apart may hold, or have had tracked, the other one.
+    fn named_entries(&self, folder: &Folder) -> io::Result<Vec<(String, DirEntry)>> {
+        let named = |at: DirEntry| (name::text(at.file_name().as_encoded_bytes()).into(), at);
+        let mut entries: Vec<(String, _)> = list(&folder.place)?.into_iter().map(named).collect();
+        if !self.git.is_some_and(|git| git.composes_names) {
+            return Ok(entries);
+        }
+        for at in 0..entries.len() {
+            let Some(composed) = name::composed(&entries[at].0) else {
+                continue;
+            };
+            let mut tracked = index::children(folder.tracked, &folder.prefix);
+            let is_tracked = tracked.any(|(name, _)| name.trim_end_matches('/') == entries[at].0);
+            if !is_tracked && entries.iter().all(|(name, _)| *name != composed) {
+                entries[at].0 = composed;
+            }
+        }
+        Ok(entries)
     }
 
     fn visit(&self, parent: &Folder, child: &Child<'s>, ignores: &Ignores) -> Result<()> {

@@ -20,6 +20,7 @@ pub struct Tracking<'t> {
     /// The paths that a clean filter may have rewritten on their way into the index.
     filtered: FxHashSet<String>,
     is_sparse: bool,
+    pub composes_names: bool,
 }
 
 impl<'t> Tracking<'t> {
@@ -30,6 +31,7 @@ impl<'t> Tracking<'t> {
             staged,
             filtered: filtered_paths(repo)?,
             is_sparse: repo.flag("core.sparseCheckout") == Some(true),
+            composes_names: repo.composes_names(),
         })
     }
 
