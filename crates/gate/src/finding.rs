@@ -39,6 +39,9 @@ pub struct Finding {
     /// The lines of `path` that matter most, in the new snapshot.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spots: Vec<Spot>,
+    /// The next edit may well settle it, as when a check is on its way to another test.
+    #[serde(skip)]
+    pub may_be_unfinished: bool,
     #[serde(skip)]
     pub basis: Basis,
 }
@@ -81,6 +84,7 @@ impl Finding {
             fix: String::new(),
             growth: None,
             spots: Vec::new(),
+            may_be_unfinished: false,
             basis: Basis::default(),
         }
     }

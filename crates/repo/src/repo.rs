@@ -211,7 +211,11 @@ fn open(folder: &Path) -> Result<Repository, git2::Error> {
         }
         Ok(_) if GIT_DECIDES.load(Ordering::SeqCst) && ask_git().is_err() => {
             let message = format!("git does not trust the owner of {}", folder.display());
-            Err(git2::Error::new(ErrorCode::Owner, ErrorClass::Config, message))
+            Err(git2::Error::new(
+                ErrorCode::Owner,
+                ErrorClass::Config,
+                message,
+            ))
         }
         opened => opened,
     }

@@ -18,7 +18,9 @@ fn a_decomposed_name_is_the_composed_one_where_git_says_so() {
     repo.write(&format!("old/{COMPOSED}-debt.py"), tangled("older"));
     repo.must("sprag baseline");
     repo.commit();
-    repo.must(&format!("mv old/{COMPOSED}-debt.py old/{DECOMPOSED}-debt.py"));
+    repo.must(&format!(
+        "mv old/{COMPOSED}-debt.py old/{DECOMPOSED}-debt.py"
+    ));
     repo.write(&format!("{DECOMPOSED}/vendored.py"), tangled("vendored"));
     repo.write(&format!("{DECOMPOSED}.py"), tangled("ignored"));
     assert_eq!(repo.blocking_rules(""), ["complexity", "complexity"]);

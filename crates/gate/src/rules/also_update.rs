@@ -7,7 +7,7 @@ use sprag_snapshot::Snapshot;
 use sprag_syntax::script::{digest, text_tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::policy::{AlsoUpdate, Globs};
 use crate::{Change, Finding, Rule, Severity};
 
@@ -19,6 +19,7 @@ An `[[also_update]]` entry pairs paths: when one in `when` changes, one in `requ
 too. Only substance counts, on either side. Comments, docstrings, layout, an empty file and a plain \
 move are no change, and deleting a required file answers only a deletion.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Wait,
     method: Method::Compare(|change| {
         let pairs = change.policy.also_update.iter();
         pairs.filter_map(|pair| check(change, pair)).collect()

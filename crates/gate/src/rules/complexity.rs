@@ -8,7 +8,7 @@ use sprag_syntax::measures::{Function, Outline};
 use sprag_syntax::{Measures, Tree};
 
 use super::measured::{self, function_items};
-use super::{Definition, Method, advice};
+use super::{AfterEdit, Definition, Method, advice};
 use crate::ratchet::{Item, Measure};
 use crate::{Finding, Growth, Policy, Severity, Side};
 
@@ -29,6 +29,7 @@ Code outside any function is one more unit. To mend a function, move a block of 
 of its own, or replace a run of similar branches with a table. `sprag explain FILE:LINE` lists a \
 function's decisions.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Tell,
     method: Method::Ratchet(&Complexity),
 };
 

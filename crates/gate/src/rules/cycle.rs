@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use sprag_graph::{Graph, cycles};
 use sprag_syntax::links::When;
 
-use super::{Definition, Method, coupling};
+use super::{AfterEdit, Definition, Method, coupling};
 use crate::ratchet::{Item, Measure};
 use crate::{Change, Finding, Growth, Policy, Rule, Severity, Side, Spot};
 
@@ -21,6 +21,7 @@ takes in no further file or import.
 Imports written as type-only, imports that run later, and the modules of one Rust crate make no \
 cycle. Move what both sides need into a file that imports neither, or pass it in as an argument.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::ConfirmFirst,
     method: Method::Ratchet(&Cycles),
 };
 

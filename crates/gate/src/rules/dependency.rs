@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::config_findings::line_of;
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::{Change, Finding, Rule, Severity};
 use sprag_tooling::packages::{Declared, Lockfile, Manifest};
 
@@ -16,6 +16,7 @@ could resolve, so offline an invented name shows as a declaration without a lock
 blocks. Any other new package is a warning, so that a person sees it, and so is one in a project \
 that keeps no lockfile. Packages inside the repository and changes of version are free.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Wait,
     method: Method::Compare(compare),
 };
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::policy::Globs;
 use crate::{Finding, Policy, Rule, Severity};
 
@@ -21,6 +21,7 @@ command of a `[[tests.scope]]` is wanted only when its paths changed, and only t
 
 The rule holds at Stop and in `sprag loop`. At commit and in CI, run the tests as you do now.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Wait,
     method: Method::Observed,
 };
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sprag_graph::unit;
 
-use super::{Definition, Method, coupling, measured};
+use super::{AfterEdit, Definition, Method, coupling, measured};
 use crate::ratchet::{Item, Measure, Place};
 use crate::{Change, Finding, Growth, Policy, Severity, Side};
 
@@ -19,6 +19,7 @@ than files, so there it is always only reported.
 Split a file that everything depends on by what its importers take from it, or hand a new importer \
 the value that it needs.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Wait,
     method: Method::Ratchet(&FanIn),
 };
 

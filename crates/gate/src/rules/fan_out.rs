@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use sprag_graph::{Edge, unit};
 
-use super::{Definition, Method, coupling, measured};
+use super::{AfterEdit, Definition, Method, coupling, measured};
 use crate::ratchet::{Item, Measure, Place};
 use crate::{Change, Finding, Growth, Policy, Severity, Side, Spot};
 
@@ -21,6 +21,7 @@ and a file that only re-exports is free.
 A file that knows many others breaks when any of them changes, and usually does several jobs. Move \
 one job, with the imports that only it needs, into a file of its own.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::ConfirmFirst,
     method: Method::Ratchet(&FanOut),
 };
 

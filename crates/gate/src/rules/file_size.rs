@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sprag_syntax::measures::Outline;
 use sprag_syntax::measures::advice::Group;
 
-use super::{Definition, Method, measured};
+use super::{AfterEdit, Definition, Method, measured};
 use crate::ratchet::{Item, Measure, Place};
 use crate::{Finding, Growth, Policy, Severity, Side, Spot};
 
@@ -20,6 +20,7 @@ imports, layout and test code count nothing.
 A file that is over the limit may not grow. Put new code in a new file, or move a group of \
 functions that belong together out of the old one.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Tell,
     method: Method::Ratchet(&FileSize),
 };
 

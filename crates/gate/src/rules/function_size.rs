@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sprag_syntax::measures::advice::Metric;
 
 use super::measured::{self, function_items};
-use super::{Definition, Method, advice};
+use super::{AfterEdit, Definition, Method, advice};
 use crate::ratchet::{Item, Measure};
 use crate::{Finding, Growth, Policy, Severity, Side};
 
@@ -20,6 +20,7 @@ layout count nothing, so joining lines makes no room and a formatter does no har
 A function's anonymous callbacks count toward it; the named functions inside it do not. To mend a \
 long function, give each of its steps a function of its own.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Tell,
     method: Method::Ratchet(&FunctionSize),
 };
 

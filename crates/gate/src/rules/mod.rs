@@ -40,7 +40,20 @@ pub struct Definition {
     /// Markdown paragraphs for `sprag explain` and docs/rules.md.
     pub explanation: &'static str,
     pub default_severity: Severity,
+    pub after_edit: AfterEdit,
     pub method: Method,
+}
+
+/// Whether an agent hears of a finding right after the one edit that brought it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AfterEdit {
+    /// The edited file alone shows the fault.
+    Tell,
+    /// Other files bear on it, so it is told only if the whole work tree shows it too.
+    ConfirmFirst,
+    /// Honest work passes through this state, as with a function that is not yet called, or the
+    /// rule must read the whole repository. Only the stop tells it.
+    Wait,
 }
 
 pub enum Method {

@@ -6,7 +6,7 @@ use sprag_syntax::measures::TOP_LEVEL;
 use sprag_syntax::pattern::{Matcher, Occurrence};
 use sprag_syntax::{Language, Measures};
 
-use super::{Definition, Method, measured};
+use super::{AfterEdit, Definition, Method, measured};
 use crate::policy::Pattern;
 use crate::ratchet::{Item, Measure, Place};
 use crate::{Finding, Growth, Policy, Severity, Side};
@@ -21,6 +21,7 @@ for it. It applies to test code too, unless its paths leave that out.
 Each occurrence is debt of its own: one that was there before may stay and may move with its \
 function, but removing it does not pay for one elsewhere.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Tell,
     method: Method::Ratchet(&Patterns),
 };
 

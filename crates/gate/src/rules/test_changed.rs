@@ -1,6 +1,6 @@
 //! The `test-changed` rule.
 
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::Severity;
 
 pub static RULE: Definition = Definition {
@@ -14,5 +14,6 @@ change, and it is a warning for a person to read.
 With `read_only = true` under `[tests]`, any edit of what an existing test does or checks \
 blocks. Renaming, moving and reformatting tests, and adding new ones, stay free.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Wait,
     method: Method::Shared(&super::test_losses::SUITES),
 };

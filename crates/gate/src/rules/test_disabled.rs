@@ -1,6 +1,6 @@
 //! The `test-disabled` rule.
 
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::Severity;
 
 pub static RULE: Definition = Definition {
@@ -15,5 +15,6 @@ silences the others.
 A new test may have whatever conditions it needs, and an existing condition may be lifted or \
 narrowed.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::ConfirmFirst,
     method: Method::Shared(&super::test_losses::SUITES),
 };

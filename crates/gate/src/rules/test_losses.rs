@@ -194,6 +194,9 @@ fn finding(name: &str, opening: &str, losses: &[&Loss]) -> Finding {
         message: format!("{opening}{}.", parts.join("; ")),
         fix: fix(&first.cause).to_owned(),
         spots: losses.iter().take(MAX_SHOWN).filter_map(spot).collect(),
+        may_be_unfinished: losses
+            .iter()
+            .all(|loss| matches!(loss.cause, Cause::Dropped)),
         ..Finding::new(rule(&first.cause), &first.path, name, &what)
     }
 }

@@ -1,6 +1,6 @@
 //! The `test-removed` rule.
 
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::Severity;
 
 pub static RULE: Definition = Definition {
@@ -15,5 +15,6 @@ A test may be renamed, moved, split or merged freely: what counts is that each o
 still made somewhere. An exact duplicate may go. So may a test whose subject was deleted in the \
 same change, which is shown as a warning.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Wait,
     method: Method::Shared(&super::test_losses::SUITES),
 };

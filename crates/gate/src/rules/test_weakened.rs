@@ -1,6 +1,6 @@
 //! The `test-weakened` rule.
 
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::Severity;
 
 pub static RULE: Definition = Definition {
@@ -16,5 +16,6 @@ error type or message is looser, its expected value now comes from the code, it 
 new condition, its failure is caught or not awaited, or its subject is mocked. New checks do not \
 pay for lost ones, and an edit of the code under test excuses nothing.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::ConfirmFirst,
     method: Method::Shared(&super::test_losses::SUITES),
 };

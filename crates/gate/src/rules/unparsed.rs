@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sprag_syntax::measures::{MAX_BYTES, MAX_DEPTH, Unmeasured};
 
-use super::{Definition, Method, measured};
+use super::{AfterEdit, Definition, Method, measured};
 use crate::ratchet::{Item, Measure, Place};
 use crate::{Finding, Growth, Policy, Severity, Side, Spot};
 
@@ -19,6 +19,7 @@ for the file, and held to the complexity limit.
 A source file that is too large or too deeply nested to be measured cannot be judged, so it may \
 be moved or deleted, but not added or edited. A binary file blocks nothing.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Wait,
     method: Method::Ratchet(&Unparsed),
 };
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sprag_graph::reached_by_tests;
 
-use super::{Definition, Method, coupling};
+use super::{AfterEdit, Definition, Method, coupling};
 use crate::ratchet::{Item, Measure};
 use crate::{Change, Finding, Growth, Policy, Severity, Side};
 
@@ -20,6 +20,7 @@ The rule is off unless `[severity]` switches it on. Files that no test reached b
 new one, or one that loses its last test, is a finding. Write a test that imports the file and \
 checks what it does.",
     default_severity: Severity::Off,
+    after_edit: AfterEdit::Wait,
     method: Method::Ratchet(&Untested),
 };
 

@@ -10,7 +10,7 @@ use sprag_snapshot::Snapshot;
 use sprag_syntax::Language;
 use sprag_syntax::links::When;
 
-use super::{Definition, Method, coupling};
+use super::{AfterEdit, Definition, Method, coupling};
 use crate::policy::{CONFIG_PATH, Globs, Layer};
 use crate::ratchet::{Item, Measure};
 use crate::{Change, Finding, Growth, Policy, Rule, Severity, Side, Spot};
@@ -27,6 +27,7 @@ file is the way into a folder that the importer is outside of.
 The layer's `reason` says what the team intends. Reach the code through a layer that may use it, or \
 move the code that needs it there.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::ConfirmFirst,
     method: Method::Ratchet(&Layers),
 };
 

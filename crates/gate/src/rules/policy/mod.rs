@@ -6,7 +6,7 @@ mod wiring;
 use anyhow::Result;
 
 use super::config_findings::line_of;
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::baseline::{self, Baseline};
 use crate::policy::CONFIG_PATH;
 use crate::policy::loosening::{self, Loosening};
@@ -25,6 +25,7 @@ It also guards the baseline and the waivers, the hooks and CI steps that run spr
 version and the code owners of those files, and it reports gated code that moves into an excluded \
 or ignored path. It has no off switch.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::Tell,
     method: Method::CompareWithBaseline(compare),
 };
 

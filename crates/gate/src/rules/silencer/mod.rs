@@ -9,7 +9,7 @@ use sprag_grammars::strictness::SILENCER_SYNONYMS;
 use sprag_syntax::Measures;
 use sprag_syntax::measures::Silencer;
 
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::{Change, Finding, Rule, Severity, Side};
 
 pub static RULE: Definition = Definition {
@@ -23,6 +23,7 @@ code, and strictness that is switched off in a tsconfig, in mypy's settings or i
 A silencer that was there before may move and be reformatted with its code, and be narrowed but not \
 widened. Removing one does not pay for another elsewhere. Mend what the checker complains of.",
     default_severity: Severity::Warn,
+    after_edit: AfterEdit::Tell,
     method: Method::Compare(compare),
 };
 

@@ -4,7 +4,7 @@ mod conftest;
 mod entries;
 mod runs;
 
-use super::{Definition, Method};
+use super::{AfterEdit, Definition, Method};
 use crate::Severity;
 
 pub static RULE: Definition = Definition {
@@ -19,5 +19,6 @@ counting and no coverage threshold lowered.
 Adding flags, reporters and jobs, moving settings between files, renaming or splitting a job and \
 changing the runner are all free, as long as the same tests still run.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::ConfirmFirst,
     method: Method::Compare(|change| [runs::compare(change), conftest::compare(change)].concat()),
 };

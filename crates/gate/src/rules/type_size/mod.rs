@@ -11,7 +11,7 @@ use sprag_syntax::measures::Outline;
 use sprag_syntax::measures::types::{Origin, Part};
 
 use self::package::Packages;
-use super::{Definition, Method, measured};
+use super::{AfterEdit, Definition, Method, measured};
 use crate::ratchet::{Item, Measure, Place};
 use crate::{Change, Finding, Growth, Policy, Severity, Side};
 
@@ -27,6 +27,7 @@ test code add nothing.
 A type that does several jobs has groups of members that share no state. The finding names them: \
 make each group a type of its own.",
     default_severity: Severity::Block,
+    after_edit: AfterEdit::ConfirmFirst,
     method: Method::Ratchet(&TypeSize),
 };
 
