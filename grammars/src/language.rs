@@ -9,18 +9,22 @@ pub enum Language {
     JavaScript,
     Python,
     Rust,
+    Svelte,
     Tsx,
     TypeScript,
+    Vue,
 }
 
 impl Language {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 8] = [
         Self::Go,
         Self::JavaScript,
         Self::Python,
         Self::Rust,
+        Self::Svelte,
         Self::Tsx,
         Self::TypeScript,
+        Self::Vue,
     ];
 
     pub fn of_path(path: &str) -> Option<Self> {
@@ -37,6 +41,7 @@ impl Language {
             Self::JavaScript => &["js", "jsx", "mjs", "cjs"],
             Self::Python => &["py", "pyw"],
             Self::Rust => &["rs"],
+            Self::Svelte | Self::Vue => &[],
             Self::Tsx => &["tsx"],
             Self::TypeScript => &["ts", "mts", "cts"],
         }
@@ -48,11 +53,14 @@ impl Language {
             Self::JavaScript => "javascript",
             Self::Python => "python",
             Self::Rust => "rust",
+            Self::Svelte => "svelte",
             Self::Tsx => "tsx",
             Self::TypeScript => "typescript",
+            Self::Vue => "vue",
         }
     }
 
+    /// For a component, that of most script blocks: each block names its own language.
     pub fn grammar(self) -> tree_sitter::Language {
         match self {
             Self::Go => tree_sitter_go::LANGUAGE.into(),
@@ -60,7 +68,9 @@ impl Language {
             Self::Python => tree_sitter_python::LANGUAGE.into(),
             Self::Rust => tree_sitter_rust::LANGUAGE.into(),
             Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX.into(),
-            Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+            Self::Svelte | Self::TypeScript | Self::Vue => {
+                tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()
+            }
         }
     }
 }

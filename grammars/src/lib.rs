@@ -1,6 +1,7 @@
 //! What sprag knows about each language, as data: bindings and tables, with no tree walking.
 
 pub mod closing_lines;
+pub mod components;
 pub mod identity;
 pub mod imports;
 mod language;
@@ -8,5 +9,6 @@ pub mod roles;
 pub mod strictness;
 pub mod testing;
 pub mod tools;
+pub mod unread;
 
 pub use language::{Language, shell_grammar};

@@ -24,8 +24,6 @@ pub struct Cli {
 }
 
 fn main() -> ExitCode {
-    // SAFETY: nothing has been parsed, and this is the only thread.
-    unsafe { sprag_syntax::parse_in_arenas() };
     // Past a limit on file size, a write to the cache must fail rather than end the process.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());

@@ -1,5 +1,7 @@
 //! Turns the bytes of one file into plain facts. No other crate walks a syntax tree.
 
+#![deny(unsafe_code)]
+
 pub mod fingerprint;
 mod kept;
 pub mod links;
@@ -16,7 +18,7 @@ pub use measures::Measures;
 pub use sprag_grammars::Language;
 pub use suite::Suite;
 pub use text::decode;
-pub use tree::{MAX_BYTES, Node, Tree, parse_in_arenas};
+pub use tree::{MAX_BYTES, Node, Tree};
 
 /// Everything that is cached about a file: a function of its bytes and its language alone.
 pub struct Facts {

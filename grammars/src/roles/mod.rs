@@ -138,11 +138,34 @@ pub enum Role {
     Expression,
 }
 
+/// What makes a field of a type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fields {
+    /// Only a declaration, so one that is merely set is inherited.
+    Declared,
+    /// Also an assignment to a member of the receiver.
+    SetOnReceiver,
+    /// Also an assignment to a name in the body of the class.
+    SetInClassOrOnReceiver,
+}
+
 impl Language {
+    pub fn fields(self) -> Fields {
+        match self {
+            Self::Go | Self::Rust | Self::Svelte | Self::Tsx | Self::TypeScript | Self::Vue => {
+                Fields::Declared
+            }
+            Self::JavaScript => Fields::SetOnReceiver,
+            Self::Python => Fields::SetInClassOrOnReceiver,
+        }
+    }
+
     pub fn roles(self) -> &'static Table {
         match self {
             Self::Go => &go::TABLE,
-            Self::JavaScript | Self::Tsx | Self::TypeScript => &ecmascript::TABLE,
+            Self::JavaScript | Self::Svelte | Self::Tsx | Self::TypeScript | Self::Vue => {
+                &ecmascript::TABLE
+            }
             Self::Python => &python::TABLE,
             Self::Rust => &rust::TABLE,
         }

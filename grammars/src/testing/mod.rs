@@ -48,7 +48,11 @@ impl TestVocabulary {
         static RUST: LazyLock<TestVocabulary> = LazyLock::new(rust::dialect);
         match language {
             Language::Go => &GO,
-            Language::JavaScript | Language::Tsx | Language::TypeScript => &JAVASCRIPT,
+            Language::JavaScript
+            | Language::Svelte
+            | Language::Tsx
+            | Language::TypeScript
+            | Language::Vue => &JAVASCRIPT,
             Language::Python => &PYTHON,
             Language::Rust => &RUST,
         }

@@ -32,7 +32,11 @@ impl Family {
     pub fn of(path: &str) -> Option<Self> {
         Language::of_path(path).map(|language| match language {
             Language::Go => Self::Go,
-            Language::JavaScript | Language::Tsx | Language::TypeScript => Self::EcmaScript,
+            Language::JavaScript
+            | Language::Svelte
+            | Language::Tsx
+            | Language::TypeScript
+            | Language::Vue => Self::EcmaScript,
             Language::Python => Self::Python,
             Language::Rust => Self::Rust,
         })

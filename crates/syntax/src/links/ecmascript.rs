@@ -8,7 +8,9 @@ use crate::{Node, Tree};
 
 pub(super) fn read(tree: &Tree) -> Links {
     let mut links = Links {
-        only_reexports: only_reexports(tree),
+        // A component has its markup, whatever its scripts hold.
+        only_reexports: tree.scripts().is_none() && only_reexports(tree),
+        imports: script_sources(tree),
         ..Links::default()
     };
     for word in tokens::containing(tree, "port") {
@@ -33,6 +35,18 @@ pub(super) fn read(tree: &Tree) -> Links {
         .extend(calls.into_iter().filter_map(|call| loaded(call, &made)));
     declare_top_level(tree, &mut links);
     links
+}
+
+/// `<script src="…">` in a component.
+fn script_sources(tree: &Tree) -> Vec<Import> {
+    let scripts = tree.scripts().unwrap_or_default().iter();
+    let imports = scripts.filter_map(|script| {
+        Some(Import {
+            line: tree.line_at(script.code.start as u32),
+            ..Import::new(tree.root(), script.src.as_ref()?, Vec::new(), When::Load)
+        })
+    });
+    imports.collect()
 }
 
 fn first_word(callee: &str) -> &str {

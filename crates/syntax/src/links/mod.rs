@@ -81,7 +81,11 @@ impl Links {
     pub fn of(tree: &Tree) -> Self {
         let mut links = match tree.language() {
             Language::Go => go::read(tree),
-            Language::JavaScript | Language::Tsx | Language::TypeScript => ecmascript::read(tree),
+            Language::JavaScript
+            | Language::Svelte
+            | Language::Tsx
+            | Language::TypeScript
+            | Language::Vue => ecmascript::read(tree),
             Language::Python => python::read(tree),
             Language::Rust => rust::read(tree),
         };

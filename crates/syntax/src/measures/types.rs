@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use sprag_grammars::Language;
-use sprag_grammars::roles::Role;
+use sprag_grammars::roles::{Fields, Role};
 
 use super::outline::Mark;
 use super::{Outline, naming};
@@ -139,13 +138,13 @@ impl<'t> Gathered<'t> {
 
     fn add_target(&mut self, target: Node<'t>) {
         let language = target.tree().language();
-        if target.kind() == "identifier" && language == Language::Python {
+        let fields = language.fields();
+        if target.kind() == "identifier" && fields == Fields::SetInClassOrOnReceiver {
             let class = declaring_type(target).filter(|&class| !is_enumeration(class));
             for name in slots(target).unwrap_or_else(|| vec![target]) {
                 self.add(class, Some(name));
             }
-        } else if matches!(language, Language::Python | Language::JavaScript) {
-            // Elsewhere a field must be declared, so one that is only set is inherited.
+        } else if fields != Fields::Declared {
             let field = own_member(target, language.roles().receivers);
             self.add(field.and_then(type_around), field);
         }

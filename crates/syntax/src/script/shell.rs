@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sprag_grammars::tools::{SHELL_PROBES, listed};
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
 use super::words::{Variables, argument, expand, squeeze};
 
@@ -36,9 +36,7 @@ pub struct Command {
 fn parse(script: &str) -> tree_sitter::Tree {
     thread_local!(static KEPT: crate::kept::Kept<String, tree_sitter::Tree> = Default::default());
     let afresh = || {
-        let mut parser = Parser::new();
-        let grammar = sprag_grammars::shell_grammar();
-        parser.set_language(&grammar).expect("a bundled grammar");
+        let mut parser = crate::tree::new_parser(&sprag_grammars::shell_grammar());
         parser.parse(script, None).expect("nothing cancels a parse")
     };
     KEPT.with(|kept| kept.get(script.to_owned(), afresh))

@@ -6,6 +6,7 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr::{self, null_mut};
+use std::sync::Once;
 
 use libmimalloc_sys::{mi_calloc, mi_collect, mi_free, mi_malloc, mi_realloc};
 
@@ -52,19 +53,18 @@ pub(super) fn usage() -> Usage {
 }
 
 /// Makes tree-sitter allocate in the thread's arena while it has one, and else with mimalloc.
-///
-/// # Safety
-///
-/// Nothing may have been parsed yet, and no other thread may be running.
-pub unsafe fn parse_in_arenas() {
+/// It must precede whatever makes tree-sitter allocate, so [`super::parser::new`] calls it.
+pub(super) fn install() {
+    static INSTALLED: Once = Once::new();
     let allocator = tree_sitter::Allocator {
         malloc,
         calloc,
         realloc,
         free,
     };
-    // SAFETY: the four functions are of one family, and the caller vouches for the moment.
-    unsafe { tree_sitter::set_allocator(Some(allocator)) }
+    // SAFETY: the four functions are of one family. Every parser is made after this has returned,
+    // so tree-sitter holds no block yet, and no other thread is inside it.
+    INSTALLED.call_once(|| unsafe { tree_sitter::set_allocator(Some(allocator)) });
 }
 
 /// Runs `work`, and disposes of the tree that it gives along with its result.
@@ -89,10 +89,8 @@ pub(super) unsafe fn scope<T>(work: impl FnOnce() -> (T, Option<tree_sitter::Tre
     let close = Close(OPEN.replace(&raw mut arena));
     let (result, tree) = work();
     drop(close);
-    // The arena is unused in a program that has not called `parse_in_arenas`.
-    if !arena.chunks.is_empty() {
-        std::mem::forget(tree);
-    }
+    // Its blocks go with the arena.
+    std::mem::forget(tree);
     if arena.usage.held > RETURNED_BYTES {
         drop(arena);
         // SAFETY: it may be called at any time.
@@ -219,6 +217,17 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_parse_takes_its_memory_from_the_arena() {
+        let work = || {
+            let tree =
+                super::super::parser::new(&crate::Language::Go.grammar()).parse("package a", None);
+            (usage().handed_out, tree)
+        };
+        // SAFETY: the parser is made and dropped inside the scope.
+        assert!(unsafe { scope(work) } > 0);
+    }
 
     proptest! {
         #[test]

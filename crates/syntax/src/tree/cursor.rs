@@ -56,7 +56,7 @@ impl Drop for Cursor<'_> {
 #[cfg(test)]
 mod tests {
     use sprag_grammars::Language;
-    use tree_sitter::{Parser, TreeCursor};
+    use tree_sitter::TreeCursor;
 
     use super::*;
 
@@ -89,9 +89,8 @@ mod tests {
             "package p\n// c\nfunc (t T) f(a, b int) { for i := range a { go g(i) } }\n",
             include_str!("cursor.rs"),
         ];
-        let mut parser = Parser::new();
         for language in Language::ALL {
-            parser.set_language(&language.grammar()).unwrap();
+            let mut parser = crate::tree::new_parser(&language.grammar());
             for source in sources {
                 let (tree, mut expected) = (parser.parse(source, None).unwrap(), Vec::new());
                 visit_all(&mut tree.walk(), &mut expected);

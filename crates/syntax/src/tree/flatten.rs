@@ -9,12 +9,13 @@ use tree_sitter::{Node, Parser};
 
 use super::cursor::{Cursor, Visit};
 use super::names::Names;
-use super::parser::Budget;
+use super::parser::{self, Budget};
 use super::{MAX_DEPTH, Slot, Unmeasured, arena, dense};
 
 /// Each level parses its body again, so the depth bounds the work.
 const MAX_MACRO_DEPTH: u32 = 8;
 
+#[expect(unsafe_code, reason = "opens the arena")]
 pub(super) fn flatten(
     language: Language,
     input: &[u8],
@@ -46,11 +47,8 @@ impl<'a> Flattener<'a> {
     fn new(language: Language, input: &'a [u8], budget: &'a Budget) -> Self {
         let names = Names::of(language);
         let kind = |name| names.select(name).next();
-        let mut parser = Parser::new();
-        let grammar = dense::grammar_for(language, input.len());
-        parser.set_language(&grammar).expect("a bundled grammar");
         Self {
-            parser,
+            parser: parser::new(&dense::grammar_for(language, input.len())),
             names,
             input,
             budget,

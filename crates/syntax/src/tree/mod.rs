@@ -3,8 +3,12 @@
 //! Every reader of a file then scans the array, which costs a fraction of a cursor step per
 //! node and needs no recursion.
 
+#[expect(unsafe_code, reason = "is tree-sitter's allocator")]
 mod arena;
+mod component;
+#[expect(unsafe_code, reason = "calls cursor.c")]
 mod cursor;
+#[expect(unsafe_code, reason = "calls dense.c")]
 mod dense;
 mod flatten;
 mod graft;
@@ -23,10 +27,11 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use sprag_grammars::Language;
 
-pub use self::arena::parse_in_arenas;
+use self::component::Script;
 use self::names::Names;
 pub use self::node::Node;
 use self::parser::Budget;
+pub(crate) use self::parser::new as new_parser;
 use self::roles::RoleIndex;
 pub(crate) use self::roles::Roles;
 use crate::kept::Kept;
@@ -50,7 +55,9 @@ pub enum Unmeasured {
 }
 
 pub struct Tree {
+    /// Of the code: in a component, that of its script blocks.
     language: Language,
+    component: Option<Component>,
     names: &'static Names,
     roles: &'static RoleIndex,
     text: String,
@@ -61,6 +68,11 @@ pub struct Tree {
     unmeasured: Option<Unmeasured>,
     pub(crate) lowered: OnceLock<Term>,
     pub(crate) outline: OnceLock<Term>,
+}
+
+struct Component {
+    language: Language,
+    scripts: Vec<Script>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -95,6 +107,9 @@ impl Tree {
 
     /// The same tree as [`Self::parse`] gives, made faster if `earlier` has much of its text.
     pub fn parse_after(earlier: &Self, bytes: &[u8]) -> Self {
+        if let Some(component) = &earlier.component {
+            return Self::parse(component.language, bytes);
+        }
         let text = crate::text::source(earlier.language, bytes);
         match graft::parse(earlier, &text).filter(|_| !noise::is_noisy(text.as_bytes())) {
             Some(slots) => Self {
@@ -106,6 +121,12 @@ impl Tree {
     }
 
     fn empty(language: Language, text: String) -> Self {
+        let component = language.markup().map(|markup| Component {
+            language,
+            scripts: component::scripts(markup, &text),
+        });
+        let language =
+            (component.as_ref()).map_or(language, |it| component::language_of(&it.scripts));
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes());
         let line_starts = [0].into_iter().chain(breaks.map(|at| at as u32 + 1));
         let root = Slot {
@@ -114,6 +135,7 @@ impl Tree {
         };
         Self {
             language,
+            component,
             names: Names::of(language),
             roles: RoleIndex::of(language),
             slots: vec![root],
@@ -152,7 +174,10 @@ impl Tree {
     /// Keeps whichever reading, repaired or not, leaves the least unparsed.
     fn fill(&mut self) -> Result<(), Unmeasured> {
         let (language, budget) = (self.language, Budget::default());
-        let plain = repair::legible(&self.text);
+        let mut plain = repair::legible(&self.text);
+        if let Some(scripts) = self.scripts() {
+            component::blank_markup(&mut plain, scripts);
+        }
         let foreseen = repair::foreseen(language, &plain);
         let first = foreseen.as_ref().unwrap_or(&plain);
         self.slots = flatten::flatten(language, first, &budget)?;
@@ -179,8 +204,14 @@ impl Tree {
             .sum()
     }
 
+    /// Of the code: in a component, that of its script blocks.
     pub fn language(&self) -> Language {
         self.language
+    }
+
+    /// `None` unless the file is a component.
+    pub(crate) fn scripts(&self) -> Option<&[Script]> {
+        Some(&self.component.as_ref()?.scripts)
     }
 
     /// The source, with `\n` for every line end.

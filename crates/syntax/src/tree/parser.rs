@@ -18,6 +18,14 @@ const MAX_BYTES_HELD: u64 = 384 << 20;
 /// Recovery from errors takes few steps, but copies ever longer lists in each.
 const MAX_BYTES_HANDED_OUT: u64 = 2 << 30;
 
+/// The only way to a parser, since tree-sitter's allocator must be set first.
+pub(crate) fn new(grammar: &tree_sitter::Language) -> Parser {
+    arena::install();
+    let mut parser = Parser::new();
+    parser.set_language(grammar).expect("a bundled grammar");
+    parser
+}
+
 /// Shared by all the parses of one file.
 #[derive(Default)]
 pub(super) struct Budget {

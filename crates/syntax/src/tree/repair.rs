@@ -22,20 +22,39 @@ pub(super) fn legible(text: &str) -> Vec<u8> {
     input
 }
 
-/// The repairs that are tried before the first parse, since failing costs more than they do.
-pub(super) fn foreseen(language: Language, input: &[u8]) -> Option<Vec<u8>> {
-    let repaired = (language == Language::TypeScript).then(|| typescript(input))?;
-    (repaired != input).then_some(repaired)
+/// When the repairs of a language are tried.
+enum Repair {
+    None,
+    /// Before the first parse, since failing costs more than they do.
+    Foreseen(fn(&[u8]) -> Vec<u8>),
+    /// Once a parse has failed, whose tokens may guide them.
+    AfterFailure(fn(&Tree, &[u8]) -> Vec<u8>),
 }
 
-/// The repairs that the tokens of a failed parse call for.
-pub(super) fn after_failure(tree: &Tree, input: &[u8]) -> Option<Vec<u8>> {
-    let repaired = match tree.language {
-        Language::Python => python(tree, input),
-        Language::Tsx => typescript(input),
-        _ => return None,
+impl Repair {
+    fn of(language: Language) -> Self {
+        match language {
+            Language::Go | Language::JavaScript | Language::Rust => Self::None,
+            Language::Python => Self::AfterFailure(python),
+            Language::Svelte | Language::TypeScript | Language::Vue => Self::Foreseen(typescript),
+            // A line that starts with `<` is mostly JSX.
+            Language::Tsx => Self::AfterFailure(|_, input| typescript(input)),
+        }
+    }
+}
+
+pub(super) fn foreseen(language: Language, input: &[u8]) -> Option<Vec<u8>> {
+    let Repair::Foreseen(repair) = Repair::of(language) else {
+        return None;
     };
-    (repaired != input).then_some(repaired)
+    Some(repair(input)).filter(|repaired| repaired != input)
+}
+
+pub(super) fn after_failure(tree: &Tree, input: &[u8]) -> Option<Vec<u8>> {
+    let Repair::AfterFailure(repair) = Repair::of(tree.language) else {
+        return None;
+    };
+    Some(repair(tree, input)).filter(|repaired| repaired != input)
 }
 
 fn typescript(input: &[u8]) -> Vec<u8> {

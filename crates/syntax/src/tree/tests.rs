@@ -52,7 +52,7 @@ fn a_carriage_return_ends_a_comment_only_where_the_compiler_says_so() {
 
 #[test]
 fn a_binary_file_is_told_from_source_that_holds_one() {
-    for language in Language::ALL {
+    for language in Language::ALL.into_iter().filter(|it| it.markup().is_none()) {
         for start in [&b"G@\0"[..], b"/G", b"#\n", b"'"] {
             let bytes = [start, &noise(4000)].concat();
             assert_eq!(

@@ -54,7 +54,11 @@ impl Lowering {
     fn new(language: Language, lines_before: u32) -> Self {
         let special = match language {
             Language::Go => go::special,
-            Language::JavaScript | Language::Tsx | Language::TypeScript => javascript::special,
+            Language::JavaScript
+            | Language::Svelte
+            | Language::Tsx
+            | Language::TypeScript
+            | Language::Vue => javascript::special,
             Language::Python => python::special,
             Language::Rust => rust::special,
         };
