@@ -2,18 +2,27 @@
 
 use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
-use super::{ApiRole, LanguageTraits, Op, Shape, Table, TestVocabulary};
+use super::{ApiRole, LanguageTraits, ModuleSystem, Op, Shape, Table, TestVocabulary};
 
-pub(super) fn dialect() -> TestVocabulary {
-    let habits = LanguageTraits {
+pub(super) fn vocabulary() -> TestVocabulary {
+    let traits = LanguageTraits {
         test_prefix: Some("Test"),
+        has_test_classes: false,
+        suite_runner: Some("suite.Run"),
+        has_inline_tests: false,
+        needs_async_plugin: false,
         has_fixtures: false,
-        is_typed: true,
+        has_decorators: false,
+        applies_marks_by_call: false,
+        has_boolean_conditions: true,
+        has_constructors: false,
+        break_ends_arm: false,
         matches_messages: false,
         format_ending: Some('f'),
+        modules: ModuleSystem::Packages,
         aliases: &[("require", "assert"), ("self", "assert")],
     };
-    TestVocabulary::new(SHAPES, &[TESTIFY, STRUCTURE, LIBRARY], habits)
+    TestVocabulary::new(SHAPES, &[TESTIFY, STRUCTURE, LIBRARY], traits)
 }
 
 #[rustfmt::skip]

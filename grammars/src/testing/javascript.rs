@@ -2,18 +2,27 @@
 
 use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
-use super::{ApiRole, LanguageTraits, Op, Shape, Table, TestVocabulary};
+use super::{ApiRole, LanguageTraits, ModuleSystem, Op, Shape, Table, TestVocabulary};
 
-pub(super) fn dialect() -> TestVocabulary {
-    let habits = LanguageTraits {
+pub(super) fn vocabulary() -> TestVocabulary {
+    let traits = LanguageTraits {
         test_prefix: None,
+        has_test_classes: false,
+        suite_runner: None,
+        has_inline_tests: false,
+        needs_async_plugin: false,
         has_fixtures: false,
-        is_typed: false,
+        has_decorators: true,
+        applies_marks_by_call: false,
+        has_boolean_conditions: false,
+        has_constructors: true,
+        break_ends_arm: true,
         matches_messages: false,
         format_ending: None,
+        modules: ModuleSystem::Files,
         aliases: &[("strict", "assert"), ("jest", "vi"), ("self", "context")],
     };
-    TestVocabulary::new(SHAPES, &[MATCHERS, ASSERT, STRUCTURE, LIBRARY], habits)
+    TestVocabulary::new(SHAPES, &[MATCHERS, ASSERT, STRUCTURE, LIBRARY], traits)
 }
 
 #[rustfmt::skip]

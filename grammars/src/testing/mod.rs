@@ -1,51 +1,48 @@
 //! The vocabulary of test frameworks, and how each grammar maps onto one small language.
 
+mod builtin;
 mod go;
 mod javascript;
 mod python;
+mod role;
 mod rust;
 mod shape;
-mod word;
+mod traits;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+pub use builtin::{Builtin, Operator, Variant, Wildcard};
+pub use role::ApiRole;
 pub use shape::{Op, Shape};
-pub use word::ApiRole;
+pub use traits::{LanguageTraits, ModuleSystem};
 
 use crate::Language;
 
 /// Each key holds several names, with spaces between.
 type Table<T> = &'static [(&'static str, T)];
 
+type Roles = HashMap<&'static str, ApiRole>;
+
 /// How tests are written in one language.
+///
+/// A key in a table of roles says where the name must stand: `name` is a global, `owner.name` a
+/// member of that owner, `*name` the name wherever it is found, `.name` a method whose receiver is
+/// its first operand, `=name` a property, `:name` a link in a chain such as `expect(…).name`, and
+/// `@name` a mark.
 pub struct TestVocabulary {
     shapes: HashMap<&'static str, Shape>,
-    words: HashMap<&'static str, ApiRole>,
-    pub habits: LanguageTraits,
-}
-
-pub struct LanguageTraits {
-    /// A function whose name starts like this is a test.
-    pub test_prefix: Option<&'static str>,
-    /// A test's parameters name fixtures. Otherwise the runner passes its context.
-    pub has_fixtures: bool,
-    /// A condition can only be a boolean, so asserting it pins its value.
-    pub is_typed: bool,
-    /// The text that an error's message is held against is a regular expression.
-    pub matches_messages: bool,
-    /// An assertion's name may have this ending, and then takes a format for its message.
-    pub format_ending: Option<char>,
-    /// `("a", "b")`: the members of `a` mean what those of `b` do.
-    pub aliases: &'static [(&'static str, &'static str)],
+    /// By what stands before the name in the key.
+    roles: HashMap<&'static str, Roles>,
+    pub traits: LanguageTraits,
 }
 
 impl TestVocabulary {
     pub fn of(language: Language) -> &'static Self {
-        static GO: LazyLock<TestVocabulary> = LazyLock::new(go::dialect);
-        static JAVASCRIPT: LazyLock<TestVocabulary> = LazyLock::new(javascript::dialect);
-        static PYTHON: LazyLock<TestVocabulary> = LazyLock::new(python::dialect);
-        static RUST: LazyLock<TestVocabulary> = LazyLock::new(rust::dialect);
+        static GO: LazyLock<TestVocabulary> = LazyLock::new(go::vocabulary);
+        static JAVASCRIPT: LazyLock<TestVocabulary> = LazyLock::new(javascript::vocabulary);
+        static PYTHON: LazyLock<TestVocabulary> = LazyLock::new(python::vocabulary);
+        static RUST: LazyLock<TestVocabulary> = LazyLock::new(rust::vocabulary);
         match language {
             Language::Go => &GO,
             Language::JavaScript
@@ -58,11 +55,17 @@ impl TestVocabulary {
         }
     }
 
-    fn new(shapes: Table<Shape>, words: &[Table<ApiRole>], habits: LanguageTraits) -> Self {
+    fn new(shapes: Table<Shape>, tables: &[Table<ApiRole>], traits: LanguageTraits) -> Self {
+        let mut roles = HashMap::<_, Roles>::new();
+        for (key, role) in tables.iter().copied().flat_map(entries) {
+            let start = key.rfind(['*', '.', '=', ':', '@']).map_or(0, |at| at + 1);
+            let (place, name) = key.split_at(start);
+            roles.entry(place).or_default().insert(name, role);
+        }
         Self {
             shapes: entries(shapes).collect(),
-            words: words.iter().copied().flat_map(entries).collect(),
-            habits,
+            roles,
+            traits,
         }
     }
 
@@ -70,27 +73,51 @@ impl TestVocabulary {
         self.shapes.get(kind).copied()
     }
 
-    /// Keys are written `name` for a global, `owner.name` for a member of that owner, `*name`
-    /// for the name wherever it is found, `.name` for a method whose receiver is its first
-    /// operand, `=name` for a property, `:name` for a link in a chain such as `expect(…).name`,
-    /// and `@name` for a mark.
-    pub fn word(&self, prefix: &str, name: &str) -> Option<ApiRole> {
-        self.words.get([prefix, name].concat().as_str()).copied()
+    fn role(&self, place: &str, name: &str) -> Option<ApiRole> {
+        self.roles.get(place)?.get(name).copied()
     }
 
-    /// The meaning of `owner.name`, or of a global where there is no owner.
+    pub fn global(&self, name: &str) -> Option<ApiRole> {
+        self.role("", name)
+    }
+
+    pub fn member(&self, owner: &str, name: &str) -> Option<ApiRole> {
+        self.role(&[owner, "."].concat(), name)
+    }
+
+    pub fn anywhere(&self, name: &str) -> Option<ApiRole> {
+        self.role("*", name)
+    }
+
+    pub fn method(&self, name: &str) -> Option<ApiRole> {
+        self.role(".", name)
+    }
+
+    pub fn property(&self, name: &str) -> Option<ApiRole> {
+        self.role("=", name)
+    }
+
+    pub fn link(&self, name: &str) -> Option<ApiRole> {
+        self.role(":", name)
+    }
+
+    pub fn mark(&self, name: &str) -> Option<ApiRole> {
+        self.role("@", name)
+    }
+
+    /// The role of `owner.name`, or of a global where there is no owner.
     pub fn function(&self, owner: Option<&str>, name: &str) -> Option<ApiRole> {
-        let member = |owner: &str| self.word(&[owner, "."].concat(), name);
-        let mut aliases = self.habits.aliases.iter();
-        let word = match owner {
-            Some("") => None,
-            Some(owner) => {
-                member(owner).or_else(|| member(aliases.find(|(alias, _)| *alias == owner)?.1))
-            }
-            None => self.word("", name),
+        let of_alias = |owner: &str| {
+            let (_, meant) = self.traits.aliases.iter().find(|it| it.0 == owner)?;
+            self.member(meant, name)
         };
-        let unformatted = || self.function(owner, name.strip_suffix(self.habits.format_ending?)?);
-        word.or_else(|| self.word("*", name)).or_else(unformatted)
+        let role = match owner {
+            Some("") => None,
+            Some(owner) => self.member(owner, name).or_else(|| of_alias(owner)),
+            None => self.global(name),
+        };
+        let unformatted = || self.function(owner, name.strip_suffix(self.traits.format_ending?)?);
+        role.or_else(|| self.anywhere(name)).or_else(unformatted)
     }
 }
 
@@ -175,9 +202,6 @@ pub const FORMATTED_TAGS: &[&str] = &["css", "keyframes", "html", "gql", "graphq
 
 /// The members of a runner's context that hold the name of the running test.
 pub const TITLES: &[&str] = &["name", "title", "nodeid", "Name"];
-
-/// Without this in its package, no method of a Go type is run as a test.
-pub const GO_SUITE_RUNNER: &str = "suite.Run";
 
 /// A Go file whose name ends in one of these is built only there.
 pub const GO_PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd \

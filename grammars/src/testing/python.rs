@@ -2,18 +2,27 @@
 
 use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
-use super::{ApiRole, LanguageTraits, Op, Shape, Table, TestVocabulary};
+use super::{ApiRole, LanguageTraits, ModuleSystem, Op, Shape, Table, TestVocabulary};
 
-pub(super) fn dialect() -> TestVocabulary {
-    let habits = LanguageTraits {
+pub(super) fn vocabulary() -> TestVocabulary {
+    let traits = LanguageTraits {
         test_prefix: Some("test"),
+        has_test_classes: true,
+        suite_runner: None,
+        has_inline_tests: false,
+        needs_async_plugin: true,
         has_fixtures: true,
-        is_typed: false,
+        has_decorators: true,
+        applies_marks_by_call: true,
+        has_boolean_conditions: false,
+        has_constructors: true,
+        break_ends_arm: true,
         matches_messages: true,
         format_ending: None,
+        modules: ModuleSystem::DottedPaths,
         aliases: &[("mocker", "mock"), ("cls", "self")],
     };
-    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], habits)
+    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], traits)
 }
 
 #[rustfmt::skip]

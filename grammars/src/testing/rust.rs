@@ -2,18 +2,27 @@
 
 use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
-use super::{ApiRole, LanguageTraits, Op, Shape, Table, TestVocabulary};
+use super::{ApiRole, LanguageTraits, ModuleSystem, Op, Shape, Table, TestVocabulary, Variant};
 
-pub(super) fn dialect() -> TestVocabulary {
-    let habits = LanguageTraits {
+pub(super) fn vocabulary() -> TestVocabulary {
+    let traits = LanguageTraits {
         test_prefix: None,
+        has_test_classes: false,
+        suite_runner: None,
+        has_inline_tests: true,
+        needs_async_plugin: false,
         has_fixtures: true,
-        is_typed: true,
+        has_decorators: false,
+        applies_marks_by_call: true,
+        has_boolean_conditions: true,
+        has_constructors: false,
+        break_ends_arm: false,
         matches_messages: false,
         format_ending: None,
+        modules: ModuleSystem::ModuleTree,
         aliases: &[],
     };
-    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], habits)
+    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], traits)
 }
 
 #[rustfmt::skip]
@@ -74,17 +83,17 @@ const ASSERTIONS: Table<ApiRole> = &[
     ("*assert_matches! *debug_assert_matches!", Asserts("a")),
     ("*matches!", Means("a")),
     ("*assert_none!", Asserts("a == None")),
-    ("*assert_ok! *assert_some!", AssertsVariant("Ok")),
-    ("*assert_err!", AssertsVariant("Err")),
+    ("*assert_ok! *assert_some!", AssertsVariant(Variant::Ok)),
+    ("*assert_err!", AssertsVariant(Variant::Err)),
     ("*assert_abs_diff_eq! *assert_relative_eq! *assert_approx_eq!",
         Asserts("lambda a, b, epsilon=1e-15, max_relative=0: a == near(b, epsilon, max_relative)")),
     ("*panic! *unreachable! *bail!", Fail),
-    (".unwrap .expect", Unwraps("Ok")),
-    (".unwrap_or_else", Rescues("Ok")),
-    (".unwrap_err .expect_err", Unwraps("Err")),
+    (".unwrap .expect", Unwraps(Variant::Ok)),
+    (".unwrap_or_else", Rescues(Variant::Ok)),
+    (".unwrap_err .expect_err", Unwraps(Variant::Err)),
     (".is_ok .is_some", Means("a == Ok(_)")),
-    (".is_ok_and .is_some_and", Satisfies("Ok")),
-    (".is_err_and", Satisfies("Err")),
+    (".is_ok_and .is_some_and", Satisfies(Variant::Ok)),
+    (".is_err_and", Satisfies(Variant::Err)),
     (".ok", Means("ok(a)")),
     (".rev", Means("reversed(a)")),
     (".err", Means("err(a)")),

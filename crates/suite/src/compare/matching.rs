@@ -4,7 +4,7 @@
 //! nothing. The exception is a true duplicate: the same claim after the same history.
 
 use rustc_hash::FxHashSet;
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 
 use super::outcome::{CheckOutcome, LossClassifier};
@@ -202,7 +202,10 @@ fn parts(subject: &Term, expected: &Term) -> Vec<(Term, Term)> {
         let numbered = expected.parts.iter().skip(first).enumerate();
         numbered.map(|(at, item)| (index(subject, &number(at as f64)), item.clone()))
     };
-    let length = (builtin("len", subject), number(expected.parts.len() as f64));
+    let length = (
+        builtin(Builtin::Len, subject),
+        number(expected.parts.len() as f64),
+    );
     let fields = expected
         .parts
         .iter()
@@ -214,7 +217,14 @@ fn parts(subject: &Term, expected: &Term) -> Vec<(Term, Term)> {
         (Op::Map, "") => fields.chain([length]).collect(),
         (Op::Map, _) => fields.collect(),
         (Op::Builtin, variant @ ("Ok" | "Err")) => vec![(
-            builtin(&format!("in {variant}"), subject),
+            builtin(
+                if variant == "Ok" {
+                    Builtin::InOk
+                } else {
+                    Builtin::InErr
+                },
+                subject,
+            ),
             expected.part(0).clone(),
         )],
         _ => Vec::new(),

@@ -1,7 +1,7 @@
 //! Whether one claim about a subject says as much as another.
 
 use regex::Regex;
-use sprag_grammars::testing::{ANY_ERROR, ERROR_FAMILIES, Op, PLAIN_TYPES};
+use sprag_grammars::testing::{ANY_ERROR, Builtin, ERROR_FAMILIES, Op, Operator, PLAIN_TYPES};
 use sprag_syntax::suite::Term;
 
 use super::pattern::{centre, values};
@@ -147,11 +147,13 @@ pub fn by_value(old: &Claim, exact: &Term) -> Weight {
     let (exact, expected) = (centre(exact).clone(), old.expected.clone());
     let holds = match old.relation {
         Relation::Truthy => truth(&exact),
-        Relation::Equal | Relation::Coerced => truth(&value::binary("==", exact, expected)),
-        Relation::Less => truth(&value::binary("<", exact, expected)),
-        Relation::AtMost => truth(&value::binary("<=", exact, expected)),
+        Relation::Equal | Relation::Coerced => {
+            truth(&value::binary(Operator::Equal, exact, expected))
+        }
+        Relation::Less => truth(&value::binary(Operator::Less, exact, expected)),
+        Relation::AtMost => truth(&value::binary(Operator::AtMost, exact, expected)),
         Relation::Contains => contains(exact, expected),
-        Relation::Among => truth(&value::binary("in", exact, expected)),
+        Relation::Among => truth(&value::binary(Operator::In, exact, expected)),
         _ => None,
     };
     if holds == Some(!old.holds) {
@@ -164,7 +166,7 @@ pub fn by_value(old: &Claim, exact: &Term) -> Weight {
 fn contains(exact: Term, item: Term) -> Option<bool> {
     match is_empty(&exact) {
         true => Some(false),
-        false => truth(&value::binary("in", item, exact)),
+        false => truth(&value::binary(Operator::In, item, exact)),
     }
 }
 
@@ -368,7 +370,7 @@ fn project(part: &Term, whole: &Claim) -> Option<Term> {
     Some(match part.op {
         Op::Member => value::member(&owner, &part.label),
         Op::Builtin if &*part.label == "len" && is_empty(&owner) => number(0.0),
-        Op::Builtin => value::apply(&part.label, [owner].into_iter().chain(rest).collect()),
+        Op::Builtin => value::apply_named(&part.label, [owner].into_iter().chain(rest).collect()),
         _ => Term::new(
             part.op,
             &part.label,
@@ -379,7 +381,7 @@ fn project(part: &Term, whole: &Claim) -> Option<Term> {
 
 /// Whether `part`, a claim about something inside the subject of `old`, says as much.
 pub fn by_part(old: &Claim, part: &Claim) -> bool {
-    let is_length = part.subject == value::builtin("len", &old.subject);
+    let is_length = part.subject == value::builtin(Builtin::Len, &old.subject);
     if is_length && part.is(Relation::Equal, true) && part.expected == number(0.0) {
         return wants_nothing(old);
     }

@@ -56,12 +56,12 @@ fn title(item: &Term) -> Option<&str> {
 }
 
 fn is_test(dialect: &TestVocabulary, item: &Term) -> bool {
-    let is = |word, name: &Term| dialect.word("@", &name.label) == Some(word);
+    let is = |word, name: &Term| dialect.mark(&name.label) == Some(word);
     let has_mark = |word| item.op == Op::Marked && item.part(0).walk().any(|name| is(word, name));
-    match (title(item), dialect.habits.test_prefix) {
+    match (title(item), dialect.traits.test_prefix) {
         (Some(name), Some(prefix)) => {
             name.starts_with(prefix)
-                && dialect.word("", name).is_none()
+                && dialect.global(name).is_none()
                 && !has_mark(ApiRole::Fixture)
         }
         (Some(_), None) => has_mark(ApiRole::Test),

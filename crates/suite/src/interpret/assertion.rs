@@ -1,6 +1,6 @@
 //! Turns a framework's assertions into checks.
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, Op, Variant};
 use sprag_syntax::suite::Term;
 
 use super::call::{self, Call};
@@ -40,7 +40,7 @@ pub fn assert(m: &mut Interpreter, condition: &Term, holds: bool, code: &Term) -
     let is_constant = code.walk().filter(|part| part.op == Op::Name).count() <= 1;
     match value::truth(condition).filter(|_| is_constant) {
         Some(value) => m.trace.jump = m.trace.jump.or((value != holds).then_some(Extent::Failure)),
-        None => claims(condition, holds, m.dialect.habits.is_typed)
+        None => claims(condition, holds, m.vocabulary.traits.has_boolean_conditions)
             .into_iter()
             .for_each(|claim| record(m, claim, code, false)),
     }
@@ -77,7 +77,7 @@ pub fn function(
 
 fn gives_up(m: &Interpreter, handler: &Term) -> bool {
     let fails = |name: &Term| {
-        name.op == Op::Name && m.dialect.function(None, &name.label) == Some(ApiRole::Fail)
+        name.op == Op::Name && m.vocabulary.function(None, &name.label) == Some(ApiRole::Fail)
     };
     m.function(handler)
         .is_some_and(|handler| handler.code.walk().any(fails))
@@ -110,7 +110,7 @@ fn start(m: &mut Interpreter, word: ApiRole, call: &Call) -> Term {
         None => Term::plain(Op::Call, operands[at..].to_vec()),
     };
     throws(m, &subject, &operands[..at], call.code);
-    builtin("error", &subject)
+    builtin(Builtin::Error, &subject)
 }
 
 /// To Node's `assert.throws`, a string is what to say on failure.
@@ -126,7 +126,7 @@ fn without_message<'o>(call: &Call, operands: &'o [Term]) -> &'o [Term] {
 fn unwrap(
     m: &mut Interpreter,
     subject: &Term,
-    variant: &str,
+    variant: Variant,
     code: &Term,
     is_incidental: bool,
 ) -> Term {
@@ -134,10 +134,10 @@ fn unwrap(
         subject,
         Relation::Equal,
         true,
-        &builtin(variant, &anything()),
+        &builtin(variant.constructor(), &anything()),
     );
     record(m, claim, code, is_incidental);
-    builtin(&format!("in {variant}"), subject)
+    builtin(variant.contents(), subject)
 }
 
 /// What calling `function` comes down to: its result, or else its last call.
@@ -168,7 +168,7 @@ pub fn throws_when_called(
 ) -> Term {
     let subject = outcome(m, function, code);
     throws(m, &subject, details, code);
-    builtin("error", &subject)
+    builtin(Builtin::Error, &subject)
 }
 
 pub fn does_not_throw(m: &mut Interpreter, function: &Term, code: &Term) -> Term {
@@ -184,7 +184,7 @@ pub fn does_not_throw(m: &mut Interpreter, function: &Term, code: &Term) -> Term
 
 /// Asserts that `subject` fails. Each of the `details` is a type, a message or an error.
 pub fn throws(m: &mut Interpreter, subject: &Term, details: &[Term], code: &Term) {
-    let error = builtin("error", subject);
+    let error = builtin(Builtin::Error, subject);
     let (validators, details): (Vec<_>, Vec<_>) = details
         .iter()
         .cloned()
@@ -195,7 +195,7 @@ pub fn throws(m: &mut Interpreter, subject: &Term, details: &[Term], code: &Term
             assert(m, &verdict, true, code);
         }
     }
-    let search = if m.dialect.habits.matches_messages {
+    let search = if m.vocabulary.traits.matches_messages {
         "matches(a, b)"
     } else {
         "b in a"
@@ -222,7 +222,7 @@ pub fn throws(m: &mut Interpreter, subject: &Term, details: &[Term], code: &Term
         code,
         false,
     );
-    let is_typed = m.dialect.habits.is_typed;
+    let is_typed = m.vocabulary.traits.has_boolean_conditions;
     conditions
         .iter()
         .flat_map(|condition| claims(condition, true, is_typed))
@@ -298,7 +298,7 @@ pub fn foreign(
         .iter()
         .position(|operand| !operand.is_data)
         .map(|at| operands.remove(at));
-    let subject = builtin(name, &subject.unwrap_or_default());
+    let subject = value::apply_named(name, Vec::from_iter(subject));
     record(
         m,
         Claim::new(&subject, Relation::Equal, holds, &list(operands)),

@@ -1,6 +1,6 @@
 //! Calls of code outside the suite, which may call the functions that it is given.
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, Op};
 use sprag_syntax::suite::Term;
 
 use super::call::{Call, invoke};
@@ -94,7 +94,7 @@ fn run_within(m: &mut Interpreter, value: &Term, call: &Call) -> Term {
     };
     let parameters = function.code.part(0).parts.iter().enumerate();
     let unknown = |(at, parameter): (usize, &Term)| match parameter.part(1).op {
-        Op::Nothing => builtin("parameter", &number(at as f64)),
+        Op::Nothing => builtin(Builtin::Parameter, &number(at as f64)),
         _ => Term::default(),
     };
     let mut arguments: Vec<_> = parameters.map(unknown).collect();
@@ -105,5 +105,5 @@ fn run_within(m: &mut Interpreter, value: &Term, call: &Call) -> Term {
     let result = invoke(m, value, &arguments, None);
     m.trace.jump = None;
     m.trace.exits.truncate(exits);
-    builtin("function", &result)
+    builtin(Builtin::Function, &result)
 }

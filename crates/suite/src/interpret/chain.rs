@@ -13,19 +13,20 @@ fn subject_of<'t>(m: &Interpreter, chain: &'t Term) -> Option<(&'t Term, &'t Ter
     value::spine(chain).find_map(|link| match link.op {
         Op::Call => matches!(meaning::of(m, link.part(0)), Some((ApiRole::Expect, _)))
             .then(|| (link, link.part(1))),
-        Op::Member => (m.dialect.word(":", &link.label) == Some(ApiRole::Expect))
-            .then(|| (link, link.part(0))),
+        Op::Member => {
+            (m.vocabulary.link(&link.label) == Some(ApiRole::Expect)).then(|| (link, link.part(0)))
+        }
         _ => None,
     })
 }
 
 pub fn is_chain(m: &Interpreter, term: &Term) -> bool {
-    m.dialect.word(":", "not").is_some() && subject_of(m, term).is_some()
+    m.vocabulary.link("not").is_some() && subject_of(m, term).is_some()
 }
 
 /// Asserts the last link of a chain such as `expect(a).not.toBe(b)`, if `term` is one.
 pub fn last_link(m: &mut Interpreter, term: &Term, code: &Term) -> Option<Term> {
-    m.dialect.word(":", "not")?;
+    m.vocabulary.link("not")?;
     let (start, subject) = subject_of(m, term).filter(|(start, _)| !start.is_identical(term))?;
     let all = links(term);
     let (last, before) = all.get(links(start).len()..)?.split_last()?;
@@ -33,7 +34,7 @@ pub fn last_link(m: &mut Interpreter, term: &Term, code: &Term) -> Option<Term> 
         before
             .iter()
             .chain([last])
-            .any(|link| m.dialect.word(":", link.name) == Some(word))
+            .any(|link| m.vocabulary.link(link.name) == Some(word))
     };
     let (holds, resolves, rejects) = (
         !has(ApiRole::Not),
@@ -55,7 +56,7 @@ pub fn last_link(m: &mut Interpreter, term: &Term, code: &Term) -> Option<Term> 
 
 /// The error of `promise`, unless the `last` link asks for the failure itself.
 fn rejection(m: &mut Interpreter, promise: &Term, last: &Link, code: &Term) -> Term {
-    match m.dialect.word(":", last.name) {
+    match m.vocabulary.link(last.name) {
         Some(ApiRole::Throws | ApiRole::Rejects) => promise.clone(),
         _ => throws_when_called(m, promise, &[], code),
     }
@@ -70,7 +71,7 @@ fn resolution(m: &mut Interpreter, subject: &Term, waits: bool, code: &Term) -> 
 
 /// Playwright's own matchers wait, and so must be awaited.
 fn is_web_first(m: &Interpreter, start: &Term, last: &Link) -> bool {
-    match m.dialect.word(":", last.name) {
+    match m.vocabulary.link(last.name) {
         Some(word) => matches!(word, ApiRole::Awaits(_)),
         None => start
             .walk()
@@ -103,7 +104,7 @@ fn matcher(m: &mut Interpreter, subject: &Term, link: &Link, holds: bool, code: 
     } else {
         subject
     };
-    match (m.dialect.word(":", link.name), holds) {
+    match (m.vocabulary.link(link.name), holds) {
         (
             Some(ApiRole::Asserts(meaning) | ApiRole::Awaits(meaning) | ApiRole::Property(meaning)),
             _,

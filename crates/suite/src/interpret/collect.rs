@@ -1,6 +1,6 @@
 //! The tests that a runner finds by their names, in files and classes.
 
-use sprag_grammars::testing::{ApiRole, GO_SUITE_RUNNER, Op};
+use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::Term;
 
 use super::fixture::{fixture_mark, is_automatic};
@@ -11,7 +11,7 @@ use crate::model::value::{self, global};
 use crate::model::{ConditionKind, PathCondition, Place};
 
 pub fn is_test_name(m: &Interpreter, name: &str) -> bool {
-    let Some(prefix) = m.dialect.habits.test_prefix else {
+    let Some(prefix) = m.vocabulary.traits.test_prefix else {
         return false;
     };
     let is_word = |rest: &str| {
@@ -60,7 +60,7 @@ pub fn gather(m: &mut Interpreter, scope: ScopeId) {
         .iter()
         .filter(|(.., owner)| inherits || *owner == scope)
     {
-        if m.dialect.word("", name) == Some(ApiRole::Marks) {
+        if m.vocabulary.global(name) == Some(ApiRole::Marks) {
             marks.extend(mark::read(m, value, &place_of(m, name)));
         }
         gather_item(m, name, value);
@@ -77,19 +77,20 @@ pub fn runs_methods(m: &Interpreter) -> bool {
     let mut texts = module::package(m.side, &m.here.source.path)
         .filter(|file| file.ends_with("_test.go"))
         .filter_map(|file| m.side.files.text(&file));
-    m.dialect.habits.test_prefix.is_none() || texts.any(|text| text.contains(GO_SUITE_RUNNER))
+    let runner = m.vocabulary.traits.suite_runner;
+    runner.is_none_or(|runner| texts.any(|text| text.contains(runner)))
 }
 
 /// A main function that does not start the tests, or reports success whatever they do.
 fn idle_main(m: &Interpreter, name: &str, value: &Term) -> Option<PathCondition> {
     let main = m
         .function(value)
-        .filter(|_| m.dialect.word("", name) == Some(ApiRole::Main))?;
+        .filter(|_| m.vocabulary.global(name) == Some(ApiRole::Main))?;
     let (runner, body) = (main.code.part(0).part(0).part(0), main.code.part(1));
     let succeeds = |call: &Term| {
         let callee = call.part(0);
         call.part(1).is(Op::Number, "0")
-            && m.dialect
+            && m.vocabulary
                 .function(Some(&callee.part(0).label), &callee.label)
                 == Some(ApiRole::Exit)
     };
@@ -105,12 +106,12 @@ fn idle_main(m: &Interpreter, name: &str, value: &Term) -> Option<PathCondition>
 }
 
 fn stops_collection(m: &Interpreter, name: &str, value: &Term) -> bool {
-    m.dialect.word("", name) == Some(ApiRole::Collects) && value::truth(value) == Some(false)
+    m.vocabulary.global(name) == Some(ApiRole::Collects) && value::truth(value) == Some(false)
 }
 
 /// A function that runs around each test, or the name of a fixture that does.
 fn hook(m: &Interpreter, name: &str, value: &Term) -> Option<Term> {
-    if m.dialect.word("", name) == Some(ApiRole::Hook) {
+    if m.vocabulary.global(name) == Some(ApiRole::Hook) {
         return Some(value.clone());
     }
     is_automatic(m, value).then(|| global(name))
@@ -145,14 +146,16 @@ fn place_of(m: &Interpreter, name: &str) -> Place {
 fn gather_item(m: &mut Interpreter, name: &str, value: &Term) {
     if is_test_name(m, name)
         && fixture_mark(m, value).is_none()
-        && m.dialect.word("", name).is_none()
+        && m.vocabulary.global(name).is_none()
     {
         add_function(m, name, value);
     }
     let is_entered = m.plan.titles.iter().any(|title| title == name);
     let Some(class) = m
         .closure(value)
-        .filter(|_| !is_entered && !m.dialect.habits.is_typed && is_test_class(m, value))
+        .filter(|_| {
+            !is_entered && !m.vocabulary.traits.has_boolean_conditions && is_test_class(m, value)
+        })
         .cloned()
     else {
         return;

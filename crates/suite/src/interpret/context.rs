@@ -1,6 +1,6 @@
 //! `try` and `with`: what expects an error, and what keeps a failure from being heard.
 
-use sprag_grammars::testing::{ANY_ERROR, ApiRole, CONTEXT_EXIT, Op};
+use sprag_grammars::testing::{ANY_ERROR, ApiRole, Builtin, CONTEXT_EXIT, Op};
 use sprag_syntax::suite::Term;
 
 use super::expression::{destructure, eval};
@@ -64,13 +64,13 @@ fn always_fails(m: &Interpreter, clause: &Term) -> bool {
     let callee = clause.part(0).part(0).part(0);
     let owner = Some(&*callee.part(0).label).filter(|owner| !owner.is_empty());
     clause.part(0).op == Op::Throw
-        || m.dialect.function(owner, &callee.label) == Some(ApiRole::Fail)
+        || m.vocabulary.function(owner, &callee.label) == Some(ApiRole::Fail)
 }
 
 /// Runs a handler, and says whether a failed assertion gets past it.
 fn handle(m: &mut Interpreter, handler: &Term, subject: &Term, must_throw: bool) -> bool {
     let of_type = eval(m, handler.part(0));
-    let error = builtin("error", subject);
+    let error = builtin(Builtin::Error, subject);
     destructure(m, handler.part(1), &error);
     let is_certain = must_throw || m.trace.counts_assertions;
     if is_certain {
@@ -145,7 +145,7 @@ fn managed(m: &mut Interpreter, manager: &Term, code: &Term) {
             .take_while(|check| check.effects_before < m.trace.effects.len())
             .count();
         promise::mark_swallowed(m, first_check + reached, code);
-        destructure(m, code.part(1), &builtin("error", &subject));
+        destructure(m, code.part(1), &builtin(Builtin::Error, &subject));
         assertion::throws(m, &subject, operands, code.part(0));
     }
 }

@@ -215,7 +215,7 @@ pub fn conditionally(
     work: impl FnOnce(&mut Interpreter) -> Term,
 ) -> Term {
     let is_condition =
-        |written: &&Term| m.dialect.word("@", &written.part(0).label) == Some(ApiRole::SkipUnless);
+        |written: &&Term| m.vocabulary.mark(&written.part(0).label) == Some(ApiRole::SkipUnless);
     let written: Vec<_> = code.part(0).parts.iter().filter(is_condition).collect();
     let marks: Vec<Mark> = written
         .into_iter()
@@ -243,7 +243,7 @@ fn decorator(m: &mut Interpreter, written: &Term) -> Term {
     }
     // An attribute's name is no variable's, though it may be an import's.
     let callee = Some(eval(m, written.part(0)))
-        .filter(|callee| !m.dialect.habits.is_typed || callee.op == Op::Symbol);
+        .filter(|callee| !m.vocabulary.traits.has_boolean_conditions || callee.op == Op::Symbol);
     let callee = callee.unwrap_or_else(|| global(&written.part(0).label));
     let arguments = eval_all(m, &written.parts[1..]);
     match m.function(&callee) {
@@ -277,7 +277,9 @@ fn decorate(m: &mut Interpreter, item: Term, decorator: &Term, written: &Term) -
     }
     let marks = mark::read(m, decorator, &m.place(written));
     // Such as a route, which hands the function to the code under test.
-    let registers = value_is_local(decorator) && marks.is_empty() && !m.dialect.habits.is_typed;
+    let registers = value_is_local(decorator)
+        && marks.is_empty()
+        && !m.vocabulary.traits.has_boolean_conditions;
     if registers {
         let call = Call {
             code: written,

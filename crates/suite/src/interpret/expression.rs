@@ -1,6 +1,6 @@
 //! The value of each kind of term, and the binding of names.
 
-use sprag_grammars::testing::{ApiRole, GLOBAL_OBJECTS, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, GLOBAL_OBJECTS, Op, Operator};
 use sprag_syntax::suite::Term;
 
 use super::trace::Extent;
@@ -29,7 +29,7 @@ fn rule(op: Op) -> fn(&mut Interpreter, &Term) -> Term {
         Op::Member => member,
         Op::Index => |m, code| value::index(&eval(m, code.part(0)), &eval(m, code.part(1))),
         Op::Template => |m, code| value::template(eval_all(m, &code.parts)),
-        Op::Builtin => |m, code| value::apply(&code.label, eval_all(m, &code.parts)),
+        Op::Builtin => |m, code| value::apply_named(&code.label, eval_all(m, &code.parts)),
         Op::Record => |m, code| record(m, code, Term::nothing()),
         Op::Map => map,
         Op::Unary => unary,
@@ -88,7 +88,7 @@ fn name(m: &mut Interpreter, code: &Term) -> Term {
 fn member(m: &mut Interpreter, code: &Term) -> Term {
     let owner = eval(m, code.part(0));
     let value = field(m, &owner, &code.label);
-    match m.dialect.word(":", &code.label) {
+    match m.vocabulary.link(&code.label) {
         Some(ApiRole::Property(_)) => chain::last_link(m, &value, code).unwrap_or(value),
         _ => value,
     }
@@ -106,7 +106,7 @@ pub fn field(m: &mut Interpreter, owner: &Term, name: &str) -> Term {
 }
 
 fn property(m: &Interpreter, owner: &Term, name: &str) -> Term {
-    match m.dialect.word("=", name) {
+    match m.vocabulary.property(name) {
         Some(ApiRole::Means(meaning)) if owner.op != Op::Map && !chain::is_chain(m, owner) => {
             meaning::value(meaning, std::slice::from_ref(owner))
         }
@@ -205,7 +205,7 @@ fn unary(m: &mut Interpreter, code: &Term) -> Term {
     if &*code.label == "&" {
         unsettle(m, code.part(0));
     }
-    value::unary(&code.label, operand)
+    value::unary_written(&code.label, operand)
 }
 
 /// Forgets the value of a variable that other code may change.
@@ -217,7 +217,7 @@ pub fn unsettle(m: &mut Interpreter, variable: &Term) {
     let value = m.lookup(&variable.label).filter(|value| value.is_data);
     if let Some((owner, value)) = owner.zip(value) {
         m.scopes
-            .set(owner, &variable.label, builtin("changed", &value));
+            .set(owner, &variable.label, builtin(Builtin::Changed, &value));
     }
 }
 
@@ -229,7 +229,7 @@ fn binary(m: &mut Interpreter, code: &Term) -> Term {
         "or" | "??" => flow::provided(m, &value::not(&left), code),
         _ => eval(m, code.part(1)),
     };
-    value::binary(&code.label, left, right)
+    value::binary_written(&code.label, left, right)
 }
 
 fn awaited(m: &mut Interpreter, code: &Term) -> Term {
@@ -277,7 +277,7 @@ fn declaration(m: &mut Interpreter, code: &Term) -> Term {
     }
     let pattern = destructure(m, target, &value);
     if code.part(2).exists() {
-        let fits = value::binary("fits", value.clone(), pattern);
+        let fits = value::binary(Operator::Fits, value.clone(), pattern);
         flow::branch(
             m,
             &fits,
@@ -323,7 +323,7 @@ pub fn destructure(m: &mut Interpreter, pattern: &Term, value: &Term) -> Term {
 }
 
 fn capture(m: &mut Interpreter, name: &Term, value: &Term) -> Term {
-    if let Some(ApiRole::Is(_)) = m.dialect.function(None, &name.label) {
+    if let Some(ApiRole::Is(_)) = m.vocabulary.function(None, &name.label) {
         return eval(m, name);
     }
     let earlier = m.scopes.own(m.here.scope, &name.label).cloned();
@@ -381,8 +381,12 @@ fn variant(m: &mut Interpreter, pattern: &Term, value: &Term) -> Term {
         _ => None,
     });
     if let Some(name) = shared {
-        let inside = destructure(m, pattern.part(1), &builtin(&format!("in {name}"), value));
-        return builtin(&name, &inside);
+        let inside = destructure(
+            m,
+            pattern.part(1),
+            &value::apply_named(&format!("in {name}"), vec![value.clone()]),
+        );
+        return value::apply_named(&name, vec![inside]);
     }
     let fields = destructure(m, &value::list(pattern.parts[1..].to_vec()), value);
     Term::plain(Op::Call, [&[constructor], &fields.parts[..]].concat())
@@ -392,7 +396,7 @@ fn assignment(m: &mut Interpreter, code: &Term) -> Term {
     let mut value = eval(m, code.part(1));
     if &*code.label != "=" {
         let earlier = eval(m, code.part(0));
-        value = value::binary(code.label.trim_end_matches('='), earlier, value);
+        value = value::binary_written(code.label.trim_end_matches('='), earlier, value);
     }
     if &*code.label == "shared" {
         unsettle(m, code.part(0));
@@ -429,11 +433,11 @@ fn store(m: &mut Interpreter, code: &Term, value: Term) -> Term {
     } else {
         &key.label
     };
-    if GLOBAL_OBJECTS.contains(&&*owner.label) && m.dialect.word("@", name).is_some() {
+    if GLOBAL_OBJECTS.contains(&&*owner.label) && m.vocabulary.mark(name).is_some() {
         m.bind(name, value.clone());
     } else if is_self(&owner) {
         m.trace.given.insert(format!(".{name}"), value.clone());
-    } else if m.dialect.word("", name) == Some(ApiRole::Collects) {
+    } else if m.vocabulary.global(name) == Some(ApiRole::Collects) {
         assign(m, target.part(0), Term::default());
     } else if !object::set(m, &owner, name, value.clone()) {
         let stored = callback::release(m, &value, code);

@@ -21,7 +21,7 @@ pub fn is_automatic(m: &Interpreter, function: &Term) -> bool {
 pub fn supplied(m: &mut Interpreter, parameter: &Term) -> Option<Term> {
     let name = parameter_name(parameter);
     let has_default = parameter.op == Op::Parameter && parameter.part(1).exists();
-    (m.dialect.habits.has_fixtures && !has_default && !name.is_empty()).then(|| fixture(m, name))
+    (m.vocabulary.traits.has_fixtures && !has_default && !name.is_empty()).then(|| fixture(m, name))
 }
 
 pub fn find_fixture(m: &Interpreter, name: &str) -> Option<Term> {
@@ -64,10 +64,10 @@ pub fn bind_alias(m: &mut Interpreter, function: &Term) {
 /// `expect.extend({ … })`.
 pub fn extend(m: &mut Interpreter, call: &Call) -> Option<Term> {
     let is_test = |link: &Term| {
-        m.dialect.word("@", &link.label) == Some(ApiRole::Test)
-            || m.dialect.word("*", &link.label) == Some(ApiRole::Expect)
+        m.vocabulary.mark(&link.label) == Some(ApiRole::Test)
+            || m.vocabulary.anywhere(&link.label) == Some(ApiRole::Expect)
     };
-    let extends = m.dialect.word("@", &call.callee.label) == Some(ApiRole::Extends)
+    let extends = m.vocabulary.mark(&call.callee.label) == Some(ApiRole::Extends)
         && is_test(call.callee.part(0));
     for pair in &extends.then(|| call.first())?.parts {
         m.provided

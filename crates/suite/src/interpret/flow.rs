@@ -1,6 +1,6 @@
 //! Branches, loops and jumps: what decides whether a check is reached.
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, Op, Operator};
 use sprag_syntax::suite::{Term, mix};
 
 use super::expression::{destructure, eval, spread, unsettle};
@@ -145,7 +145,7 @@ fn is_asserted(m: &Interpreter, condition: &Term) -> bool {
     else {
         return false;
     };
-    let needed = claims(condition, true, m.dialect.habits.is_typed);
+    let needed = claims(condition, true, m.vocabulary.traits.has_boolean_conditions);
     let is_flag = |subject: &Term| {
         last.claim.subject == *subject && last.claim.expected == boolean(true) && last.claim.holds
     };
@@ -184,7 +184,7 @@ pub fn matching(m: &mut Interpreter, code: &Term) -> Term {
         )
     });
     // In a `switch`, `break` ends only the arm.
-    if !m.dialect.habits.is_typed {
+    if !m.vocabulary.traits.has_boolean_conditions {
         m.trace.jump.take_if(|jump| *jump == Extent::Loop);
         m.trace.exits.truncate(exits);
     }
@@ -218,12 +218,12 @@ fn arm_condition(m: &mut Interpreter, subject: &Term, arm: &Term) -> Term {
     let pattern = destructure(m, arm.part(0), subject);
     let fits = pattern
         .exists()
-        .then(|| value::binary("fits", subject.clone(), pattern));
+        .then(|| value::binary(Operator::Fits, subject.clone(), pattern));
     let conditions = fits
         .into_iter()
         .chain(Some(eval(m, arm.part(1))).filter(Term::exists));
     conditions
-        .reduce(|left, right| value::binary("and", left, right))
+        .reduce(|left, right| value::binary(Operator::And, left, right))
         .unwrap_or(boolean(true))
 }
 
@@ -302,15 +302,15 @@ fn any_item(
     body: impl FnOnce(&mut Interpreter, &Term) -> Term,
 ) -> Term {
     let runs = value::bounds(whole).map_or_else(
-        || builtin("has items", whole),
+        || builtin(Builtin::HasItems, whole),
         |(start, end)| boolean(start < end),
     );
     let mut value = Term::default();
     repeat(m, &runs, code, |m| {
-        value = body(m, &builtin("each", whole));
+        value = body(m, &builtin(Builtin::Each, whole));
         Term::default()
     });
-    builtin("all", &value)
+    builtin(Builtin::All, &value)
 }
 
 pub fn repetition(m: &mut Interpreter, code: &Term) -> Term {
@@ -377,7 +377,7 @@ pub fn skip(m: &mut Interpreter, condition: &Term, code: &Term) -> Term {
         .iter()
         .filter(|guard| guard.kind != ConditionKind::Swallowed);
     let skips = branches.fold(condition.clone(), |all, guard| {
-        value::binary("and", guard.condition.clone(), all)
+        value::binary(Operator::And, guard.condition.clone(), all)
     });
     let mut guard = m.guard(ConditionKind::Skip, not(&simplified(&skips)), code);
     guard.written = m
@@ -395,7 +395,7 @@ fn simplified(condition: &Term) -> Term {
     match &condition.parts[..] {
         [left, right] if condition.is(Op::Binary, "and") => match truth(right) {
             Some(true) => left.clone(),
-            _ => value::binary("and", left.clone(), simplified(right)),
+            _ => value::binary(Operator::And, left.clone(), simplified(right)),
         },
         _ => condition.clone(),
     }

@@ -1,6 +1,6 @@
 //! Calls of a framework or a standard library that assert nothing themselves.
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, Op, Operator, Variant};
 use sprag_syntax::suite::Term;
 
 use super::call::{self, Call};
@@ -43,7 +43,7 @@ fn is_on_page(call: &Call) -> bool {
 fn skip(m: &mut Interpreter, call: &Call) -> Term {
     let is_import = call.callee.label.starts_with("import");
     let condition = if is_import {
-        builtin("missing", call.first())
+        builtin(Builtin::Missing, call.first())
     } else {
         boolean(true)
     };
@@ -54,15 +54,19 @@ fn skip(m: &mut Interpreter, call: &Call) -> Term {
     call.term()
 }
 
-fn satisfies(m: &mut Interpreter, variant: &str, operands: &[Term]) -> Option<Term> {
+fn satisfies(m: &mut Interpreter, variant: Variant, operands: &[Term]) -> Option<Term> {
     let [whole, function] = operands else {
         return None;
     };
     m.function(function)?;
-    let inside = builtin(&format!("in {variant}"), whole);
-    let is_variant = value::binary("==", whole.clone(), builtin(variant, &anything()));
+    let inside = builtin(variant.contents(), whole);
+    let is_variant = value::binary(
+        Operator::Equal,
+        whole.clone(),
+        builtin(variant.constructor(), &anything()),
+    );
     Some(value::binary(
-        "and",
+        Operator::And,
         is_variant,
         call::invoke(m, function, &[inside], None),
     ))
@@ -101,7 +105,7 @@ fn for_each(m: &mut Interpreter, operands: &[Term], call: &Call) -> Option<Term>
     });
     let is_test = matches!(&*call.callee.label, "every" | "all");
     Some(if is_test && values.op == Op::List {
-        builtin("all", &values)
+        builtin(Builtin::All, &values)
     } else {
         values
     })
@@ -139,5 +143,5 @@ fn appended(m: &Interpreter, word: ApiRole, operands: &[Term]) -> Option<Term> {
         .conditions
         .iter()
         .all(is_plain)
-        .then(|| value::binary("+", whole.clone(), items))
+        .then(|| value::binary(Operator::Plus, whole.clone(), items))
 }

@@ -1,6 +1,6 @@
 //! Decorators, attributes and modifiers such as `.skip`: what they say about a test.
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, Op, Operator};
 use sprag_syntax::suite::Term;
 
 use super::call::Call;
@@ -75,7 +75,7 @@ impl Mark {
             &match (value::truth(&self.condition), value::truth(&skips)) {
                 (Some(true), _) => skips,
                 (_, Some(true)) => self.condition.clone(),
-                _ => value::binary("and", self.condition.clone(), skips),
+                _ => value::binary(Operator::And, self.condition.clone(), skips),
             },
         );
         let guard = PathCondition {
@@ -126,7 +126,7 @@ pub fn read(m: &Interpreter, value: &Term, place: &Place) -> Vec<Mark> {
 }
 
 fn read_option(m: &Interpreter, option: &Term, place: &Place) -> Option<Mark> {
-    let mut mark = Mark::new(m.dialect.word("@", &option.part(0).label)?, &[], place);
+    let mut mark = Mark::new(m.vocabulary.mark(&option.part(0).label)?, &[], place);
     mark.condition = option.part(1).clone();
     let is_switch = matches!(mark.word, ApiRole::Skip | ApiRole::SkipIf | ApiRole::Focus);
     (is_switch && value::truth(&mark.condition) != Some(false)).then_some(mark)
@@ -139,8 +139,8 @@ fn read_chain(m: &Interpreter, chain: &Term, place: &Place) -> Vec<Mark> {
     let links = links(chain);
     let mark = |(at, link): (usize, &Link)| {
         let word = m
-            .dialect
-            .word("@", link.name)
+            .vocabulary
+            .mark(link.name)
             .or_else(|| deselected(m, &links[..at], link))?;
         // In `case::name(…)`, the arguments follow the name.
         let holder = if word == ApiRole::Row {
@@ -197,7 +197,7 @@ pub fn attach(m: &mut Interpreter, item: &Term, marks: Vec<Mark>) {
 pub fn apply(m: &mut Interpreter, call: &Call) -> Option<Term> {
     let is_decoration = call.arguments.len() == 1
         && m.closure(call.first()).is_some()
-        && m.dialect.habits.has_fixtures;
+        && m.vocabulary.traits.has_fixtures;
     let marks = is_decoration.then(|| read(m, &call.callee, &m.place(call.code)))?;
     (!marks.is_empty()).then(|| attach(m, call.first(), marks))?;
     Some(call.first().clone())

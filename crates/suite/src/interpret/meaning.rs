@@ -1,4 +1,4 @@
-//! Looks names up in the dialect, and fills in the meanings that it gives.
+//! Looks names up in the vocabulary, and fills in the meanings that it gives.
 
 use std::sync::{LazyLock, Mutex};
 
@@ -27,16 +27,16 @@ pub fn of(m: &Interpreter, callee: &Term) -> Option<(ApiRole, Option<Term>)> {
         .map(|owner| owner.part(0))
         .filter(|origin| origin.op == Op::Symbol);
     let of_package = origin.zip(owner_name).and_then(|(origin, owner)| {
-        m.dialect
-            .word(&format!("{}.{owner}.", origin.label), &callee.label)
+        m.vocabulary
+            .member(&format!("{}.{owner}", origin.label), &callee.label)
     });
     let function = of_package
-        .or_else(|| m.dialect.function(owner_name, &callee.label))
+        .or_else(|| m.vocabulary.function(owner_name, &callee.label))
         .map(|word| (word, None));
-    function.or_else(|| Some((m.dialect.word(".", &callee.label)?, Some(owner?.clone()))))
+    function.or_else(|| Some((m.vocabulary.method(&callee.label)?, Some(owner?.clone()))))
 }
 
-/// What `symbol` stands for, if the dialect knows it as a value.
+/// What `symbol` stands for, if the vocabulary knows it as a value.
 pub fn constant(m: &Interpreter, symbol: Term) -> Term {
     match of(m, &symbol) {
         Some((ApiRole::Is(meaning), _)) => value(meaning, &[]),
@@ -99,10 +99,10 @@ fn fill(code: &Term, operands: &[(&str, Term)]) -> Term {
     };
     match (code.op, code.part(0).op) {
         (Op::Name, _) => operand().unwrap_or_else(|| global(&code.label)),
-        (Op::Call, Op::Name) => value::apply(&code.part(0).label, parts(1)),
+        (Op::Call, Op::Name) => value::apply_named(&code.part(0).label, parts(1)),
         (Op::Index, _) => value::index(&part(0), &part(1)),
-        (Op::Unary, _) => value::unary(&code.label, part(0)),
-        (Op::Binary, _) => value::binary(&code.label, part(0), part(1)),
+        (Op::Unary, _) => value::unary_written(&code.label, part(0)),
+        (Op::Binary, _) => value::binary_written(&code.label, part(0), part(1)),
         (Op::If, _) => part(1 + usize::from(value::truth(&part(0)) == Some(false))),
         _ => Term::new(code.op, &code.label, parts(0)),
     }

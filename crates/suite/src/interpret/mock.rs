@@ -1,7 +1,7 @@
 //! Stand-ins, and whether one has taken the place of what a check is about.
 
 use rustc_hash::FxHashSet;
-use sprag_grammars::testing::{ApiRole, DOUBLE_SHAPES, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, DOUBLE_SHAPES, Op};
 use sprag_syntax::suite::Term;
 
 use super::call::Call;
@@ -45,7 +45,7 @@ pub fn register(
     let answers = |it: &&Term| it.op != Op::Pair || !DOUBLE_SHAPES.contains(&&*it.part(0).label);
     let given =
         |made: Term| value::list(made.parts.iter().skip(1).filter(answers).cloned().collect());
-    (word == ApiRole::Double).then(|| builtin("stand-in", &given(callback::outside(m, call))))
+    (word == ApiRole::Double).then(|| builtin(Builtin::StandIn, &given(callback::outside(m, call))))
 }
 
 /// Replaces `"module.name"`, or `owner, "name"`, or `owner, name=…`.

@@ -100,7 +100,7 @@ fn planned<'a>(
         side,
         library,
         settled,
-        dialect: TestVocabulary::of(source.language),
+        vocabulary: TestVocabulary::of(source.language),
         scopes: Scopes::default(),
         closures: Vec::new(),
         modules: FxHashMap::default(),
@@ -123,7 +123,7 @@ struct Interpreter<'a> {
     side: &'a Side<'a>,
     library: &'a SourceCache,
     settled: &'a FxHashSet<u64>,
-    dialect: &'static TestVocabulary,
+    vocabulary: &'static TestVocabulary,
     scopes: Scopes,
     /// An [`Op::Closure`] is labelled with its place here.
     closures: Vec<Closure>,

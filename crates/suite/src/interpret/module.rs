@@ -112,11 +112,11 @@ fn production_item(m: &mut Interpreter, code: &Term) -> Term {
 
 /// Whether only a test build holds `code`.
 pub fn is_test_item(language: Language, code: &Term) -> bool {
-    let dialect = TestVocabulary::of(language);
+    let vocabulary = TestVocabulary::of(language);
     let is_test_mark = |written: &Term| {
         mark::links(written).iter().any(|link| {
             matches!(
-                dialect.word("@", link.name),
+                vocabulary.mark(link.name),
                 Some(ApiRole::Test | ApiRole::Row)
             )
         })

@@ -17,7 +17,7 @@ pub fn create(m: &mut Interpreter, call: &Call) -> Option<Term> {
         .closure(&call.callee)
         .filter(|class| class.code.op == Op::Class && call.callee.parts.iter().all(is_own))?
         .clone();
-    if m.dialect.habits.is_typed {
+    if m.vocabulary.traits.has_boolean_conditions {
         return Some(list(call.arguments.clone()));
     }
     let object = m.inside(class.position.clone(), |m| {
@@ -51,7 +51,7 @@ fn constructor(m: &Interpreter, class: &Closure) -> Option<Term> {
     let scopes = m.scopes.with_included(class.position.scope).into_iter();
     let mut members = scopes.flat_map(|scope| m.scopes.entries(scope));
     members.find_map(|(name, value)| {
-        (m.dialect.word("", &name) == Some(ApiRole::Constructor)).then_some(value)
+        (m.vocabulary.global(&name) == Some(ApiRole::Constructor)).then_some(value)
     })
 }
 

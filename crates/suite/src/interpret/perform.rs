@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, Op, Operator};
 use sprag_syntax::suite::Term;
 
 use super::fixture::fixture;
@@ -126,7 +126,12 @@ fn body(m: &mut Interpreter, case: &Case, marks: &[Mark]) {
     let Some(mark) = mark::find(marks, ApiRole::Throws) else {
         let result = run(m);
         if let Some(expected) = m.trace.given.get("return").cloned() {
-            assertion::assert(m, &value::binary("==", result, expected), true, &code);
+            assertion::assert(
+                m,
+                &value::binary(Operator::Equal, result, expected),
+                true,
+                &code,
+            );
         }
         return;
     };
@@ -149,7 +154,7 @@ fn never_runs(m: &Interpreter, case: &Case) -> Option<PathCondition> {
     let function = &m.function(&case.function)?.code;
 
     let is_idle = function.part(2).exists()
-        && m.dialect.habits.test_prefix.is_some()
+        && m.vocabulary.traits.test_prefix.is_some()
         && !function
             .walk()
             .any(|part| matches!(part.op, Op::Await | Op::With | Op::For));

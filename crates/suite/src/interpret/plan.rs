@@ -97,7 +97,7 @@ pub fn add_function(m: &mut Interpreter, name: &str, function: &Term) {
 
 /// Plans a function whose marks make it a test.
 pub fn declare(m: &mut Interpreter, name: &str, function: &Term) {
-    let goes_by_name = m.dialect.habits.test_prefix.is_some();
+    let goes_by_name = m.vocabulary.traits.test_prefix.is_some();
     let is_test =
         |mark: &Mark| mark.word == ApiRole::Test || mark.word == ApiRole::Row && !goes_by_name;
     if !m.plan.is_running

@@ -13,9 +13,9 @@ use crate::model::value::{global, spine};
 pub fn is_forgotten(m: &Interpreter, binding: &Term) -> bool {
     let is_promise = |link: &Term| {
         matches!(
-            m.dialect.word(":", &link.label),
+            m.vocabulary.link(&link.label),
             Some(ApiRole::Rejects | ApiRole::Resolves)
-        ) || m.dialect.word(".", &link.label) == Some(ApiRole::RunsIfAwaited)
+        ) || m.vocabulary.method(&link.label) == Some(ApiRole::RunsIfAwaited)
     };
     let uses = |function: &Term| {
         function
@@ -69,7 +69,7 @@ pub fn join(m: &mut Interpreter, subject: &Term) {
     let is_task = |link: &&Term| {
         link.op == Op::Call
             && matches!(
-                m.dialect.word("*", &link.part(0).label),
+                m.vocabulary.anywhere(&link.part(0).label),
                 Some(ApiRole::Spawns | ApiRole::Swallows)
             )
     };

@@ -1,6 +1,6 @@
 //! The rows of a test: one run for each, from its tables, cases and strategies.
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, Op};
 use sprag_syntax::suite::Term;
 
 use super::call::parameter_name;
@@ -28,7 +28,7 @@ pub fn items_or_any(table: &Term) -> Vec<Term> {
         if is_empty {
             Vec::new()
         } else {
-            vec![builtin("each", table)]
+            vec![builtin(Builtin::Each, table)]
         }
     })
 }
@@ -67,7 +67,7 @@ fn table(m: &Interpreter, mark: &Mark, parameters: &[String]) -> Option<Vec<Row>
             .cloned()
             .zip(operands)
             .chain(named)
-            .map(|(name, strategy)| (name, builtin("each", strategy)));
+            .map(|(name, strategy)| (name, builtin(Builtin::Each, strategy)));
         return Some(vec![Row {
             values: values.collect(),
             marks: Vec::new(),
@@ -184,9 +184,9 @@ fn column(m: &mut Interpreter, parameter: &Term) -> Option<Vec<Row>> {
     }
     let written = parameter.part(0).part(0);
     let values = eval_all(m, written.parts.get(1..)?);
-    match m.dialect.word("@", &written.part(0).label)? {
+    match m.vocabulary.mark(&written.part(0).label)? {
         ApiRole::Values => Some(values.into_iter().map(|value| cell(name, value)).collect()),
-        ApiRole::Draws => Some(vec![cell(name, builtin("each", values.first()?))]),
+        ApiRole::Draws => Some(vec![cell(name, builtin(Builtin::Each, values.first()?))]),
         _ => None,
     }
 }

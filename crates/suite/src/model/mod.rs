@@ -1,6 +1,8 @@
 //! A suite as the comparison sees it: tests, their checks, and what stands in their way.
 
+mod builtin;
 pub mod claim;
+mod reading;
 pub mod source;
 pub mod value;
 

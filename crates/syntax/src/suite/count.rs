@@ -24,24 +24,24 @@ pub(super) fn count(tree: &Tree) -> Suite {
     if !SIGNS.iter().any(|sign| tree.text().contains(sign)) {
         return Suite::default();
     }
-    let dialect = TestVocabulary::of(tree.language());
-    let mut suite = written_in(dialect, tree.root());
+    let vocabulary = TestVocabulary::of(tree.language());
+    let mut suite = written_in(vocabulary, tree.root());
     if suite.assertions() < suite.tests {
-        credit_helpers(dialect, tree.root(), &mut suite);
+        credit_helpers(vocabulary, tree.root(), &mut suite);
     }
     suite
 }
 
-fn written_in(dialect: &TestVocabulary, code: Node) -> Suite {
+fn written_in(vocabulary: &TestVocabulary, code: Node) -> Suite {
     let (mut suite, mut fences) = (Suite::default(), 0);
     for node in code.subtree().filter(|node| !node.is_leaf()) {
         match node.kind() {
             "function_definition"
             | "function_declaration"
             | "method_declaration"
-            | "attribute_item" => suite.tests += u32::from(declares_test(dialect, node)),
+            | "attribute_item" => suite.tests += u32::from(declares_test(vocabulary, node)),
             "line_comment" | "block_comment" => count_example(node, &mut fences, &mut suite),
-            _ if is_call(node) => count_call(dialect, node, &mut suite),
+            _ if is_call(node) => count_call(vocabulary, node, &mut suite),
             _ => {}
         }
     }
@@ -69,7 +69,7 @@ fn count_example(comment: Node, fences: &mut u32, suite: &mut Suite) {
 }
 
 /// A call of a helper counts as the helper's strongest assertion.
-fn credit_helpers(dialect: &TestVocabulary, root: Node, suite: &mut Suite) {
+fn credit_helpers(vocabulary: &TestVocabulary, root: Node, suite: &mut Suite) {
     let definitions = root.subtree().filter(|node| {
         let kind = node.kind();
         kind.starts_with("function_")
@@ -77,7 +77,7 @@ fn credit_helpers(dialect: &TestVocabulary, root: Node, suite: &mut Suite) {
             || kind == "variable_declarator"
     });
     let helpers: FxHashMap<_, _> = definitions
-        .filter_map(|node| Some((node.child("name")?.text(), written_in(dialect, node))))
+        .filter_map(|node| Some((node.child("name")?.text(), written_in(vocabulary, node))))
         .collect();
     for call in root.subtree().filter(|node| is_call(*node)) {
         let callee = call.children().next().map_or("", Node::text);
@@ -85,7 +85,7 @@ fn credit_helpers(dialect: &TestVocabulary, root: Node, suite: &mut Suite) {
         let is_foreign_helper = || {
             HELPER_STARTS.iter().any(|start| name.starts_with(start))
                 && name != "expect"
-                && written_in(dialect, call).assertions() == 0
+                && written_in(vocabulary, call).assertions() == 0
         };
         match helpers.get(name) {
             Some(helper) => credit_strongest(helper, suite),
@@ -104,19 +104,19 @@ fn credit_strongest(helper: &Suite, suite: &mut Suite) {
     }
 }
 
-fn declares_test(dialect: &TestVocabulary, node: Node) -> bool {
+fn declares_test(vocabulary: &TestVocabulary, node: Node) -> bool {
     if let Some(name) = node.child("name") {
-        return dialect
-            .habits
+        return vocabulary
+            .traits
             .test_prefix
             .is_some_and(|prefix| name.text().starts_with(prefix));
     }
     let path = node.text().split(['(', ']']).next().unwrap_or_default();
     let name = path.rsplit([':', '[']).next().unwrap_or_default();
-    dialect.word("@", name) == Some(ApiRole::Test)
+    vocabulary.mark(name) == Some(ApiRole::Test)
 }
 
-fn count_call(dialect: &TestVocabulary, call: Node, suite: &mut Suite) {
+fn count_call(vocabulary: &TestVocabulary, call: Node, suite: &mut Suite) {
     let callee = call.children().next().map_or("", Node::text);
     if !could_matter(callee, call) {
         return;
@@ -128,16 +128,16 @@ fn count_call(dialect: &TestVocabulary, call: Node, suite: &mut Suite) {
     } else {
         name
     };
-    let word = dialect
+    let word = vocabulary
         .function(owner, name)
-        .or_else(|| dialect.word(":", name));
+        .or_else(|| vocabulary.link(name));
     match word {
         Some(ApiRole::Asserts(meaning) | ApiRole::Awaits(meaning)) => {
             *grade(meaning, call, suite) += 1
         }
         Some(ApiRole::Throws | ApiRole::Raises | ApiRole::AssertsVariant(_)) => suite.partial += 1,
         Some(ApiRole::Fail) => suite.exact += 1,
-        _ => suite.tests += u32::from(defines_test(dialect, callee, call)),
+        _ => suite.tests += u32::from(defines_test(vocabulary, callee, call)),
     }
 }
 
@@ -160,9 +160,9 @@ fn could_matter(callee: &str, call: Node) -> bool {
     STARTS.iter().any(|start| callee.starts_with(start)) || call.kind() == "assert_statement"
 }
 
-fn defines_test(dialect: &TestVocabulary, callee: &str, call: Node) -> bool {
+fn defines_test(vocabulary: &TestVocabulary, callee: &str, call: Node) -> bool {
     let mut steps = callee.split(['.', '(', '`']);
-    let mut word = || dialect.word("@", steps.next()?);
+    let mut word = || vocabulary.mark(steps.next()?);
     let is_test =
         word() == Some(ApiRole::Test) && !matches!(word(), Some(ApiRole::Group | ApiRole::Hook));
     let last = call

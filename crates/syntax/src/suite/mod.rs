@@ -1,9 +1,11 @@
 //! The tests of a file and what they check.
 
+pub mod build;
 mod count;
 mod expansion;
 mod lower;
 mod term;
+pub mod view;
 
 use serde::{Deserialize, Serialize};
 

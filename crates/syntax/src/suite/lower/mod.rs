@@ -1,4 +1,4 @@
-//! From a syntax tree to a [`Term`]. The dialect's table covers most kinds of node, and one
+//! From a syntax tree to a [`Term`]. The vocabulary's table covers most kinds of node, and one
 //! module for each language covers the rest.
 
 mod go;
@@ -43,7 +43,7 @@ type Reader = fn(Lowering, Node) -> Option<Term>;
 
 #[derive(Clone, Copy)]
 struct Lowering {
-    dialect: &'static TestVocabulary,
+    vocabulary: &'static TestVocabulary,
     special: Reader,
     lines_before: u32,
     depth: u32,
@@ -63,7 +63,7 @@ impl Lowering {
             Language::Rust => rust::special,
         };
         Self {
-            dialect: TestVocabulary::of(language),
+            vocabulary: TestVocabulary::of(language),
             special,
             lines_before,
             depth: 0,
@@ -76,7 +76,7 @@ impl Lowering {
         if self.depth > MAX_DEPTH {
             return Term::leaf(Op::Other, node.text());
         }
-        match self.dialect.shape(node.kind()) {
+        match self.vocabulary.shape(node.kind()) {
             Some(shape) => self.shaped(node, shape),
             None => (self.special)(self, node).unwrap_or_else(|| self.other(node)),
         }

@@ -170,7 +170,7 @@ pub(super) fn invocation(l: Lowering, node: Node) -> Term {
 /// A macro that the suite may define keeps its tokens, to be expanded.
 fn callee(l: Lowering, label: &str, body: Option<Node>) -> Term {
     let label = format!("{label}!");
-    let is_known = l.dialect.function(None, &label).is_some();
+    let is_known = l.vocabulary.function(None, &label).is_some();
     let tokens = body.filter(|body| !is_known && body.text().len() <= MAX_EXPANDED);
     Term::new(
         Op::Name,

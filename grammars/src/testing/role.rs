@@ -1,5 +1,7 @@
 //! What a name of a framework or a standard library means.
 
+use super::Variant;
+
 /// A meaning is written as a Python expression over the operands `a`, `b`, `c` and `rest` (all
 /// but `a`) or `given` (all of them), or as a `lambda` where operands have names or defaults. A clause joined by `and`
 /// counts only if its operands are given. Beside the operators there are:
@@ -22,13 +24,13 @@ pub enum ApiRole {
     /// A value that is this.
     Is(Meaning),
     /// Gives the value inside this variant, and fails on any other.
-    Unwraps(&'static str),
+    Unwraps(Variant),
     /// As `Unwraps`, if the function that it is given for the other variant fails.
-    Rescues(&'static str),
+    Rescues(Variant),
     /// Asserts that its first operand is this variant, and gives the value inside.
-    AssertsVariant(&'static str),
+    AssertsVariant(Variant),
     /// Whether its receiver is this variant, with a value that satisfies the function given.
-    Satisfies(&'static str),
+    Satisfies(Variant),
     /// Stands for the global of this name.
     Stands(&'static str),
 

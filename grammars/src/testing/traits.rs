@@ -1,0 +1,47 @@
+//! Where the languages differ in what the same shape of code does. Each trait decides one thing.
+
+pub struct LanguageTraits {
+    /// A function whose name starts like this is a test.
+    pub test_prefix: Option<&'static str>,
+    /// A runner looks for tests in classes, by their names and bases.
+    pub has_test_classes: bool,
+    /// A runner takes no method for a test unless a test file of the package holds this text.
+    pub suite_runner: Option<&'static str>,
+    /// A file of production code may hold tests too.
+    pub has_inline_tests: bool,
+    /// A runner calls an async test but does not wait for it, unless a plugin does.
+    pub needs_async_plugin: bool,
+    /// A test's parameters name fixtures. Otherwise the runner passes its context.
+    pub has_fixtures: bool,
+    /// A mark is a value that is called with its item. Otherwise it is an attribute, whose name is
+    /// no variable's and which calls nothing.
+    pub has_decorators: bool,
+    /// A mark may be applied by a call, as in `skip("why")(test)`.
+    pub applies_marks_by_call: bool,
+    /// A condition can only be a boolean, so asserting it pins its value.
+    pub has_boolean_conditions: bool,
+    /// Calling a type runs its constructor. Otherwise it makes a tuple of the arguments.
+    pub has_constructors: bool,
+    /// `break` in an arm ends only that arm, not the loop around it.
+    pub break_ends_arm: bool,
+    /// The text that an error's message is held against is a regular expression.
+    pub matches_messages: bool,
+    /// An assertion's name may have this ending, and then takes a format for its message.
+    pub format_ending: Option<char>,
+    pub modules: ModuleSystem,
+    /// `("a", "b")`: the members of `a` mean what those of `b` do.
+    pub aliases: &'static [(&'static str, &'static str)],
+}
+
+/// What an import names, and which names a file has without one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ModuleSystem {
+    /// An import names a file.
+    Files,
+    /// An import is a path with dots, and a test sees the `conftest.py` of each folder above it.
+    DottedPaths,
+    /// An import names a folder, whose files all see each other's names.
+    Packages,
+    /// An import is a path through a tree of modules, some of which are inline.
+    ModuleTree,
+}
