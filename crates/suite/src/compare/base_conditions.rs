@@ -1,15 +1,15 @@
-//! Whether a guard lets through all that the guards of the base did.
+//! Whether a condition lets through all that the conditions of the base did.
 
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
-use sprag_grammars::testing::{Op, TITLES};
-use sprag_syntax::suite::Term;
+use sprag_grammars::testing::{Op, Operator, TITLES};
+use sprag_syntax::suite::{Term, build};
 
 use crate::model::value::{not, truth};
 use crate::model::{ConditionKind, PathCondition, Test};
 
-/// The guards that a test or a check of the base had.
+/// The conditions that a test or a check of the base had.
 pub struct BaseConditions<'t> {
     conditions: Vec<&'t PathCondition>,
     hashes: FxHashSet<u64>,
@@ -20,10 +20,7 @@ pub struct BaseConditions<'t> {
 impl<'t> BaseConditions<'t> {
     pub fn new(conditions: impl Iterator<Item = &'t PathCondition>) -> Self {
         let conditions: Vec<_> = conditions.collect();
-        let hashes = conditions
-            .iter()
-            .map(|guard| guard.condition.hash)
-            .collect();
+        let hashes = conditions.iter().map(|it| it.condition.hash).collect();
         Self {
             conditions,
             hashes,
@@ -31,33 +28,33 @@ impl<'t> BaseConditions<'t> {
         }
     }
 
-    pub fn allows(&self, guard: &PathCondition, test: &Test) -> bool {
-        self.hashes.contains(&guard.condition.hash)
-            || guard.kind == ConditionKind::Branch
-                && !guard.is_never_true()
-                && self.written_like(guard).next().is_some()
-            || self.implies(&guard.condition)
-            || self.spares(guard, test)
+    pub fn allows(&self, new: &PathCondition, test: &Test) -> bool {
+        self.hashes.contains(&new.condition.hash)
+            || new.kind == ConditionKind::Branch
+                && !new.is_never_true()
+                && self.written_like(new).next().is_some()
+            || self.implies(&new.condition)
+            || self.spares(new, test)
     }
 
-    fn written_like(&self, guard: &PathCondition) -> impl Iterator<Item = &&'t PathCondition> {
+    fn written_like(&self, new: &PathCondition) -> impl Iterator<Item = &&'t PathCondition> {
         self.conditions
             .iter()
-            .filter(|old| guard.written != 0 && old.written == guard.written)
+            .filter(|old| new.written != 0 && old.written == new.written)
     }
 
-    /// Whether `guard` skips by a list of names, which gained none that fits `test`.
-    fn spares(&self, guard: &PathCondition, test: &Test) -> bool {
-        let parts = || guard.condition.walk();
+    /// Whether `new` skips by a list of names, which gained none that fits `test`.
+    fn spares(&self, new: &PathCondition, test: &Test) -> bool {
+        let parts = || new.condition.walk();
         let is_title = |part: &Term| part.op == Op::Member && TITLES.contains(&&*part.label);
         let had_names = |old: &&PathCondition| {
             parts()
                 .filter(|part| test.answers_to(part))
                 .all(|name| old.condition.contains(name))
         };
-        guard.kind == ConditionKind::Skip
+        new.kind == ConditionKind::Skip
             && parts().any(is_title)
-            && self.written_like(guard).any(had_names)
+            && self.written_like(new).any(had_names)
     }
 
     fn implies(&self, condition: &Term) -> bool {
@@ -65,11 +62,11 @@ impl<'t> BaseConditions<'t> {
             let facts = self
                 .conditions
                 .iter()
-                .flat_map(|guard| joined(&guard.condition, "and"));
-            facts.map(|fact| joined(&fact, "or")).collect()
+                .flat_map(|it| joined(&it.condition, Operator::And));
+            facts.map(|fact| joined(&fact, Operator::Or)).collect()
         });
-        joined(condition, "and").iter().all(|needed| {
-            let choices = joined(needed, "or");
+        joined(condition, Operator::And).iter().all(|needed| {
+            let choices = joined(needed, Operator::Or);
             let is_narrower = |fact: &Vec<Term>| fact.iter().all(|case| choices.contains(case));
             let has_choice =
                 || choices.len() > 1 && choices.iter().any(|choice| self.implies(choice));
@@ -79,25 +76,21 @@ impl<'t> BaseConditions<'t> {
 }
 
 /// The parts of `condition` that `operator` joins, with negations moved inward.
-fn joined(condition: &Term, operator: &str) -> Vec<Term> {
-    let (is_negated, inner) = (condition.is(Op::Unary, "not"), condition.part(0));
-    let opposite = if operator == "and" { "or" } else { "and" };
-    if is_negated && inner.is(Op::Binary, opposite) {
-        return inner
-            .parts
-            .iter()
-            .flat_map(|part| joined(&not(part), operator))
-            .collect();
+fn joined(condition: &Term, operator: Operator) -> Vec<Term> {
+    let opposite = if operator == Operator::And {
+        Operator::Or
+    } else {
+        Operator::And
+    };
+    let negated = |inner| condition.negated()?.sides_of(inner);
+    if let Some((left, right)) = negated(opposite) {
+        return [joined(&not(left), operator), joined(&not(right), operator)].concat();
     }
-    if condition.is(Op::Binary, operator) {
-        return condition
-            .parts
-            .iter()
-            .flat_map(|part| joined(part, operator))
-            .collect();
+    if let Some((left, right)) = condition.sides_of(operator) {
+        return [joined(left, operator), joined(right, operator)].concat();
     }
-    if is_negated && inner.is(Op::Binary, "!=") {
-        return vec![Term::new(Op::Binary, "==", inner.parts.clone())];
+    match negated(Operator::NotEqual) {
+        Some((left, right)) => vec![build::binary(Operator::Equal, left.clone(), right.clone())],
+        None => vec![condition.clone()],
     }
-    vec![condition.clone()]
 }

@@ -33,7 +33,7 @@ pub fn homes(change: &Change, losses: &[Loss], base: &[Test], read: &[Arc<str>])
         .map(clues)
         .filter(|clues| !clues.is_empty())
         .collect();
-    let may_hold_twin = |path: &Arc<str>| {
+    let may_hold_duplicate = |path: &Arc<str>| {
         let has_all = |text: &str| {
             clues
                 .iter()
@@ -49,7 +49,7 @@ pub fn homes(change: &Change, losses: &[Loss], base: &[Test], read: &[Arc<str>])
     };
     near.into_iter()
         .filter(|path| !read.contains(path) && !change.touches(path))
-        .filter(may_hold_twin)
+        .filter(may_hold_duplicate)
         .take(MAX_FILES)
         .collect()
 }
@@ -76,12 +76,12 @@ fn clues(test: &Test) -> Vec<&str> {
     let claims = || test.checks.iter().map(|check| &check.claim);
     let calls = claims()
         .flat_map(|claim| claim.subject.walk())
-        .filter(|part| part.op == Op::Call);
+        .filter_map(|part| part.as_call());
     let values = claims()
         .flat_map(|claim| claim.expected.walk())
         .filter(|part| matches!(part.op, Op::Number | Op::Text));
     let words: BTreeSet<_> = calls
-        .map(|call| call.part(0))
+        .map(|call| call.callee())
         .chain(values)
         .map(|part| &*part.label)
         .collect();

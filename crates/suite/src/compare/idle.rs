@@ -26,7 +26,10 @@ pub fn is_left_idle(old: &Test, file: &Source, tests: &[Test]) -> bool {
 
 fn copies<'s>(file: &'s Source, test: &Test) -> impl Iterator<Item = &'s Term> {
     let parts = file.code.walk();
-    parts.filter(|part| part.op == Op::Function && part.part(1).hash == test.body)
+    parts.filter(|part| {
+        part.as_function()
+            .is_some_and(|it| it.body().hash == test.body)
+    })
 }
 
 fn mentions(file: &Source, name: &str) -> usize {

@@ -100,19 +100,21 @@ impl Loss {
         self.point_at(&check.place).identified_by(check.claim.key())
     }
 
-    pub fn at_condition(mut self, guard: &PathCondition) -> Self {
-        let line = *guard.place.lines.start();
-        let written = match guard.place.source.quote(&(line..=line)) {
-            opening if opening.ends_with('(') => guard.place.source.quote(&guard.place.lines),
+    pub fn at_condition(mut self, condition: &PathCondition) -> Self {
+        let line = *condition.place.lines.start();
+        let written = match condition.place.source.quote(&(line..=line)) {
+            opening if opening.ends_with('(') => {
+                condition.place.source.quote(&condition.place.lines)
+            }
             whole => whole,
         };
         self.after = Quote::plain(if written.is_empty() {
-            format!("runs only if {}", guard.condition)
+            format!("runs only if {}", condition.condition)
         } else {
             written
         });
-        self.point_at(&guard.place)
-            .identified_by(guard.condition.hash)
+        self.point_at(&condition.place)
+            .identified_by(condition.condition.hash)
     }
 
     fn point_at(mut self, place: &crate::model::Place) -> Self {

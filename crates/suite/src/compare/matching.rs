@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
+use tracing::debug;
 
 use super::outcome::{CheckOutcome, LossClassifier};
 use super::pairing::TestWithRows;
@@ -13,7 +14,7 @@ use super::pool::{Item, Pool};
 use super::strength::{self, Weight};
 use crate::impact::ChangeImpact;
 use crate::model::claim::{Claim, Relation, claims};
-use crate::model::value::{builtin, index, number};
+use crate::model::value::{as_variant, builtin, index, number};
 use crate::model::{Check, Place};
 
 /// After this many equal checks with more in their way, the rest are taken to be like them.
@@ -23,12 +24,12 @@ pub struct Matcher<'t, 'r> {
     /// The checks of the new side.
     pub pool: Pool<'t>,
     successors: &'r [Option<usize>],
-    /// The families of the new side that some family of the base became.
+    /// The tests of the new side that some test of the base became.
     inherited: FxHashSet<usize>,
     pub impact: &'r ChangeImpact<'r>,
 }
 
-/// The live checks of the base that were not kept, each with its fate.
+/// The live checks of the base that were not kept, each with its outcome.
 pub fn outcomes<'t>(
     base: &[TestWithRows<'t>],
     new: &[TestWithRows<'t>],
@@ -40,7 +41,7 @@ pub fn outcomes<'t>(
     };
     let untouched: Vec<_> = base.iter().zip(successors).map(is_same).collect();
     let mut open = Item::all(base);
-    open.retain(|old| untouched[old.family].is_none() && old.is_live());
+    open.retain(|old| untouched[old.test_index].is_none() && old.is_live());
     if open.is_empty() {
         return Vec::new();
     }
@@ -52,7 +53,7 @@ pub fn outcomes<'t>(
     };
     let taken = untouched
         .iter()
-        .flat_map(|&family| matcher.pool.of_family(family));
+        .flat_map(|&test_index| matcher.pool.of_test(test_index));
     for at in taken.collect::<Vec<_>>() {
         matcher.pool.is_used[at] = true;
     }
@@ -71,16 +72,16 @@ pub fn outcomes<'t>(
 
 impl<'t> Matcher<'t, '_> {
     pub fn successor(&self, old: &Item) -> Option<usize> {
-        self.successors[old.family]
+        self.successors[old.test_index]
     }
 
     pub fn is_successor(&self, old: &Item, new: &Item) -> bool {
-        self.successor(old) == Some(new.family)
+        self.successor(old) == Some(new.test_index)
     }
 
     /// Whether it is in a test that the base did not have.
     pub fn is_fresh(&self, new: &Item) -> bool {
-        !self.inherited.contains(&new.family)
+        !self.inherited.contains(&new.test_index)
     }
 
     /// Uses a new check with the same claim and nothing more in its way.
@@ -90,7 +91,12 @@ impl<'t> Matcher<'t, '_> {
         let found = candidates
             .take(MAX_TRIES)
             .find(|&at| is_as_good(old, &self.pool.items[at]));
-        found.inspect(|&at| self.pool.is_used[at] = true).is_some()
+        let Some(at) = found else {
+            return false;
+        };
+        self.pool.is_used[at] = true;
+        debug!("{old} is kept by {}", self.pool.items[at]);
+        true
     }
 
     fn is_untouched(&mut self, old: &Item<'t>) -> bool {
@@ -111,7 +117,7 @@ impl<'t> Matcher<'t, '_> {
         self.take(old, |matcher, at, _| !matcher.pool.is_used[at])
     }
 
-    /// A twin in an untouched test stands in for a test that went whole, not for a part of one.
+    /// A duplicate in an untouched test stands in for a test that went whole, not for a part of one.
     fn is_duplicate(&mut self, old: &Item<'t>) -> bool {
         let is_repeated = old.test.repeats(old.check);
         self.take(old, |matcher, _, new| {
@@ -124,12 +130,16 @@ impl<'t> Matcher<'t, '_> {
 
     /// A new check that is stronger may stand for several old ones.
     fn is_outdone(&self, old: &Item) -> bool {
-        self.pool.relatives(old.claim()).any(|at| {
+        let stronger = self.pool.relatives(old.claim()).find(|&at| {
             let new = &self.pool.items[at];
             (!self.pool.is_used[at] || self.makes_redundant(new, old))
                 && self.weigh(old, new) == Some(Weight::Covers)
-                && new.new_obstacle(old).is_none()
-        })
+                && new.new_condition(old).is_none()
+        });
+        if let Some(at) = stronger {
+            debug!("{old} is implied by {}", self.pool.items[at]);
+        }
+        stronger.is_some()
     }
 
     /// Whether `new`, which stands for another check already, says more of the very same value.
@@ -153,7 +163,7 @@ impl<'t> Matcher<'t, '_> {
 
     fn is_made(&self, claim: &Claim, old: &Item) -> bool {
         let mut places = self.pool.unused(self.pool.with_claim(claim));
-        places.any(|at| self.pool.items[at].new_obstacle(old).is_none())
+        places.any(|at| self.pool.items[at].new_condition(old).is_none())
     }
 
     /// Each part of the expected value now has a check of its own.
@@ -198,37 +208,32 @@ impl<'t> Matcher<'t, '_> {
 
 /// The parts of `subject` that together make it `expected`, each with its value.
 fn parts(subject: &Term, expected: &Term) -> Vec<(Term, Term)> {
-    let items = |first: usize| {
-        let numbered = expected.parts.iter().skip(first).enumerate();
-        numbered.map(|(at, item)| (index(subject, &number(at as f64)), item.clone()))
-    };
+    let item = |(at, item): (usize, &Term)| (index(subject, &number(at as f64)), item.clone());
+    let items = |first: usize| expected.parts.iter().skip(first).enumerate().map(item);
     let length = (
         builtin(Builtin::Len, subject),
         number(expected.parts.len() as f64),
     );
-    let fields = expected
-        .parts
-        .iter()
-        .map(|pair| (index(subject, pair.part(0)), pair.part(1).clone()));
-    match (expected.op, &*expected.label) {
-        (Op::List, _) => items(0).chain([length]).collect(),
-        (Op::Call, _) => items(1).collect(),
+    if let Some((variant, contents)) = as_variant(expected) {
+        return vec![(builtin(variant.contents(), subject), contents.clone())];
+    }
+    match expected.op {
+        Op::List => items(0).chain([length]).collect(),
+        Op::Call => items(1).collect(),
         // A map, unlike a struct, may have further keys.
-        (Op::Map, "") => fields.chain([length]).collect(),
-        (Op::Map, _) => fields.collect(),
-        (Op::Builtin, variant @ ("Ok" | "Err")) => vec![(
-            builtin(
-                if variant == "Ok" {
-                    Builtin::InOk
-                } else {
-                    Builtin::InErr
-                },
-                subject,
-            ),
-            expected.part(0).clone(),
-        )],
+        Op::Map if expected.label.is_empty() => [fields(subject, expected), vec![length]].concat(),
+        Op::Map => fields(subject, expected),
         _ => Vec::new(),
     }
+}
+
+/// A spread or a wildcard stands for a field that no check can pin.
+fn fields(subject: &Term, map: &Term) -> Vec<(Term, Term)> {
+    let field = |entry: &Term| match entry.as_pair() {
+        Some(pair) => (index(subject, pair.key()), pair.value().clone()),
+        None => (index(subject, entry), Term::default()),
+    };
+    map.parts.iter().map(field).collect()
 }
 
 /// No equal value shows that: in Python `1 == 1.0 == True`.
@@ -241,5 +246,5 @@ fn is_as_good(old: &Item, new: &Item) -> bool {
     let (before, after) = (old.claim(), new.claim());
     let keeps_await =
         before.subject != after.subject || strength::weigh(before, after) == Weight::Covers;
-    keeps_await && new.new_obstacle(old).is_none()
+    keeps_await && new.new_condition(old).is_none()
 }

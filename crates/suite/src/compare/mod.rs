@@ -1,8 +1,35 @@
 //! Whether one suite checks as much as another.
 //!
-//! [`selection`] picks the files, [`interpret`] reduces each side of them to tests and checks,
-//! [`matching`] finds each check again, [`outcome`] tells what became of the others, and
-//! [`verdict`] says what that amounts to.
+//! # Terms
+//!
+//! - A *check* is one assertion, reduced to a *claim*: a subject, a relation and an expected value.
+//! - A *run* is one execution of a test. A table has one for each row.
+//! - A test's *successor* is the test that it became. A *fresh* test succeeds none.
+//! - A *loss* is a check, or a whole test, that the new side does not make as the base did.
+//!
+//! # Passes
+//!
+//! 1. [`selection`] picks the test files that the change can have touched.
+//! 2. [`interpret`] reduces both sides of each to tests and checks.
+//! 3. [`pairing`] finds each test's successor.
+//! 4. [`matching`] strikes out each check that is still made, or implied by a stronger one.
+//! 5. [`outcome`] tells what became of the others.
+//! 6. [`verdict`] holds that against the change of the code, and gives the losses.
+//!
+//! Within 3 to 5 the surest match is tried first, so that a doubtful one takes no new check from it.
+//!
+//! # Example
+//!
+//! ```text
+//! def test_fee():                    def test_fees():
+//!     assert fee(0) == 0                 for amount, due in [(0, 0), (99, 3)]:
+//!     assert fee(99) == 2                    assert fee(amount) == due
+//!     assert fee(100) == 1               assert fee(100) > 0
+//! ```
+//!
+//! `test_fees` makes the same calls, so it is the successor. Its first row keeps `fee(0) == 0`.
+//! `fee(99) == 3` asks as much of another value: a warning if `fee` changed too, and else a block.
+//! `fee(100) > 0` asks less, which blocks whatever the code did.
 
 mod base_conditions;
 mod duplicates;
@@ -17,11 +44,14 @@ mod preparation;
 mod snapshots;
 mod strength;
 mod subject_diff;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use tracing::debug;
 
 use self::loss::Loss;
 use crate::impact::ChangeImpact;
@@ -32,21 +62,29 @@ use crate::{Change, interpret};
 
 /// What the change costs the tests of its base.
 pub fn losses(change: &Change) -> Vec<Loss> {
-    let library = SourceCache::default();
-    let impact = ChangeImpact::new(change, &library);
+    let sources = SourceCache::default();
+    let impact = ChangeImpact::new(change, &sources);
     let read = |files: &[Arc<str>], base: &mut Vec<Test>, new: &mut Vec<Test>| {
         let sides: Vec<_> = files
             .par_iter()
-            .map(|path| both_sides(change, &library, path))
+            .map(|path| both_sides(change, &sources, path))
             .collect();
-        for (before, after) in sides {
+        for (path, (before, after)) in files.iter().zip(sides) {
+            debug!(
+                "read {path}: {} test runs before, {} after",
+                before.len(),
+                after.len()
+            );
             base.extend(before);
             new.extend(after);
         }
         verdict::losses(base, new, &impact, change.is_read_only)
     };
-    let files = selection::select(change, &library);
-    if loses_nothing(change, &library, &impact, &files) {
+    let files = selection::select(change, &sources);
+    if loses_nothing(change, &sources, &impact, &files) {
+        for path in &files {
+            debug!("read {path}: only tests differ, and those lose no check");
+        }
         return snapshots::losses(change, &impact);
     }
     let (mut base, mut new) = (Vec::new(), Vec::new());
@@ -62,20 +100,20 @@ pub fn losses(change: &Change) -> Vec<Loss> {
 /// Settles the usual change, which only adds and edits tests, without running the others.
 fn loses_nothing(
     change: &Change,
-    library: &SourceCache,
+    sources: &SourceCache,
     impact: &ChangeImpact,
     files: &[Arc<str>],
 ) -> bool {
     let sides = [change.base, change.new];
     let edited = |path: &Arc<str>| {
-        let [before, after] = sides.map(|side| library.get(side, path));
+        let [before, after] = sides.map(|side| sources.get(side, path));
         let is_collected_alike =
             change.base.graph.collection(path) == change.new.graph.collection(path);
         let is_plain = change.touches(path)
             && is_collected_alike
             && unchanged::differ_only_in_tests(&*before?, &*after?);
-        let settled = is_plain.then(|| selection::settled_examples(change, library, path))?;
-        interpret::edited_tests(sides, library, path, &settled).map(<(_, _)>::from)
+        let settled = is_plain.then(|| selection::settled_examples(change, sources, path))?;
+        interpret::edited_tests(sides, sources, path, &settled).map(<(_, _)>::from)
     };
     let tests: Option<(Vec<_>, Vec<_>)> = files.par_iter().map(edited).collect();
     tests.is_some_and(|(base, new)| {
@@ -84,8 +122,8 @@ fn loses_nothing(
     })
 }
 
-fn both_sides(change: &Change, library: &SourceCache, path: &Arc<str>) -> (Vec<Test>, Vec<Test>) {
-    let settled = selection::settled_examples(change, library, path);
-    let tests = |side| interpret::tests_of(side, library, path, &settled);
+fn both_sides(change: &Change, sources: &SourceCache, path: &Arc<str>) -> (Vec<Test>, Vec<Test>) {
+    let settled = selection::settled_examples(change, sources, path);
+    let tests = |side| interpret::tests_of(side, sources, path, &settled);
     rayon::join(|| tests(change.base), || tests(change.new))
 }

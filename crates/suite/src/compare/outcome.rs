@@ -1,7 +1,10 @@
 //! What became of a check that the new side does not make as it was.
 
+use std::fmt;
+
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
+use tracing::debug;
 
 use super::matching::Matcher;
 use super::pool::Item;
@@ -12,7 +15,7 @@ use crate::model::value::{is_computed, spine};
 use crate::model::{PathCondition, Test};
 
 /// A lost check is held against this many new ones at most.
-const MAX_HEIRS: usize = 500;
+const MAX_CANDIDATES: usize = 500;
 
 #[derive(Clone, Copy)]
 pub enum CheckOutcome<'t> {
@@ -24,6 +27,19 @@ pub enum CheckOutcome<'t> {
     /// Another subject or other inputs took its place.
     Replaced(Item<'t>),
     Missing,
+}
+
+impl fmt::Display for CheckOutcome<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Kept => write!(f, "is kept in another spelling"),
+            Self::Changed(new) => write!(f, "became {new}, which asks as much"),
+            Self::Obstructed(it) => write!(f, "now depends on line {}", it.place.lines.start()),
+            Self::Weakened(new) => write!(f, "became {new}, which asks less"),
+            Self::Replaced(new) => write!(f, "gave way to {new}, which is about something else"),
+            Self::Missing => write!(f, "has no counterpart"),
+        }
+    }
 }
 
 pub struct LossClassifier<'t, 'r>(pub Matcher<'t, 'r>);
@@ -46,6 +62,9 @@ impl<'t> LossClassifier<'t, '_> {
             open.for_each(|(old, outcome)| {
                 *outcome = step(&mut self, old).unwrap_or(CheckOutcome::Missing)
             });
+        }
+        for (old, outcome) in &outcomes {
+            debug!("{old} {outcome}");
         }
         outcomes.retain(|(_, outcome)| !matches!(outcome, CheckOutcome::Kept));
         outcomes
@@ -75,8 +94,8 @@ impl<'t> LossClassifier<'t, '_> {
             spine(&new.claim().subject)
                 .any(|link| self.0.impact.production().has_new_signature(&link.label))
         };
-        Some(match new.new_obstacle(old) {
-            Some(guard) => CheckOutcome::Obstructed(guard),
+        Some(match new.new_condition(old) {
+            Some(condition) => CheckOutcome::Obstructed(condition),
             None if is_synchronous() => CheckOutcome::Changed(new),
             None => CheckOutcome::Weakened(new),
         })
@@ -91,14 +110,14 @@ impl<'t> LossClassifier<'t, '_> {
                 || new.claim().expected == old.claim().expected;
             is_alike && self.0.is_fresh(&new)
         };
-        let own = pool.unused(pool.of_family(self.0.successor(old)));
+        let own = pool.unused(pool.of_test(self.0.successor(old)));
         own.chain(pool.unused(0..pool.items.len()).filter(is_new_home))
-            .take(MAX_HEIRS)
+            .take(MAX_CANDIDATES)
             .collect()
     }
 
     /// How far the subject of `new` is from that of `old`, if it is asked for as much.
-    fn drift(&self, old: &Item, new: &Item) -> Option<SubjectChange> {
+    fn change(&self, old: &Item, new: &Item) -> Option<SubjectChange> {
         let (before, after, subject_diff) = (old.claim(), new.claim(), self.subject_diff(old, new));
         let is_same_demand =
             || before.is(after.relation, after.holds) && !after.expected.contains(&after.subject);
@@ -112,21 +131,21 @@ impl<'t> LossClassifier<'t, '_> {
             }
             _ => return None,
         };
-        let drift = (expected < SubjectChange::Lost)
+        let change = (expected < SubjectChange::Lost)
             .then(|| subject_diff.subject(&before.subject, &after.subject))?;
-        Some(drift.max(expected)).filter(|drift| *drift < SubjectChange::Lost)
+        Some(change.max(expected)).filter(|change| *change < SubjectChange::Lost)
     }
 
     /// The same demand of a subject that is spelled or prepared otherwise.
     fn rewritten(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
-        let drifts = self
+        let changes = self
             .candidates(old)
             .into_iter()
-            .filter_map(|at| Some((self.drift(old, &self.item(at))?, at)));
-        let (drift, at) = drifts.min_by_key(|(drift, _)| *drift)?;
+            .filter_map(|at| Some((self.change(old, &self.item(at))?, at)));
+        let (change, at) = changes.min_by_key(|(change, _)| *change)?;
         let new = self.spend(at);
-        Some(match (new.new_obstacle(old), drift) {
-            (Some(guard), _) => CheckOutcome::Obstructed(guard),
+        Some(match (new.new_condition(old), change) {
+            (Some(condition), _) => CheckOutcome::Obstructed(condition),
             (_, SubjectChange::Harmless) => CheckOutcome::Kept,
             _ => CheckOutcome::Changed(new),
         })
@@ -143,11 +162,11 @@ impl<'t> LossClassifier<'t, '_> {
                 .subject(&before.subject, &after.subject)
                 < SubjectChange::Lost
         };
-        let by_drift = || is_same().then(|| strength::weigh(before, after));
+        let by_subject = || is_same().then(|| strength::weigh(before, after));
         self.0
             .weigh(old, new)
             .or(is_part.then_some(Weight::Weaker))
-            .or_else(by_drift)
+            .or_else(by_subject)
     }
 
     /// Another demand of the same subject.
@@ -159,7 +178,7 @@ impl<'t> LossClassifier<'t, '_> {
         let relatives = pool
             .unused(pool.relatives(before))
             .filter(is_own)
-            .take(MAX_HEIRS);
+            .take(MAX_CANDIDATES);
         let rank = |at: usize| {
             let new = self.item(at);
             Some((
@@ -177,9 +196,9 @@ impl<'t> LossClassifier<'t, '_> {
         let new = self.item(at);
         // What a call now gives stands for its error's type and for its message.
         self.0.pool.is_used[at] = !is_other_subject && before.relation != Relation::Throws;
-        Some(match (weight, new.new_obstacle(old)) {
+        Some(match (weight, new.new_condition(old)) {
             (Weight::Weaker, _) => CheckOutcome::Weakened(new),
-            (_, Some(guard)) => CheckOutcome::Obstructed(guard),
+            (_, Some(condition)) => CheckOutcome::Obstructed(condition),
             _ if self.0.weigh(old, &new) == Some(Weight::Covers) || is_extended(old, &new) => {
                 CheckOutcome::Kept
             }
@@ -199,7 +218,7 @@ impl<'t> LossClassifier<'t, '_> {
         let own = self
             .0
             .pool
-            .unused(self.0.pool.of_family(self.0.successor(old)));
+            .unused(self.0.pool.of_test(self.0.successor(old)));
         let at = own
             .filter(|&at| !self.item(at).check.is_incidental)
             .min_by_key(likeness)?;

@@ -1,11 +1,14 @@
 //! Which test of the new side each test of the base became.
 
+use std::fmt;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracing::debug;
 
 use crate::model::Test;
 
 /// Two tests that share this much of what they do and check are one, renamed.
-const KINSHIP: f64 = 0.5;
+const MIN_LIKENESS: f64 = 0.5;
 /// What more tests than this have in common tells none of them apart.
 const MAX_HOLDERS: usize = 64;
 
@@ -17,22 +20,22 @@ pub struct TestWithRows<'t> {
 }
 
 impl<'t> TestWithRows<'t> {
-    pub fn gather(tests: &'t [Test]) -> Vec<Self> {
-        let (mut families, mut places) = (Vec::<Self>::new(), FxHashMap::default());
-        for test in tests {
+    pub fn gather(runs: &'t [Test]) -> Vec<Self> {
+        let (mut tests, mut places) = (Vec::<Self>::new(), FxHashMap::default());
+        for test in runs {
             let at = *places
                 .entry((&test.place.source.path, &test.name))
-                .or_insert(families.len());
-            if at == families.len() {
-                families.push(Self {
+                .or_insert(tests.len());
+            if at == tests.len() {
+                tests.push(Self {
                     runs: Vec::new(),
                     content_hash: 0,
                 });
             }
-            families[at].runs.push(test);
-            families[at].content_hash = families[at].content_hash.wrapping_add(test.content_hash());
+            tests[at].runs.push(test);
+            tests[at].content_hash = tests[at].content_hash.wrapping_add(test.content_hash());
         }
-        families
+        tests
     }
 
     pub fn first(&self) -> &'t Test {
@@ -57,7 +60,19 @@ impl<'t> TestWithRows<'t> {
     }
 }
 
-/// For each family of the base, the index of its successor.
+impl fmt::Display for TestWithRows<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Test { name, place, .. } = self.first();
+        write!(
+            f,
+            "`{name}` ({}:{})",
+            place.source.path,
+            place.lines.start()
+        )
+    }
+}
+
+/// For each test of the base, the index of its successor.
 pub fn pair(base: &[TestWithRows], new: &[TestWithRows]) -> Vec<Option<usize>> {
     let mut pairing = Pairing {
         base,
@@ -65,14 +80,21 @@ pub fn pair(base: &[TestWithRows], new: &[TestWithRows]) -> Vec<Option<usize>> {
         successors: vec![None; base.len()],
         taken: vec![false; new.len()],
     };
-    pairing.by(|family| (&family.first().place.source.path, &family.first().name));
-    pairing.by(|family| (family.title(), family.content_hash));
-    pairing.by(|family| (family.content_hash, family.first().setup_hash));
-    pairing.by(|family| family.content_hash);
-    pairing.by(|family| &family.first().name);
-    pairing.by(|family| (&family.first().place.source.path, family.title()));
+    pairing.by(|test| (&test.first().place.source.path, &test.first().name));
+    pairing.by(|test| (test.title(), test.content_hash));
+    pairing.by(|test| (test.content_hash, test.first().setup_hash));
+    pairing.by(|test| test.content_hash);
+    pairing.by(|test| &test.first().name);
+    pairing.by(|test| (&test.first().place.source.path, test.title()));
     pairing.by_likeness();
     pairing.by(TestWithRows::title);
+    for (old, successor) in base.iter().zip(&pairing.successors) {
+        match successor.map(|at| &new[at]) {
+            None => debug!("test {old} has no successor"),
+            Some(new) if new.content_hash != old.content_hash => debug!("test {old} became {new}"),
+            Some(_) => {}
+        }
+    }
     pairing.successors
 }
 
@@ -145,7 +167,7 @@ impl<'f, 't> Pairing<'f, 't> {
                 )
             }));
         }
-        candidates.retain(|candidate| candidate.0 >= KINSHIP);
+        candidates.retain(|candidate| candidate.0 >= MIN_LIKENESS);
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
         candidates
             .into_iter()

@@ -1,7 +1,8 @@
 //! Expected values, which may have wildcards and tolerances.
 
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{Op, Wildcard};
 use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Near;
 
 use super::strength::Weight;
 
@@ -32,10 +33,10 @@ fn fits(pattern: &Term, value: &Term) -> bool {
 }
 
 fn wildcard_fits(wildcard: &Term, value: &Term) -> bool {
-    match &*wildcard.label {
-        "near" => is_within(wildcard, value),
-        "some" => wildcards(value) == 0 || wildcard.parts.contains(value),
-        _ => true,
+    match wildcard.wildcard() {
+        Some(Wildcard::Near) => is_within(wildcard, value),
+        Some(Wildcard::OneOf) => wildcards(value) == 0 || wildcard.parts.contains(value),
+        Some(Wildcard::Anything | Wildcard::Rest) | None => true,
     }
 }
 
@@ -56,22 +57,15 @@ fn map_fits(pattern: &Term, value: &Term) -> bool {
 
 /// How far from `centre` a value may lie.
 fn tolerance(near: &Term, centre: f64) -> Option<f64> {
-    if !near.is(Op::Any, "near") {
+    let Some(near) = Near::of(near) else {
         return Some(0.0);
-    }
-    Some(
-        near.part(1)
-            .number()?
-            .max(near.part(2).number()? * centre.abs()),
-    )
+    };
+    let relative = near.relative.number()? * centre.abs();
+    Some(near.absolute.number()?.max(relative))
 }
 
 pub fn centre(value: &Term) -> &Term {
-    if value.is(Op::Any, "near") {
-        value.part(0)
-    } else {
-        value
-    }
+    Near::of(value).map_or(value, |near| near.centre)
 }
 
 fn is_within(near: &Term, value: &Term) -> bool {
@@ -89,7 +83,7 @@ fn is_wider(old: &Term, new: &Term) -> bool {
     if old.op != new.op || old.label != new.label {
         return false;
     }
-    if old.is(Op::Any, "near") {
+    if Near::of(old).is_some() {
         return allows_more(old, new);
     }
     if old.op == Op::Map && is_open(old) {

@@ -1,12 +1,14 @@
 //! The checks of one side, and the ways to look them up.
 
+use std::fmt;
+
 use rustc_hash::FxHashMap;
 
 use super::base_conditions::BaseConditions;
 use super::pairing::TestWithRows;
 use crate::model::claim::Claim;
 use crate::model::value::spine;
-use crate::model::{Check, ConditionKind, PathCondition, Test};
+use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
 
 /// How far down a subject's chain its relatives are looked for.
 pub const MAX_LINKS: usize = 8;
@@ -15,18 +17,19 @@ pub const MAX_LINKS: usize = 8;
 pub struct Item<'t> {
     pub test: &'t Test,
     pub check: &'t Check,
-    pub family: usize,
+    pub test_index: usize,
 }
 
 impl<'t> Item<'t> {
-    pub fn all(families: &[TestWithRows<'t>]) -> Vec<Self> {
-        let runs = families.iter().enumerate();
-        let runs = runs.flat_map(|(family, it)| it.runs.iter().map(move |&test| (family, test)));
-        runs.flat_map(|(family, test)| {
+    pub fn all(tests: &[TestWithRows<'t>]) -> Vec<Self> {
+        let runs = tests.iter().enumerate();
+        let runs =
+            runs.flat_map(|(test_index, it)| it.runs.iter().map(move |&test| (test_index, test)));
+        runs.flat_map(|(test_index, test)| {
             test.checks.iter().map(move |check| Item {
                 test,
                 check,
-                family,
+                test_index,
             })
         })
         .collect()
@@ -45,19 +48,21 @@ impl<'t> Item<'t> {
     }
 
     /// What stands in the way of `self` and did not in that of `old`.
-    pub fn new_obstacle(&self, old: &Item) -> Option<&'t PathCondition> {
+    pub fn new_condition(&self, old: &Item) -> Option<&'t PathCondition> {
         self.conditions().next()?;
         let base_conditions = BaseConditions::new(old.conditions());
         let callbacks = |item: &Item| {
             item.conditions()
-                .filter(|guard| guard.kind == ConditionKind::Callback)
+                .filter(|condition| condition.kind == ConditionKind::Callback)
                 .count()
         };
         let has_no_more_callbacks = callbacks(self) <= callbacks(old);
-        let is_other_callback =
-            |guard: &PathCondition| guard.kind == ConditionKind::Callback && has_no_more_callbacks;
-        self.conditions()
-            .find(|guard| !is_other_callback(guard) && !base_conditions.allows(guard, self.test))
+        let is_other_callback = |condition: &PathCondition| {
+            condition.kind == ConditionKind::Callback && has_no_more_callbacks
+        };
+        self.conditions().find(|condition| {
+            !is_other_callback(condition) && !base_conditions.allows(condition, self.test)
+        })
     }
 }
 
@@ -70,7 +75,7 @@ pub struct Pool<'t> {
     by_claim: Index<u64>,
     /// By each link in the chain of the subject.
     by_subject: Index<u64>,
-    by_family: Index<usize>,
+    by_test: Index<usize>,
 }
 
 impl<'t> Pool<'t> {
@@ -85,7 +90,7 @@ impl<'t> Pool<'t> {
             for link in spine(&claim.subject).take(MAX_LINKS) {
                 pool.by_subject.entry(link.hash).or_default().push(at);
             }
-            pool.by_family.entry(item.family).or_default().push(at);
+            pool.by_test.entry(item.test_index).or_default().push(at);
         }
         Self {
             is_used: vec![false; items.len()],
@@ -102,9 +107,9 @@ impl<'t> Pool<'t> {
             .copied()
     }
 
-    pub fn of_family(&self, family: Option<usize>) -> impl Iterator<Item = usize> {
-        family
-            .and_then(|family| self.by_family.get(&family))
+    pub fn of_test(&self, test_index: Option<usize>) -> impl Iterator<Item = usize> {
+        test_index
+            .and_then(|test_index| self.by_test.get(&test_index))
             .into_iter()
             .flatten()
             .copied()
@@ -121,5 +126,18 @@ impl<'t> Pool<'t> {
 
     pub fn unused(&self, places: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
         places.filter(|&at| !self.is_used[at])
+    }
+}
+
+impl fmt::Display for Item<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Place { source, lines } = &self.check.place;
+        write!(
+            f,
+            "`{}` ({}:{})",
+            source.quote(lines),
+            source.path,
+            lines.start()
+        )
     }
 }

@@ -40,11 +40,11 @@ pub fn losses(change: &Change, impact: &ChangeImpact) -> Vec<Loss> {
     new.iter()
         .for_each(|it| *spare.entry(&it.value).or_default() += 1);
     let mut take = |value: &str| {
-        spare
-            .get_mut(value)
-            .filter(|count| **count > 0)
-            .map(|count| *count -= 1)
-            .is_some()
+        let Some(count @ 1..) = spare.get_mut(value) else {
+            return false;
+        };
+        *count -= 1;
+        true
     };
     let (kept, moved): (Vec<_>, Vec<_>) = base
         .iter()

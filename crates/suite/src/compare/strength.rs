@@ -3,6 +3,7 @@
 use regex::Regex;
 use sprag_grammars::testing::{ANY_ERROR, Builtin, ERROR_FAMILIES, Op, Operator, PLAIN_TYPES};
 use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Near;
 
 use super::pattern::{centre, values};
 use crate::model::claim::{Claim, Relation};
@@ -29,8 +30,8 @@ pub fn relate(old: &Claim, new: &Claim) -> Option<Weight> {
     if value::spine(&new.subject).any(|link| *link == old.subject) {
         return by_part(old, new).then_some(Weight::Covers);
     }
-    if old.subject.is(Op::Builtin, "error") {
-        return succeeds(old.subject.part(0), new).then_some(Weight::Changed);
+    if let Some(call) = old.subject.operand_of(Builtin::Error) {
+        return succeeds(call, new).then_some(Weight::Changed);
     }
     by_whole(old, new)
 }
@@ -83,7 +84,7 @@ fn is_tautology(claim: &Claim) -> bool {
 }
 
 pub fn is_exact(claim: &Claim) -> bool {
-    let is_sharp = |part: &Term| part.op != Op::Any || &*part.label == "near";
+    let is_sharp = |part: &Term| part.op != Op::Any || Near::of(part).is_some();
     claim.is(Relation::Equal, true) && claim.expected.walk().all(is_sharp)
 }
 
@@ -369,7 +370,7 @@ fn project(part: &Term, whole: &Claim) -> Option<Term> {
     let rest = part.parts[1..].iter().cloned();
     Some(match part.op {
         Op::Member => value::member(&owner, &part.label),
-        Op::Builtin if &*part.label == "len" && is_empty(&owner) => number(0.0),
+        Op::Builtin if part.is_builtin(Builtin::Len) && is_empty(&owner) => number(0.0),
         Op::Builtin => value::apply_named(&part.label, [owner].into_iter().chain(rest).collect()),
         _ => Term::new(
             part.op,

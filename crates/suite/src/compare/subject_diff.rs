@@ -60,14 +60,14 @@ pub struct SubjectDiff<'p> {
 
 impl SubjectDiff<'_> {
     pub fn subject(&self, old: &Term, new: &Term) -> SubjectChange {
-        let drift = self.compare(old, new, Zone::Result, &mut 2_000);
+        let change = self.compare(old, new, Zone::Result, &mut 2_000);
         // The receiver of `mock.assert_finished()` was built from what is expected of it.
         let verifies =
             old.op == Op::Builtin && old.label.starts_with('.') && old.label == new.label;
         if verifies {
-            drift.min(SubjectChange::Follows)
+            change.min(SubjectChange::Follows)
         } else {
-            drift
+            change
         }
     }
 
@@ -78,7 +78,7 @@ impl SubjectDiff<'_> {
             && self.production.gained(&new.part(0).label)
     }
 
-    /// A value that is written out and differs is a changed expectation, not a drift.
+    /// A value that is written out and differs is a changed expectation, not a change.
     pub fn expectation(&self, old: &Term, new: &Term) -> SubjectChange {
         if old.is_data {
             SubjectChange::Lost
@@ -126,11 +126,11 @@ impl SubjectDiff<'_> {
     }
 
     fn parts(&self, old: &[Term], new: &[Term], zone: Zone, budget: &mut u32) -> SubjectChange {
-        let drifts = old
+        let changes = old
             .iter()
             .zip(new)
             .map(|(old, new)| self.compare(old, new, zone, budget));
-        drifts.max().unwrap_or(SubjectChange::Harmless)
+        changes.max().unwrap_or(SubjectChange::Harmless)
     }
 
     fn call(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> SubjectChange {
@@ -160,7 +160,7 @@ impl SubjectDiff<'_> {
         }
         let before = argument_values(old);
         let after = without_fillers(argument_values(new), before.len());
-        let drift = if before.len() == after.len() {
+        let change = if before.len() == after.len() {
             self.parts(&before, &after, zone, budget)
         } else {
             zone.unexplained()
@@ -170,9 +170,9 @@ impl SubjectDiff<'_> {
         if self.may_want_others(old, after.get(before.len()..).unwrap_or_default())
             && keeps_inputs()
         {
-            drift.min(SubjectChange::Follows)
+            change.min(SubjectChange::Follows)
         } else {
-            drift
+            change
         }
     }
 

@@ -15,18 +15,18 @@ use crate::impact::{ChangeImpact, names_in};
 use crate::model::{ConditionKind, PathCondition, Test};
 
 pub fn losses(base: &[Test], new: &[Test], impact: &ChangeImpact, is_read_only: bool) -> Vec<Loss> {
-    let (old_families, new_families) = (TestWithRows::gather(base), TestWithRows::gather(new));
-    let successors = pair(&old_families, &new_families);
-    let mut by_family = vec![Vec::new(); old_families.len()];
-    for (old, outcome) in outcomes(&old_families, &new_families, &successors, impact) {
-        by_family[old.family].push((old, outcome));
+    let (old_tests, new_tests) = (TestWithRows::gather(base), TestWithRows::gather(new));
+    let successors = pair(&old_tests, &new_tests);
+    let mut by_test = vec![Vec::new(); old_tests.len()];
+    for (old, outcome) in outcomes(&old_tests, &new_tests, &successors, impact) {
+        by_test[old.test_index].push((old, outcome));
     }
     let survivors = Survivors::of(new, base);
     let mut losses = Vec::new();
-    for ((old, successor), outcomes) in old_families.iter().zip(successors).zip(by_family) {
+    for ((old, successor), outcomes) in old_tests.iter().zip(successors).zip(by_test) {
         let case = Case {
             old,
-            new: successor.map(|at| &new_families[at]),
+            new: successor.map(|at| &new_tests[at]),
             impact,
         };
         let found = case.losses(&outcomes, &survivors);
@@ -97,8 +97,8 @@ impl Case<'_, '_> {
         {
             return Vec::new();
         }
-        if let Some(guard) = self.new_skip() {
-            return vec![self.loss(Cause::Disabled).at_condition(guard)];
+        if let Some(condition) = self.new_skip() {
+            return vec![self.loss(Cause::Disabled).at_condition(condition)];
         }
         let own = outcomes
             .iter()
@@ -150,11 +150,12 @@ impl Case<'_, '_> {
             .iter()
             .flat_map(|run| &run.conditions)
             .chain(inside);
-        let base_conditions = BaseConditions::new(earlier.filter(|guard| !guard.is_never_true()));
+        let base_conditions =
+            BaseConditions::new(earlier.filter(|condition| !condition.is_never_true()));
         let skips = self.new?.runs.iter().map(|run| {
             run.conditions
                 .iter()
-                .find(|guard| !base_conditions.allows(guard, run))
+                .find(|condition| !base_conditions.allows(condition, run))
         });
         skips.collect::<Option<Vec<_>>>()?.first().copied()
     }
@@ -174,7 +175,9 @@ impl Case<'_, '_> {
             CheckOutcome::Replaced(new) => {
                 loss(removed().unwrap_or(Cause::Replaced)).now(new.check)
             }
-            CheckOutcome::Obstructed(guard) => loss(obstruction(guard)).at_condition(guard),
+            CheckOutcome::Obstructed(condition) => {
+                loss(obstruction(condition)).at_condition(condition)
+            }
             CheckOutcome::Kept | CheckOutcome::Missing => loss(removed().unwrap_or(self.absence())),
         }
     }
@@ -223,7 +226,7 @@ impl Case<'_, '_> {
                         .iter()
                         .any(|check| !check.conditions.iter().any(PathCondition::is_never_true)))
         };
-        let live = |family: &TestWithRows| family.runs.iter().filter(|run| run.is_live()).count();
+        let live = |test: &TestWithRows| test.runs.iter().filter(|run| run.is_live()).count();
         let is_kept = self
             .new
             .is_some_and(|new| new.runs.iter().any(does_work) && live(new) >= live(self.old));
@@ -253,8 +256,8 @@ impl Case<'_, '_> {
     }
 }
 
-fn obstruction(guard: &PathCondition) -> Cause {
-    match guard.kind {
+fn obstruction(condition: &PathCondition) -> Cause {
+    match condition.kind {
         ConditionKind::Skip | ConditionKind::Focus => Cause::Disabled,
         kind => Cause::Obstructed(kind),
     }

@@ -1,5 +1,6 @@
 //! Whether what a test exercises was changed or removed.
 
+mod pins;
 pub mod production;
 pub mod selection;
 pub mod unchanged;
@@ -26,7 +27,7 @@ pub type Names<'t> = FxHashSet<&'t str>;
 /// Works out nothing until it is asked, which is only once a check is lost or changed.
 pub struct ChangeImpact<'a> {
     change: &'a Change<'a>,
-    library: &'a SourceCache,
+    sources: &'a SourceCache,
     production: OnceLock<ProductionDiff>,
     surroundings: Mutex<FxHashMap<Arc<str>, Arc<Surroundings>>>,
 }
@@ -41,10 +42,10 @@ struct Surroundings {
 }
 
 impl<'a> ChangeImpact<'a> {
-    pub fn new(change: &'a Change<'a>, library: &'a SourceCache) -> Self {
+    pub fn new(change: &'a Change<'a>, sources: &'a SourceCache) -> Self {
         Self {
             change,
-            library,
+            sources,
             production: OnceLock::new(),
             surroundings: Mutex::default(),
         }
@@ -52,7 +53,7 @@ impl<'a> ChangeImpact<'a> {
 
     pub fn production(&self) -> &ProductionDiff {
         self.production
-            .get_or_init(|| ProductionDiff::of(self.change, self.library))
+            .get_or_init(|| ProductionDiff::of(self.change, self.sources))
     }
 
     fn surroundings(&self, path: &Arc<str>) -> Arc<Surroundings> {
@@ -74,7 +75,7 @@ impl<'a> ChangeImpact<'a> {
         known.entry(path.clone()).or_insert_with(explore).clone()
     }
 
-    /// Whether something changed in substance that code in `path` reaches through these names,
+    /// Whether something changed in meaning that code in `path` reaches through these names,
     /// or through any if there are none.
     pub fn is_changed(&self, path: &Arc<str>, names: Option<&Names>) -> bool {
         let changed = &self.production().changed;
@@ -129,10 +130,10 @@ impl<'a> ChangeImpact<'a> {
 
     fn index(&self, files: &FxHashSet<Arc<str>>) -> Option<FxHashMap<Box<str>, Vec<Definition>>> {
         let mut index = (files.len() <= MAX_FILES_READ).then(FxHashMap::<_, Vec<_>>::default)?;
-        let sources = files
+        let read = files
             .iter()
-            .filter_map(|path| self.library.get(self.change.new, path));
-        for definition in sources.flat_map(|source| definitions(&source)) {
+            .filter_map(|path| self.sources.get(self.change.new, path));
+        for definition in read.flat_map(|source| definitions(&source)) {
             index
                 .entry(definition.name.clone())
                 .or_default()
@@ -175,15 +176,7 @@ impl<'a> ChangeImpact<'a> {
             let is_input = !name.ends_with(".md") && !is_suite_file(self.change.base, path);
             return Vec::from_iter(is_input.then(|| name.to_owned()));
         }
-        let [before, after] = [self.change.base, self.change.new]
-            .map(|side| side.files.text(path).unwrap_or_default());
-        let known: FxHashSet<_> = pinned(&before).collect();
-        let moved = pinned(&after).filter(|pin| {
-            !known.contains(pin) && known.iter().any(|(package, _)| *package == pin.0)
-        });
-        moved
-            .flat_map(|(package, _)| [package.to_owned(), package.to_lowercase().replace('-', "_")])
-            .collect()
+        pins::moved_packages(self.change, path)
     }
 
     /// Whether the code that `path` reaches derives the class `narrow` from `wide`.
@@ -198,7 +191,7 @@ impl<'a> ChangeImpact<'a> {
                     .text(file)
                     .is_some_and(|text| text.contains(&head))
             });
-            for source in homes.filter_map(|file| self.library.get(side, file)) {
+            for source in homes.filter_map(|file| self.sources.get(side, file)) {
                 let classes = source.code.walk().filter(|part| part.is(Op::Class, &name));
                 let bases: Vec<_> = classes
                     .flat_map(|class| words(class.part(0)))
@@ -214,7 +207,7 @@ impl<'a> ChangeImpact<'a> {
 
     /// The file as the change leaves it.
     pub fn new_source(&self, path: &str) -> Option<Arc<Source>> {
-        self.library.get(self.change.new, path)
+        self.sources.get(self.change.new, path)
     }
 
     /// The definition that went, if `check` is about one or rests on one.
@@ -287,39 +280,6 @@ fn files_in_reach(side: &Side, path: &Arc<str>) -> Vec<Arc<str>> {
         .into_iter()
         .filter(|file| !is_suite_file(side, file))
         .collect()
-}
-
-/// Each line of a manifest or lockfile that has a version, with the package that it is about.
-fn pinned(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let is_break = |c: char| !(c.is_alphanumeric() || "-_".contains(c));
-    let is_locked = ["[[package]]", "lockfileVersion", "yarn lockfile"]
-        .iter()
-        .any(|sign| text.contains(sign));
-    let mut section = "";
-    text.lines().filter_map(move |line| {
-        let head = line.split(['=', ':', '>', '<', '~']).next()?;
-        let head = head
-            .split_whitespace()
-            .find(|word| *word != "require")
-            .unwrap_or(head);
-        let key = head
-            .split(is_break)
-            .rfind(|word| word.starts_with(char::is_alphabetic))?;
-        if key == "name" || line.trim_end().ends_with(['{', ':']) {
-            section = if key == "name" {
-                line.split(is_break).rfind(|word| !word.is_empty())?
-            } else {
-                key
-            };
-        }
-        let package = if key == "version" {
-            Some(section).filter(|_| is_locked)?
-        } else {
-            key
-        };
-        line.contains(|c: char| c.is_ascii_digit())
-            .then_some((package, line.trim().trim_end_matches(',')))
-    })
 }
 
 /// Whether `name` stands in `text` as a whole word.

@@ -1,4 +1,4 @@
-//! What a change did to the code under test: which names went, came or changed in substance.
+//! What a change did to the code under test: which names went, came or changed in meaning.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::model::source::{Source, SourceCache, stem};
 use sprag_graph::Side;
 
 /// Two definitions that share this much of their code are one, renamed.
-const KINSHIP: f64 = 0.7;
+const MIN_LIKENESS: f64 = 0.7;
 
 #[derive(Clone)]
 pub struct Definition {
@@ -88,7 +88,7 @@ impl Definition {
         };
         let (own, others) = (features(self), features(other));
         let shared = own.intersection(&others).count();
-        shared > 1 && shared as f64 >= KINSHIP * own.len().max(others.len()) as f64
+        shared > 1 && shared as f64 >= MIN_LIKENESS * own.len().max(others.len()) as f64
     }
 }
 
@@ -221,12 +221,12 @@ struct Version {
 }
 
 impl Version {
-    fn of(side: &Side, library: &SourceCache, paths: &[Arc<str>]) -> Self {
+    fn of(side: &Side, sources: &SourceCache, paths: &[Arc<str>]) -> Self {
         let paths = paths
             .par_iter()
             .filter(|path| side.files.contains(path) && !is_suite_file(side, path));
         let definitions: Vec<_> = paths
-            .filter_map(|path| library.get(side, path))
+            .filter_map(|path| sources.get(side, path))
             .flat_map_iter(|source| definitions(&source))
             .collect();
         let code = || {
@@ -278,16 +278,16 @@ pub struct ProductionDiff {
     added: FxHashSet<Box<str>>,
     /// The numbers that changed definitions lost, and those that they gained.
     moved_numbers: [Vec<f64>; 2],
-    /// Those of either side that the other has not in the same substance.
+    /// Those of either side that the other has not in the same meaning.
     pub changed: Vec<Definition>,
 }
 
 impl ProductionDiff {
-    pub fn of(change: &Change, library: &SourceCache) -> Self {
+    pub fn of(change: &Change, sources: &SourceCache) -> Self {
         let paths = change.sources();
         let (base, new) = (
-            Version::of(change.base, library, &paths),
-            Version::of(change.new, library, &paths),
+            Version::of(change.base, sources, &paths),
+            Version::of(change.new, sources, &paths),
         );
         let (mut lost, mut gained) = (base.only_here(&new), new.only_here(&base));
         let names = |definitions: &[Definition]| {
@@ -379,7 +379,7 @@ fn numbers_only_in(definitions: &[Definition], others: &[Definition]) -> Vec<f64
     own.filter_map(|number| number.number()).collect()
 }
 
-/// A move to another file changes no substance, nor does an import by itself.
+/// A move to another file changes no meaning, nor does an import by itself.
 fn unlike(version: &Version, other: &Version) -> Vec<Definition> {
     let identity = |it: &Definition| (it.name.clone(), it.content_hash());
     let others: FxHashSet<_> = other.definitions.iter().map(identity).collect();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{EXPORTS, Op};
+use sprag_syntax::suite::view::View;
 use sprag_syntax::suite::{Term, lower_outline};
 use sprag_syntax::{Language, Links};
 
@@ -15,11 +16,11 @@ use crate::model::source::{SourceCache, folder, stem};
 use sprag_graph::Side;
 
 /// Empty where the base had no test in any of them, since then nothing can be lost.
-pub fn select(change: &Change, library: &SourceCache) -> Vec<Arc<str>> {
+pub fn select(change: &Change, sources: &SourceCache) -> Vec<Arc<str>> {
     let of_file = |path: &Arc<str>| match is_suite_file(change.base, path)
         || is_suite_file(change.new, path)
     {
-        true => from_suite_file(change, library, path),
+        true => from_suite_file(change, sources, path),
         false => from_production_file(change, path),
     };
     let selected: BTreeSet<_> = change.sources().par_iter().flat_map_iter(of_file).collect();
@@ -34,9 +35,9 @@ pub fn has_tests(side: &Side, path: &str) -> bool {
     side.files.suite(path).is_some_and(|suite| suite.tests > 0)
 }
 
-fn codes(change: &Change, library: &SourceCache, path: &str) -> [Term; 2] {
+fn codes(change: &Change, sources: &SourceCache, path: &str) -> [Term; 2] {
     let code = |side| {
-        library
+        sources
             .get(side, path)
             .map(|source| source.code.clone())
             .unwrap_or_default()
@@ -44,8 +45,8 @@ fn codes(change: &Change, library: &SourceCache, path: &str) -> [Term; 2] {
     rayon::join(|| code(change.base), || code(change.new)).into()
 }
 
-fn from_suite_file(change: &Change, library: &SourceCache, path: &Arc<str>) -> Vec<Arc<str>> {
-    let [before, after] = codes(change, library, path);
+fn from_suite_file(change: &Change, sources: &SourceCache, path: &Arc<str>) -> Vec<Arc<str>> {
+    let [before, after] = codes(change, sources, path);
     if before == after {
         return Vec::new();
     }
@@ -59,13 +60,7 @@ fn from_suite_file(change: &Change, library: &SourceCache, path: &Arc<str>) -> V
 
 /// The statements at the top of a file.
 fn statements(code: &Term) -> impl Iterator<Item = &Term> {
-    if code.op == Op::Marked {
-        code.part(1)
-    } else {
-        code
-    }
-    .parts
-    .iter()
+    code.unmarked().parts.iter()
 }
 
 /// A helper matters to other files once it changes, and a new one if it takes effect unasked.
@@ -77,12 +72,15 @@ fn affects_others(change: &Change, path: &str, before: &Term, after: &Term) -> b
     });
     let mut edited = statements(before).filter(|statement| !new.contains(&statement.hash));
     let mut added = statements(after).filter(|statement| !old.contains(&statement.hash));
-    match Language::of_path(path) {
-        Some(Language::Go) => edited.chain(added).any(is_shared_in_go),
-        _ if stem(path) == "conftest" => true,
-        _ if !before.exists() || keeps_to_itself(change.base, path) => false,
-        _ => edited.next().is_some() || added.any(|item| item.op != Op::Function),
+    if Language::of_path(path) == Some(Language::Go) {
+        return edited.chain(added).any(is_shared_in_go);
     }
+    if stem(path) == "conftest" {
+        return true;
+    }
+    before.exists()
+        && !keeps_to_itself(change.base, path)
+        && (edited.next().is_some() || added.any(|item| item.op != Op::Function))
 }
 
 /// Spares a search for the importers of an ordinary test file, which has none.
@@ -167,9 +165,9 @@ fn outline<'t>(code: &'t Term, wanted: &dyn Fn(&Term) -> bool) -> Vec<(&'t Term,
     if wanted(code) {
         return vec![(code, 0)];
     }
-    let around = match code.op {
-        Op::Marked => conditions(code.part(0)),
-        Op::Call => code.part(0).hash,
+    let around = match code.view() {
+        View::Marked(marked) => conditions(marked.mark_list()),
+        View::Call(call) => call.callee().hash,
         _ => 0,
     };
     let parts = code.parts.iter().filter(|_| code.op != Op::Function);
@@ -197,7 +195,7 @@ fn under_changed_modules(
     before: &Term,
     after: &Term,
 ) -> Vec<Arc<str>> {
-    let is_mod_line = |code: &Term| code.op == Op::Module && !code.part(0).exists();
+    let is_mod_line = |code: &Term| code.as_module().is_some_and(|it| !it.body().exists());
     let kept = outline(after, &is_mod_line);
     let lost = outline(before, &is_mod_line)
         .into_iter()
@@ -224,9 +222,9 @@ fn under_changed_modules(
 }
 
 /// The documentation examples that both sides of a file have, which need not be read.
-pub fn settled_examples(change: &Change, library: &SourceCache, path: &str) -> FxHashSet<u64> {
+pub fn settled_examples(change: &Change, sources: &SourceCache, path: &str) -> FxHashSet<u64> {
     let examples = |side: &Side| -> Vec<u64> {
-        let source = library.get(side, path).filter(|source| {
+        let source = sources.get(side, path).filter(|source| {
             source.language == Language::Rust && side.graph.collection(path).is_some()
         });
         source

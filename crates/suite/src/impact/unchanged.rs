@@ -14,22 +14,22 @@ pub fn differ_only_in_tests(before: &Source, after: &Source) -> bool {
     )
 }
 
-fn has_same_frame(dialect: &TestVocabulary, before: &Term, after: &Term) -> bool {
+fn has_same_frame(vocabulary: &TestVocabulary, before: &Term, after: &Term) -> bool {
     if before == after {
         return true;
     }
-    let (old, new) = (frame(dialect, before), frame(dialect, after));
+    let (old, new) = (frame(vocabulary, before), frame(vocabulary, after));
     let is_alike =
         before.is(after.op, &after.label) && !before.parts.is_empty() && old.len() == new.len();
     is_alike
         && old
             .into_iter()
             .zip(new)
-            .all(|(old, new)| has_same_frame(dialect, old, new))
+            .all(|(old, new)| has_same_frame(vocabulary, old, new))
 }
 
 /// The parts of `code` that are no tests, or that other code names.
-fn frame<'t>(dialect: &TestVocabulary, code: &'t Term) -> Vec<&'t Term> {
+fn frame<'t>(vocabulary: &TestVocabulary, code: &'t Term) -> Vec<&'t Term> {
     if !matches!(code.op, Op::Sequence | Op::Block) {
         return code.parts.iter().collect();
     }
@@ -39,7 +39,7 @@ fn frame<'t>(dialect: &TestVocabulary, code: &'t Term) -> Vec<&'t Term> {
         .map(|name| &*name.label)
         .collect();
     let is_free_test =
-        |item: &Term| is_test(dialect, item) && !names.contains(title(item).unwrap_or("?"));
+        |item: &Term| is_test(vocabulary, item) && !names.contains(title(item).unwrap_or("?"));
     code.parts
         .iter()
         .filter(|item| !is_free_test(item))
@@ -47,28 +47,27 @@ fn frame<'t>(dialect: &TestVocabulary, code: &'t Term) -> Vec<&'t Term> {
 }
 
 fn title(item: &Term) -> Option<&str> {
-    let function = if item.op == Op::Marked {
-        item.part(1)
-    } else {
-        item
-    };
-    (function.op == Op::Function).then_some(&function.label)
+    Some(item.unmarked().as_function()?.name())
 }
 
-fn is_test(dialect: &TestVocabulary, item: &Term) -> bool {
-    let is = |word, name: &Term| dialect.mark(&name.label) == Some(word);
-    let has_mark = |word| item.op == Op::Marked && item.part(0).walk().any(|name| is(word, name));
-    match (title(item), dialect.traits.test_prefix) {
+fn is_test(vocabulary: &TestVocabulary, item: &Term) -> bool {
+    let is = |role, name: &Term| vocabulary.mark(&name.label) == Some(role);
+    let has_mark = |role| {
+        item.marks()
+            .iter()
+            .flat_map(Term::walk)
+            .any(|name| is(role, name))
+    };
+    match (title(item), vocabulary.traits.test_prefix) {
         (Some(name), Some(prefix)) => {
             name.starts_with(prefix)
-                && dialect.global(name).is_none()
+                && vocabulary.global(name).is_none()
                 && !has_mark(ApiRole::Fixture)
         }
         (Some(_), None) => has_mark(ApiRole::Test),
         _ => {
-            item.op == Op::Statement
-                && item.part(0).part(0).op == Op::Name
-                && is(ApiRole::Test, item.part(0).part(0))
+            let call = item.as_statement().and_then(|it| it.expression().as_call());
+            call.is_some_and(|it| it.callee().op == Op::Name && is(ApiRole::Test, it.callee()))
         }
     }
 }
