@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use sprag_syntax::Links;
 
 use crate::resolve::Family;
@@ -10,22 +10,21 @@ use sprag_snapshot::lazy::Memo;
 use sprag_snapshot::{Snapshot, paths};
 use sprag_tooling::runners::Runners;
 
-pub struct Files {
-    /// Lives only as long as the graph; see [`crate::Graph::new`].
-    pub snapshot: &'static dyn Snapshot,
-    pub runners: Runners<'static>,
+pub struct Files<'s> {
+    pub snapshot: &'s dyn Snapshot,
+    pub runners: Runners<'s>,
     /// Built once somebody needs every file of a language.
     listing: OnceLock<Listing>,
     links: Memo<Option<Arc<Links>>>,
 }
 
 struct Listing {
-    by_path: FxHashMap<&'static str, &'static Arc<str>>,
+    paths: FxHashSet<Arc<str>>,
     sources: [Vec<Arc<str>>; Family::ALL.len()],
 }
 
-impl Files {
-    pub fn new(snapshot: &'static dyn Snapshot) -> Self {
+impl<'s> Files<'s> {
+    pub fn new(snapshot: &'s dyn Snapshot) -> Self {
         Self {
             snapshot,
             runners: Runners::new(snapshot),
@@ -36,7 +35,7 @@ impl Files {
 
     pub fn find(&self, path: &str) -> Option<Arc<str>> {
         match self.listing.get() {
-            Some(listing) => listing.by_path.get(path).copied().cloned(),
+            Some(listing) => listing.paths.get(path).cloned(),
             None => self.snapshot.contains(path).then(|| path.into()),
         }
     }
@@ -60,14 +59,14 @@ impl Files {
             {
                 sources[family as usize].push(path.clone());
             }
-            let by_path = paths.iter().map(|path| (&**path, path)).collect();
-            Listing { by_path, sources }
+            let paths = paths.iter().cloned().collect();
+            Listing { paths, sources }
         });
         &listing.sources[family as usize]
     }
 
     /// The files that have one of these names, in any folder.
-    pub fn named(&self, names: &[&str]) -> impl Iterator<Item = &'static Arc<str>> {
+    pub fn named(&self, names: &[&str]) -> impl Iterator<Item = &'s Arc<str>> {
         let paths = self.snapshot.paths().iter();
         paths.filter(|path| {
             names

@@ -1,6 +1,5 @@
 //! The import graph of one snapshot, worked out as far as it is asked for.
 
-use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,17 +15,16 @@ use sprag_snapshot::Snapshot;
 use sprag_snapshot::lazy::{Memo, spread};
 
 pub struct Graph<'s> {
-    snapshot: PhantomData<&'s dyn Snapshot>,
-    pub(crate) files: Arc<Files>,
-    parts: [OnceLock<Part>; Family::ALL.len()],
+    pub(crate) files: Arc<Files<'s>>,
+    parts: [Part<'s>; Family::ALL.len()],
     imports: Memo<Arc<Imports>>,
     pub(crate) last_rewiring: LastRewiring,
 }
 
 /// The files of one family, which import no others.
-pub(crate) struct Part {
+pub(crate) struct Part<'s> {
     pub family: Family,
-    pub resolver: Box<dyn Resolver>,
+    pub resolver: Box<dyn Resolver + 's>,
     pub test_code: TestCode,
     importers: OnceLock<FxHashMap<Arc<str>, Vec<Importer>>>,
 }
@@ -35,28 +33,26 @@ type Importer = (Arc<str>, Edge);
 
 impl<'s> Graph<'s> {
     pub fn new(snapshot: &'s dyn Snapshot) -> Self {
-        // SAFETY: oxc_resolver wants a `'static` file system. `snapshot` holds the graph to `'s`,
-        // and all that leaves this crate is owned, so the reference is never used after `'s`.
-        let snapshot: &'static dyn Snapshot = unsafe { std::mem::transmute(snapshot) };
+        let files = Arc::new(Files::new(snapshot));
+        let part = |family: Family| Part {
+            family,
+            resolver: family.resolver(files.clone()),
+            test_code: TestCode::default(),
+            importers: OnceLock::new(),
+        };
         Self {
-            snapshot: PhantomData,
-            files: Files::new(snapshot).into(),
-            parts: Default::default(),
+            parts: Family::ALL.map(part),
+            files,
             imports: Memo::default(),
             last_rewiring: LastRewiring::default(),
         }
     }
 
-    pub(crate) fn part(&self, family: Family) -> &Part {
-        self.parts[family as usize].get_or_init(|| Part {
-            family,
-            resolver: family.resolver(self.files.clone()),
-            test_code: TestCode::default(),
-            importers: OnceLock::new(),
-        })
+    pub(crate) fn part(&self, family: Family) -> &Part<'s> {
+        &self.parts[family as usize]
     }
 
-    pub(crate) fn part_of(&self, path: &str) -> Option<&Part> {
+    pub(crate) fn part_of(&self, path: &str) -> Option<&Part<'s>> {
         Family::of(path).map(|family| self.part(family))
     }
 

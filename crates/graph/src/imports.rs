@@ -50,9 +50,10 @@ impl Edge {
 
 /// What an import of `path` takes: the file, or in Go its whole folder.
 pub fn unit(path: &str) -> &str {
-    match Family::of(path) {
-        Some(family) if family.habits().takes_folders => paths::folder(path),
-        _ => path,
+    if Family::of(path).is_some_and(|family| family.traits().takes_folders) {
+        paths::folder(path)
+    } else {
+        path
     }
 }
 

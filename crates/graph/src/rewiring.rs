@@ -150,7 +150,7 @@ impl Causes {
 
     fn add(&mut self, base: &Graph, new: &Graph, family: Family, path: &str) {
         if base.files.find(path).is_none() || new.files.find(path).is_none() {
-            self.any_import |= !family.habits().names_its_target || paths::module(path).is_empty();
+            self.any_import |= !family.traits().names_its_target || paths::module(path).is_empty();
             self.names.push(paths::name(paths::module(path)).into());
             self.folders.push(format!("{}/", paths::module(path)));
             return;

@@ -68,7 +68,7 @@ fn loaded_by(graph: &Graph, part: &Part, role: Role) -> FxHashSet<Arc<str>> {
         .map(|path| paths::name(paths::module(path)))
         .collect();
     let may_be_candidate = |import: &Import| {
-        !part.family.habits().names_its_target
+        !part.family.traits().names_its_target
             || import.written.ends_with('.')
             || mentions(import, &names)
     };
@@ -91,10 +91,10 @@ fn brought_in(graph: &Graph, path: &str, wanted: impl Fn(&Import) -> bool) -> Ve
     let Some((part, links)) = graph.part_of(path).zip(graph.files.links(path)) else {
         return Vec::new();
     };
-    let (mut files, habits) = (part.resolver.companions(path), part.family.habits());
-    if !habits.names_its_target {
+    let (mut files, traits) = (part.resolver.companions(path), part.family.traits());
+    if !traits.names_its_target {
         files.extend(graph.imports(path).iter().map(|edge| edge.target.clone()));
-    } else if habits.brings_files_in {
+    } else if traits.brings_files_in {
         let targets = links
             .imports
             .iter()
@@ -107,7 +107,7 @@ fn brought_in(graph: &Graph, path: &str, wanted: impl Fn(&Import) -> bool) -> Ve
 
 /// Those of a test's helper, found without resolving the imports that cannot lead to it.
 pub(crate) fn importers(graph: &Graph, path: &str) -> Option<Vec<Arc<str>>> {
-    let family = Family::of(path).filter(|it| it.habits().names_its_target)?;
+    let family = Family::of(path).filter(|it| it.traits().names_its_target)?;
     graph.looks_like_test(path).then_some(())?;
     let names = FxHashSet::from_iter([paths::name(paths::module(path))]);
     let may_import = |from: &str| {
@@ -137,7 +137,7 @@ pub(crate) fn promoted(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<A
     let is_config = |path: &Arc<str>| Runners::configured_by(path).is_some();
     let steers_runners = changed.iter().any(is_config);
     for family in Family::ALL.into_iter().filter(|family| {
-        steers_runners && family.habits().brings_files_in || rewiring.reconfigured.contains(family)
+        steers_runners && family.traits().brings_files_in || rewiring.reconfigured.contains(family)
     }) {
         suspects.extend(candidates(base, base.part(family)).keys().cloned());
     }
@@ -219,7 +219,7 @@ pub fn reached_by_tests(graph: &Graph, paths: &[Arc<str>]) -> FxHashSet<Arc<str>
             .collect();
         let part = graph
             .part_of(path)
-            .filter(|part| part.family.habits().brings_files_in);
+            .filter(|part| part.family.traits().brings_files_in);
         next.extend(
             part.into_iter()
                 .flat_map(|part| part.resolver.companions(path)),

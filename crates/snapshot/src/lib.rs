@@ -1,6 +1,7 @@
 //! The files of a repository at one moment, and the few tools that every reader of them needs.
 
 pub mod document;
+pub mod gitignore;
 pub mod lazy;
 mod memory;
 pub mod paths;

@@ -22,22 +22,45 @@ pub fn folders(path: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The path of the file called `name` in `folder`.
+pub fn child(folder: &str, name: &str) -> String {
+    [folder, name].concat()
+}
+
 /// `None` where the path leaves the repository.
 pub fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut parts: Vec<_> = folder.split_terminator('/').collect();
-    for part in relative.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            part => parts.push(part),
-        }
-    }
-    (!relative.starts_with('/')).then(|| parts.join("/"))
+    let (path, stays_inside) = normalise(folder, relative);
+    stays_inside.then_some(path)
 }
 
 pub fn join_folder(folder: &str, relative: &str) -> Option<String> {
-    let path = join(folder, relative)?;
-    Some(if path.is_empty() { path } else { path + "/" })
+    join(folder, relative).map(as_folder)
+}
+
+/// Like [`join`], but a path that would leave the repository stops at its root. It suits what
+/// scripts write, since CI may check the repository out anywhere.
+pub fn join_clamped(folder: &str, relative: &str) -> String {
+    normalise(folder, relative).0
+}
+
+pub fn join_folder_clamped(folder: &str, relative: &str) -> String {
+    as_folder(join_clamped(folder, relative))
+}
+
+fn normalise(folder: &str, relative: &str) -> (String, bool) {
+    let (mut parts, mut stays_inside) = (Vec::new(), !relative.starts_with('/'));
+    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." => stays_inside &= parts.pop().is_some(),
+            part => parts.push(part),
+        }
+    }
+    (parts.join("/"), stays_inside)
+}
+
+fn as_folder(path: String) -> String {
+    if path.is_empty() { path } else { path + "/" }
 }
 
 /// The path by which imports know a file: without its extension, or its folder's if it stands for that.
@@ -46,5 +69,25 @@ pub fn module(path: &str) -> &str {
     match name(stem) {
         "__init__" | "mod" => folder(path).trim_end_matches('/'),
         _ => stem,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folders_end_in_a_slash_and_the_root_is_empty() {
+        assert_eq!(Vec::from_iter(folders("a/b/c.rs")), ["a/b/", "a/", ""]);
+        assert_eq!(Vec::from_iter(folders("a/")), ["a/", ""]);
+        assert_eq!(join_folder("a/", "./b/../c").unwrap(), "a/c/");
+        assert_eq!(join_folder("a/", "..").unwrap(), "");
+    }
+
+    #[test]
+    fn a_path_that_leaves_the_repository_is_refused_or_clamped() {
+        assert_eq!(join("a/", "../../b"), None);
+        assert_eq!(join("a/", "/b"), None);
+        assert_eq!(join_clamped("a/", "../../b"), "b");
     }
 }

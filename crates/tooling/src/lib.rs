@@ -4,4 +4,7 @@ pub mod agent_settings;
 pub mod ci;
 pub mod commands;
 pub mod packages;
+mod path_set;
 pub mod runners;
+
+pub use path_set::PathSet;

@@ -37,18 +37,6 @@ impl Globs {
             .flat_map(|pattern| Self::new([pattern]))
     }
 
-    /// One line of a `.gitignore` or `CODEOWNERS` file in `folder`.
-    pub(crate) fn of_git_pattern(folder: &str, line: &str) -> Self {
-        let is_anchored = line.trim_end_matches('/').contains('/');
-        let glob = format!(
-            "{}/{}{line}",
-            globset::escape(folder),
-            if is_anchored { "" } else { "**/" }
-        );
-        let below = (!line.ends_with("/*")).then(|| format!("{glob}/"));
-        Self::new([glob].into_iter().chain(below)).unwrap_or_default()
-    }
-
     pub fn new(patterns: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, String> {
         let patterns: Vec<String> = patterns.into_iter().map(Into::into).collect();
         let mut globs = Vec::new();

@@ -12,8 +12,8 @@ use sprag_snapshot::paths;
 
 const MANIFEST: &str = "go.mod";
 
-pub struct Go {
-    files: Arc<Files>,
+pub struct Go<'s> {
+    files: Arc<Files<'s>>,
     modules: OnceLock<Vec<Module>>,
     packages: Memo<Arc<[Arc<str>]>>,
 }
@@ -26,8 +26,8 @@ struct Module {
     known_in: String,
 }
 
-impl Go {
-    pub fn new(files: Arc<Files>) -> Self {
+impl<'s> Go<'s> {
+    pub fn new(files: Arc<Files<'s>>) -> Self {
         Self {
             files,
             modules: OnceLock::new(),
@@ -103,8 +103,8 @@ impl Go {
     }
 }
 
-impl Resolver for Go {
-    fn files(&self) -> &Files {
+impl Resolver for Go<'_> {
+    fn files(&self) -> &Files<'_> {
         &self.files
     }
 

@@ -53,15 +53,15 @@ impl Family {
         }
     }
 
-    pub fn habits(self) -> Habits {
-        Habits {
+    pub fn traits(self) -> ImportTraits {
+        ImportTraits {
             names_its_target: matches!(self, Self::Python | Self::Rust),
             brings_files_in: self != Self::Rust,
             takes_folders: self == Self::Go,
         }
     }
 
-    pub fn resolver(self, files: Arc<Files>) -> Box<dyn Resolver> {
+    pub fn resolver<'s>(self, files: Arc<Files<'s>>) -> Box<dyn Resolver + 's> {
         match self {
             Self::EcmaScript => Box::new(ecmascript::EcmaScript::new(files)),
             Self::Go => Box::new(go::Go::new(files)),
@@ -111,7 +111,7 @@ impl Role {
 
 /// How a language's imports relate to its files.
 #[derive(Clone, Copy)]
-pub struct Habits {
+pub struct ImportTraits {
     /// An import always holds the name of the file that it leads to.
     pub names_its_target: bool,
     /// An import is what makes a file part of the program.
@@ -147,7 +147,7 @@ fn digest(value: impl Hash) -> u64 {
 }
 
 pub trait Resolver: Send + Sync {
-    fn files(&self) -> &Files;
+    fn files(&self) -> &Files<'_>;
 
     fn targets(&self, from: &str, import: &Import) -> Vec<Target>;
 

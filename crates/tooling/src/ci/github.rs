@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use crate::runners::Condition;
-use crate::runners::paths::{folder_of, join};
 use regex::{Captures, Regex};
 use serde_json::Value;
 use sprag_grammars::tools::comments_of;
 use sprag_snapshot::document::{entries, items, text, texts};
+use sprag_snapshot::paths;
 use sprag_syntax::script::{Variables, split, text_tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -15,7 +15,7 @@ use super::triggers::{events, expression, tolerance};
 use super::{Job, is_pipeline};
 use crate::commands::{ERREXIT, LONGEST_TRAIL, PIPEFAIL, Step, Tracer};
 
-pub(super) const WORKFLOWS: &str = ".github/workflows";
+pub(super) const WORKFLOWS: &str = ".github/workflows/";
 
 static EXPRESSION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?s)\$\{\{ *(.*?) *\}\}").expect("a valid pattern"));
@@ -171,7 +171,7 @@ pub(super) struct Workflows<'t> {
 impl Workflows<'_> {
     pub(super) fn jobs(&self) -> Vec<Job> {
         let paths = self.tracer.files.under(WORKFLOWS).iter();
-        let paths = paths.filter(|path| folder_of(path) == WORKFLOWS && is_pipeline(path));
+        let paths = paths.filter(|path| paths::folder(path) == WORKFLOWS && is_pipeline(path));
         let jobs = |path: &str| {
             let workflow = self.tracer.runners.document(path);
             let job = |steps| Job {
@@ -323,7 +323,7 @@ impl Workflows<'_> {
 
     fn used_locally(&self, local: &str, inputs: &Value, frame: Frame, caller: &Step) -> Vec<Step> {
         let mut paths = ["", "action.yml", "action.yaml"]
-            .map(|name| join(local, name))
+            .map(|name| paths::join_clamped(local, name))
             .into_iter();
         let path = paths
             .find(|path| self.tracer.files.contains(path))

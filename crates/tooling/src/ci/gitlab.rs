@@ -1,10 +1,10 @@
 //! The jobs of GitLab CI.
 
 use crate::runners::Condition;
-use crate::runners::paths::join;
 use serde_json::{Map, Value};
 use sprag_grammars::tools::listed;
 use sprag_snapshot::document::{entries, items, text, texts};
+use sprag_snapshot::paths;
 
 use super::Job;
 use crate::commands::{PIPEFAIL, Step, Tracer};
@@ -56,7 +56,10 @@ fn with_includes(tracer: &Tracer, path: &str, read: &mut Vec<String>) -> Value {
     let locals =
         unconditional.filter_map(|include| include.get("local").unwrap_or(include).as_str());
     let included = locals.fold(Value::Null, |all, local| {
-        laid_over(all, &with_includes(tracer, &join("", local), read))
+        laid_over(
+            all,
+            &with_includes(tracer, &paths::join_clamped("", local), read),
+        )
     });
     laid_over(included, &own)
 }

@@ -5,10 +5,10 @@ mod gitlab;
 mod triggers;
 
 use crate::runners::Condition;
-use crate::runners::paths::folder_of;
 use serde_json::Value;
 use sprag_grammars::tools::listed;
 use sprag_snapshot::document::{entries, items};
+use sprag_snapshot::paths;
 
 use self::github::{WORKFLOWS, Workflows};
 use crate::commands::{ERREXIT, Step, Tracer};
@@ -53,7 +53,10 @@ pub fn edited_jobs(tracer: &Tracer, other: &Tracer, paths: &[&str]) -> Option<Ve
                 .to_string()
                 .contains("workflow_call")
         };
-        folder_of(path) == WORKFLOWS && is_pipeline(path) && !is_called(tracer) && !is_called(other)
+        paths::folder(path) == WORKFLOWS
+            && is_pipeline(path)
+            && !is_called(tracer)
+            && !is_called(other)
     };
     let jobs = paths.iter().flat_map(|path| match OTHERS.contains(path) {
         true => vec![tracer.other_job(path)],

@@ -3,16 +3,18 @@
 
 mod package_scripts;
 mod recipes;
+#[cfg(test)]
+mod tests;
 mod tox;
 
 use std::cell::Cell;
 
 use crate::runners::invocation::{launched, program};
-use crate::runners::paths::{join, name_of};
 use crate::runners::{Condition, Runners};
 use sprag_grammars::tools::listed;
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::document::texts;
+use sprag_snapshot::paths;
 use sprag_syntax::Language;
 use sprag_syntax::script::{Command, Shell, Variables, split};
 
@@ -52,7 +54,7 @@ impl Step {
     /// A folder that only a run could name is taken for the current one.
     pub fn inside(mut self, folder: &str) -> Self {
         if !folder.contains(['$', '`']) {
-            self.folder = join(&self.folder, folder);
+            self.folder = paths::join_folder_clamped(&self.folder, folder);
         }
         self
     }
@@ -203,9 +205,9 @@ impl<'s> Tracer<'s> {
         arguments: &[String],
         step: &Step,
     ) -> Option<Vec<Step>> {
-        let path = join(&step.folder, written);
+        let path = paths::join_clamped(&step.folder, written);
         let is_script =
-            written.contains('/') && (path.ends_with("sh") || !name_of(&path).contains('.'));
+            written.contains('/') && (path.ends_with("sh") || !paths::name(&path).contains('.'));
         let mut step = is_script.then(|| step.clone())?;
         let numbered = arguments
             .iter()
@@ -233,21 +235,21 @@ impl<'s> Tracer<'s> {
 
 /// Whether a file may decide what CI, a hook or a package script runs.
 pub fn may_hold_commands(path: &str) -> bool {
-    let name = name_of(path);
+    let name = paths::name(path);
     let extension = name
         .trim_start_matches('.')
         .rsplit_once('.')
         .map(|(_, extension)| extension);
-    match Language::of_path(path) {
-        Some(_) => name == "noxfile.py",
-        None if path.starts_with(".sprag") || name == "Cargo.toml" => false,
-        None => {
-            extension
-                .is_none_or(|it| ["sh", "bash", "mk", "just", "toml", "ini", "cfg"].contains(&it))
-                || name == "package.json"
-                || crate::ci::is_pipeline(path)
-        }
+    if Language::of_path(path).is_some() {
+        return name == "noxfile.py";
     }
+    if path.starts_with(".sprag") || name == "Cargo.toml" {
+        return false;
+    }
+
+    extension.is_none_or(|it| ["sh", "bash", "mk", "just", "toml", "ini", "cfg"].contains(&it))
+        || name == "package.json"
+        || crate::ci::is_pipeline(path)
 }
 
 fn is_shell(word: &str) -> bool {

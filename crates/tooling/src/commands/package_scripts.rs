@@ -1,8 +1,9 @@
 //! The scripts of `package.json`.
 
-use crate::runners::paths::{Paths, folder_of, join, name_of, outward, prefix};
+use crate::PathSet;
 use sprag_grammars::tools::listed;
 use sprag_snapshot::document::entries;
+use sprag_snapshot::paths;
 
 use super::{Arguments, LENIENT, Step, Tracer, quote};
 
@@ -30,10 +31,10 @@ impl Tracer<'_> {
         let folders = if is_everywhere || !filters.is_empty() {
             self.members(&step.folder, &filters)
         } else {
-            let mut around = outward(&step.folder);
+            let mut around = paths::folders(&step.folder);
             vec![
                 around
-                    .find(|folder| self.files.contains(&join(folder, MANIFEST)))?
+                    .find(|folder| self.files.contains(&paths::child(folder, MANIFEST)))?
                     .to_owned(),
             ]
         };
@@ -49,12 +50,12 @@ impl Tracer<'_> {
 
     /// `run-s lint test:*` and `concurrently "npm:test" "vitest run"`.
     pub(crate) fn package_scripts(&self, words: &[String], step: &Step) -> Vec<Step> {
-        let manifest = self.runners.document(&join(&step.folder, MANIFEST));
+        let manifest = self.runners.document(&paths::child(&step.folder, MANIFEST));
         let steps = |word: &String| -> Vec<Step> {
             if word.contains(' ') {
                 return self.script(word, LENIENT, &step.via(""));
             }
-            let wanted = Paths::globs("", [word.trim_start_matches("npm:")]);
+            let wanted = PathSet::globs("", [word.trim_start_matches("npm:")]);
             let names = entries(&manifest["scripts"]).filter(|(name, _)| wanted.matches(name));
             names
                 .flat_map(|(name, _)| self.package_script(&step.folder, name, "", step))
@@ -64,7 +65,7 @@ impl Tracer<'_> {
     }
 
     fn package_script(&self, folder: &str, name: &str, passed: &str, caller: &Step) -> Vec<Step> {
-        let path = join(folder, MANIFEST);
+        let path = paths::child(folder, MANIFEST);
         let manifest = self.runners.document(&path);
         let step = Step {
             folder: folder.to_owned(),
@@ -86,15 +87,19 @@ impl Tracer<'_> {
     fn members(&self, root: &str, filters: &[&str]) -> Vec<String> {
         let selects = |filter: &str, path: &str| {
             let manifest = self.runners.document(path);
-            let wanted = Paths::globs(
+            let wanted = PathSet::globs(
                 "",
                 [filter.trim_start_matches("...").trim_end_matches("...")],
             );
             let name = manifest["name"].as_str().unwrap_or_default();
             filter.contains(['$', '['])
-                || [name, name_of(name), folder_of(path)]
-                    .iter()
-                    .any(|it| wanted.matches(it))
+                || [
+                    name,
+                    paths::name(name),
+                    paths::folder(path).trim_end_matches('/'),
+                ]
+                .iter()
+                .any(|it| wanted.matches(it))
         };
         let (dropped, wanted): (Vec<&str>, Vec<&str>) =
             filters.iter().partition(|filter| filter.starts_with('!'));
@@ -104,11 +109,11 @@ impl Tracer<'_> {
         };
         let manifests = self
             .files
-            .under(&prefix(root))
+            .under(root)
             .iter()
-            .filter(|path| name_of(path) == MANIFEST);
-        let members = manifests.filter(|path| folder_of(path) != root && is_selected(path));
-        members.map(|path| folder_of(path).to_owned()).collect()
+            .filter(|path| paths::name(path) == MANIFEST);
+        let members = manifests.filter(|path| paths::folder(path) != root && is_selected(path));
+        members.map(|path| paths::folder(path).to_owned()).collect()
     }
 }
 

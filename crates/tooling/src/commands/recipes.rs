@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use crate::runners::Condition;
-use crate::runners::paths::{folder_of, join};
 use regex::{Captures, Regex};
+use sprag_snapshot::paths;
 use sprag_syntax::script::Variables;
 
 use super::{Arguments, LENIENT, Step, Tracer};
@@ -169,7 +169,7 @@ impl Tracer<'_> {
         let mut paths = named
             .iter()
             .chain(files)
-            .map(|name| join(&caller.folder, name));
+            .map(|name| paths::join_clamped(&caller.folder, name));
         let path = paths.find(|path| self.files.contains(path))?;
         let mut book = Cookbook::read(&self.text_with_includes(&path), files == JUSTFILES);
         let (assigned, mut goals): (Vec<&str>, Vec<&str>) =
@@ -205,7 +205,9 @@ impl Tracer<'_> {
                 .strip_prefix("include ")
                 .or(line.strip_prefix("import "))
         });
-        let paths = included.map(|name| join(folder_of(path), name.trim_matches([' ', '"', '\''])));
+        let paths = included.map(|name| {
+            paths::join_clamped(paths::folder(path), name.trim_matches([' ', '"', '\'']))
+        });
         let others: Vec<String> = paths.filter_map(|path| self.files.text(&path)).collect();
         format!("{text}\n{}", others.join("\n"))
     }

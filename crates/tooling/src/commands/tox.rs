@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use crate::runners::Condition;
-use crate::runners::paths::join;
 use regex::{Captures, Regex};
 use serde_json::Value;
 use sprag_grammars::tools::listed;
 use sprag_snapshot::document::{entries, items, select, text, texts};
+use sprag_snapshot::paths;
 use sprag_syntax::script::nox_commands;
 
 use super::{Arguments, LENIENT, Step, Tracer, quote};
@@ -109,7 +109,7 @@ impl Environment<'_> {
 impl Tracer<'_> {
     pub(crate) fn tox(&self, words: &[String], caller: &Step) -> Option<Vec<Step>> {
         let (path, document, own, default) = HOMES.iter().find_map(|(file, own, default)| {
-            let path = join(&caller.folder, file);
+            let path = paths::join_clamped(&caller.folder, file);
             let document = self.runners.document(&path);
             let is_home = document.is_object()
                 && [own, default]
@@ -173,7 +173,7 @@ impl Tracer<'_> {
     }
 
     pub(crate) fn nox(&self, words: &[String], caller: &Step) -> Option<Vec<Step>> {
-        let path = join(&caller.folder, "noxfile.py");
+        let path = paths::child(&caller.folder, "noxfile.py");
         let tree = self.files.tree(&path)?;
         let arguments = Arguments::new(words, "-p --python -t --tags -k");
         let given = arguments

@@ -1,6 +1,6 @@
 //! The packages that a manifest declares, and the lockfile that answers for it.
 
-use crate::runners::paths::{Paths, folder_of, join, name_of, outward, prefix};
+use crate::PathSet;
 use regex::{RegexBuilder, escape};
 use serde_json::Value;
 use sprag_grammars::tools::{
@@ -8,6 +8,7 @@ use sprag_grammars::tools::{
 };
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::document::{self, entries, items, select, texts};
+use sprag_snapshot::paths;
 
 pub struct Manifest<'s> {
     files: &'s dyn Snapshot,
@@ -40,7 +41,7 @@ impl<'s> Manifest<'s> {
     pub fn read(files: &'s dyn Snapshot, path: &'s str) -> Option<Self> {
         let ecosystem = ECOSYSTEMS
             .into_iter()
-            .find(|it| it.manifest == name_of(path))?;
+            .find(|it| it.manifest == paths::name(path))?;
         Some(Self {
             files,
             path,
@@ -87,14 +88,13 @@ impl<'s> Manifest<'s> {
         let read = |path: &str| document::read(self.files, path).unwrap_or_default();
         let is_root = |folder: &str| {
             let mut lists = self.ecosystem.members.iter();
-            lists.any(|(file, key)| !select(&read(&join(folder, file)), key).is_empty())
+            lists.any(|(file, key)| {
+                !select(&read(&paths::join_clamped(folder, file)), key).is_empty()
+            })
         };
-        let root =
-            outward(folder_of(self.path)).find(|it| self.is_of(&NODE_PACKAGES) && is_root(it));
-        let mut paths = root
-            .into_iter()
-            .flat_map(|root| self.files.under(&prefix(root)));
-        paths.any(|path| name_of(path) == self.ecosystem.manifest && read(path)["name"] == name)
+        let root = paths::folders(self.path).find(|it| self.is_of(&NODE_PACKAGES) && is_root(it));
+        let mut paths = root.into_iter().flat_map(|root| self.files.under(root));
+        paths.any(|path| paths::name(path) == self.ecosystem.manifest && read(path)["name"] == name)
     }
 
     /// The name in the registry and as written, unless the package lies in the repository.
@@ -110,11 +110,12 @@ impl<'s> Manifest<'s> {
 
     fn cargo_package(&self, key: &str, spec: &Value) -> Option<String> {
         let of_workspace = |folder: &str| {
-            let manifest = document::read(self.files, &join(folder, self.ecosystem.manifest))?;
+            let manifest =
+                document::read(self.files, &paths::child(folder, self.ecosystem.manifest))?;
             manifest["workspace"]["dependencies"].get(key).cloned()
         };
         let inherited = (spec["workspace"] == true)
-            .then(|| outward(folder_of(self.path)).find_map(of_workspace))
+            .then(|| paths::folders(self.path).find_map(of_workspace))
             .flatten();
         let spec = inherited.as_ref().unwrap_or(spec);
         spec["path"]
@@ -142,7 +143,7 @@ impl<'s> Manifest<'s> {
     pub fn lockfiles(&self, files: &dyn Snapshot) -> Vec<Lockfile> {
         let in_folder = |folder: &str| {
             let lockfile = |&(name, command, entry): &(&str, _, _)| {
-                let path = join(folder, name);
+                let path = paths::join_clamped(folder, name);
                 Some(Lockfile {
                     text: files.text(&path)?,
                     path,
@@ -161,35 +162,38 @@ impl<'s> Manifest<'s> {
                 .filter(|lockfile| self.is_locked_by(lockfile))
                 .collect::<Vec<_>>()
         };
-        outward(folder_of(self.path))
+        paths::folders(self.path)
             .map(in_folder)
             .find(|found| !found.is_empty())
             .unwrap_or_default()
     }
 
     fn is_locked_by(&self, lockfile: &Lockfile) -> bool {
-        let root = folder_of(&lockfile.path);
+        let root = paths::folder(&lockfile.path);
         let lists = self.ecosystem.members.iter().filter_map(|(file, key)| {
             Some(
-                select(&document::read(self.files, &join(root, file))?, key)
-                    .into_iter()
-                    .flat_map(texts)
-                    .collect::<Vec<_>>(),
+                select(
+                    &document::read(self.files, &paths::join_clamped(root, file))?,
+                    key,
+                )
+                .into_iter()
+                .flat_map(texts)
+                .collect::<Vec<_>>(),
             )
         });
         let (left_out, members): (Vec<String>, Vec<String>) =
             lists.flatten().partition(|glob| glob.starts_with('!'));
-        let is_member = Paths::globs(
+        let is_member = PathSet::globs(
             root,
             members
                 .iter()
-                .map(|glob| join(glob, self.ecosystem.manifest)),
+                .map(|glob| paths::join_clamped(glob, self.ecosystem.manifest)),
         )
         .matches(self.path)
-            && !Paths::globs(root, left_out.iter().map(|glob| &glob[1..])).matches(self.path);
+            && !PathSet::globs(root, left_out.iter().map(|glob| &glob[1..])).matches(self.path);
         // Cargo also locks the packages that a member names by their path.
         let own = self.document["package"]["name"].as_str();
-        root == folder_of(self.path)
+        root == paths::folder(self.path)
             || is_member && self.document["workspace"].is_null()
             || own.is_some_and(|name| self.is_in(lockfile, name))
     }

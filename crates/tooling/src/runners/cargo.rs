@@ -4,10 +4,11 @@ use serde_json::Value;
 use sprag_grammars::tools::{CARGO, DOCTESTS, Style};
 use wildmatch::WildMatch;
 
-use super::paths::{Paths, folder_of, join, name_of, outward, prefix};
 use super::settings::Settings;
 use super::{Run, Runners};
+use crate::PathSet;
 use sprag_snapshot::document::{items, texts};
+use sprag_snapshot::paths;
 
 const MANIFEST: &str = "Cargo.toml";
 const TARGET_OPTIONS: [&str; 10] = [
@@ -27,23 +28,25 @@ const TARGET_OPTIONS: [&str; 10] = [
 pub(super) fn runs(runners: &Runners, settings: &Settings, start: &str) -> Vec<Run> {
     let mut runs = Vec::new();
     for folder in selected_packages(runners, settings, start) {
-        let manifest = runners.document(&join(&folder, MANIFEST));
-        let has_library =
-            runners.snapshot.contains(&join(&folder, "src/lib.rs")) || manifest["lib"].is_object();
+        let manifest = runners.document(&paths::child(&folder, MANIFEST));
+        let has_library = runners
+            .snapshot
+            .contains(&paths::child(&folder, "src/lib.rs"))
+            || manifest["lib"].is_object();
         let package = Package {
             manifest: &manifest,
             settings,
             has_library,
         };
         let mut run = Run::new(settings, &folder, &folder);
-        run.configs.push(join(&folder, MANIFEST));
+        run.configs.push(paths::child(&folder, MANIFEST));
         run.additions.extend(
             settings
                 .is_on("all-features")
                 .then(|| "features".to_owned()),
         );
         if package.runs_doctests() {
-            let include = Paths::globs(&folder, [package.library_folder()]);
+            let include = PathSet::globs(&folder, [package.library_folder()]);
             runs.push(Run {
                 runner: &DOCTESTS,
                 include,
@@ -57,16 +60,16 @@ pub(super) fn runs(runners: &Runners, settings: &Settings, start: &str) -> Vec<R
 }
 
 fn selected_packages(runners: &Runners, settings: &Settings, start: &str) -> Vec<String> {
-    let manifest = |folder: &str| runners.document(&join(folder, MANIFEST));
+    let manifest = |folder: &str| runners.document(&paths::child(folder, MANIFEST));
     let named = settings
         .values("manifest-path")
         .last()
-        .map(|path| join(start, folder_of(path)));
+        .map(|path| paths::join_folder_clamped(start, paths::folder(path)));
     let start = named.as_deref().unwrap_or(start);
-    let here = outward(start)
+    let here = paths::folders(start)
         .find(|folder| manifest(folder).is_object())
         .unwrap_or(start);
-    let root = outward(here)
+    let root = paths::folders(here)
         .find(|folder| manifest(folder)["workspace"].is_object())
         .unwrap_or(here);
     let is_named = |folder: &str, option: &str| {
@@ -108,21 +111,27 @@ fn default_members(
 }
 
 fn members(runners: &Runners, root: &str, key: &str) -> Vec<String> {
-    let workspace = &runners.document(&join(root, MANIFEST))["workspace"];
+    let workspace = &runners.document(&paths::child(root, MANIFEST))["workspace"];
     let (globs, plain): (Vec<_>, Vec<_>) = texts(&workspace[key])
         .into_iter()
         .partition(|it| it.contains(['*', '?']));
-    let mut members: Vec<String> = plain.iter().map(|folder| join(root, folder)).collect();
+    let mut members: Vec<String> = plain
+        .iter()
+        .map(|folder| paths::join_folder_clamped(root, folder))
+        .collect();
     if !globs.is_empty() {
-        let wanted = Paths::globs(root, globs.iter().map(|glob| join(glob, MANIFEST)));
-        let excluded = Paths::globs(root, texts(&workspace["exclude"]));
+        let wanted = PathSet::globs(
+            root,
+            globs.iter().map(|glob| paths::join_clamped(glob, MANIFEST)),
+        );
+        let excluded = PathSet::globs(root, texts(&workspace["exclude"]));
         let manifests = runners
             .snapshot
-            .under(&prefix(root))
+            .under(root)
             .iter()
-            .filter(|path| name_of(path) == MANIFEST);
+            .filter(|path| paths::name(path) == MANIFEST);
         let found = manifests.filter(|path| wanted.matches(path) && !excluded.matches(path));
-        members.extend(found.map(|path| folder_of(path).to_owned()));
+        members.extend(found.map(|path| paths::folder(path).to_owned()));
     }
     members
 }
@@ -149,7 +158,7 @@ impl Package<'_> {
 
     fn library_folder(&self) -> &str {
         let path = self.manifest["lib"]["path"].as_str();
-        path.map(folder_of)
+        path.map(paths::folder)
             .filter(|folder| !folder.is_empty())
             .unwrap_or("src")
     }
@@ -177,7 +186,7 @@ impl Package<'_> {
         let side = if binaries { &mut include } else { &mut exclude };
         side.extend(["src/main.rs", "src/bin"].map(str::to_owned));
         self.choose_integration_tests(&mut include, &mut exclude);
-        run.include = Paths::globs(&run.folder, include);
+        run.include = PathSet::globs(&run.folder, include);
         for glob in exclude {
             run.exclude.add(Style::Glob, &run.folder, &glob);
         }
@@ -207,8 +216,8 @@ impl Package<'_> {
 
 /// The root file of a test target, with the files that may be its modules.
 fn with_modules(path: &str) -> String {
-    match name_of(path) {
-        "main.rs" | "mod.rs" | "lib.rs" | "all.rs" | "tests.rs" => folder_of(path).to_owned(),
+    match paths::name(path) {
+        "main.rs" | "mod.rs" | "lib.rs" | "all.rs" | "tests.rs" => paths::folder(path).to_owned(),
         _ => format!("{}{{.rs,}}", path.trim_end_matches(".rs")),
     }
 }

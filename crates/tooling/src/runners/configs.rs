@@ -7,10 +7,10 @@ use sprag_grammars::tools::{Effect, PLAYWRIGHT, PLAYWRIGHT_BROWSERS, PYTEST, Run
 use sprag_syntax::Language;
 use sprag_syntax::script::{Variables, split};
 
-use super::paths::{folder_of, join, name_of, outward};
 use super::settings::{Settings, Source};
 use super::{Run, Runners, cargo};
 use sprag_snapshot::document::{SCRIPT_EXTENSIONS, items, select};
+use sprag_snapshot::paths;
 
 pub(super) struct Config {
     path: String,
@@ -59,7 +59,7 @@ impl Setups<'_> {
     pub fn uses(&self, runner: &Runner, folder: &str) -> bool {
         let needs_no_setup = runner == &PYTEST || runner.name == "cargo test";
         needs_no_setup
-            || outward(folder)
+            || paths::folders(folder)
                 .any(|folder| self.is_configured(runner, folder) || self.depends_on(runner, folder))
     }
 
@@ -76,7 +76,7 @@ impl Setups<'_> {
     }
 
     pub fn depends_on(&self, runner: &Runner, folder: &str) -> bool {
-        let manifest = self.0.document(&join(folder, "package.json"));
+        let manifest = self.0.document(&paths::child(folder, "package.json"));
         ["dependencies", "devDependencies"]
             .iter()
             .any(|table| manifest[table][runner.name].is_string())
@@ -84,7 +84,8 @@ impl Setups<'_> {
 
     fn config_in(&self, runner: &Runner, homes: &'static str, folder: &str) -> Option<Config> {
         home_files(homes).find_map(|(file, section)| {
-            let path = Some(join(folder, &file)).filter(|path| self.0.snapshot.contains(path))?;
+            let path = Some(paths::join_clamped(folder, &file))
+                .filter(|path| self.0.snapshot.contains(path))?;
             let config = Config {
                 document: self.0.document(&path),
                 path,
@@ -99,13 +100,13 @@ impl Setups<'_> {
     fn configs(&self, runner: &Runner, start: &str, named: Option<&String>) -> Vec<Config> {
         let find = |(at, &homes): (usize, &&'static str)| match named.filter(|_| at == 0) {
             Some(named) => Some(self.named_config(homes, start, named)),
-            None => outward(start).find_map(|folder| self.config_in(runner, homes, folder)),
+            None => paths::folders(start).find_map(|folder| self.config_in(runner, homes, folder)),
         };
         runner.homes.iter().enumerate().filter_map(find).collect()
     }
 
     fn named_config(&self, homes: &'static str, start: &str, named: &str) -> Config {
-        let path = join(start, named);
+        let path = paths::join_clamped(start, named);
         let document = self.0.document(&path);
         let sections = home_files(homes).map(|(_, section)| section);
         let mut present = sections.filter(|section| !select(&document, section).is_empty());
@@ -192,8 +193,8 @@ fn project_settings(shared: &Settings, project: &Value) -> Settings {
     let mut settings = shared.clone();
     match project.as_str() {
         Some(path) => {
-            let folder = if name_of(path).contains(".config") {
-                folder_of(path)
+            let folder = if paths::name(path).contains(".config") {
+                paths::folder(path)
             } else {
                 path
             };

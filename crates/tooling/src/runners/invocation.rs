@@ -4,11 +4,11 @@ use sprag_grammars::tools::{
     INSTALL_VERBS, LAUNCHER_OPTIONS, LAUNCHERS, RUNNERS, Runner, WRAPPERS, listed,
 };
 
-use super::paths::name_of;
+use sprag_snapshot::paths;
 
 /// A program's name without its folder, extension and version.
 pub fn program(word: &str) -> &str {
-    let name = name_of(word).rsplit('\\').next().unwrap_or(word);
+    let name = paths::name(word).rsplit('\\').next().unwrap_or(word);
     let name = name.split(['@', '=']).next().unwrap_or(name);
     let name = [".exe", ".js", ".mjs"]
         .iter()

@@ -4,13 +4,12 @@ mod cargo;
 mod condition;
 mod configs;
 pub mod invocation;
-pub mod paths;
+
 mod run;
 mod settings;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde_json::Value;
 use sprag_grammars::tools::{
     ANY_SCRIPT_RUNNER, COLLECT_IGNORE, GO, PLAYWRIGHT, PYTEST, RUNNERS, Runner, UNITTEST,
@@ -20,37 +19,24 @@ use sprag_syntax::script::{Conftest, Shell, Statement, Variables};
 
 pub use self::condition::Condition;
 use self::configs::Setups;
-use self::paths::{Paths, folder_of, join, name_of, outward};
 pub use self::run::Run;
+use crate::PathSet;
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::document::{self, entries};
+use sprag_snapshot::lazy::Memo;
+use sprag_snapshot::paths;
 
 const CONFTEST: &str = "conftest.py";
 
 pub struct Runners<'s> {
     snapshot: &'s dyn Snapshot,
-    documents: sprag_snapshot::lazy::Memo<Arc<Value>>,
-    python: Memo<Vec<Run>>,
-    scripts: Memo<Vec<Run>>,
-    defaults: Memo<Vec<Run>>,
+    documents: Memo<Arc<Value>>,
+    python: Memo<Arc<[Run]>>,
+    scripts: Memo<Arc<[Run]>>,
+    defaults: Memo<Arc<[Run]>>,
     /// The jobs of a matrix repeat their commands.
-    started: Memo<Vec<Run>>,
-    conftests: Memo<Paths>,
-}
-
-#[derive(Default)]
-struct Memo<T>(Mutex<FxHashMap<String, Arc<T>>>);
-
-impl<T> Memo<T> {
-    /// Works unlocked, since `make` may ask for another entry.
-    fn get(&self, key: &str, make: impl FnOnce() -> T) -> Arc<T> {
-        let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = entries().get(key).cloned();
-        known.unwrap_or_else(|| {
-            let made = Arc::new(make());
-            entries().entry(key.to_owned()).or_insert(made).clone()
-        })
-    }
+    started: Memo<Arc<[Run]>>,
+    conftests: Memo<Arc<PathSet>>,
 }
 
 impl<'s> Runners<'s> {
@@ -84,7 +70,7 @@ impl<'s> Runners<'s> {
             path.strip_prefix(loaded)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        name_of(path) == CONFTEST || self.any_run(path, &|run| run.loads.iter().any(is_it))
+        paths::name(path) == CONFTEST || self.any_run(path, &|run| run.loads.iter().any(is_it))
     }
 
     /// A config file's content; null if it is missing or broken.
@@ -105,7 +91,9 @@ impl<'s> Runners<'s> {
                 (runner.name, folder, &arguments, Vec::from_iter(read))
             );
             self.started
-                .get(&key, || self.start(runner, folder, &arguments, variables))
+                .get(&key, || {
+                    self.start(runner, folder, &arguments, variables).into()
+                })
                 .to_vec()
         };
         invocation::runners(words)
@@ -134,15 +122,13 @@ impl<'s> Runners<'s> {
             .flat_map(|homes| configs::home_files(homes))
             .find_map(|(file, _)| {
                 let before = path.strip_suffix(&file)?;
-                before
-                    .strip_suffix('/')
-                    .or(before.is_empty().then_some(before))
+                (paths::folder(before) == before).then_some(before)
             })
     }
 
     /// The files that entries of `collect_ignore` name, where `*` also crosses folders.
-    pub fn ignored_by<'g>(folder: &str, globs: impl IntoIterator<Item = &'g Statement>) -> Paths {
-        Paths::globs(
+    pub fn ignored_by<'g>(folder: &str, globs: impl IntoIterator<Item = &'g Statement>) -> PathSet {
+        PathSet::globs(
             folder,
             globs.into_iter().map(|glob| glob.text.replace('*', "{**}")),
         )
@@ -155,19 +141,21 @@ impl<'s> Runners<'s> {
     /// Asks the runs that are nearest to `path`.
     fn any_run(&self, path: &str, test: &dyn Fn(&Run) -> bool) -> bool {
         match Language::of_path(path) {
-            None | Some(Language::Rust) => false,
+            None | Some(Language::Rust | Language::Svelte | Language::Vue) => false,
             Some(Language::Go) => {
                 path.ends_with("_test.go") && self.default_runs(&GO, "./...").iter().any(test)
             }
             Some(Language::Python) => self.any_python_run(path, test),
-            Some(_) => self.any_script_run(path, test),
+            Some(Language::JavaScript | Language::TypeScript | Language::Tsx) => {
+                self.any_script_run(path, test)
+            }
         }
     }
 
-    fn default_runs(&self, runner: &'static Runner, arguments: &str) -> Arc<Vec<Run>> {
+    fn default_runs(&self, runner: &'static Runner, arguments: &str) -> Arc<[Run]> {
         let arguments = sprag_syntax::script::split(arguments);
         self.defaults.get(runner.name, || {
-            self.start(runner, "", &arguments, &Variables::new())
+            self.start(runner, "", &arguments, &Variables::new()).into()
         })
     }
 
@@ -178,8 +166,8 @@ impl<'s> Runners<'s> {
                 .then(|| self.start_plainly(&PYTEST, folder));
             runs.unwrap_or_default()
         };
-        let mut nearest =
-            outward(folder_of(path)).map(|folder| self.python.get(folder, || configured(folder)));
+        let mut nearest = paths::folders(path)
+            .map(|folder| self.python.get(folder, || configured(folder).into()));
         if let Some(runs) = nearest.find(|runs| !runs.is_empty()) {
             return runs.iter().any(test);
         }
@@ -196,8 +184,8 @@ impl<'s> Runners<'s> {
     /// For each runner the nearest folder that sets it up decides.
     fn any_script_run(&self, path: &str, test: &dyn Fn(&Run) -> bool) -> bool {
         let mut decided: Vec<&Runner> = Vec::new();
-        for folder in outward(folder_of(path)) {
-            let runs = self.scripts.get(folder, || self.script_runs(folder));
+        for folder in paths::folders(path) {
+            let runs = self.scripts.get(folder, || self.script_runs(folder).into());
             if runs
                 .iter()
                 .any(|run| !decided.contains(&run.runner) && test(run))
@@ -221,7 +209,7 @@ impl<'s> Runners<'s> {
         let may_run_tests = |script: &&str| {
             programs().any(|command| command.split(' ').all(|word| script.contains(word)))
         };
-        let manifest = self.document(&join(folder, "package.json"));
+        let manifest = self.document(&paths::child(folder, "package.json"));
         let scripts = entries(&manifest["scripts"]).filter_map(|(_, script)| script.as_str());
         let commands = scripts
             .filter(may_run_tests)
@@ -243,7 +231,7 @@ impl<'s> Runners<'s> {
 
     fn is_ignored_by_conftest(&self, path: &str) -> bool {
         let ignored = |folder: &str| {
-            let conftest = join(folder, CONFTEST);
+            let conftest = paths::child(folder, CONFTEST);
             let text = self
                 .snapshot
                 .text(&conftest)
@@ -256,7 +244,10 @@ impl<'s> Runners<'s> {
             Self::ignored_by(folder, always)
         };
         path.ends_with(".py")
-            && outward(folder_of(path))
-                .any(|folder| self.conftests.get(folder, || ignored(folder)).matches(path))
+            && paths::folders(path).any(|folder| {
+                self.conftests
+                    .get(folder, || ignored(folder).into())
+                    .matches(path)
+            })
     }
 }

@@ -7,8 +7,10 @@ use sprag_syntax::Language;
 use sprag_syntax::script::is_opaque;
 
 use super::Condition;
-use super::paths::{Paths, join, name_of, prefix};
 use super::settings::{Setting, Settings, Source};
+use crate::PathSet;
+use crate::path_set::without_root_mark;
+use sprag_snapshot::paths;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
@@ -25,9 +27,9 @@ pub struct Run {
     /// The config files that it read.
     pub configs: Vec<String>,
     pub(super) loads: Vec<String>,
-    pub(super) include: Paths,
-    pub(super) exclude: Paths,
-    pub(super) within: Vec<Paths>,
+    pub(super) include: PathSet,
+    pub(super) exclude: PathSet,
+    pub(super) within: Vec<PathSet>,
 }
 
 impl Run {
@@ -38,11 +40,13 @@ impl Run {
             .filter_map(|root| root.values.last());
         let root = roots
             .filter(|root| !is_unknown(root))
-            .fold(home.to_owned(), |root, below| join(&root, below));
+            .fold(home.to_owned(), |root, below| {
+                paths::join_folder_clamped(&root, without_root_mark(below))
+            });
         let is_on = |effect| settings.with_effect(effect).any(Setting::is_on);
         let mut run = Self {
             runner: settings.runner,
-            folder: if start.starts_with(&prefix(&root)) {
+            folder: if start.starts_with(&root) {
                 start.to_owned()
             } else {
                 root.clone()
@@ -53,8 +57,8 @@ impl Run {
             measures: is_on(Effect::Measure) && !is_on(Effect::NoMeasure),
             configs: Vec::new(),
             loads: Vec::new(),
-            include: Paths::default(),
-            exclude: Paths::default(),
+            include: PathSet::default(),
+            exclude: PathSet::default(),
             within: Vec::new(),
         };
         for (name, setting) in in_force(settings) {
@@ -73,7 +77,7 @@ impl Run {
 
     pub(super) fn is_named_as_test(&self, path: &str) -> bool {
         Language::of_path(path).is_some_and(|language| self.runner.languages.contains(&language))
-            && path.starts_with(&prefix(&self.folder))
+            && path.starts_with(&self.folder)
             && self.include.matches(path)
     }
 
@@ -86,9 +90,12 @@ impl Run {
                 self.exclude = self.select(self.exclude.clone(), style, root, setting)
             }
             Effect::Within(style) => self.keep_within(style, root, setting),
-            Effect::Loads => self
-                .loads
-                .extend(setting.values.iter().map(|path| join(root, path))),
+            Effect::Loads => self.loads.extend(
+                setting
+                    .values
+                    .iter()
+                    .map(|path| paths::join_clamped(root, without_root_mark(path))),
+            ),
             Effect::Filter => self.conditions.extend(filters(name, setting)),
             Effect::Restriction => self.conditions.extend(restriction(name, setting)),
             Effect::Addition | Effect::ValuedAddition => self
@@ -100,7 +107,13 @@ impl Run {
         }
     }
 
-    fn select(&mut self, mut paths: Paths, style: Style, root: &str, setting: &Setting) -> Paths {
+    fn select(
+        &mut self,
+        mut paths: PathSet,
+        style: Style,
+        root: &str,
+        setting: &Setting,
+    ) -> PathSet {
         for value in &setting.values {
             let (path, test) = value.split_once("::").unwrap_or((value, ""));
             if !test.is_empty() || is_untold(setting.source, value) {
@@ -119,7 +132,7 @@ impl Run {
     }
 
     fn keep_within(&mut self, style: Style, root: &str, setting: &Setting) {
-        let paths = self.select(Paths::default(), style, root, setting);
+        let paths = self.select(PathSet::default(), style, root, setting);
         self.within.extend((!paths.is_empty()).then_some(paths));
     }
 
@@ -174,7 +187,7 @@ fn in_force(settings: &Settings) -> Vec<(&str, Setting)> {
 }
 
 fn spec_glob(spec: &str, recursive: bool) -> String {
-    let is_folder = !name_of(spec).contains(['.', '*']);
+    let is_folder = !paths::name(spec).contains(['.', '*']);
     if is_folder && !recursive {
         format!("{spec}/*.*")
     } else {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use sprag_snapshot::Snapshot;
+use sprag_snapshot::gitignore::{Pattern, is_ignored};
+use sprag_snapshot::paths;
 use sprag_syntax::script::tokens;
 use sprag_syntax::{Language, Measures, Tree};
-use sprag_tooling::runners::paths::{folder_of, join, name_of, outward};
 
-use crate::policy::Globs;
 use crate::{Change, Finding, Rule};
 
 /// Code is recognised by its runs of this many tokens, which no layout changes.
@@ -26,7 +26,7 @@ pub fn compare(change: &Change) -> Vec<Finding> {
         change
             .paths
             .iter()
-            .filter(move |path| name_of(path) == name)
+            .filter(move |path| paths::name(path) == name)
     };
     let mut findings = moved_into_exclusion(change, &gated);
     if named(".gitignore").next().is_some() {
@@ -124,7 +124,7 @@ fn disguised_rust(change: &Change, path: &str) -> Vec<Finding> {
         let modules = links.modules.iter().flat_map(|module| &module.paths);
         let written = includes.filter(|it| it.starts_with('.')).chain(modules);
         let others = written.filter(|it| Language::of_path(it).is_none());
-        Vec::from_iter(others.map(|it| join(folder_of(path), it)))
+        Vec::from_iter(others.map(|it| paths::join_clamped(paths::folder(path), it)))
     };
     let has_functions = |file: &str| {
         let text = change.new.files.opening(file).unwrap_or_default();
@@ -150,22 +150,6 @@ fn mentions(files: &dyn Snapshot, importer: &str, path: &str) -> bool {
         .is_some_and(|(name, text)| text.contains(name))
 }
 
-fn is_ignored(files: &dyn Snapshot, path: &str) -> bool {
-    let verdict = |folder: &str| {
-        let text = files.text(&join(folder, ".gitignore"))?;
-        let mut lines = text
-            .lines()
-            .rev()
-            .map(str::trim)
-            .filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let last = lines.find(|line| {
-            Globs::of_git_pattern(folder, line.trim_start_matches('!')).matches(path)
-        })?;
-        Some(!last.starts_with('!'))
-    };
-    outward(folder_of(path)).find_map(verdict).unwrap_or(false)
-}
-
 /// A new attribute under which git would commit something else in place of a gated file.
 fn stored_unreadably(change: &Change, path: &str) -> Option<Finding> {
     let (old, new) = (
@@ -178,14 +162,14 @@ fn stored_unreadably(change: &Change, path: &str) -> Option<Finding> {
             && !old.contains(line)
     };
     let (line, source) = new.lines().filter(converts).find_map(|line| {
-        let paths = Globs::of_git_pattern(folder_of(path), line.split_whitespace().next()?);
+        let pattern = Pattern::new(paths::folder(path), line.split_whitespace().next()?);
         let mut sources = change
             .base
             .files
             .paths()
             .iter()
             .filter(|path| change.policy.gates(path));
-        Some((line, sources.find(|path| paths.matches(path))?))
+        Some((line, sources.find(|path| pattern.matches(path))?))
     })?;
     let message = format!("under `{line}` git stores {source} in a form that the gate cannot read");
     Some(finding(

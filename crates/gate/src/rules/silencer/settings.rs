@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use sprag_grammars::strictness::*;
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::document::{self, entries, items, select, texts};
-use sprag_tooling::runners::paths::{folder_of, join, name_of, outward};
+use sprag_snapshot::paths;
 
 use crate::{Change, Finding, Rule};
 
@@ -22,7 +22,7 @@ struct Strictness {
 impl Strictness {
     /// `None` if `path` is no config of a checker.
     fn of(files: &dyn Snapshot, path: &str) -> Option<Self> {
-        let name = name_of(path);
+        let name = paths::name(path);
         let read = match name {
             "Cargo.toml" => Self::read_cargo,
             _ if MYPY_FILES.contains(&name) => Self::read_mypy,
@@ -73,7 +73,7 @@ impl Strictness {
         let config = config.flatten().unwrap_or_default();
         let mut options = Map::new();
         for written in texts(&config["extends"]) {
-            let parent = join(folder_of(path), &written);
+            let parent = paths::join_clamped(paths::folder(path), &written);
             match [format!("{parent}.json"), parent]
                 .iter()
                 .find(|it| files.contains(it))
@@ -90,7 +90,8 @@ impl Strictness {
     /// All of a folder's files are read, so that settings may move from one to another.
     fn read_mypy(&mut self, files: &dyn Snapshot, path: &str) {
         for name in MYPY_FILES {
-            let config = document::read(files, &join(folder_of(path), name)).unwrap_or_default();
+            let config = document::read(files, &paths::join_clamped(paths::folder(path), name))
+                .unwrap_or_default();
             for (section, table) in entries(&config) {
                 let modules = section
                     .strip_prefix("mypy")
@@ -136,7 +137,7 @@ impl Strictness {
         self.add_lints(&manifest["workspace"]["lints"]);
         self.add_lints(&manifest["lints"]);
         if manifest["lints"]["workspace"] == true {
-            let manifests = outward(folder_of(path)).map(|folder| join(folder, "Cargo.toml"));
+            let manifests = paths::folders(path).map(|folder| paths::child(folder, "Cargo.toml"));
             let mut manifests = manifests.filter_map(|path| document::read(files, &path));
             let root = manifests.find(|manifest| manifest["workspace"].is_object());
             let mut inherited = Self::default();
@@ -201,7 +202,7 @@ fn is_unknowable(change: &Change, path: &str, was: &Strictness, now: &Strictness
                 .is_some_and(|it| it.checks.is_superset(&was.checks))
         })
     };
-    let is_gone = || change.new.files.under(folder_of(path)).is_empty();
+    let is_gone = || change.new.files.under(paths::folder(path)).is_empty();
     now.is_partial && !was.is_partial
         || !change.new.files.contains(path) && (was_renamed() || is_gone())
 }

@@ -1,9 +1,9 @@
 //! New code in a `conftest.py` that keeps existing tests from running or from failing.
 
 use sprag_snapshot::Snapshot;
+use sprag_snapshot::paths;
 use sprag_syntax::script::{Conftest, Statement};
 use sprag_tooling::runners::Runners;
-use sprag_tooling::runners::paths::{folder_of, name_of, prefix};
 
 use crate::{Change, Finding, Rule};
 
@@ -30,7 +30,7 @@ pub fn compare(change: &Change) -> Vec<Finding> {
             .into_iter()
             .filter(|glob| is_new(glob, &base.ignored));
         let ignored = ignored.filter_map(|glob| {
-            let matching = Runners::ignored_by(folder_of(path), [&glob]);
+            let matching = Runners::ignored_by(paths::folder(path), [&glob]);
             let lost = existing_tests(change, path).find(|test| matching.matches(test))?;
             Some(finding(
                 path,
@@ -58,11 +58,11 @@ pub fn compare(change: &Change) -> Vec<Finding> {
 }
 
 fn holds_hooks(path: &str) -> bool {
-    name_of(path) == "conftest.py"
+    paths::name(path) == "conftest.py"
         || path.ends_with(".py")
             && path.starts_with("test")
             && path.contains("plugin")
-            && !name_of(path).starts_with("test_")
+            && !paths::name(path).starts_with("test_")
 }
 
 /// A statement under more conditions than before does no new harm.
@@ -76,17 +76,12 @@ fn is_new(statement: &Statement, known: &[Statement]) -> bool {
 /// The test files on both sides that the hooks in `path` reach.
 fn existing_tests<'c>(change: &'c Change, path: &str) -> impl Iterator<Item = &'c str> {
     let runners = Runners::new(change.base.files);
-    let folder = if name_of(path) == "conftest.py" {
-        folder_of(path)
+    let folder = if paths::name(path) == "conftest.py" {
+        paths::folder(path)
     } else {
         ""
     };
-    let below = change
-        .base
-        .files
-        .under(&prefix(folder))
-        .iter()
-        .map(|path| &**path);
+    let below = change.base.files.under(folder).iter().map(|path| &**path);
     below.filter(move |test| {
         test.ends_with(".py") && runners.collects(test) && change.new.files.contains(test)
     })

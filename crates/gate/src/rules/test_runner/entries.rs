@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use sprag_grammars::tools::listed;
 use sprag_snapshot::document::entries;
-use sprag_tooling::runners::paths::{folder_of, join, name_of};
+use sprag_snapshot::paths;
 use sprag_tooling::runners::{Condition, Run, Runners};
 
 use crate::Change;
@@ -35,7 +35,7 @@ pub struct Entry {
 }
 
 pub fn is_tooling(path: &str) -> bool {
-    let name = name_of(path);
+    let name = paths::name(path);
     let names_a_runner = ["jest", "vitest", "mocha", "playwright"]
         .iter()
         .any(|runner| name.contains(runner));
@@ -88,7 +88,8 @@ pub fn affected(change: &Change) -> Vec<Entry> {
 /// Whether a manifest differs only in versions and other things that choose no tests.
 fn is_only_renumbered(tracers: &[Tracer; 2], path: &str) -> bool {
     let essence = |tracer: &Tracer| essence("", &tracer.runners.document(path));
-    listed("Cargo.toml package.json", name_of(path)) && essence(&tracers[0]) == essence(&tracers[1])
+    listed("Cargo.toml package.json", paths::name(path))
+        && essence(&tracers[0]) == essence(&tracers[1])
 }
 
 fn essence(key: &str, value: &Value) -> Value {
@@ -167,7 +168,7 @@ fn steps(tracer: &Tracer, folder: &str, command: &str) -> Vec<Step> {
 
 fn is_gone(tracer: &Tracer, folder: &str, command: &str) -> bool {
     let files = ["package.json"].iter().chain(MAKEFILES).chain(JUSTFILES);
-    let mut declared = files.flat_map(|name| declared(tracer, &join(folder, name)));
+    let mut declared = files.flat_map(|name| declared(tracer, &paths::join_clamped(folder, name)));
     !declared.any(|it| it == command) && steps(tracer, folder, command).len() <= 1
 }
 
@@ -187,10 +188,10 @@ fn commands(
         .map(|command| (String::new(), command.to_owned()))
         .collect();
     for path in changed {
-        let folder = folder_of(path).to_owned();
+        let folder = paths::folder(path).to_owned();
         let declared = tracers.iter().flat_map(|tracer| declared(tracer, path));
         commands.extend(declared.map(|command| (folder.clone(), command)));
-        match name_of(path) {
+        match paths::name(path) {
             "tox.ini" | "tox.toml" | "pyproject.toml" => {
                 commands.insert((folder, "tox".to_owned()))
             }
@@ -210,7 +211,7 @@ fn declared(tracer: &Tracer, path: &str) -> Vec<String> {
             .map(|(name, _)| name.to_owned())
             .collect()
     };
-    let (program, names): (_, Vec<String>) = match name_of(path) {
+    let (program, names): (_, Vec<String>) = match paths::name(path) {
         "package.json" => ("npm run", scripts()),
         name if MAKEFILES.contains(&name) => ("make", tracer.recipe_names(path, false)),
         name if JUSTFILES.contains(&name) => ("just", tracer.recipe_names(path, true)),

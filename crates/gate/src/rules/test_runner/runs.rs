@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sprag_grammars::tools::DOCTESTS;
 use sprag_syntax::Language;
-use sprag_tooling::runners::paths::prefix;
+
 use sprag_tooling::runners::{Condition, Run};
 
 use super::entries::{self, Entry, Traced};
@@ -66,14 +66,14 @@ fn lost_tests<'e>(change: &Change, entry: &'e Entry, old: &'e Traced) -> Option<
         .filter(|new| shortfall(entry, &old.run, new).is_none())
         .collect();
     let is_lost = |path: &&Arc<str>| {
-        path.starts_with(&prefix(&entry.folder))
+        path.starts_with(&entry.folder)
             && old.run.collects(path)
             && !equals
                 .iter()
                 .any(|new| is_alike(&old.run, new) && new.collects(path))
             && has_tests(change, &old.run, path)
     };
-    let candidates = change.base.files.under(&prefix(&old.run.folder)).iter();
+    let candidates = change.base.files.under(&old.run.folder).iter();
     let files: Vec<Arc<str>> = candidates.filter(is_lost).cloned().collect();
     let first = files.first()?;
     let alike = entry.new.iter().filter(|new| is_alike(&old.run, &new.run));

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use sprag_grammars::roles::Role;
+use sprag_snapshot::paths;
 use sprag_syntax::Language;
 use sprag_syntax::measures::types::{Origin, Part};
-use sprag_tooling::runners::paths::{folder_of, join, outward, prefix};
 
 use crate::{Policy, Side};
 
@@ -82,7 +82,7 @@ impl<'a> Packages<'a> {
                         && !policy.excludes(other)
                         && package_folder(side, language, other) == folder
                 };
-                let paths = side.files.under(&prefix(folder)).iter().filter(belongs);
+                let paths = side.files.under(folder).iter().filter(belongs);
                 Package::read(side, &paths.collect::<Vec<_>>())
             });
         Some(package)
@@ -91,11 +91,11 @@ impl<'a> Packages<'a> {
 
 fn package_folder<'p>(side: &Side, language: Language, path: &'p str) -> &'p str {
     let Some(manifest) = language.roles().manifest else {
-        return folder_of(path);
+        return paths::folder(path);
     };
-    let mut folders = outward(folder_of(path));
+    let mut folders = paths::folders(path);
     folders
-        .find(|folder| side.files.contains(&join(folder, manifest)))
+        .find(|folder| side.files.contains(&paths::child(folder, manifest)))
         .unwrap_or_default()
 }
 

@@ -4,10 +4,12 @@ use std::io::{self, ErrorKind::NotFound};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
+use oxc_resolver::{
+    FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
+};
 use sprag_grammars::imports::{
     INSTALLED_PACKAGES, SCRIPT_BUILD_FOLDERS, SCRIPT_BUILD_FORMATS, SCRIPT_BUILT_EXTENSIONS,
-    SCRIPT_EXTENSIONS, lists,
+    SCRIPT_CONDITIONS, SCRIPT_EXTENSION_ALIASES, SCRIPT_EXTENSIONS, SCRIPT_MAIN_FIELDS, lists,
 };
 
 use super::workspaces::{self, PACKAGE_JSON, Workspaces, split_specifier};
@@ -18,8 +20,8 @@ const TOP: &str = if cfg!(windows) { "C:\\" } else { "/" };
 /// The repository is a level down, so that a path that leaves it finds nothing.
 const REPOSITORY: &str = "repository/";
 
-pub struct Layout {
-    pub files: Arc<Files>,
+pub struct Layout<'s> {
+    pub files: Arc<Files<'s>>,
     workspaces: OnceLock<Workspaces>,
 }
 
@@ -36,8 +38,8 @@ fn below_top(path: &Path) -> Option<String> {
     )
 }
 
-impl Layout {
-    pub fn new(files: Arc<Files>) -> Self {
+impl<'s> Layout<'s> {
+    pub fn new(files: Arc<Files<'s>>) -> Self {
         let workspaces = OnceLock::new();
         Self { files, workspaces }
     }
@@ -93,14 +95,60 @@ impl Layout {
     }
 }
 
-pub struct Disk(Option<Arc<Layout>>);
+/// oxc's resolvers over a snapshot, made when first asked for. They share a cache.
+pub struct Resolvers<'s> {
+    layout: Arc<Layout<'s>>,
+    made: OnceLock<Vec<ResolverGeneric<Disk>>>,
+}
 
-impl Disk {
-    pub fn over(layout: Arc<Layout>) -> Self {
-        Self(Some(layout))
+impl<'s> Resolvers<'s> {
+    pub fn over(layout: Arc<Layout<'s>>) -> Self {
+        let made = OnceLock::new();
+        Self { layout, made }
     }
 
-    fn locate(&self, path: &Path) -> io::Result<(&Layout, String)> {
+    /// One for each set of conditions.
+    pub fn all(&self) -> &[ResolverGeneric<Disk>] {
+        self.made.get_or_init(|| {
+            // SAFETY: oxc_resolver takes only a `'static` file system. The disk lives in `made`,
+            // which `'s` outlives. Callers borrow the resolvers and never clone one, and what a
+            // resolver returns does not hold its file system.
+            let layout: Arc<Layout<'static>> = unsafe { std::mem::transmute(self.layout.clone()) };
+            let first = ResolverGeneric::new_with_file_system(
+                Disk(Some(layout)),
+                options(SCRIPT_CONDITIONS[0]),
+            );
+            SCRIPT_CONDITIONS
+                .map(|conditions| first.clone_with_options(options(conditions)))
+                .into()
+        })
+    }
+
+    pub fn first(&self) -> &ResolverGeneric<Disk> {
+        &self.all()[0]
+    }
+}
+
+fn options(conditions: &str) -> ResolveOptions {
+    let words = |list: &str| list.split(' ').map(String::from).collect();
+    let aliases =
+        SCRIPT_EXTENSION_ALIASES.map(|(written, meant)| (written.to_owned(), words(meant)));
+    ResolveOptions {
+        tsconfig: Some(TsconfigDiscovery::Auto),
+        condition_names: words(conditions),
+        extensions: words(SCRIPT_EXTENSIONS),
+        extension_alias: aliases.into(),
+        main_fields: words(SCRIPT_MAIN_FIELDS),
+        symlinks: false,
+        node_path: false,
+        ..ResolveOptions::default()
+    }
+}
+
+pub struct Disk(Option<Arc<Layout<'static>>>);
+
+impl Disk {
+    fn locate(&self, path: &Path) -> io::Result<(&Layout<'static>, String)> {
         let layout = self.0.as_deref().ok_or(NotFound)?;
         Ok((layout, layout.in_repository(path).ok_or(NotFound)?))
     }

@@ -5,53 +5,26 @@ mod workspaces;
 
 use std::sync::Arc;
 
-use oxc_resolver::{
-    ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
-};
-use sprag_grammars::imports::{
-    INSTALLED_PACKAGES, SCRIPT_CONDITIONS, SCRIPT_ENTRY_SETTINGS, SCRIPT_EXTENSION_ALIASES,
-    SCRIPT_EXTENSIONS, SCRIPT_MAIN_FIELDS,
-};
+use oxc_resolver::{ResolveContext, ResolveError};
+use sprag_grammars::imports::{INSTALLED_PACKAGES, SCRIPT_ENTRY_SETTINGS};
 use sprag_syntax::links::{Import, Scope};
 
-use self::disk::{Disk, Layout, on_disk};
+use self::disk::{Layout, Resolvers, on_disk};
 use self::workspaces::{MANIFESTS, PACKAGE_JSON, split_specifier};
 use super::{Reading, Resolver, Steering, Target};
 use crate::Definition;
 use crate::files::Files;
 use sprag_snapshot::{document, paths};
 
-pub struct EcmaScript {
-    layout: Arc<Layout>,
-    /// One for each set of conditions. They share a cache.
-    resolvers: [ResolverGeneric<Disk>; SCRIPT_CONDITIONS.len()],
+pub struct EcmaScript<'s> {
+    layout: Arc<Layout<'s>>,
+    resolvers: Resolvers<'s>,
 }
 
-fn options(conditions: &str) -> ResolveOptions {
-    let words = |list: &str| list.split(' ').map(String::from).collect();
-    let aliases =
-        SCRIPT_EXTENSION_ALIASES.map(|(written, meant)| (written.to_owned(), words(meant)));
-    ResolveOptions {
-        tsconfig: Some(TsconfigDiscovery::Auto),
-        condition_names: words(conditions),
-        extensions: words(SCRIPT_EXTENSIONS),
-        extension_alias: aliases.into(),
-        main_fields: words(SCRIPT_MAIN_FIELDS),
-        symlinks: false,
-        node_path: false,
-        ..ResolveOptions::default()
-    }
-}
-
-impl EcmaScript {
-    pub fn new(files: Arc<Files>) -> Self {
+impl<'s> EcmaScript<'s> {
+    pub fn new(files: Arc<Files<'s>>) -> Self {
         let layout = Arc::new(Layout::new(files));
-        let first = ResolverGeneric::new_with_file_system(
-            Disk::over(layout.clone()),
-            options(SCRIPT_CONDITIONS[0]),
-        );
-        let resolvers =
-            SCRIPT_CONDITIONS.map(|conditions| first.clone_with_options(options(conditions)));
+        let resolvers = Resolvers::over(layout.clone());
         Self { layout, resolvers }
     }
 
@@ -61,6 +34,7 @@ impl EcmaScript {
         let mut left = specifier.to_owned();
         for resolver in self
             .resolvers
+            .all()
             .iter()
             .take(if is_relative { 1 } else { usize::MAX })
         {
@@ -89,7 +63,7 @@ impl EcmaScript {
 
     /// A build of the package applies its aliases even to files that a nearer tsconfig claims.
     fn by_outer_tsconfig(&self, from: &str, specifier: &str) -> Option<Arc<str>> {
-        let (files, resolver) = (&self.layout.files, &self.resolvers[0]);
+        let (files, resolver) = (&self.layout.files, self.resolvers.first());
         let package =
             paths::folders(from).find(|folder| files.find_in(folder, PACKAGE_JSON).is_some());
         let within =
@@ -114,7 +88,10 @@ impl EcmaScript {
     fn unbuilt(&self, specifier: &str) -> Option<Arc<str>> {
         let (name, rest) = split_specifier(specifier);
         let folder = self.layout.workspaces().folders.get(name)?;
-        let resolution = self.resolvers[0].resolve(on_disk(folder), &["./src", rest].concat());
+        let resolution = self
+            .resolvers
+            .first()
+            .resolve(on_disk(folder), &["./src", rest].concat());
         self.file(resolution.ok()?.path())
     }
 
@@ -153,8 +130,8 @@ fn is_declaration(path: &str) -> bool {
         .any(|end| path.ends_with(end))
 }
 
-impl Resolver for EcmaScript {
-    fn files(&self) -> &Files {
+impl Resolver for EcmaScript<'_> {
+    fn files(&self) -> &Files<'_> {
         &self.layout.files
     }
 
@@ -190,7 +167,7 @@ impl Resolver for EcmaScript {
         }
         let reading = workspaces::read(self.files(), path).and_then(|manifest| match (is_tsconfig
             && manifest.is_object())
-        .then(|| self.resolvers[0].resolve_tsconfig(on_disk(path)))
+        .then(|| self.resolvers.first().resolve_tsconfig(on_disk(path)))
         {
             Some(Err(_)) => Err("a setting has the wrong type".to_owned()),
             _ => Ok(Steering::of_every_import(manifest.to_string())),

@@ -20,8 +20,8 @@ const INIT: &str = "__init__.py";
 static STANDARD_LIBRARY: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| PYTHON_STANDARD_LIBRARY.split_ascii_whitespace().collect());
 
-pub struct Python {
-    files: Arc<Files>,
+pub struct Python<'s> {
+    files: Arc<Files<'s>>,
     roots: Memo<Arc<[Root]>>,
     /// For each top-level name, the roots of the projects that offer it.
     offers: OnceLock<FxHashMap<String, Vec<String>>>,
@@ -40,8 +40,8 @@ struct Home {
     file: Option<Arc<str>>,
 }
 
-impl Python {
-    pub fn new(files: Arc<Files>) -> Self {
+impl<'s> Python<'s> {
+    pub fn new(files: Arc<Files<'s>>) -> Self {
         Self {
             files,
             roots: Memo::default(),
@@ -198,8 +198,8 @@ impl Python {
     }
 }
 
-impl Resolver for Python {
-    fn files(&self) -> &Files {
+impl Resolver for Python<'_> {
+    fn files(&self) -> &Files<'_> {
         &self.files
     }
 

@@ -21,8 +21,8 @@ const KINDS: [(&str, &str, &str); 4] = [
     ("example", "examples/", "autoexamples"),
 ];
 
-pub struct Cargo {
-    files: Arc<Files>,
+pub struct Cargo<'s> {
+    files: Arc<Files<'s>>,
     manifests: Memo<Option<Arc<Value>>>,
     packages: Memo<Arc<Package>>,
     libraries: OnceLock<FxHashMap<String, Arc<Package>>>,
@@ -102,8 +102,8 @@ impl Package {
     }
 }
 
-impl Cargo {
-    pub fn new(files: Arc<Files>) -> Self {
+impl<'s> Cargo<'s> {
+    pub fn new(files: Arc<Files<'s>>) -> Self {
         Self {
             files,
             manifests: Memo::default(),

@@ -69,14 +69,14 @@ pub struct Ends {
 }
 
 pub struct Lookup<'m> {
-    modules: &'m Modules,
+    modules: &'m Modules<'m>,
     /// A name that is still being looked up means nothing, which ends any circle.
     brought_in: FxHashMap<(Position, Box<str>, bool), Meaning>,
     depth: u32,
 }
 
 impl<'m> Lookup<'m> {
-    pub fn new(modules: &'m Modules) -> Self {
+    pub fn new(modules: &'m Modules<'m>) -> Self {
         Self {
             modules,
             brought_in: FxHashMap::default(),

@@ -15,12 +15,12 @@ use crate::Definition;
 use crate::files::Files;
 use sprag_snapshot::{document, paths};
 
-pub struct Rust {
-    modules: Modules,
+pub struct Rust<'s> {
+    modules: Modules<'s>,
 }
 
-impl Rust {
-    pub fn new(files: Arc<Files>) -> Self {
+impl<'s> Rust<'s> {
+    pub fn new(files: Arc<Files<'s>>) -> Self {
         let modules = Modules::new(files);
         Self { modules }
     }
@@ -43,8 +43,8 @@ impl Rust {
     }
 }
 
-impl Resolver for Rust {
-    fn files(&self) -> &Files {
+impl Resolver for Rust<'_> {
+    fn files(&self) -> &Files<'_> {
         &self.modules.files
     }
 

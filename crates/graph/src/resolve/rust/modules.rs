@@ -12,9 +12,9 @@ use crate::resolve::Family;
 use sprag_snapshot::lazy::{Memo, spread};
 use sprag_snapshot::paths;
 
-pub struct Modules {
-    pub files: Arc<Files>,
-    pub cargo: Cargo,
+pub struct Modules<'s> {
+    pub files: Arc<Files<'s>>,
+    pub cargo: Cargo<'s>,
     declarations: Memo<Arc<[Declaration]>>,
     module_files: Memo<Vec<Arc<str>>>,
     roots: Memo<Arc<str>>,
@@ -37,8 +37,8 @@ pub struct Route {
     pub test_only: bool,
 }
 
-impl Modules {
-    pub fn new(files: Arc<Files>) -> Self {
+impl<'s> Modules<'s> {
+    pub fn new(files: Arc<Files<'s>>) -> Self {
         Self {
             cargo: Cargo::new(files.clone()),
             files,

@@ -3,8 +3,8 @@
 use serde_json::Value;
 use sprag_grammars::tools::listed;
 use sprag_snapshot::document::{entries, items, text, texts};
+use sprag_snapshot::paths;
 use sprag_tooling::runners::Condition;
-use sprag_tooling::runners::paths::{folder_of, name_of};
 
 use super::Wire;
 use sprag_tooling::ci::Job;
@@ -22,7 +22,7 @@ const LEFTHOOK_FILTERS: &str = "skip only glob exclude files file_types root exc
 const PRE_COMMIT_FILTERS: &str = "files exclude types types_or exclude_types";
 
 pub fn is_config(path: &str) -> bool {
-    PRE_COMMIT.contains(&path) || name_of(path).contains("lefthook")
+    PRE_COMMIT.contains(&path) || paths::name(path).contains("lefthook")
 }
 
 fn door(hook: &str) -> String {
@@ -36,23 +36,23 @@ pub fn wires(tracer: &Tracer) -> Vec<Wire> {
 fn scripts(tracer: &Tracer) -> Vec<Wire> {
     let is_installed = text(&tracer.runners.document("package.json")["scripts"]).contains("husky");
     let wires = |path: &str| {
-        let is_husky = folder_of(path).ends_with(".husky");
+        let is_husky = paths::folder(path).ends_with(".husky/");
         let place = match is_husky {
             true => (!is_installed).then(|| "is installed by no script of package.json".to_owned()),
             false => Some(format!(
                 "lies in `{}`, where git may not look",
-                folder_of(path)
+                paths::folder(path).trim_end_matches('/')
             )),
         };
         let step = Step::of("package.json").provided(place.map(Condition::new));
         let steps = tracer.file(path, if is_husky { ERREXIT } else { LENIENT }, &step);
-        Wire::all_in(&door(name_of(path)), &Job::of(steps))
+        Wire::all_in(&door(paths::name(path)), &Job::of(steps))
     };
     let hooks = tracer
         .files
         .paths()
         .iter()
-        .filter(|path| path.contains("pre-") && listed(HOOKS, name_of(path)));
+        .filter(|path| path.contains("pre-") && listed(HOOKS, paths::name(path)));
     hooks.flat_map(|path| wires(path)).collect()
 }
 

@@ -1,9 +1,10 @@
 //! Who must review the gate's own files.
 
 use sprag_snapshot::Snapshot;
+use sprag_snapshot::gitignore::Pattern;
 
 use super::{Wire, finding};
-use crate::policy::{CONFIG_PATH, Globs};
+use crate::policy::CONFIG_PATH;
 use crate::{Change, Finding};
 
 /// The first that exists counts.
@@ -33,7 +34,7 @@ fn owners_of(text: &str, path: &str) -> Vec<String> {
         .rev()
         .map(|line| line.split('#').next().unwrap_or(line).split_whitespace());
     let owners = lines.find_map(|mut words| {
-        Globs::of_git_pattern("", words.next()?)
+        Pattern::new("", words.next()?)
             .matches(path)
             .then_some(words)
     });

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use sprag_snapshot::Snapshot;
-use sprag_tooling::runners::paths::name_of;
+use sprag_snapshot::paths;
 
 use super::{Wire, finding, may_be_wiring};
 use crate::{Change, Finding};
@@ -34,7 +34,7 @@ fn is_at_least(new: &str, old: &str) -> bool {
 
 /// A file with no extension is as likely a program as a script, unless CI runs it.
 fn may_hold_a_pin(path: &str, jobs: &[Job]) -> bool {
-    let name = name_of(path);
+    let name = paths::name(path);
     let mut steps = jobs.iter().flat_map(|job| &job.steps);
     may_be_wiring(path)
         && (name.contains('.')

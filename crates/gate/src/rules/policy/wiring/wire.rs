@@ -62,8 +62,9 @@ impl Wire {
                 .extend(job.steps[..at].iter().filter_map(tampering));
             wire.conditions.extend(environment(step));
             let is_elsewhere = !step.folder.is_empty();
-            wire.conditions
-                .extend(is_elsewhere.then(|| Condition::new(format!("runs in `{}`", step.folder))));
+            wire.conditions.extend(is_elsewhere.then(|| {
+                Condition::new(format!("runs in `{}`", step.folder.trim_end_matches('/')))
+            }));
             Some(wire)
         };
         let triggered = |wire: Self| {

@@ -1,56 +1,25 @@
-//! Paths, and sets of them in the spellings of test runners.
+//! Sets of paths, in the spellings of test runners.
 
-use std::iter::successors;
 use std::sync::OnceLock;
 
 use regex::{Regex, escape};
 use sprag_grammars::tools::Style;
+use sprag_snapshot::paths;
 
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-pub fn name_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-/// The folder, then those around it, and last the root, which is "".
-pub fn outward(folder: &str) -> impl Iterator<Item = &str> {
-    successors(Some(folder), |folder| {
-        (!folder.is_empty()).then(|| folder_of(folder))
-    })
-}
-
-pub fn join(folder: &str, relative: &str) -> String {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." | "<rootDir>" => (),
-            ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
-}
-
-/// What the paths in a folder start with.
-pub fn prefix(folder: &str) -> String {
-    if folder.is_empty() {
-        String::new()
-    } else {
-        format!("{folder}/")
-    }
+/// Jest starts a path from the root with `<rootDir>`, which other runners take for granted.
+pub(crate) fn without_root_mark(written: &str) -> &str {
+    written.trim_start_matches("<rootDir>")
 }
 
 /// Compiled when first asked, since most are only compared.
 #[derive(Clone, Debug, Default)]
-pub struct Paths {
+pub struct PathSet {
     /// Regular expressions for a path with a `/` before it.
     sources: Vec<String>,
     compiled: OnceLock<Vec<Regex>>,
 }
 
-impl Paths {
+impl PathSet {
     pub fn globs(root: &str, globs: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut paths = Self::default();
         for glob in globs {
@@ -59,18 +28,18 @@ impl Paths {
         paths
     }
 
-    pub(super) fn add(&mut self, style: Style, root: &str, written: &str) {
+    pub(crate) fn add(&mut self, style: Style, root: &str, written: &str) {
         let style = if written.starts_with("(?:") {
             Style::Regex
         } else {
             style
         };
-        let top = format!("/{}", escape(&prefix(root)));
+        let top = format!("/{}", escape(root));
         self.sources.push(match style {
             Style::Glob | Style::Spec => format!("^/{}", and_below(&top[1..], root, written)),
             Style::Name => format!("^{top}(.*/)?{}", and_below("", "", written)),
             Style::Regex => written.trim_start_matches("./").replace("<rootDir>/", &top),
-            Style::Substring => format!("(?i){}", escape(&join("", written))),
+            Style::Substring => format!("(?i){}", escape(&paths::join_clamped("", written))),
             Style::Module => format!(r"^{top}{}(\.py$|/)", module_path(written)),
             Style::Package => package(root, written),
         });
@@ -90,12 +59,12 @@ impl Paths {
             .any(|regex| regex.is_match(&path))
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.sources.is_empty()
     }
 }
 
-impl PartialEq for Paths {
+impl PartialEq for PathSet {
     fn eq(&self, other: &Self) -> bool {
         self.sources == other.sources
     }
@@ -104,16 +73,19 @@ impl PartialEq for Paths {
 /// The root's own name is no pattern, unless the glob climbs out of it.
 fn and_below(escaped_root: &str, root: &str, glob: &str) -> String {
     let (start, glob) = if glob.starts_with("..") {
-        ("", join(root, glob))
+        ("", paths::join_clamped(root, glob))
     } else {
-        (escaped_root, join("", glob))
+        (
+            escaped_root,
+            paths::join_clamped("", without_root_mark(glob)),
+        )
     };
     let end = if glob.is_empty() { "" } else { "(/|$)" };
     format!("{start}{}{end}", translate(&glob))
 }
 
 fn module_path(written: &str) -> String {
-    escape(&join(
+    escape(&paths::join_clamped(
         "",
         &written.trim_end_matches(".py").replace('.', "/"),
     ))
@@ -128,7 +100,10 @@ fn package(root: &str, written: &str) -> String {
     let (folder, rest) = local
         .strip_suffix("...")
         .map_or((local, "[^/]*$"), |folder| (folder, ""));
-    format!("^/{}{rest}", escape(&prefix(&join(root, folder))))
+    format!(
+        "^/{}{rest}",
+        escape(&paths::join_folder_clamped(root, folder))
+    )
 }
 
 /// What opens a group in a glob, and what closes it in a regular expression. A negated group
@@ -181,5 +156,74 @@ fn plain(next: char, open: &mut Vec<&str>) -> String {
         // Stands for itself outside a class, and for a range inside one.
         ('-', _) => "-".to_owned(),
         _ => escape(&next.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each case is a root, a pattern, a path that it takes and one that it does not.
+    fn assert_divides(style: Style, cases: &[[&str; 4]]) {
+        for [root, written, taken, left] in cases {
+            let mut set = PathSet::default();
+            set.add(style, root, written);
+            assert!(set.matches(taken), "{written} should take {taken}");
+            assert!(!set.matches(left), "{written} should leave {left}");
+        }
+    }
+
+    #[test]
+    fn globs_start_at_their_root_and_take_all_below() {
+        assert_divides(
+            Style::Glob,
+            &[
+                ["", "src/*.ts", "src/a.ts", "src/deep/a.ts"],
+                ["", "./tests", "tests/deep/a.py", "tests_old/a.py"],
+                [
+                    "web/",
+                    "**/*.{test,spec}.ts",
+                    "web/a.spec.ts",
+                    "api/a.spec.ts",
+                ],
+                [
+                    "",
+                    "**/?(*.)+(spec|test).[jt]s",
+                    "a/test.js",
+                    "a/contest.js",
+                ],
+                ["", "[!_]*.js", "a.js", "_a.js"],
+                ["a[1]/", "*.js", "a[1]/b.js", "a1/b.js"],
+                ["web/unit/", "../e2e/*", "web/e2e/a.ts", "web/unit/e2e/a.ts"],
+                ["web/", "<rootDir>/src/**", "web/src/a/b.ts", "src/b.ts"],
+            ],
+        );
+    }
+
+    #[test]
+    fn each_runner_has_its_own_spelling() {
+        assert_divides(
+            Style::Name,
+            &[["", "test_*.py", "a/test_b.py", "a/my_test_b.py"]],
+        );
+        assert_divides(
+            Style::Regex,
+            &[["web/", "<rootDir>/old/", "web/old/a.js", "old/a.js"]],
+        );
+        assert_divides(
+            Style::Substring,
+            &[["", "Cart", "a/cart.test.ts", "a/tax.test.ts"]],
+        );
+        assert_divides(
+            Style::Module,
+            &[["", "tests.cart", "tests/cart.py", "tests/carts.py"]],
+        );
+        assert_divides(
+            Style::Package,
+            &[
+                ["", "./cart", "cart/a_test.go", "cart/tax/a_test.go"],
+                ["", "./cart/...", "cart/tax/a_test.go", "carts/a_test.go"],
+            ],
+        );
     }
 }

@@ -1,0 +1,76 @@
+//! What the shell reader concludes about the command `pytest` in a script.
+
+use sprag_snapshot::MemorySnapshot;
+
+use super::{ERREXIT, LENIENT, PIPEFAIL, Step, Tracer};
+
+const FILES: [(&str, &str); 3] = [
+    ("Makefile", "test:\n\tpytest\nlax:\n\t-pytest\n"),
+    ("run.sh", "#!/bin/sh\npytest \"$@\"\n"),
+    ("web/package.json", r#"{"scripts": {"test": "pytest -x"}}"#),
+];
+
+fn pytest_in(script: &str, options: &[&str]) -> Option<Step> {
+    let files = MemorySnapshot::new(FILES);
+    let steps = Tracer::new(&files).script(script, options, &Step::default());
+    steps.into_iter().find(|step| step.words[0] == "pytest")
+}
+
+fn is_heeded(script: &str, options: &[&str]) -> bool {
+    let step = pytest_in(script, options).expect(script);
+    step.conditions.is_empty()
+}
+
+#[test]
+fn a_failure_counts_if_it_becomes_the_status_of_the_script() {
+    for (script, options) in [
+        ("pytest", LENIENT),
+        ("pytest; echo done", ERREXIT),
+        ("set -e\r\npytest\r\necho done", LENIENT),
+        ("pytest && echo done", LENIENT),
+        ("pytest || exit 1; echo done", LENIENT),
+        ("pytest; code=$?; rm -r out; exit $code", LENIENT),
+        ("pytest | tee log", PIPEFAIL),
+        ("check() { pytest; }; check", LENIENT),
+        ("make test", LENIENT),
+    ] {
+        assert!(is_heeded(script, options), "{script}");
+    }
+}
+
+#[test]
+fn a_lost_status_or_a_test_before_the_command_is_a_condition() {
+    for (script, options) in [
+        ("pytest; echo done", LENIENT),
+        ("pytest || true", ERREXIT),
+        ("set +e; pytest; echo done", ERREXIT),
+        ("pytest | tee log", ERREXIT),
+        ("pytest &", ERREXIT),
+        ("exit 0; pytest", ERREXIT),
+        ("trap 'exit 0' EXIT; pytest", ERREXIT),
+        ("if [ -n \"$FULL\" ]; then pytest; fi", ERREXIT),
+        ("make lax", ERREXIT),
+    ] {
+        assert!(!is_heeded(script, options), "{script}");
+    }
+}
+
+#[test]
+fn words_and_folders_reach_the_command() {
+    for (script, words, folder) in [
+        ("flags='-k slow'; pytest $flags", "pytest|-k|slow", ""),
+        ("./run.sh -m 'not slow'", "pytest|-m|not slow", ""),
+        ("cd web && npm test -- -q", "pytest|-x|-q", "web/"),
+        ("(cd web; ls); pytest", "pytest", ""),
+    ] {
+        let step = pytest_in(script, ERREXIT).expect(script);
+        assert_eq!((&*step.words.join("|"), &*step.folder), (words, folder));
+    }
+}
+
+#[test]
+fn text_that_names_a_command_does_not_run_it() {
+    for script in ["echo pytest", "# pytest", "cat <<EOF\npytest\nEOF"] {
+        assert!(pytest_in(script, ERREXIT).is_none(), "{script}");
+    }
+}
