@@ -6,26 +6,27 @@ use std::io::Write;
 
 use sprag_gate::Finding;
 use sprag_hosts::install::ci_bases;
-use sprag_report::{Judgement, ci};
+use sprag_report::Judgement;
+use sprag_report::ci::{self, Forge};
 
 use crate::output;
-use sprag_engine::doors::Comparison;
 use sprag_engine::workspace::Workspace;
 
-/// Adds the verdict on the range that the job's event names. A job's work tree equals its HEAD,
-/// so that alone would pass any change. Since findings are only added, no variable relaxes a thing.
-pub fn with_range(
-    workspace: &Workspace,
-    tree: Judgement,
-    approved_by: Option<String>,
-) -> anyhow::Result<Judgement> {
+/// The base that the job's event names.
+pub fn base(workspace: &Workspace) -> Option<String> {
     let bases = ci_bases(workspace.root(), |name| env::var(name).ok());
     let found = bases.iter().find(|base| workspace.resolve(base).is_ok());
     // Where none is in this clone, the error for the first says how to fetch it.
-    let Some(base) = found.or(bases.first()) else {
-        return Ok(tree);
-    };
-    let mut all = Comparison::range(workspace, base, approved_by)?.judge(workspace)?;
+    found.or(bases.first()).cloned()
+}
+
+pub fn forge() -> Forge {
+    env::var_os("GITLAB_CI").map_or(Forge::GitHub, |_| Forge::GitLab)
+}
+
+/// The verdict on a range with that on the tree. Findings are only added, so the event's
+/// variables relax nothing.
+pub fn joined(mut all: Judgement, tree: Judgement) -> Judgement {
     let identity = |it: &Finding| (it.rule, it.severity, it.path.clone(), it.name.clone());
     let known: Vec<_> = all.verdict.findings.iter().map(identity).collect();
     let findings = tree.verdict.findings.into_iter();
@@ -36,7 +37,7 @@ pub fn with_range(
     add_missing(&mut all.notes, tree.notes);
     all.sources.extend(tree.sources);
     all.files_read = all.files_read.max(tree.files_read);
-    Ok(all)
+    all
 }
 
 fn add_missing<T: PartialEq>(list: &mut Vec<T>, mut more: Vec<T>) {
@@ -50,7 +51,7 @@ pub fn write_job_summary(judgement: &Judgement) {
         return;
     };
     let file = OpenOptions::new().create(true).append(true).open(path);
-    let page = ci::markdown(judgement);
+    let page = ci::markdown(judgement, Forge::GitHub);
     if let Err(error) = file.and_then(|mut file| file.write_all(page.as_bytes())) {
         output::note(&format!("warning: cannot write the job summary: {error}"));
     }

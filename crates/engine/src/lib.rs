@@ -6,6 +6,7 @@ pub mod doors;
 pub mod evidence;
 mod interrupt;
 pub mod ledger;
+pub mod own_work;
 pub mod process;
 pub mod ruling;
 pub mod session;

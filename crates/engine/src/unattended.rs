@@ -1,5 +1,6 @@
 //! Rules on the work of an unattended agent, for `loop` and `trial`. It runs the tests itself.
 
+use std::cell::RefCell;
 use std::fmt::Write;
 use std::time::Instant;
 
@@ -13,7 +14,7 @@ use sprag_gate::rules::evidence::TestCommand;
 use sprag_gate::{Finding, Policy, Rule, Severity};
 use sprag_report::{check, plain};
 
-use crate::approval::Request;
+use crate::approval::{Attempts, Request};
 use crate::doors::Comparison;
 use crate::test_run::TestRun;
 use crate::workspace::{View, Workspace};
@@ -25,6 +26,7 @@ pub struct UnattendedCheck<'w> {
     /// Where the policy comes from, if not from the base.
     pub policy_from: Option<View>,
     test_output: Echo,
+    attempts: RefCell<Attempts>,
 }
 
 impl<'w> UnattendedCheck<'w> {
@@ -36,6 +38,7 @@ impl<'w> UnattendedCheck<'w> {
             base_name: commit.map_or("the empty tree".to_owned(), |id| format!("HEAD ({id:.7})")),
             policy_from: None,
             test_output,
+            attempts: RefCell::default(),
         })
     }
 
@@ -123,13 +126,14 @@ impl<'w> UnattendedCheck<'w> {
         let started = Instant::now();
         let mut judgement = comparison.judge(self.workspace)?;
         crate::ledger::record(self.workspace, Door::Loop, started, &judgement);
-        let blocking = judgement.verdict.findings.drain(..).filter(Finding::blocks);
-        let (asked, defects): (_, Vec<_>) =
-            blocking.partition(|it| Request::of(self.workspace, it).is_some());
-        judgement.verdict.findings = defects.clone();
+        let verdict = &mut judgement.verdict;
+        Request::set_aside(self.workspace, None, verdict);
+        verdict.findings.retain(Finding::blocks);
+        self.attempts
+            .replace_with(|it| it.note_in(&mut verdict.findings));
         let mut ruling = Ruling {
-            defects,
-            asked,
+            defects: verdict.findings.clone(),
+            asked: verdict.asked.iter().map(|it| it.finding.clone()).collect(),
             fix_prompt: String::new(),
         };
         if ruling.standing() == Standing::Blocked {

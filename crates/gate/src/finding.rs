@@ -1,5 +1,7 @@
 //! What the gate says.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -44,6 +46,9 @@ pub struct Finding {
     pub may_be_unfinished: bool,
     #[serde(skip)]
     pub basis: Basis,
+    /// How often the agent was sent back for this item, and came again with it unmended.
+    #[serde(skip)]
+    pub failed_mends: u32,
 }
 
 /// What a waiver must remember of a finding.
@@ -86,12 +91,36 @@ impl Finding {
             spots: Vec::new(),
             may_be_unfinished: false,
             basis: Basis::default(),
+            failed_mends: 0,
         }
     }
 
     pub fn blocks(&self) -> bool {
         self.severity == Severity::Block
     }
+
+    /// Whether an agent may ask a person for it. Old debt may have to grow; a new offender never.
+    pub fn may_be_asked(&self) -> bool {
+        let was_debt = |it: Growth| it.before.is_some_and(|before| before > it.limit);
+        self.rule.may_ask_a_person() || self.growth.is_some_and(was_debt)
+    }
+
+    /// Whether the prompt says so. For growth it waits until two mends have failed.
+    pub fn offers_a_request(&self) -> bool {
+        self.rule.may_ask_a_person() || self.may_be_asked() && self.failed_mends >= 2
+    }
+}
+
+/// A finding on which a person has yet to decide.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Asked {
+    pub finding: Finding,
+    pub who: String,
+    pub why: String,
+    /// The size that was asked for, if the finding has one.
+    pub up_to: Option<u32>,
+    /// The tracked file that asks; `None` for a request that only this clone knows.
+    pub stated_in: Option<Arc<str>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -100,10 +129,20 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     /// The waivers that it rests on.
     pub waived: Vec<Waiver>,
+    /// What waits for a person. At a door that stays shut for it, it is among `findings` too.
+    pub asked: Vec<Asked>,
+    /// What would block, had a maintainer not let the whole change through.
+    pub overridden: Vec<Finding>,
 }
 
 impl Verdict {
     pub fn blocks(&self) -> bool {
         self.findings.iter().any(Finding::blocks)
+    }
+
+    /// Lets everything through but a loosening of the gate itself.
+    pub fn override_all_but_policy(&mut self) {
+        let passes = |it: &mut Finding| it.blocks() && it.rule != Rule::Policy;
+        self.overridden.extend(self.findings.extract_if(.., passes));
     }
 }

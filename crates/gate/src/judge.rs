@@ -104,8 +104,10 @@ impl Verdict {
             let weight = Reverse((it.severity, gravity(it)));
             (weight, it.path.clone(), it.line, it.rule, it.id.clone())
         });
-        let waived = Vec::new();
-        Self { findings, waived }
+        Self {
+            findings,
+            ..Self::default()
+        }
     }
 
     fn drop_implied(&mut self, change: &Change) {

@@ -14,7 +14,7 @@ mod stored;
 pub mod waiver;
 
 pub use change::Change;
-pub use finding::{Finding, Growth, Severity, Spot, Verdict};
+pub use finding::{Asked, Finding, Growth, Severity, Spot, Verdict};
 pub use judge::{findings_under_baseline, judge};
 pub use policy::Policy;
 pub use rule::Rule;

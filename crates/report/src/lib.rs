@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use plain::plain;
+use sprag_gate::ratchet::Gain;
 use sprag_gate::{Policy, Verdict};
 
 /// A verdict with what it rests on.
@@ -20,6 +21,8 @@ pub struct Judgement {
     pub base: String,
     pub files_read: usize,
     pub verdict: Verdict,
+    /// What got better, where that was asked for.
+    pub gains: Vec<Gain>,
     /// The policy in force.
     pub policy: Policy,
     pub changed: Vec<Arc<str>>,

@@ -10,6 +10,7 @@ use sprag_report::{Judgement, check, ci};
 
 use crate::output;
 use sprag_engine::doors::Comparison;
+use sprag_engine::own_work::OwnWork;
 use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
@@ -23,6 +24,9 @@ pub struct Args {
     /// Count the waivers that the range adds, on this maintainer's word
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     approved_by: Option<String>,
+    /// Let the range through with no waiver, on this maintainer's word; a `policy` finding still blocks
+    #[arg(long, value_name = "NAME", requires = "base", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    override_by: Option<String>,
     /// How to report [default: `prompt` in an agent's shell, else `text`]
     #[arg(long)]
     format: Option<Format>,
@@ -47,31 +51,85 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let started = Instant::now();
     if args.verbose {
         output::show_reasons();
     }
     let workspace = Workspace::discover(".")?;
-    let (door, comparison) = match &args.base {
-        Some(base) => (
-            Door::Range,
-            Comparison::range(&workspace, base, args.approved_by.clone())?,
-        ),
-        None if args.staged => (Door::Commit, Comparison::staged(&workspace)?),
-        None => (Door::Check, Comparison::tree(&workspace)?),
-    };
-    let mut judgement = comparison.judge(&workspace)?;
-    if door == Door::Check {
-        judgement = crate::ci::with_range(&workspace, judgement, args.approved_by)?;
-    }
-    sprag_engine::ledger::record(&workspace, door, started, &judgement);
     let usual = shell_marker().map_or(Format::Text, |_| Format::Prompt);
     let format = args.format.unwrap_or(usual);
+    let judge = Judge {
+        workspace: &workspace,
+        counts_gains: matches!(format, Format::Github | Format::Markdown),
+        args,
+    };
+    let judgement = judge.at_its_door()?;
     if matches!(format, Format::Github) {
         crate::ci::write_job_summary(&judgement);
     }
     output::print(&render(format, &judgement))?;
     Ok(u8::from(judgement.verdict.blocks()).into())
+}
+
+struct Judge<'a> {
+    workspace: &'a Workspace,
+    counts_gains: bool,
+    args: Args,
+}
+
+impl Judge<'_> {
+    fn at_its_door(&self) -> Result<Judgement> {
+        let started = Instant::now();
+        let (door, judgement) = match &self.args.base {
+            Some(base) => (Door::Range, self.range(base)?),
+            None if self.args.staged => (
+                Door::Commit,
+                self.judge(Comparison::staged(self.workspace)?)?,
+            ),
+            None => match OwnWork::of_caller(self.workspace)? {
+                Some(own) => return self.own_work(own),
+                None => (Door::Check, self.tree()?),
+            },
+        };
+        sprag_engine::ledger::record(self.workspace, door, started, &judgement);
+        Ok(judgement)
+    }
+
+    fn judge(&self, mut comparison: Comparison) -> Result<Judgement> {
+        comparison.counts_gains = self.counts_gains;
+        comparison.judge(self.workspace)
+    }
+
+    fn range(&self, base: &str) -> Result<Judgement> {
+        let approved_by = self.args.approved_by.clone();
+        let mut judgement = self.judge(Comparison::range(self.workspace, base, approved_by)?)?;
+        if let Some(name) = &self.args.override_by {
+            judgement.verdict.override_all_but_policy();
+            let note = format!("Overridden on the word of {name}, but for any `policy` finding.");
+            judgement.notes.push(note);
+        }
+        Ok(judgement)
+    }
+
+    fn tree(&self) -> Result<Judgement> {
+        self.with_range_of_ci(self.judge(Comparison::tree(self.workspace)?)?)
+    }
+
+    /// An agent may itself run in a CI job, whose event is then none of its business.
+    fn own_work(&self, mut own: OwnWork) -> Result<Judgement> {
+        own.work.comparison.counts_gains = self.counts_gains;
+        if own.was_seen_to_begin() {
+            return own.judge(self.workspace, Door::Check);
+        }
+        self.with_range_of_ci(own.judge(self.workspace, Door::Check)?)
+    }
+
+    /// A job's work tree equals its HEAD, so that alone would pass any change.
+    fn with_range_of_ci(&self, tree: Judgement) -> Result<Judgement> {
+        Ok(match crate::ci::base(self.workspace) {
+            Some(base) => crate::ci::joined(self.range(&base)?, tree),
+            None => tree,
+        })
+    }
 }
 
 fn render(format: Format, judgement: &Judgement) -> String {
@@ -82,6 +140,6 @@ fn render(format: Format, judgement: &Judgement) -> String {
         Format::Github => ci::github(judgement),
         Format::Gitlab => ci::gitlab(judgement),
         Format::Sarif => ci::sarif(judgement),
-        Format::Markdown => ci::markdown(judgement),
+        Format::Markdown => ci::markdown(judgement, crate::ci::forge()),
     }
 }

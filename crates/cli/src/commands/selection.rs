@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use sprag_engine::approval::Selection;
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// Findings, by the start of their ids [default: all that block]
     #[arg(value_name = "ID")]

@@ -1,21 +1,18 @@
 //! `sprag test`, and the evidence that it leaves.
 
-use std::env;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use sprag_engine::evidence::Record;
+use sprag_engine::own_work::OwnWork;
 use sprag_engine::process::Echo;
-use sprag_engine::ruling::BASE_VARIABLE;
 use sprag_engine::test_run::{TestRun, record_path};
 use sprag_gate::rules::evidence::{Lack, TestCommand};
-use sprag_hosts::agents::shell_marker;
 use sprag_report::plain;
 
 use crate::output;
 use sprag_engine::doors::Comparison;
-use sprag_engine::session::{Session, Work};
 use sprag_engine::workspace::{View, Workspace};
 
 #[derive(clap::Args)]
@@ -53,15 +50,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// What the caller will be judged on, so that the commands run are those that will be asked for.
 fn own_work(workspace: &Workspace) -> Result<Comparison> {
-    if let Ok(Ok(work)) = env::var(BASE_VARIABLE).map(|base| Work::since_commit(&base, workspace)) {
-        return Ok(work.comparison);
-    }
-    let own = env::var("CLAUDE_CODE_SESSION_ID").map(|id| Session::of(workspace, &id));
-    let session = own
-        .ok()
-        .or_else(|| shell_marker().and(Session::latest(workspace)));
-    match session.and_then(|session| session.start()) {
-        Some(start) => Ok(Work::since(&start, workspace)?.comparison),
+    match OwnWork::of_caller(workspace)? {
+        Some(own) => Ok(own.work.comparison),
         None => Comparison::tree(workspace),
     }
 }

@@ -10,7 +10,7 @@ fn at_terminal(repo: &Scratch, line: &str, typed: &str) -> Run {
 }
 
 #[track_caller]
-fn approve(repo: &Scratch, ids: &str) -> String {
+pub fn approve(repo: &Scratch, ids: &str) -> String {
     let run = at_terminal(repo, &format!("sprag approve {ids} --reason agreed"), "y\n");
     assert!(run.code == 0 && run.stdout.contains("Staged"), "{run:?}");
     run.stdout

@@ -4,6 +4,7 @@ mod approval;
 mod authorship;
 mod client;
 mod hosts;
+mod requests;
 mod stop;
 
 use serde_json::{Value, json};

@@ -54,6 +54,6 @@ fn judge(base: &MemorySnapshot, new: &MemorySnapshot) -> Result<Vec<Finding>> {
     };
     let committed = base.contains(CONFIG_PATH).then_some(base as &dyn Snapshot);
     let findings = findings_under_baseline(change, committed)?;
-    let waivers = NewWaivers::of(change, &|_, _| false)?;
+    let waivers = NewWaivers::of(change, &())?;
     Ok(Verdict::after_waivers(findings, change, &waivers)?.findings)
 }

@@ -1,17 +1,20 @@
 //! What this clone knows of people's decisions: who was asked, and which waivers a person made.
 
+mod attempts;
 mod open;
+pub mod tracked;
 
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sprag_gate::Finding;
+use sprag_gate::{Asked, Finding, Verdict};
 use sprag_repo::write_atomically;
 use xxhash_rust::xxh3::xxh3_128;
 
-pub use self::open::{Selection, describe, of_last_agent, of_this_agent};
+pub use self::attempts::Attempts;
+pub use self::open::{Open, Selection, describe, trunk};
 use crate::workspace::Workspace;
 
 const FORMAT_VERSION: u32 = 1;
@@ -38,15 +41,32 @@ fn receipt(workspace: &Workspace, waiver: &[u8]) -> PathBuf {
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     version: u32,
-    pub reason: String,
-    pub time: SystemTime,
+    reason: String,
+    time: SystemTime,
 }
 
 impl Request {
-    pub fn of(workspace: &Workspace, finding: &Finding) -> Option<Self> {
+    fn of(workspace: &Workspace, finding: &Finding) -> Option<Self> {
         let bytes = std::fs::read(Self::path(workspace, finding)).ok()?;
         let request: Self = serde_json::from_slice(&bytes).ok()?;
-        (request.version == FORMAT_VERSION && finding.rule.may_ask_a_person()).then_some(request)
+        (request.version == FORMAT_VERSION && finding.may_be_asked()).then_some(request)
+    }
+
+    /// Moves to `asked` what an agent has asked about in this clone, `since` it began.
+    pub fn set_aside(workspace: &Workspace, since: Option<SystemTime>, verdict: &mut Verdict) {
+        for finding in std::mem::take(&mut verdict.findings) {
+            let request = Self::of(workspace, &finding);
+            match request.filter(|it| finding.blocks() && Some(it.time) >= since) {
+                Some(request) => verdict.asked.push(Asked {
+                    finding,
+                    who: "the agent".to_owned(),
+                    why: request.reason,
+                    up_to: None,
+                    stated_in: None,
+                }),
+                None => verdict.findings.push(finding),
+            }
+        }
     }
 
     pub fn record(workspace: &Workspace, finding: &Finding, reason: &str) -> Result<()> {

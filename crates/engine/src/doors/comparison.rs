@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use sprag_gate::policy::CONFIG_PATH;
-use sprag_gate::waiver::{NewWaivers, WAIVERS_DIR};
+use sprag_gate::ratchet::gains;
+use sprag_gate::waiver::{Decisions, NewWaivers, WAIVERS_DIR};
 use sprag_gate::{Change, Finding, Policy, Side, Verdict, findings_under_baseline};
 use sprag_report::Judgement;
 use sprag_snapshot::Snapshot;
 
+use super::decisions::{InClone, InRange};
 use super::merge::Merge;
 use super::tree_debt;
 use crate::workspace::{View, Workspace};
@@ -23,6 +25,8 @@ pub struct Comparison {
     pub policy_from: Option<View>,
     /// What a host observed. It is waived and sorted with the rest.
     pub observed: Vec<Finding>,
+    /// Whether to work out what got better, which only a summary shows.
+    pub counts_gains: bool,
     door: Door,
 }
 
@@ -45,6 +49,7 @@ impl Comparison {
             base_name: base_name.into(),
             policy_from: None,
             observed: Vec::new(),
+            counts_gains: false,
             door: Door::Change,
         }
     }
@@ -108,6 +113,7 @@ impl Comparison {
             policy: &policy,
         };
         let verdict = self.verdict(workspace, &change);
+        let gains = self.counts_gains.then(|| gains(&change));
         let notes = [change.notes(), self.notes(&changed)].concat();
         self.check_reads()?;
         let verdict = verdict?;
@@ -117,6 +123,7 @@ impl Comparison {
             files_read: files_read(&changed, &self.new),
             sources: self.sources(&verdict),
             verdict,
+            gains: gains.unwrap_or_default(),
             policy,
             changed,
             notes,
@@ -124,7 +131,8 @@ impl Comparison {
     }
 
     fn verdict(&self, workspace: &Workspace, change: &Change) -> Result<Verdict> {
-        let waivers = NewWaivers::of(change, &|path, bytes| self.trusts(workspace, path, bytes))?;
+        let decisions = self.decisions(workspace);
+        let waivers = NewWaivers::of(change, &*decisions)?;
         let mut findings = self.findings(change)?;
         let mut holding = Vec::new();
         match &self.door {
@@ -140,7 +148,13 @@ impl Comparison {
         }
         findings.extend(self.observed.iter().cloned());
         let mut verdict = Verdict::after_waivers(findings, change, &waivers)?;
-        holding.retain(|waiver| !verdict.waived.contains(waiver));
+        let is_asked = |path: &str| {
+            verdict
+                .asked
+                .iter()
+                .any(|it| it.stated_in.as_deref() == Some(path))
+        };
+        holding.retain(|waiver| !verdict.waived.contains(waiver) && !is_asked(&waiver.path()));
         verdict.waived.extend(holding);
         Ok(verdict)
     }
@@ -150,12 +164,14 @@ impl Comparison {
         findings_under_baseline(change, committed.map(|it| it as _))
     }
 
-    fn trusts(&self, workspace: &Workspace, path: &str, bytes: &[u8]) -> bool {
+    fn decisions<'a>(&'a self, workspace: &'a Workspace) -> Box<dyn Decisions + 'a> {
         match &self.door {
-            Door::Range { approved_by } => {
-                approved_by.is_some() || self.committed().id(path) == self.new.id(path)
-            }
-            _ => crate::approval::is_trusted(workspace, path, bytes),
+            Door::Range { approved_by } => Box::new(InRange {
+                is_approved: approved_by.is_some(),
+                target: self.committed(),
+                new: &self.new,
+            }),
+            _ => Box::new(InClone(workspace)),
         }
     }
 
@@ -164,13 +180,12 @@ impl Comparison {
                          sets up the gate.";
         let mut notes = Vec::from_iter((!self.is_adopted()).then(|| unadopted.to_owned()));
         let is_added = |path: &Arc<str>| path.starts_with(WAIVERS_DIR) && self.new.contains(path);
-        if let Door::Range { approved_by } = &self.door
+        if let Door::Range {
+            approved_by: Some(name),
+        } = &self.door
             && changed.iter().any(is_added)
         {
-            notes.push(match approved_by {
-                Some(name) => format!("New waivers count on the word of {name}."),
-                None => "In a range, a new waiver counts only once a maintainer has given their word for it in CI.".to_owned(),
-            });
+            notes.push(format!("New waivers count on the word of {name}."));
         }
         notes
     }

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod comparison;
+mod decisions;
 mod merge;
 mod subject;
 mod tree_debt;

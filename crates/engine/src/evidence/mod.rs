@@ -23,7 +23,9 @@ const DEFAULT_TIMEOUT_SECONDS: u64 = 30 * 60;
 
 pub fn run(command: &TestCommand, root: &Path, policy: &Policy, echo: Echo) -> Result<Finished> {
     let mut shell = process::shell(command.line);
-    shell.current_dir(root);
+    shell
+        .current_dir(root)
+        .env(crate::own_work::TESTING_VARIABLE, "1");
     let seconds = policy
         .tests
         .timeout_seconds

@@ -103,7 +103,12 @@ impl From<&Finding> for Mark {
 impl Gate {
     /// `head` is the id of the commit that was checked out.
     pub fn new(door: Door, head: Option<&str>, judgement: &Judgement) -> Self {
-        let Verdict { findings, waived } = &judgement.verdict;
+        let Verdict {
+            findings,
+            waived,
+            asked,
+            ..
+        } = &judgement.verdict;
         let blocking = findings.iter().filter(|finding| finding.blocks());
         let changed = judgement.changed.iter().take(LISTED_PATHS);
         Self {
@@ -111,7 +116,10 @@ impl Gate {
             base: digest(&judgement.base),
             head: digest(head.unwrap_or_default()),
             blocking: blocking.map(Mark::from).collect(),
-            waived: waived.iter().map(|waiver| waiver.id.clone()).collect(),
+            waived: (waived.iter().map(|waiver| &waiver.id))
+                .chain(asked.iter().map(|it| &it.finding.id))
+                .cloned()
+                .collect(),
             changed: changed.map(|path| digest(path)).collect(),
             settings: super::settings::digests(&judgement.policy),
         }

@@ -73,6 +73,11 @@ impl Session {
         write_atomically(latest_file(workspace), &*folder.to_string_lossy())
     }
 
+    /// Whether this is `session`, or one of its subagents.
+    pub fn is_part_of(&self, session: &Self) -> bool {
+        self.folder.starts_with(&session.folder)
+    }
+
     pub fn file(&self, name: &str) -> PathBuf {
         self.folder.join(name)
     }

@@ -8,7 +8,7 @@ use sprag_syntax::fingerprint::Fingerprint;
 use super::{BASELINE_DIR, scope};
 use crate::ratchet::{Debt, Item, Key, Place};
 use crate::stored::FORMAT_VERSION;
-use crate::{Policy, Rule};
+use crate::{Finding, Policy, Rule};
 
 /// Hashes kept for each limit's worth of code, so that any piece over the limit has some.
 const SAMPLE_PER_LIMIT: u32 = 12;
@@ -62,6 +62,14 @@ impl Record {
 
     pub(crate) fn key(&self) -> Key<'_> {
         (&self.path, &self.name, &self.kind, self.target.as_deref())
+    }
+
+    /// A finding on this item at this size. `ordinal` tells apart items that agree in both.
+    pub(crate) fn finding(&self, ordinal: u32) -> Finding {
+        let (path, name, kind, target) = self.key();
+        let (target, value) = (target.unwrap_or_default(), self.value);
+        let what = format!("{kind}\0{target}\0{value}\0{ordinal}");
+        Finding::new(self.rule, path, name, &what)
     }
 
     pub(crate) fn allows(&self, rule: Rule, item: &Item) -> bool {

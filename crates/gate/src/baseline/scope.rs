@@ -42,7 +42,7 @@ impl Scope {
         let measures = rules.map(|rule| (rule.name().to_owned(), MEASURES_REVISION));
         let config = files.text(CONFIG_PATH).and_then(|text| text.parse().ok());
         let mut policy: toml::Table = config.unwrap_or_default();
-        policy.retain(|key, _| !matches!(key, "tests" | "also_update"));
+        policy.retain(|key, _| !matches!(key, "tests" | "also_update" | "approval"));
         Self {
             version: FORMAT_VERSION,
             languages: Language::ALL.map(|it| it.name().to_owned()).into(),

@@ -26,6 +26,8 @@ pub struct Policy {
     /// What each rule does with a finding. `policy` always blocks.
     pub severity: BTreeMap<Rule, Severity>,
     pub tests: Tests,
+    #[serde(skip_serializing_if = "Approval::is_default")]
+    pub approval: Approval,
     /// Imports that are forbidden.
     #[serde(rename = "layer")]
     pub layers: Vec<Layer>,
@@ -48,12 +50,39 @@ impl Default for Policy {
             overrides: Vec::new(),
             severity: BTreeMap::new(),
             tests: Tests::default(),
+            approval: Approval::default(),
             layers: Vec::new(),
             also_update: Vec::new(),
             patterns: Vec::new(),
             joined: Vec::new(),
         }
     }
+}
+
+/// How a person answers an agent's request.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Approval {
+    /// With "ci", a request is committed with the work, and CI stays red until it is approved.
+    #[serde(rename = "in")]
+    pub venue: Venue,
+}
+
+impl Approval {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// From strictest to loosest.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Venue {
+    #[default]
+    Terminal,
+    Ci,
 }
 
 /// How tests are run, and who may edit them.

@@ -48,7 +48,13 @@ pub fn between(base: &Policy, new: &Policy) -> Vec<Loosening> {
         .chain(severities(base, new))
         .chain(rules)
         .chain(unlocked)
+        .chain(venue(base, new))
         .collect()
+}
+
+fn venue(base: &Policy, new: &Policy) -> Option<Loosening> {
+    let message = "an agent's request now passes commit and Stop, and only CI holds it back";
+    (new.approval.venue > base.approval.venue).then(|| loosening("approval", message.to_owned()))
 }
 
 /// The paths for which one line of the config decides a limit.

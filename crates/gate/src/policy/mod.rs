@@ -9,7 +9,7 @@ mod parse;
 mod strictness;
 mod witness;
 
-pub use config::{AlsoUpdate, Layer, Pattern, Policy, TestScope, Tests};
+pub use config::{AlsoUpdate, Approval, Layer, Pattern, Policy, TestScope, Tests, Venue};
 pub use globs::Globs;
 pub(crate) use limits::{LIMITS, Limit};
 pub use limits::{Limits, Override};
@@ -79,7 +79,11 @@ pub fn in_force(
         Ok(Some(policy)) => proposed()?.map_or(policy.clone(), |new| policy.tightened_by(&new)),
         // The `policy` rule asks a person about an edit of a config that it cannot read.
         Err(error) if !is_edited => return Err(error),
-        Ok(None) | Err(_) => proposed()?.unwrap_or_default(),
+        Ok(None) | Err(_) => Policy {
+            // No CI stands behind a config that is not in force yet.
+            approval: Approval::default(),
+            ..proposed()?.unwrap_or_default()
+        },
     })
 }
 

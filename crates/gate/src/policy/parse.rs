@@ -36,49 +36,52 @@ impl Policy {
                 .map_err(|error| at(version.span().start, &error.to_string()))?;
         }
         let policy: Self = toml::from_str(text).map_err(explain)?;
-        match policy.faults().next() {
+        match idle_entries(&policy).next() {
             Some(fault) => Err(at(fault.offset(text).unwrap_or(0), &fault.message)),
             None => Ok(policy),
         }
     }
+}
 
-    /// The entries that are well formed but could never do what their author meant.
-    fn faults(&self) -> impl Iterator<Item = Fault> + use<> {
-        let layers = faults(&["layer"], &self.layers, |layer| {
-            let idle =
-                layer.from.is_empty() || layer.forbid.is_empty() && layer.packages.is_empty();
-            idle.then(|| "a layer needs paths in `from`, and `forbid` or `packages`".to_owned())
-        });
-        let overrides = faults(&["override"], &self.overrides, |other| {
-            other
-                .paths
-                .is_empty()
-                .then(|| "an override needs `paths`".to_owned())
-        });
-        let pairs = faults(&["also_update"], &self.also_update, |pair| {
-            let idle = pair.when.is_empty() || pair.require.is_empty();
-            idle.then(|| "`also_update` needs paths in both `when` and `require`".to_owned())
-        });
-        let patterns = faults(&["pattern"], &self.patterns, |pattern| {
-            validate(
-                pattern.pattern.as_deref(),
-                pattern.rule.as_ref(),
-                pattern.language,
-            )
-            .err()
-        });
-        let blank = |command: &String| {
-            let blank = command.trim().is_empty();
-            blank.then(|| "the test command is empty".to_owned())
-        };
-        let command = faults(&["tests", "command"], self.tests.command.as_slice(), blank);
-        let scopes = faults(&["tests", "scope"], &self.tests.scopes, |scope| {
-            blank(&scope.command)
-        });
-        [layers, overrides, pairs, patterns, command, scopes]
-            .into_iter()
-            .flatten()
-    }
+/// The entries that are well formed but could never do what their author meant.
+fn idle_entries(policy: &Policy) -> impl Iterator<Item = Fault> + use<> {
+    let layers = faults(&["layer"], &policy.layers, |layer| {
+        let idle = layer.from.is_empty() || layer.forbid.is_empty() && layer.packages.is_empty();
+        idle.then(|| "a layer needs paths in `from`, and `forbid` or `packages`".to_owned())
+    });
+    let overrides = faults(&["override"], &policy.overrides, |other| {
+        other
+            .paths
+            .is_empty()
+            .then(|| "an override needs `paths`".to_owned())
+    });
+    let pairs = faults(&["also_update"], &policy.also_update, |pair| {
+        let idle = pair.when.is_empty() || pair.require.is_empty();
+        idle.then(|| "`also_update` needs paths in both `when` and `require`".to_owned())
+    });
+    let patterns = faults(&["pattern"], &policy.patterns, |pattern| {
+        validate(
+            pattern.pattern.as_deref(),
+            pattern.rule.as_ref(),
+            pattern.language,
+        )
+        .err()
+    });
+    let blank = |command: &String| {
+        let blank = command.trim().is_empty();
+        blank.then(|| "the test command is empty".to_owned())
+    };
+    let command = faults(
+        &["tests", "command"],
+        policy.tests.command.as_slice(),
+        blank,
+    );
+    let scopes = faults(&["tests", "scope"], &policy.tests.scopes, |scope| {
+        blank(&scope.command)
+    });
+    [layers, overrides, pairs, patterns, command, scopes]
+        .into_iter()
+        .flatten()
 }
 
 fn check_version(version: u32) -> Result<()> {

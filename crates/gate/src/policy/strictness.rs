@@ -1,6 +1,6 @@
 //! Joins two policies into the stricter of both.
 
-use super::{AlsoUpdate, Globs, Layer, Pattern, Policy, TestScope, Tests};
+use super::{AlsoUpdate, Approval, Globs, Layer, Pattern, Policy, TestScope, Tests};
 use crate::Rule;
 
 impl Policy {
@@ -18,6 +18,9 @@ impl Policy {
                 timeout_seconds: new.tests.timeout_seconds,
                 read_only: self.tests.read_only || new.tests.read_only,
                 scopes: join(&self.tests.scopes, &new.tests.scopes, TestScope::implies),
+            },
+            approval: Approval {
+                venue: self.approval.venue.min(new.approval.venue),
             },
             layers: join(&self.layers, &new.layers, Layer::implies),
             also_update: join(&self.also_update, &new.also_update, AlsoUpdate::implies),

@@ -1,6 +1,7 @@
 //! Holds each item to its limit, its ancestor and the baseline.
 
 mod debt;
+mod gains;
 mod item;
 mod lookalikes;
 mod matching;
@@ -9,6 +10,7 @@ mod relocation;
 mod scale;
 
 pub(crate) use debt::{Debt, Key, take_fingerprints};
+pub use gains::{Gain, gains};
 pub use item::{Item, Measure, Place};
 pub(crate) use matching::{FROM_ANCESTOR, FROM_RECORD, Matcher, Standing};
 pub(crate) use regressions::{Records, regressions};

@@ -87,19 +87,17 @@ impl<'p> RatchetRule<'p> {
         let ordinals = ordinals(debts);
         let word = |breach: &Breach| {
             let debt = &debts[breach.at];
-            let (path, name, kind, target) = debt.item.key();
-            let (target, value) = (target.unwrap_or_default(), debt.item.value);
-            let what = format!("{kind}\0{target}\0{value}\0{}", ordinals[breach.at]);
+            let record = Record::of(self.rule, debt);
             let growth = Growth {
                 before: breach.before,
-                after: value,
+                after: record.value,
                 limit: debt.item.limit,
                 allowed: breach.allowed.max(debt.item.limit),
             };
-            let mut finding = Finding::new(self.rule, path, name, &what);
+            let mut finding = record.finding(ordinals[breach.at]);
             finding.line = debt.item.line;
             finding.growth = (growth.limit > 0).then_some(growth);
-            finding.basis.debt = Some(Record::of(self.rule, debt));
+            finding.basis.debt = Some(record);
             self.measure
                 .advise(side, self.policy, &debt.item, growth, &mut finding);
             (&debt.item, finding)

@@ -134,7 +134,7 @@ impl<'r> Authorship<'r> {
             && commits.any(|entry| Some(&*entry.old.to_string()) == start)
     }
 
-    /// Whether `content` is at `path` on a remote branch, put there by a commit from elsewhere.
+    /// Whether `content` is or was at `path` on a remote branch, put there by a commit from elsewhere.
     pub fn was_fetched(&self, path: &str, content: &[u8]) -> Result<bool> {
         let library = self.repo.library();
         let holds = |commit: &git2::Commit| {
@@ -142,8 +142,13 @@ impl<'r> Authorship<'r> {
             let blob = entry.and_then(|entry| library.find_blob(entry.id()));
             blob.is_ok_and(|blob| blob.content() == content)
         };
-        let tips = library.references_glob("refs/remotes/*")?.flatten();
-        let tips = tips.filter_map(|tip| tip.peel_to_commit().ok());
+        let branches = Vec::from_iter(library.references_glob("refs/remotes/*")?.flatten());
+        // A rebase and a forced push put own commits in place of those that were fetched.
+        let earlier = branches
+            .iter()
+            .flat_map(|it| entries(&library, it.name().unwrap_or_default()));
+        let tips = branches.iter().filter_map(|tip| tip.peel_to_commit().ok());
+        let tips = tips.chain(earlier.filter_map(|entry| library.find_commit(entry.new).ok()));
         let mut origins = tips.filter(holds).filter_map(|tip| {
             std::iter::successors(Some(tip), |commit| commit.parents().find(holds)).last()
         });

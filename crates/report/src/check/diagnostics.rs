@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use sprag_gate::Finding;
 
-use super::{figures, footing, waived};
+use super::{decisions_and_notes, figures, footing};
 use crate::{Judgement, counted, plain};
 
 /// With colour codes, which the caller's stream drops where they are unwanted.
@@ -15,9 +15,7 @@ pub fn diagnostics(judgement: &Judgement) -> String {
         text += &renderer.render(&[group(finding, source.map(String::as_str))]);
         text += "\n\n";
     }
-    let waived = judgement.verdict.waived.iter().map(waived);
-    let notes = judgement.notes.iter().map(|note| format!("note: {note}"));
-    text.extend(waived.chain(notes).map(|line| plain(&line) + "\n"));
+    text.extend(decisions_and_notes(judgement).map(|line| line + "\n"));
     text + &summary(judgement)
 }
 

@@ -15,6 +15,15 @@ pub fn json(judgement: &Judgement) -> String {
             "why": waiver.why,
         })
     });
+    let requests = verdict.asked.iter().map(|asked| {
+        json!({
+            "id": asked.finding.id,
+            "rule": asked.finding.rule,
+            "path": asked.finding.path,
+            "who": asked.who,
+            "why": asked.why,
+        })
+    });
     let report = json!({
         "version": 1,
         "verdict": if verdict.blocks() { "block" } else { "pass" },
@@ -23,6 +32,8 @@ pub fn json(judgement: &Judgement) -> String {
         "files_read": judgement.files_read,
         "findings": verdict.findings,
         "waivers": Vec::from_iter(waivers),
+        "requests": Vec::from_iter(requests),
+        "overridden": verdict.overridden,
         "notes": judgement.notes,
     });
     format!("{report:#}\n")

@@ -7,8 +7,8 @@ mod prompt;
 pub use diagnostics::diagnostics;
 pub use json::json;
 pub use prompt::{prompt, prompt_with_remarks};
-use sprag_gate::Growth;
 use sprag_gate::waiver::Waiver;
+use sprag_gate::{Asked, Finding, Growth};
 
 use crate::{Judgement, counted, plain};
 
@@ -22,13 +22,19 @@ pub fn remarks(judgement: &Judgement) -> Vec<String> {
             it.rule, it.path, it.line, it.message
         )
     });
-    let waived = judgement.verdict.waived.iter().map(waived);
+    let warnings = warnings.map(|it| plain(&it));
+    warnings.chain(decisions_and_notes(judgement)).collect()
+}
+
+/// What people decided or have yet to decide, then the notes, a line each.
+fn decisions_and_notes(judgement: &Judgement) -> impl Iterator<Item = String> {
+    let verdict = &judgement.verdict;
+    let waived = verdict.waived.iter().map(waived);
+    let asked = verdict.asked.iter().map(asked);
+    let overridden = verdict.overridden.iter().map(overridden);
     let notes = judgement.notes.iter().map(|note| format!("note: {note}"));
-    warnings
-        .chain(waived)
-        .chain(notes)
-        .map(|it| plain(&it))
-        .collect()
+    let lines = waived.chain(asked).chain(overridden).chain(notes);
+    lines.map(|line| plain(&line))
 }
 
 /// Which root and base were used, and how many files were read.
@@ -46,7 +52,26 @@ fn waived(waiver: &Waiver) -> String {
         why,
         ..
     } = waiver;
-    format!("waived[{rule}] {file}: approved by {who}: {why}")
+    format!("waived[{rule}] {file}: {} {who}: {why}", waiver.role())
+}
+
+fn asked(asked: &Asked) -> String {
+    let Asked {
+        finding, who, why, ..
+    } = asked;
+    let (rule, path) = (finding.rule, &finding.path);
+    format!("waits for a person[{rule}] {path}: asked for by {who}: {why}")
+}
+
+fn overridden(finding: &Finding) -> String {
+    let Finding {
+        rule,
+        path,
+        line,
+        message,
+        ..
+    } = finding;
+    format!("overridden[{rule}] {path}:{line}: {message}")
 }
 
 /// `8 → 12, limit 10`.

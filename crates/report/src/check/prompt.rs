@@ -21,7 +21,7 @@ const KEEP_BEHAVIOUR: &str = "Keep behaviour exactly as it is, and keep every te
     assertion: do not drop features, cases or error handling to bring a number down. Run \
     `sprag check` to see what is left.\n";
 const ASK_A_PERSON: &str = "If the task truly requires a finding that shows an id, run `sprag \
-    request ID --reason \"why\"` and end your turn. A person will decide.\n";
+    request ID --reason \"why\"` and do as it says. A person will decide.\n";
 
 pub fn prompt(judgement: &Judgement) -> String {
     let blocking = judgement.verdict.findings.iter().filter(|it| it.blocks());
@@ -32,7 +32,7 @@ pub fn prompt(judgement: &Judgement) -> String {
     }
     let problems = counted(blocking.len(), "problem");
     let mut text = format!("sprag blocked this change: {problems} to mend, worst first.\n\n");
-    let may_ask = blocking.iter().any(|it| it.rule.may_ask_a_person());
+    let may_ask = blocking.iter().any(|it| it.offers_a_request());
     let ask = if may_ask { ASK_A_PERSON } else { "" };
     let closing = format!("{KEEP_BEHAVIOUR}{ask}({footing})\n");
     let room = BUDGET - RESERVE - closing.chars().count();
@@ -73,7 +73,7 @@ fn entry(number: usize, finding: &Finding) -> String {
     if let Some(growth) = finding.growth {
         let _ = write!(text, ": {}", figures(growth));
     }
-    if rule.may_ask_a_person() {
+    if finding.offers_a_request() {
         let _ = write!(text, " (id {})", finding.id);
     }
     let _ = writeln!(text, "\n   {}", clipped(&finding.message, LONGEST_MESSAGE));

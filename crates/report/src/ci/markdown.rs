@@ -1,44 +1,20 @@
-//! Markdown, for a job summary or a comment.
+//! Keeps text from the repository from becoming Markdown.
 
-use sprag_gate::Finding;
+use crate::plain;
 
-use crate::{Judgement, plain};
+/// In characters. One long reason must not crowd out the others.
+const LONGEST_QUOTE: usize = 2_000;
 
-/// Room for the findings within GitHub's 65,536 characters for a comment.
-const ROOM: usize = 60_000;
-
-pub fn markdown(judgement: &Judgement) -> String {
-    let verdict = &judgement.verdict;
-    let outcome = if verdict.blocks() { "blocked" } else { "pass" };
-    let summary = prose(&super::summary(judgement));
-    let mut page = format!("## sprag: {outcome}\n\n{summary}\n\n");
-    let mut items: Vec<_> = verdict.findings.iter().map(item).collect();
-    let remarks = super::remarks(judgement);
-    items.extend(remarks.iter().map(|line| format!("- {}\n", prose(line))));
-    for (shown, item) in items.iter().enumerate() {
-        if page.len() + item.len() > ROOM {
-            page += &format!("\nAnd {} more.\n", items.len() - shown);
-            break;
-        }
-        page += item;
+/// Words of somebody else, as a paragraph of their own.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => prose(&text[..end]) + "…",
+        None => prose(text),
     }
-    page
-}
-
-fn item(finding: &Finding) -> String {
-    format!(
-        "- **{}** {} at {} ({})\n\n  {}\n\n  {}\n",
-        if finding.blocks() { "Block" } else { "Warning" },
-        code(finding.rule.name()),
-        code(&format!("{}:{}", finding.path, super::line(finding))),
-        code(&finding.id),
-        prose(&finding.message),
-        prose(&finding.fix),
-    )
 }
 
 /// Keeps a message's code spans, and nothing else that could be markup, a link or a mention.
-fn prose(text: &str) -> String {
+pub fn prose(text: &str) -> String {
     let text = plain(text.replace('\n', " ").trim());
     let piece = |(index, piece): (usize, &str)| match (index % 2, piece) {
         // Two spans that touched would read as one fence.
@@ -47,7 +23,16 @@ fn prose(text: &str) -> String {
         _ => code(piece),
     };
     let text: String = text.split('`').enumerate().map(piece).collect();
-    text.trim().to_owned()
+    no_list(text.trim())
+}
+
+/// At the start of a line, these would open a list or a rule.
+fn no_list(text: &str) -> String {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    match rest.starts_with(['-', '+', '=', '.', ')']) {
+        true => format!("{}\\{rest}", &text[..text.len() - rest.len()]),
+        false => text.to_owned(),
+    }
 }
 
 fn escaped(text: &str) -> String {
@@ -61,7 +46,7 @@ fn escaped(text: &str) -> String {
     text.replace("://", "\\://").replace("www.", "www\\.")
 }
 
-fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     let ticks = text.matches('`').count();
     let (fence, pad) = ("`".repeat(ticks + 1), " ".repeat(ticks.min(1)));
     format!("{fence}{pad}{}{pad}{fence}", plain(text))

@@ -4,11 +4,12 @@ mod github;
 mod gitlab;
 mod markdown;
 mod sarif;
+mod summary;
 
 pub use github::github;
 pub use gitlab::gitlab;
-pub use markdown::markdown;
 pub use sarif::sarif;
+pub use summary::{Forge, markdown};
 
 use sprag_gate::Finding;
 

@@ -1,23 +1,23 @@
 //! Decides whether an agent may call its work done.
 
-use std::time::Instant;
-
 use anyhow::Result;
 use sprag_engine::ledger::Door;
-use sprag_gate::{Finding, Rule};
-use sprag_hosts::agents::{Agent, Answer, CLAUDE_LOCAL, Settings, claims};
+use sprag_hosts::agents::{Agent, Answer, claims};
 use sprag_report::{check, plain};
 
 use super::Hook;
 use crate::output;
-use sprag_engine::approval::{Request, describe};
-use sprag_engine::session::{Start, Streak, Work};
+use sprag_engine::approval::describe;
+use sprag_engine::own_work::OwnWork;
+use sprag_engine::session::Streak;
 use sprag_engine::workspace::Workspace;
 
 /// How many lines of findings and remarks a person is shown.
 const MOST_LINES: usize = 20;
 const APPROVE: &str = "Commit and CI stay shut until this is mended, or you accept it with \
     `sprag approve --reason TEXT` at a terminal.";
+const APPROVE_IN_CI: &str = "The request goes with the commit, and CI stays red until a \
+    maintainer approves it there.";
 
 /// What one stop found.
 #[derive(Default)]
@@ -30,6 +30,8 @@ struct Outcome {
     red: Vec<String>,
     /// What waits for the person's decision.
     requests: Vec<String>,
+    /// Whether that is in the branch, for a maintainer to approve in CI.
+    asks_in_ci: bool,
     remarks: Vec<String>,
 }
 
@@ -69,21 +71,22 @@ impl Hook {
     }
 
     fn judge(&self, workspace: &Workspace) -> Result<Outcome> {
-        let started = Instant::now();
         let start = self.known_start(workspace)?;
-        let mut work = Work::since(&start, workspace)?;
-        work.comparison
-            .observed
-            .extend(self.switched_off(workspace));
-        let mut judgement = work.judge(workspace)?;
-        sprag_engine::ledger::record(workspace, Door::Stop, started, &judgement);
+        let mut own = OwnWork::since(&start, Some(self.speaker(workspace)), workspace)?;
+        if self.args.agent == Agent::Claude {
+            own.mind_claudes_hooks(workspace);
+        }
+        let mut judgement = own.judge(workspace, Door::Stop)?;
         let mut outcome = Outcome::default();
-        judgement.verdict.findings.retain(|finding| {
-            let reason = requested(workspace, &start, finding);
-            let line = reason.map(|why| format!("{} The agent's reason: {why}", describe(finding)));
-            outcome.requests.extend(line.as_deref().map(plain));
-            line.is_none()
-        });
+        for asked in judgement.verdict.asked.drain(..) {
+            let line = format!(
+                "{} The agent's reason: {}",
+                describe(&asked.finding),
+                asked.why
+            );
+            outcome.requests.push(plain(&line));
+            outcome.asks_in_ci |= asked.stated_in.is_some();
+        }
         for finding in judgement.verdict.findings.iter().filter(|it| it.blocks()) {
             let excess = finding.growth.map(|it| it.after.saturating_sub(it.allowed));
             outcome.weight += 1 + u64::from(excess.unwrap_or(0));
@@ -94,16 +97,6 @@ impl Hook {
         }
         outcome.remarks = check::remarks(&judgement);
         Ok(outcome)
-    }
-
-    /// Git ignores this file, and a veto of it lasts only as long as the client runs.
-    fn switched_off(&self, workspace: &Workspace) -> Option<Finding> {
-        let settings = Settings::read(&workspace.root().join(CLAUDE_LOCAL)).ok()?;
-        (self.args.agent == Agent::Claude && settings.disables_all_hooks()).then(|| Finding {
-            message: "The gate's hooks are switched off for the next session.".to_owned(),
-            fix: "Remove `disableAllHooks` from this file.".to_owned(),
-            ..Finding::new(Rule::Policy, CLAUDE_LOCAL, "disableAllHooks", "set")
-        })
     }
 
     fn invented_hashes(
@@ -124,12 +117,6 @@ impl Hook {
         }
         hashes
     }
-}
-
-/// The reason that the agent gave, if it has asked a person since it began.
-fn requested(workspace: &Workspace, start: &Start, finding: &Finding) -> Option<String> {
-    let request = Request::of(workspace, finding)?;
-    (finding.blocks() && Some(request.time) >= start.time).then_some(request.reason)
 }
 
 impl Outcome {
@@ -160,7 +147,11 @@ impl Outcome {
             section(
                 "sprag: the agent asks you to decide on:",
                 &self.requests,
-                APPROVE,
+                if self.asks_in_ci {
+                    APPROVE_IN_CI
+                } else {
+                    APPROVE
+                },
             ),
             section("sprag:", &self.remarks, ""),
         ];
