@@ -1,127 +1,133 @@
 //! Runs a test file on symbols in place of the code under test, and notes what it asserts.
 //!
-//! Helpers, fixtures, local names and tables are worked out. Whatever the suite does not define
-//! stays a term, such as `subtotal([[250, 2]])`, so a check reads the same however it is spelled.
+//! # Terms
+//!
+//! - *Code* is a [`Term`] as it is written, and a *value* one that has been evaluated.
+//! - A *symbol* is the value of a name that the suite does not define, such as the function under
+//!   test. Calling one gives the call itself as a value, and is noted as an *effect*.
+//! - A *closure* is a function, class or inline module that the suite does define. Calling one
+//!   runs it, so helpers and fixtures leave no trace of their own.
+//! - A *role* is what the language's [`TestVocabulary`] says that a symbol does: assert, skip,
+//!   mock, define a test.
+//! - A *mark* is a decorator, an attribute or a modifier such as `.skip`, by its role.
+//! - A *case* is a test that has been found but not run. It runs once for each *row* of its tables.
+//! - A *claim* is a subject, a relation and an expected value. A *check* is a claim at a place,
+//!   with the *path conditions* that must hold for it to be reached and for its failure to count.
+//!
+//! # An example
+//!
+//! ```python
+//! from shop import fee
+//!
+//! def expect_fee(amount, due):
+//!     assert fee(amount) == due
+//!
+//! @pytest.mark.parametrize("amount, due", [(99, 2), (100, 0)])
+//! def test_fee(amount, due):
+//!     if is_open():
+//!         expect_fee(amount, due)
+//! ```
+//!
+//! 1. [`discovery`] evaluates the top level. `shop` is no test code, so `fee` is a symbol. Both
+//!    functions become closures, and `test_fee` gets a mark with the role `Table`.
+//! 2. Its name makes `test_fee` a case, and the mark gives it two rows.
+//! 3. For the first row, [`language`] runs the body with `amount` bound to `99` and `due` to `2`.
+//!    The value of `is_open()` is not known, so both sides of the branch run, the first under the
+//!    path condition `is_open()`.
+//! 4. `expect_fee` is a closure, and is entered. `fee(99)` is an effect, and its own value.
+//! 5. `assert` has the role `Asserts`, so [`framework`] reads its operand as the claim
+//!    `fee(99) == 2`, and records a check under `is_open()`.
+//! 6. Whatever the row wrote to is rolled back, and the second gives `fee(100) == 0`.
+//!
+//! Inlining the helper, or unfolding the table into two tests, gives the same two checks.
 
-mod assertion;
-mod call;
-mod callback;
-mod chain;
-mod collect;
-mod context;
-mod define;
-mod expression;
-mod fixture;
-mod flow;
-mod group;
-mod library;
-mod mark;
-mod meaning;
-mod mock;
-mod module;
-mod object;
-mod perform;
-mod plan;
-mod promise;
-mod rows;
+mod discovery;
+mod effects;
+mod framework;
+mod language;
 mod scope;
 mod trace;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sprag_grammars::testing::{ApiRole, Op, TestVocabulary};
+use sprag_grammars::testing::{Op, TestVocabulary};
+use sprag_graph::Side;
 use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Function;
 
-use self::mark::Mark;
-pub use self::module::{is_suite_file, is_test_item, neighbours, package};
-use self::plan::Plan;
+pub use self::discovery::layout::{is_suite_file, is_test_item, neighbours, package};
+use self::discovery::plan::Plan;
+use self::discovery::{file, plan, run};
+use self::framework::mark::Mark;
 use self::scope::{ScopeId, Scopes};
 use self::trace::Trace;
 use crate::model::source::{Source, SourceCache};
 use crate::model::{ConditionKind, PathCondition, Place, Test};
-use sprag_graph::Side;
 
 /// The tests that a run collects from `path`, but for the documentation examples in `settled`.
 pub fn tests_of(
     side: &Side,
-    library: &SourceCache,
+    sources: &SourceCache,
     path: &str,
     settled: &FxHashSet<u64>,
 ) -> Vec<Test> {
-    let interpreter = planned(side, library, path, settled);
-    interpreter.map_or_else(Vec::new, |mut interpreter| {
-        perform::run_all(&mut interpreter)
-    })
+    let interp = planned(side, sources, path, settled);
+    interp.map_or_else(Vec::new, |mut interp| run::all(&mut interp))
 }
 
 /// The tests of each side that the other lacks, in a file whose sides differ only in tests.
 pub fn edited_tests(
     sides: [&Side; 2],
-    library: &SourceCache,
+    sources: &SourceCache,
     path: &str,
     settled: &FxHashSet<u64>,
 ) -> Option<[Vec<Test>; 2]> {
-    let [before, after] = sides.map(|side| planned(side, library, path, settled));
-    let machines = [before?, after?];
-    let is_focused = |case: &plan::Case| mark::find(&case.marks, ApiRole::Focus).is_some();
-    if machines.iter().any(|m| m.plan.cases.iter().any(is_focused)) {
+    let [before, after] = sides.map(|side| planned(side, sources, path, settled));
+    let (mut before, mut after) = (before?, after?);
+    if before.plan.focus().or(after.plan.focus()).is_some() {
         return None;
     }
-    let identities = |m: &Interpreter| -> Vec<_> {
-        m.plan
-            .cases
-            .iter()
-            .map(|case| plan::identity(m, case))
-            .collect()
-    };
-    let [old, new] = machines.each_ref().map(identities);
-    let [before, after] = machines;
-    Some(
-        [(before, &old, &new), (after, &new, &old)].map(|(mut m, own, others)| {
-            let others: FxHashSet<_> = others.iter().collect();
-            let mut own = own.iter();
-            m.plan
-                .cases
-                .retain(|_| own.next().is_none_or(|it| !others.contains(it)));
-            perform::run_all(&mut m)
-        }),
-    )
+    let (old, new) = (plan::identities(&before), plan::identities(&after));
+    before.plan.drop_shared(&old, &new);
+    after.plan.drop_shared(&new, &old);
+    Some([run::all(&mut before), run::all(&mut after)])
 }
 
+/// An interpreter that has run the top level of `path`.
 fn planned<'a>(
     side: &'a Side<'a>,
-    library: &'a SourceCache,
+    sources: &'a SourceCache,
     path: &str,
     settled: &'a FxHashSet<u64>,
 ) -> Option<Interpreter<'a>> {
-    let (conditions, source) = (side.graph.collection(path)?, library.get(side, path)?);
-    let mut interpreter = Interpreter {
+    let (build_conditions, source) = (side.graph.collection(path)?, sources.get(side, path)?);
+    let mut interp = Interpreter {
         side,
-        library,
+        sources,
         settled,
         vocabulary: TestVocabulary::of(source.language),
         scopes: Scopes::default(),
         closures: Vec::new(),
         modules: FxHashMap::default(),
+        foreign: FxHashSet::default(),
         methods: FxHashMap::default(),
+        extensions: FxHashMap::default(),
         here: Position {
             source,
             scope: 0,
             inline_modules: Vec::new(),
         },
-        provided: FxHashMap::default(),
-        foreign: FxHashSet::default(),
         plan: Plan::default(),
         trace: Trace::default(),
     };
-    module::collect(&mut interpreter, &conditions);
-    Some(interpreter)
+    file::collect(&mut interp, &build_conditions);
+    Some(interp)
 }
 
 struct Interpreter<'a> {
     side: &'a Side<'a>,
-    library: &'a SourceCache,
+    sources: &'a SourceCache,
     settled: &'a FxHashSet<u64>,
     vocabulary: &'static TestVocabulary,
     scopes: Scopes,
@@ -133,25 +139,25 @@ struct Interpreter<'a> {
     foreign: FxHashSet<(Arc<str>, String)>,
     /// The methods that assert, by name alone, since no receiver's type is known.
     methods: FxHashMap<Box<str>, Term>,
-    /// The fixtures that the runner's context has been extended with.
-    provided: FxHashMap<Box<str>, Term>,
+    /// The fixtures and matchers that the suite has added to its framework.
+    extensions: FxHashMap<Box<str>, Term>,
     here: Position,
     plan: Plan,
     trace: Trace,
 }
 
 #[derive(Clone)]
-pub struct Position {
+struct Position {
     source: Arc<Source>,
     scope: ScopeId,
     inline_modules: Vec<Box<str>>,
 }
 
-/// A function, class or inline module of the test code.
+/// A function, class, object or inline module of the test code.
 #[derive(Clone)]
 struct Closure {
     code: Term,
-    /// Around a function; inside a class or a module.
+    /// Around a function; inside anything else.
     position: Position,
     marks: Vec<Mark>,
     /// What its definition was subject to.
@@ -166,32 +172,39 @@ impl Interpreter<'_> {
         }
     }
 
-    fn guard(&self, kind: ConditionKind, condition: Term, code: &Term) -> PathCondition {
-        PathCondition {
-            kind,
-            condition,
-            written: 0,
-            place: self.place(code),
-        }
+    /// The path condition that `code` sets.
+    fn condition(&self, kind: ConditionKind, condition: Term, code: &Term) -> PathCondition {
+        PathCondition::new(kind, condition, self.place(code))
     }
 
-    fn close(&mut self, code: &Term, bases: Vec<Term>) -> Term {
+    /// A closure of `code` over the present scope. Its value is told from others by `parts`: the
+    /// bases of a class, or the arguments that made an object.
+    fn close(&mut self, code: &Term, parts: Vec<Term>) -> Term {
         self.closures.push(Closure {
             code: code.clone(),
             position: self.here.clone(),
             marks: Vec::new(),
-            conditions: self.trace.active_guards(),
+            conditions: self.trace.all_conditions(),
         });
-        Term::new(Op::Closure, &(self.closures.len() - 1).to_string(), bases)
+        Term::new(Op::Closure, &(self.closures.len() - 1).to_string(), parts)
     }
 
     fn closure(&self, value: &Term) -> Option<&Closure> {
         self.closures.get(closure_index(value)?)
     }
 
+    /// The closure of `value`, if that is a function of the suite.
     fn function(&self, value: &Term) -> Option<&Closure> {
         self.closure(value)
             .filter(|closure| closure.code.op == Op::Function)
+    }
+
+    fn function_code(&self, value: &Term) -> Option<Function<'_>> {
+        self.closure(value)?.code.as_function()
+    }
+
+    fn is_function(&self, value: &Term) -> bool {
+        self.function(value).is_some()
     }
 
     fn lookup(&self, name: &str) -> Option<Term> {
@@ -204,9 +217,8 @@ impl Interpreter<'_> {
 
     /// Does `work` in a new scope inside that of `position`.
     fn inside<T>(&mut self, mut position: Position, work: impl FnOnce(&mut Self) -> T) -> T {
-        position.scope = self
-            .scopes
-            .open(Some(position.scope), self.trace.conditions.len());
+        let conditions = self.trace.conditions.len();
+        position.scope = self.scopes.open(Some(position.scope), conditions);
         let outer = std::mem::replace(&mut self.here, position);
         let result = work(self);
         self.here = outer;
@@ -219,5 +231,8 @@ impl Interpreter<'_> {
 }
 
 fn closure_index(value: &Term) -> Option<usize> {
-    (value.op == Op::Closure).then(|| value.label.parse().ok())?
+    match value.op {
+        Op::Closure => value.label.parse().ok(),
+        _ => None,
+    }
 }

@@ -11,7 +11,7 @@ struct Scope {
     values: FxHashMap<Box<str>, Term>,
     /// Scopes all of whose names are seen here too.
     included: Vec<ScopeId>,
-    /// How many guards stood when it was opened.
+    /// How many path conditions stood when it was opened.
     conditions: usize,
 }
 
@@ -47,7 +47,7 @@ impl Scopes {
         self.all[scope].included.push(other);
     }
 
-    pub fn guards_at(&self, scope: ScopeId) -> usize {
+    pub fn conditions_at(&self, scope: ScopeId) -> usize {
         self.all[scope].conditions
     }
 

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use sprag_grammars::testing::Op;
-use sprag_syntax::suite::{Term, mix};
+use sprag_syntax::suite::Term;
 
 use super::Position;
-use super::mock::Mock;
+use super::effects::Effects;
+use super::framework::mock::Mock;
 use super::scope::ScopeId;
-use crate::model::claim::Claim;
 use crate::model::{Check, ConditionKind, PathCondition};
 
 /// Bounds the work on one test. Past half of it, loops are no longer spelled out.
@@ -29,7 +29,7 @@ pub enum Extent {
 pub struct Trace {
     /// The constructs around the present statement.
     pub conditions: Vec<PathCondition>,
-    /// The jumps that may have been taken, each a guard until its extent ends.
+    /// The jumps that may have been taken, each a condition until its extent ends.
     pub exits: Vec<(Extent, PathCondition)>,
     /// The jump that is being taken.
     pub jump: Option<Extent>,
@@ -40,10 +40,7 @@ pub struct Trace {
     pub stack: Vec<Term>,
     pub effort: Effort,
     pub checks: Vec<Check>,
-    pub effects: Vec<Term>,
-    pub history: u64,
-    /// Calls that may be no more than the subject of the next check.
-    pub queries: Vec<Term>,
+    pub effects: Effects,
     pub mocks: Vec<Mock>,
     /// The values of the row, the fixtures and the fields of `self`.
     pub given: FxHashMap<String, Term>,
@@ -77,68 +74,53 @@ impl Effort {
 }
 
 impl Trace {
-    pub fn active_guards(&self) -> Vec<PathCondition> {
-        let exits = self.exits.iter().map(|(_, guard)| guard);
+    pub fn all_conditions(&self) -> Vec<PathCondition> {
+        let exits = self.exits.iter().map(|(_, exit)| exit);
         self.conditions.iter().chain(exits).cloned().collect()
     }
 
     pub fn is_under(&self, kind: ConditionKind) -> bool {
-        self.conditions.iter().any(|guard| guard.kind == kind)
+        self.conditions.iter().any(|it| it.kind == kind)
     }
 
-    /// Ends the jumps up to `extent`, of those since there were `exits`, and gives their guards.
+    /// Ends the jumps up to `extent`, of those since there were `exits`, and gives their conditions.
     pub fn land(&mut self, extent: Extent, exits: usize) -> Vec<PathCondition> {
         self.jump.take_if(|jump| *jump <= extent);
         let ended = self
             .exits
-            .extract_if(exits.min(self.exits.len()).., |(impact, _)| {
-                *impact <= extent
+            .extract_if(exits.min(self.exits.len()).., |(reached, _)| {
+                *reached <= extent
             });
-        ended.map(|(_, guard)| guard).collect()
+        ended.map(|(_, exit)| exit).collect()
     }
 
     /// What an expected error comes from: the last call, unless the test then fails by itself.
     pub fn throwing_call(&mut self) -> Term {
-        let last = self.effects.last().cloned().unwrap_or_default();
-        match self.jump.take_if(|jump| *jump == Extent::Failure) {
-            Some(_) => Term::new(Op::Other, "failing by itself after", vec![last]),
-            None => last,
+        let last = self.effects.last();
+        match self.take_failure() {
+            true => Term::new(Op::Other, "failing by itself after", vec![last]),
+            false => last,
         }
+    }
+
+    /// Ends a failure, and says whether there was one.
+    pub fn take_failure(&mut self) -> bool {
+        self.jump.take_if(|jump| *jump == Extent::Failure).is_some()
+    }
+
+    pub fn is_running(&self, function: &Term) -> bool {
+        self.stack.iter().any(|code| code.is_identical(function))
     }
 
     /// Notes a jump that may have been taken.
-    pub fn may_exit(&mut self, extent: Extent, guard: PathCondition) {
-        let is_same = |(impact, known): &(Extent, PathCondition)| {
-            *impact == extent
-                && (known.condition == guard.condition
-                    || guard.written != 0 && known.written == guard.written)
+    pub fn may_exit(&mut self, extent: Extent, exit: PathCondition) {
+        let is_same = |(reached, known): &(Extent, PathCondition)| {
+            *reached == extent
+                && (known.condition == exit.condition
+                    || exit.written != 0 && known.written == exit.written)
         };
         if !self.exits.iter().any(is_same) {
-            self.exits.push((extent, guard));
+            self.exits.push((extent, exit));
         }
-    }
-
-    pub fn record(&mut self, effect: &Term, is_dropped: bool) {
-        let arguments = effect.parts.get(1..).unwrap_or_default();
-        let is_query =
-            effect.part(0).op == Op::Symbol && arguments.iter().all(|argument| argument.is_data);
-        if is_query && !is_dropped {
-            self.queries.push(effect.clone());
-        } else {
-            self.history = mix(self.history, effect.hash);
-        }
-        self.effects.push(effect.clone());
-    }
-
-    /// What happened before `claim`, other than working out its own sides.
-    pub fn history_before(&mut self, claim: Option<&Claim>) -> u64 {
-        let is_side = |query: &Term| {
-            claim.is_some_and(|claim| {
-                claim.subject.contains(query) || claim.expected.contains(query)
-            })
-        };
-        let others = self.queries.drain(..).filter(|query| !is_side(query));
-        self.history = others.map(|query| query.hash).fold(self.history, mix);
-        self.history
     }
 }

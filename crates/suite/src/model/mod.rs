@@ -9,7 +9,7 @@ pub mod value;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::{Term, mix};
 
 use self::claim::Claim;
@@ -71,7 +71,7 @@ impl Test {
             effect
                 .parts
                 .iter()
-                .any(|part| part.is(Op::Builtin, "function"))
+                .any(|part| part.is_builtin(Builtin::Function))
         };
         // What a mock has seen comes from every call that it was there for.
         let is_witness = is_stand_in(&check.claim.subject);
@@ -82,12 +82,12 @@ impl Test {
 
     /// Whether `check` is written twice, with no other call between that could sway it.
     pub fn repeats(&self, check: &Check) -> bool {
-        let is_twin =
+        let is_repeat =
             |it: &&Check| it.written == check.written && it.place.lines != check.place.lines;
         let is_own =
             |effect| check.claim.subject.contains(effect) || check.claim.expected.contains(effect);
-        self.checks.iter().filter(is_twin).any(|twin| {
-            let (one, other) = (twin.effects_before, check.effects_before);
+        self.checks.iter().filter(is_repeat).any(|repeat| {
+            let (one, other) = (repeat.effects_before, check.effects_before);
             self.effects[one.min(other)..one.max(other)]
                 .iter()
                 .all(is_own)
@@ -135,6 +135,16 @@ pub struct Place {
     pub lines: RangeInclusive<u32>,
 }
 
+impl Place {
+    pub fn first_line(self) -> Self {
+        let line = *self.lines.start();
+        Self {
+            lines: line..=line,
+            ..self
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ConditionKind {
     Skip,
@@ -147,7 +157,7 @@ pub enum ConditionKind {
     Mocked,
 }
 
-/// A check can fail its test only if the conditions of all its guards hold.
+/// A check can fail its test only if all its path conditions hold.
 #[derive(Clone)]
 pub struct PathCondition {
     pub kind: ConditionKind,
@@ -158,6 +168,15 @@ pub struct PathCondition {
 }
 
 impl PathCondition {
+    pub fn new(kind: ConditionKind, condition: Term, place: Place) -> Self {
+        Self {
+            kind,
+            condition,
+            written: 0,
+            place,
+        }
+    }
+
     pub fn is_never_true(&self) -> bool {
         truth(&self.condition) == Some(false)
     }

@@ -5,7 +5,7 @@
 use sprag_grammars::Language;
 use sprag_grammars::testing::Op;
 
-use super::{Term, lower_text};
+use super::{Term, build, lower_piece};
 use crate::Node;
 
 /// What a pattern's variables took. One inside a repetition has a list, with an item for each pass.
@@ -28,9 +28,9 @@ pub(super) fn tokens(group: Node) -> Term {
                 .map(|(bracket, inside)| Term::new(Op::List, bracket, inside)),
             _ => Some(Term::leaf(Op::Text, atom)),
         };
-        open.last_mut()
-            .into_iter()
-            .for_each(|(_, inside)| inside.extend(token.clone()));
+        if let Some((_, inside)) = open.last_mut() {
+            inside.extend(token);
+        }
     }
     open.pop()
         .and_then(|(_, mut all)| all.pop())
@@ -48,7 +48,9 @@ fn atoms<'t>(group: Node<'t>) -> Vec<&'t str> {
     {
         let gap = group.tree().text().get(end..node.span().start as usize);
         atoms.extend(gap.map(str::trim).filter(|gap| !gap.is_empty()));
-        atoms.extend((!node.is_comment()).then(|| node.text()));
+        if !node.is_comment() {
+            atoms.push(node.text());
+        }
         end = node.span().end as usize;
     }
     atoms
@@ -57,31 +59,25 @@ fn atoms<'t>(group: Node<'t>) -> Vec<&'t str> {
 /// Each rule's pattern and what it expands to.
 pub(super) fn rules(rules: &[Node]) -> Term {
     let sides = |rule: &Node| {
-        Some(vec![
+        Some(build::pair(
             tokens(rule.child("left")?),
             tokens(rule.child("right")?),
-        ])
+        ))
     };
-    let rules = rules
-        .iter()
-        .filter_map(sides)
-        .map(|sides| Term::plain(Op::Pair, sides));
-    Term::plain(Op::List, rules.collect())
+    Term::plain(Op::List, rules.iter().filter_map(sides).collect())
 }
 
 /// The code that the first fitting rule gives for a call with these tokens on `line`.
 pub fn expand(rules: &Term, call: &Term, line: u32) -> Option<Term> {
     let fitting = |rule: &Term| {
-        let mut captures = Captures::new();
-        let rest = take(&rule.part(0).parts, &call.parts, "", &mut captures)?;
-        rest.is_empty().then(|| (rule.part(1).clone(), captures))
+        let (rule, mut captures) = (rule.as_pair()?, Captures::new());
+        let rest = take(&rule.key().parts, &call.parts, "", &mut captures)?;
+        rest.is_empty().then(|| (rule.value().clone(), captures))
     };
     let (template, captures) = rules.parts.iter().find_map(fitting)?;
     let mut code = String::from("{");
     write(&template.parts, &captures, &mut code, 0);
-    let block = lower_text(Language::Rust, &(code + "}"), line)
-        .part(0)
-        .clone();
+    let block = lower_piece(Language::Rust, &(code + "}"), line);
     Some(Term::plain(Op::Sequence, block.parts.clone()))
 }
 

@@ -10,7 +10,7 @@ pub mod view;
 use serde::{Deserialize, Serialize};
 
 pub use self::expansion::expand;
-pub use self::lower::{lower, lower_outline, lower_text};
+pub use self::lower::{lower, lower_outline, lower_piece, lower_text};
 pub use self::term::{Term, mix};
 use crate::Tree;
 

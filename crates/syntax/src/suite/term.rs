@@ -5,7 +5,7 @@ use std::ops::{Deref, RangeInclusive};
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{Builtin, Op};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A deeper term keeps only its hash, which bounds every recursion over terms.
@@ -109,14 +109,20 @@ impl Term {
     }
 
     pub fn number(&self) -> Option<f64> {
-        (self.op == Op::Number).then(|| self.label.parse().ok())?
+        match self.op {
+            Op::Number => self.label.parse().ok(),
+            _ => None,
+        }
     }
 }
 
 fn is_data(op: Op, label: &str) -> bool {
-    use Op::*;
+    use Op::{Any, Constant, List, Map, Nothing, Number, Pair, Regex, Text};
     match op {
-        Builtin => matches!(label, "Ok" | "Err" | "range"),
+        Op::Builtin => matches!(
+            Builtin::named(label),
+            Some(Builtin::Ok | Builtin::Err | Builtin::Range)
+        ),
         _ => matches!(
             op,
             Nothing | Text | Number | Regex | Constant | Any | List | Map | Pair
@@ -179,8 +185,10 @@ fn draw(term: &Term, text: &mut String) {
         .parts
         .iter()
         .filter(|part| part.exists() && term.op != Op::Symbol);
-    if matches!(term.op, Op::Call | Op::Index) {
-        parts.next().inspect(|callee| draw(callee, text));
+    if matches!(term.op, Op::Call | Op::Index)
+        && let Some(callee) = parts.next()
+    {
+        draw(callee, text);
     }
     text.push_str(&open);
     for (index, part) in parts.enumerate() {

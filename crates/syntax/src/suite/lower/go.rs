@@ -1,9 +1,12 @@
 //! The Go nodes that need more than a row in the table.
 
 use sprag_grammars::Language;
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{Builtin, Op};
 
-use super::{Lowering, Term, import, literal, lower_text, marked, name, pair, span, text_of};
+use super::{
+    Lowering, Term, build, first_of, import, literal, lower_piece, marked, name, pair, span,
+    text_of,
+};
 use crate::Node;
 
 pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
@@ -45,10 +48,8 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
 fn file(l: Lowering, node: Node) -> Term {
     let comments = node.children().take_while(|child| child.is_comment());
     let constraints = comments.filter_map(|comment| constraint(comment.text()));
-    let marks = constraints.map(|condition| {
-        let statement = lower_text(Language::JavaScript, &format!("build({condition})"), 1);
-        statement.part(0).part(0).clone()
-    });
+    let marks = constraints
+        .map(|condition| lower_piece(Language::JavaScript, &format!("build({condition})"), 1));
     marked(
         marks.collect(),
         l.make(node, Op::Sequence, "", l.parts(node, "*")),
@@ -75,16 +76,19 @@ fn example(l: Lowering, node: Node) -> Option<Term> {
         .collect();
     let text = lines.join("\n");
     let (_, output) = text.split_once("utput:")?;
-    let mut statements = l.part(node, "body").part(0).parts.clone();
-    let is_print = |call: &&Term| call.op == Op::Call && call.part(0).label.starts_with("Print");
+    let mut statements = first_of(&l.part(node, "body")).parts.clone();
+    let is_print = |it: &&Term| {
+        it.as_call()
+            .is_some_and(|call| call.callee().label.starts_with("Print"))
+    };
     let prints = statements
         .iter()
-        .map(|statement| statement.part(0))
+        .map(Term::without_statement)
         .filter(is_print);
-    let printed = Term::new(Op::Builtin, "output", prints.cloned().collect());
-    let equal = Term::new(Op::Member, "Equal", vec![Term::leaf(Op::Symbol, "assert")]);
+    let printed = build::operation(Builtin::Output, prints.cloned().collect());
+    let equal = build::member(Term::leaf(Op::Symbol, "assert"), "Equal");
     let stated = Term::leaf(Op::Text, output.trim());
-    statements.push(Term::plain(Op::Call, vec![equal, stated, printed]));
+    statements.push(build::call(equal, &[stated, printed]));
     let function = l.function(
         node,
         title,
@@ -120,7 +124,7 @@ fn keyed(l: Lowering, node: Node) -> Term {
     let (key, value) = (l.part(node, "key"), l.part(node, "value"));
     match key.op {
         Op::Name => pair(&key.label, value),
-        _ => Term::plain(Op::Pair, vec![key, value]),
+        _ => build::pair(key, value),
     }
 }
 
@@ -201,7 +205,7 @@ fn repetition(l: Lowering, node: Node) -> Option<Term> {
             head.child("left")
                 .map_or_else(Vec::new, |left| l.parts(left, "*")),
         );
-        let items = Term::plain(Op::Call, vec![name("range"), l.part(head, "right")]);
+        let items = build::call(name("range"), &[l.part(head, "right")]);
         return Some(l.make(node, Op::For, "", vec![pattern, items, body]));
     }
     let condition = match head.kind() {

@@ -1,8 +1,8 @@
 //! The JavaScript and TypeScript nodes that need more than a row in the table.
 
-use sprag_grammars::testing::{FORMATTED_TAGS, Op};
+use sprag_grammars::testing::{Builtin, FORMATTED_TAGS, Op, Operator};
 
-use super::{Lowering, Term, import, literal, name, pair, spelled, text_of};
+use super::{Lowering, Term, first_of, import, literal, name, pair, spelled, text_of};
 use crate::Node;
 
 pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
@@ -31,16 +31,17 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
 /// `==` converts its sides, which matters unless one of them is `null` or a `typeof`.
 fn binary(l: Lowering, node: Node) -> Term {
     let (operator, sides) = (text_of(node, "operator"), l.parts(node, "left right"));
-    let is_plain = |side: &Term| side.is(Op::Constant, "null") || side.is(Op::Unary, "typeof");
+    let is_plain =
+        |side: &Term| side.is(Op::Constant, "null") || side.operator() == Some(Operator::TypeOf);
     if operator == "==" && !sides.iter().any(is_plain) {
-        return l.make(node, Op::Builtin, "coerced", sides);
+        return l.make(node, Op::Builtin, Builtin::Coerced.name(), sides);
     }
     l.make(node, Op::Binary, literal::operator(operator), sides)
 }
 
 fn call(l: Lowering, node: Node) -> Term {
     let (callee, arguments) = (l.part(node, "function"), l.part(node, "arguments"));
-    let module = arguments.part(0);
+    let module = first_of(&arguments);
     if matches!(text_of(node, "function"), "require" | "import") && module.op == Op::Text {
         return Term::leaf(Op::Import, &module.label);
     }
@@ -52,7 +53,7 @@ fn call(l: Lowering, node: Node) -> Term {
         return Term::new(
             Op::Await,
             "await",
-            vec![l.call(node, callee.part(0).clone(), arguments)],
+            vec![l.call(node, first_of(&callee).clone(), arguments)],
         );
     }
     if callee.is(Op::Member, "each") && arguments.op == Op::Template {
@@ -78,7 +79,7 @@ fn unspaced(template: &Term) -> Term {
 
 /// The rows of ``each`a | b  ${1} | ${2}` ``, as maps.
 fn tagged_table(template: &Term) -> Term {
-    let columns: Vec<_> = template.part(0).label.split('|').map(str::trim).collect();
+    let columns: Vec<_> = first_of(template).label.split('|').map(str::trim).collect();
     let cells: Vec<_> = template.parts.iter().skip(1).step_by(2).collect();
     let rows = cells.chunks(columns.len()).map(|row| {
         let cells = columns.iter().zip(row);

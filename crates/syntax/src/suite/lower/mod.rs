@@ -9,9 +9,9 @@ mod rust;
 mod rust_tokens;
 
 use sprag_grammars::Language;
-use sprag_grammars::testing::{OPEN_END, Op, Shape, TestVocabulary};
+use sprag_grammars::testing::{Builtin, OPEN_END, Op, Operator, Shape, TestVocabulary};
 
-use super::Term;
+use super::{Term, build};
 use crate::{Node, Tree};
 
 const MAX_DEPTH: u32 = 120;
@@ -36,6 +36,18 @@ pub fn lower_outline(tree: &Tree) -> Term {
 pub fn lower_text(language: Language, code: &str, line: u32) -> Term {
     let tree = Tree::of_snippet(language, code);
     Lowering::new(language, line.saturating_sub(1)).term(tree.root())
+}
+
+/// The one expression or item that `code` holds.
+pub fn lower_piece(language: Language, code: &str, line: u32) -> Term {
+    first_of(&lower_text(language, code, line))
+        .without_statement()
+        .clone()
+}
+
+/// The first statement of a block, or the first item of a list.
+fn first_of(whole: &Term) -> &Term {
+    whole.parts.first().unwrap_or(Term::nothing())
 }
 
 /// Reads the kinds of node that a table cannot describe.
@@ -101,14 +113,12 @@ impl Lowering {
     fn other(self, node: Node) -> Term {
         if node.is_leaf() {
             let words: Vec<_> = node.text().split_whitespace().collect();
-            return Term::leaf(
-                if words.is_empty() {
-                    Op::Nothing
-                } else {
-                    Op::Text
-                },
-                &words.join(" "),
-            );
+            let op = if words.is_empty() {
+                Op::Nothing
+            } else {
+                Op::Text
+            };
+            return Term::leaf(op, &words.join(" "));
         }
         self.make(node, Op::Other, node.kind(), self.parts(node, "*"))
     }
@@ -157,22 +167,8 @@ impl Lowering {
 
     /// A loop with a start, a condition and a step. One that only counts up goes over a range.
     fn counting(self, node: Node, [start, condition, step]: [Term; 3], body: Term) -> Term {
-        let first = if start.op == Op::Sequence {
-            start.part(0)
-        } else {
-            &start
-        };
-        let counter = first.part(0);
-        let counts = first.op == Op::Let
-            && condition.is(Op::Binary, "<")
-            && step.is(Op::Assign, "++")
-            && [&condition, &step]
-                .iter()
-                .all(|part| part.part(0) == counter);
-        if counts {
-            let ends = vec![first.part(1).clone(), condition.part(1).clone()];
-            let range = Term::new(Op::Builtin, "range", ends);
-            return self.make(node, Op::For, "", vec![counter.clone(), range, body]);
+        if let Some((counter, range)) = counted(&start, &condition, &step) {
+            return self.make(node, Op::For, "", vec![counter, range, body]);
         }
         let body = Term::plain(Op::Sequence, vec![body, step]);
         let repeat = self.make(node, Op::While, "", vec![condition, body]);
@@ -186,6 +182,20 @@ impl Lowering {
         let parts = vec![parameters, body, is_async.unwrap_or_default()];
         self.make(node, Op::Function, name, parts)
     }
+}
+
+/// The counter of `i = a; i < b; i++`, and its range.
+fn counted(start: &Term, condition: &Term, step: &Term) -> Option<(Term, Term)> {
+    let first = if start.op == Op::Sequence {
+        first_of(start)
+    } else {
+        start
+    };
+    let (first, step) = (first.as_let()?, step.as_assign()?);
+    let (counter, end) = condition.sides_of(Operator::Less)?;
+    let range = build::operation(Builtin::Range, vec![first.value().clone(), end.clone()]);
+    let counts = &*step.label == "++" && [first.pattern(), step.target()] == [counter; 2];
+    counts.then(|| (first.pattern().clone(), range))
 }
 
 /// The letters and brackets of a type, with those that an alias in the same block stands for.
@@ -225,7 +235,7 @@ fn name(text: &str) -> Term {
 }
 
 fn pair(key: &str, value: Term) -> Term {
-    Term::plain(Op::Pair, vec![Term::leaf(Op::Text, key), value])
+    build::pair(Term::leaf(Op::Text, key), value)
 }
 
 /// Binds `local` to `path` inside `module`. The name `*` takes all that is there.
@@ -248,9 +258,8 @@ fn span(start: Term, end: Term, step: Term) -> Term {
         true => stated,
         false => Term::leaf(Op::Number, &number.to_string()),
     };
-    Term::new(
-        Op::Builtin,
-        "range",
+    build::operation(
+        Builtin::Range,
         vec![or(start, 0.0), or(end, OPEN_END), step]
             .into_iter()
             .filter(Term::exists)
@@ -271,5 +280,5 @@ fn between(l: Lowering, node: Node, separators: &[&str]) -> [Term; 3] {
 }
 
 fn and(left: Term, right: Term) -> Term {
-    Term::new(Op::Binary, "and", vec![left, right])
+    build::binary(Operator::And, left, right)
 }

@@ -1,9 +1,10 @@
 //! The Rust nodes that need more than a row in the table.
 
-use sprag_grammars::testing::{IDLE_ATTRIBUTES, Op};
+use sprag_grammars::testing::{IDLE_ATTRIBUTES, Op, Operator};
 
 use super::{
-    Lowering, Term, and, between, import, literal, marked, name, pair, rust_tokens, span, text_of,
+    Lowering, Term, and, between, build, first_of, import, literal, marked, name, pair,
+    rust_tokens, span, text_of,
 };
 use crate::Node;
 
@@ -66,11 +67,14 @@ fn attribute(l: Lowering, node: Node) -> Option<Term> {
 fn after_their_modules(items: &mut [Term]) {
     let modules = items
         .iter()
-        .filter(|item| item.op == Op::Module && item.part(0).exists());
+        .filter_map(Term::as_module)
+        .filter(|module| module.body().exists());
     let modules: Vec<_> = modules.map(|module| module.label.clone()).collect();
     items.sort_by_key(|item| {
-        let source = item.part(0).part(1);
-        source.op == Op::Import && modules.contains(&source.label)
+        let source = first_of(item)
+            .as_let()
+            .and_then(|it| it.value().as_import());
+        source.is_some_and(|source| modules.contains(&source.label))
     });
 }
 
@@ -123,7 +127,7 @@ fn statement(l: Lowering, node: Node) -> Term {
 fn unwrap(l: Lowering, node: Node) -> Term {
     l.call(
         node,
-        Term::new(Op::Member, "unwrap", l.parts(node, "0")),
+        build::member(l.part(node, "0"), "unwrap"),
         Term::default(),
     )
 }
@@ -131,7 +135,7 @@ fn unwrap(l: Lowering, node: Node) -> Term {
 fn unary(l: Lowering, node: Node) -> Term {
     let operand = l.part(node, "$");
     if node.child_of_kind("mutable_specifier").is_some() {
-        return Term::new(Op::Unary, "&", vec![operand]);
+        return build::unary(Operator::Reference, operand);
     }
     match node.children().next().map_or("", Node::kind) {
         "&" | "*" => operand,
@@ -152,7 +156,7 @@ fn call(l: Lowering, node: Node) -> Term {
     let arguments = l.part(node, "arguments");
     let within = node
         .child("function")
-        .and_then(|it| within(l, it, arguments.part(0)));
+        .and_then(|it| within(l, it, first_of(&arguments)));
     within.unwrap_or_else(|| l.call(node, l.part(node, "function"), arguments))
 }
 
@@ -163,19 +167,21 @@ fn within(l: Lowering, method: Node, value: &Term) -> Option<Term> {
         .filter(|_| text_of(method, "field") == "contains")?;
     let range = receiver.child_of_kind("range_expression")?;
     let [start, end, _] = between(l, range, &["..", "..="]);
-    let below = range.child_of_kind("..=").map_or("<", |_| "<=");
-    let limits = [(">=", start), (below, end)]
+    let below = range
+        .child_of_kind("..=")
+        .map_or(Operator::Less, |_| Operator::AtMost);
+    let limits = [(Operator::AtLeast, start), (below, end)]
         .into_iter()
         .filter(|(_, limit)| limit.exists());
     limits
-        .map(|(sign, limit)| Term::new(Op::Binary, sign, vec![value.clone(), limit]))
+        .map(|(sign, limit)| build::binary(sign, value.clone(), limit))
         .reduce(and)
 }
 
 fn range(l: Lowering, node: Node) -> Term {
     let [start, mut end, step] = between(l, node, &["..", "..="]);
     if node.child_of_kind("..=").is_some() {
-        end = Term::new(Op::Binary, "+", vec![end, Term::leaf(Op::Number, "1")]);
+        end = build::binary(Operator::Plus, end, Term::leaf(Op::Number, "1"));
     }
     span(start, end, step)
 }

@@ -1,9 +1,9 @@
 //! Rust's macros and attributes, whose bodies the grammar may leave as tokens.
 
 use sprag_grammars::Language;
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{Op, Operator};
 
-use super::{Lowering, Term, and, name, pair, text_of};
+use super::{Lowering, Term, and, build, first_of, name, pair, text_of};
 use crate::suite::expansion;
 use crate::{Node, Tree};
 
@@ -63,14 +63,10 @@ fn argument(l: Lowering, run: &[Node]) -> Term {
     if run.len() == 1 && first.kind() != "token_tree" {
         return l.term(first);
     }
-    let expression = read(l, first, code).map(|block| block.part(0).clone());
+    let expression = read(l, first, code).map(|block| first_of(&block).clone());
     let pattern = || {
-        Some(
-            read(l, first, &format!("let {code} = 0;"))?
-                .part(0)
-                .part(0)
-                .clone(),
-        )
+        let block = read(l, first, &format!("let {code} = 0;"))?;
+        Some(first_of(&block).as_let()?.pattern().clone())
     };
     let term = expression.or_else(pattern);
     term.map(keyword)
@@ -79,10 +75,10 @@ fn argument(l: Lowering, run: &[Node]) -> Term {
 
 /// `name = value` names an argument.
 fn keyword(argument: Term) -> Term {
-    if argument.is(Op::Assign, "=") {
-        return pair(&argument.part(0).label, argument.part(1).clone());
+    match argument.as_assign() {
+        Some(it) if &*it.label == "=" => pair(&it.target().label, it.value().clone()),
+        _ => argument,
     }
-    argument
 }
 
 /// Tokens, with the blocks and macro calls among them read as code.
@@ -184,14 +180,13 @@ fn fitting(l: Lowering, body: Node) -> Option<Vec<Term>> {
     let runs = split(body, &[","]);
     let (value, arm) = (runs.first()?, runs.get(1)?);
     let code = format!("match 0 {{ {} => 0 }}", text(arm));
-    let arm = read(l, arm[0], &code)?.part(0).part(1).part(0).clone();
-    let fits = Term::new(
-        Op::Binary,
-        "fits",
-        vec![argument(l, value), arm.part(0).clone()],
-    );
-    let guard = Some(arm.part(1).clone()).filter(Term::exists);
-    Some(vec![guard.into_iter().fold(fits, and)])
+    let block = read(l, arm[0], &code)?;
+    let arm = first_of(&block).as_match()?.arms().next()?;
+    let fits = build::binary(Operator::Fits, argument(l, value), arm.pattern().clone());
+    Some(vec![match arm.condition().exists() {
+        true => and(fits, arm.condition().clone()),
+        false => fits,
+    }])
 }
 
 /// Puts the arguments of `format!` in their places.
@@ -274,12 +269,16 @@ pub(super) fn attribute(l: Lowering, node: Node) -> Term {
 /// A `cfg` predicate as an ordinary condition, in a test build.
 fn configuration(predicate: &Term) -> Term {
     let operands = predicate.parts.iter().skip(1).map(configuration);
-    let join = |operator| move |left, right| Term::new(Op::Binary, operator, vec![left, right]);
+    let join = |operator| move |left, right| build::binary(operator, left, right);
     let constant = |label| Term::leaf(Op::Constant, label);
-    match (predicate.op, &*predicate.part(0).label) {
-        (Op::Call, "all") => operands.reduce(join("and")).unwrap_or(constant("true")),
-        (Op::Call, "any") => operands.reduce(join("or")).unwrap_or(constant("false")),
-        (Op::Call, "not") => Term::new(Op::Unary, "not", operands.collect()),
+    match (predicate.op, &*first_of(predicate).label) {
+        (Op::Call, "all") => operands
+            .reduce(join(Operator::And))
+            .unwrap_or(constant("true")),
+        (Op::Call, "any") => operands
+            .reduce(join(Operator::Or))
+            .unwrap_or(constant("false")),
+        (Op::Call, "not") => Term::new(Op::Unary, Operator::Not.name(), operands.collect()),
         (Op::Constant, _) => predicate.clone(),
         _ => option(predicate),
     }

@@ -1,0 +1,79 @@
+//! Which files and items belong to the suite, and which files see each other's names.
+
+use std::sync::Arc;
+
+use sprag_grammars::testing::{ApiRole, ModuleSystem, Op, TestVocabulary, is_helper_name};
+use sprag_graph::Side;
+use sprag_syntax::Language;
+use sprag_syntax::suite::Term;
+
+use crate::interpret::framework::mark::links;
+use crate::model::source::{folder, stem};
+
+/// Whether the whole file belongs to the suite, so that its functions are helpers.
+pub fn is_suite_file(side: &Side, path: &str) -> bool {
+    let holds_base_class = || {
+        path.ends_with("/__init__.py")
+            && side
+                .files
+                .text(path)
+                .is_some_and(|text| text.contains("TestCase):"))
+    };
+    is_helper_name(stem(path)) || side.graph.looks_like_test(path) || holds_base_class()
+}
+
+/// The files whose names this one has without importing them, nearest first.
+pub fn neighbours(side: &Side, path: &str) -> Vec<Arc<str>> {
+    let Some(language) = Language::of_path(path) else {
+        return Vec::new();
+    };
+    let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
+    match TestVocabulary::of(language).traits.modules {
+        ModuleSystem::DottedPaths => folders
+            .chain([""])
+            .map(|folder| Arc::from(format!("{folder}conftest.py")))
+            .filter(|file| side.files.contains(file))
+            .collect(),
+        ModuleSystem::Packages => package_tests(side, path)
+            .filter(|it| **it != *path)
+            .collect(),
+        ModuleSystem::Files | ModuleSystem::ModuleTree => Vec::new(),
+    }
+}
+
+/// The files of the Go package that holds `path`.
+pub fn package(side: &Side, path: &str) -> impl Iterator<Item = Arc<str>> {
+    let files = side.files.under(folder(path)).iter();
+    files
+        .filter(move |other| folder(other) == folder(path) && other.ends_with(".go"))
+        .cloned()
+}
+
+pub fn package_tests(side: &Side, path: &str) -> impl Iterator<Item = Arc<str>> {
+    package(side, path).filter(|file| file.ends_with("_test.go"))
+}
+
+/// Whether only a test build holds `code`.
+pub fn is_test_item(language: Language, code: &Term) -> bool {
+    let vocabulary = TestVocabulary::of(language);
+    let is_test_mark = |written: &Term| {
+        let mut roles = links(written)
+            .into_iter()
+            .map(|it| vocabulary.mark(it.name));
+        roles.any(|role| matches!(role, Some(ApiRole::Test | ApiRole::Row)))
+    };
+    let is_test = |item: &Term| item.marks().iter().any(is_test_mark);
+    let has_tests = code
+        .as_module()
+        .is_some_and(|it| it.body().parts.iter().any(is_test));
+    has_tests || is_test(code) || code.marks().iter().any(needs_test_build)
+}
+
+fn needs_test_build(mark: &Term) -> bool {
+    let Some(call) = mark.as_call() else {
+        return false;
+    };
+    let parts = call.first_argument().walk();
+    let mut needed = parts.take_while(|part| !matches!(&*part.label, "or" | "not"));
+    call.callee().is(Op::Name, "cfg") && needed.any(|part| part.is(Op::Constant, "test"))
+}

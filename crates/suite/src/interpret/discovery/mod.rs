@@ -1,0 +1,9 @@
+//! Which tests a file has, and running each as its runner would.
+
+pub mod by_call;
+pub mod by_name;
+pub mod file;
+pub mod layout;
+pub mod plan;
+pub mod rows;
+pub mod run;

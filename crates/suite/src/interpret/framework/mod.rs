@@ -1,0 +1,10 @@
+//! What the names of a test framework do: assertions, marks, fixtures and mocks.
+
+pub mod assertion;
+pub mod chain;
+pub mod decorator;
+pub mod fixture;
+pub mod mark;
+pub mod meaning;
+pub mod mock;
+pub mod throwing;

@@ -1,0 +1,108 @@
+//! Calls of code outside the suite, which may call the functions that it is given.
+
+use sprag_grammars::testing::{ApiRole, Builtin, Op};
+use sprag_syntax::suite::{Term, build};
+
+use super::call::Invocation;
+use super::function::invoke;
+use super::{flow, promise};
+use crate::interpret::Interpreter;
+use crate::interpret::framework::meaning;
+use crate::model::ConditionKind;
+use crate::model::value::{builtin, global, number};
+
+/// A call of something that the suite does not define. It may call the functions it is given.
+pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
+    let run = |interp: &mut Interpreter| -> Vec<_> {
+        let arguments = call.arguments.iter();
+        arguments
+            .map(|it| run_within(interp, it, &call.callee))
+            .collect()
+    };
+    let (first_check, endings) = (interp.trace.checks.len(), interp.trace.endings);
+    let role = meaning::role(interp, &call.callee);
+    let is_certain = runs_for_certain(role, call);
+    let arguments = match role {
+        _ if is_certain => run(interp),
+        Some(ApiRole::Swallows | ApiRole::Absorbs) => flow::swallowed(interp, call.code, run),
+        _ => if_called_back(interp, &call.callee.label, call.code, run),
+    };
+    if is_certain && let [only] = &arguments[..] {
+        return only.operand_of(Builtin::Function).unwrap_or(only).clone();
+    }
+    let effect = build::call(call.callee.clone(), &arguments);
+    tie_to_call(interp, first_check, &effect);
+    // A test that ends in one of the callbacks waits for the call.
+    if interp.trace.endings > endings {
+        promise::mark_propagated(interp, first_check, effect.hash);
+    }
+    interp.trace.effects.record(&effect, call.is_dropped);
+    effect
+}
+
+fn runs_for_certain(role: Option<ApiRole>, call: &Invocation) -> bool {
+    role == Some(ApiRole::Runs) || role == Some(ApiRole::RunsIfAwaited) && !call.is_dropped
+}
+
+fn if_called_back<T>(
+    interp: &mut Interpreter,
+    caller: &str,
+    code: &Term,
+    work: impl FnOnce(&mut Interpreter) -> T,
+) -> T {
+    let condition = interp.condition(ConditionKind::Callback, global(caller), code);
+    flow::under(interp, condition, work)
+}
+
+/// Notes that the checks from `first` on depend on `call`.
+fn tie_to_call(interp: &mut Interpreter, first: usize, call: &Term) {
+    let depth = interp.trace.conditions.len();
+    for check in &mut interp.trace.checks[first..] {
+        if let Some(condition) = check.conditions.get_mut(depth)
+            && let ConditionKind::Callback | ConditionKind::Swallowed = condition.kind
+        {
+            condition.written = call.hash;
+        }
+    }
+}
+
+/// Hands `value` to code that may call the functions in it.
+pub fn release(interp: &mut Interpreter, value: &Term, code: &Term) -> Term {
+    if_called_back(interp, "a callback", code, |interp| {
+        run_within(interp, value, Term::nothing())
+    })
+}
+
+/// `value`, with each function in it run once by `caller` and replaced by what it gives.
+fn run_within(interp: &mut Interpreter, value: &Term, caller: &Term) -> Term {
+    if matches!(value.op, Op::List | Op::Map | Op::Pair)
+        && value.walk().any(|part| part.op == Op::Closure)
+    {
+        let parts = value.parts.iter().map(|it| run_within(interp, it, caller));
+        return Term::new(value.op, &value.label, parts.collect());
+    }
+    let Some(function) = interp.function_code(value) else {
+        return value.clone();
+    };
+    let parameters = function.parameters().iter().enumerate();
+    let mut arguments: Vec<_> = parameters
+        .map(|(at, it)| unknown_argument(at, it))
+        .collect();
+    if let ("then", [first, ..]) = (&*caller.label, &mut arguments[..]) {
+        *first = Term::plain(Op::Await, vec![caller.owner().clone()]);
+    }
+    let exits = interp.trace.exits.len();
+    let result = invoke(interp, value, &arguments, None);
+    interp.trace.jump = None;
+    interp.trace.exits.truncate(exits);
+    builtin(Builtin::Function, &result)
+}
+
+/// Nothing for a parameter that has a default, so that it takes that.
+fn unknown_argument(position: usize, parameter: &Term) -> Term {
+    // As for a default, the second part of a pattern or of a marked parameter.
+    match parameter.parts.get(1).is_some_and(Term::exists) {
+        true => Term::default(),
+        false => builtin(Builtin::Parameter, &number(position as f64)),
+    }
+}

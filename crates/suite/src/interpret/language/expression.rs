@@ -1,0 +1,240 @@
+//! The value of each kind of term.
+
+use sprag_grammars::testing::{ApiRole, Op, Operator};
+use sprag_syntax::suite::view::{Await, Binary, Member, Pair, Record, Unary, View};
+use sprag_syntax::suite::{Term, build};
+
+use super::binding::{self, destructure, unsettle};
+use super::function::invoke;
+use super::{call, define, errors, flow, loops, module, object};
+use crate::interpret::Interpreter;
+use crate::interpret::framework::{chain, decorator, fixture, meaning};
+use crate::interpret::trace::Extent;
+use crate::model::value::{self, global};
+
+pub fn eval(interp: &mut Interpreter, code: &Term) -> Term {
+    interp.trace.effort.steps += 1;
+    if code.is_data || interp.trace.effort.is_spent() {
+        return code.clone();
+    }
+    interp.trace.effort.depth += 1;
+    let value = by_kind(interp, code);
+    interp.trace.effort.depth -= 1;
+    value
+}
+
+fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
+    match code.view() {
+        View::Plain(Op::Name) => name(interp, code),
+        View::Plain(Op::Namespace) => module::namespace(interp, &code.label),
+        View::Import(code) => module::import(interp, code),
+        View::Member(code) => member(interp, code),
+        View::Index(code) => value::index(&eval(interp, code.owner()), &eval(interp, code.key())),
+        View::Plain(Op::Template) => value::template(eval_all(interp, &code.parts)),
+        View::Operation(code) => value::apply_named(&code.label, eval_all(interp, code.operands())),
+        View::Record(code) => record(interp, code, Term::nothing()),
+        View::Plain(Op::Map) => map(interp, code),
+        View::Unary(code) => unary(interp, code),
+        View::Binary(code) => binary(interp, code),
+        View::Await(code) => awaited(interp, code),
+        View::Call(code) => call::call(interp, code),
+        View::Function(code) => define::function(interp, code),
+        View::Class(code) => define::class(interp, code),
+        View::Module(code) => define::inline_module(interp, code),
+        View::Marked(code) => decorator::marked(interp, code),
+        View::Example(_) => Term::default(),
+        View::Plain(Op::Block) => interp.nested(|interp| flow::sequence(interp, &code.parts)),
+        View::Plain(Op::Sequence) => flow::sequence(interp, &code.parts),
+        View::Statement(code) => discard(interp, code.expression()),
+        View::Let(code) => binding::declaration(interp, code),
+        View::Assign(code) => binding::assignment(interp, code),
+        View::If(code) => flow::conditional(interp, code),
+        View::Match(code) => flow::matching(interp, code),
+        View::For(code) => loops::iteration(interp, code),
+        View::While(code) => loops::repetition(interp, code),
+        View::Try(code) => errors::attempt(interp, code),
+        View::With(code) => errors::enter(interp, code),
+        View::Throw(code) => errors::throw(interp, code),
+        View::Return(code) => give(interp, code.value(), Some(Extent::Function)),
+        View::Yield(code) => {
+            errors::suspend(interp, code).unwrap_or_else(|| give(interp, code.value(), None))
+        }
+        View::Plain(Op::Break) => jump(interp, Extent::Loop),
+        View::Plain(Op::Continue) => jump(interp, Extent::Iteration),
+        _ => Term::new(code.op, &code.label, eval_all(interp, &code.parts)),
+    }
+}
+
+/// With known lists and maps spread out.
+pub fn eval_all(interp: &mut Interpreter, codes: &[Term]) -> Vec<Term> {
+    let values = codes.iter().map(|code| eval(interp, code));
+    values.flat_map(spread).collect()
+}
+
+pub fn spread(value: Term) -> Vec<Term> {
+    match value.as_spread().map(|it| it.operand()) {
+        Some(whole) if matches!(whole.op, Op::List | Op::Map) => whole.parts.clone(),
+        _ => vec![value],
+    }
+}
+
+fn name(interp: &mut Interpreter, code: &Term) -> Term {
+    match &*code.label {
+        "_" => value::anything(),
+        name => interp
+            .lookup(name)
+            .unwrap_or_else(|| meaning::constant(interp, global(name))),
+    }
+}
+
+fn member(interp: &mut Interpreter, code: Member) -> Term {
+    let owner = eval(interp, code.owner());
+    let value = field(interp, &owner, code.name());
+    match interp.vocabulary.link(code.name()) {
+        Some(ApiRole::Property(_)) => chain::last_link(interp, &value, &code).unwrap_or(value),
+        _ => value,
+    }
+}
+
+pub fn field(interp: &mut Interpreter, owner: &Term, name: &str) -> Term {
+    if let Some(defined) = defined_field(interp, owner, name) {
+        return defined;
+    }
+    let imported = value::without_await(owner);
+    if imported.op == Op::Symbol && !imported.parts.is_empty() {
+        return module::step(interp, imported, name);
+    }
+    property(interp, owner, name)
+}
+
+fn property(interp: &Interpreter, owner: &Term, name: &str) -> Term {
+    match interp.vocabulary.property(name) {
+        Some(ApiRole::Means(meaning)) if owner.op != Op::Map && !chain::is_chain(interp, owner) => {
+            meaning::value(meaning, std::slice::from_ref(owner))
+        }
+        _ if owner.op == Op::Symbol => meaning::constant(interp, value::member(owner, name)),
+        _ => value::member(owner, name),
+    }
+}
+
+fn defined_field(interp: &mut Interpreter, owner: &Term, name: &str) -> Option<Term> {
+    if is_self(owner) {
+        let assigned = interp.trace.given.get(&format!(".{name}"));
+        let declared = || interp.scopes.member(interp.trace.home, name);
+        return assigned.or_else(declared).cloned();
+    }
+    if fixture::is_context(owner) {
+        return fixture::from_context(interp, name);
+    }
+    object::get(interp, owner, name)
+}
+
+pub fn is_self(value: &Term) -> bool {
+    value.is(Op::Symbol, "self") || value.is(Op::Symbol, "cls")
+}
+
+fn map(interp: &mut Interpreter, code: &Term) -> Term {
+    let mut name = code.label.clone();
+    // Inside an `impl`, `Self { … }` has the type's name.
+    if &*name == "Self"
+        && let Some(class) = interp.lookup("Self").and_then(|it| interp.closure(&it))
+    {
+        name = class.code.label.clone();
+    }
+    value::map(&name, eval_all(interp, &code.parts))
+}
+
+/// A literal whose type says what it is: a list, a map, or a struct given by its zero value.
+fn record(interp: &mut Interpreter, code: Record, inherited_type: &Term) -> Term {
+    let of_type = match code.of_type().exists() {
+        true => eval(interp, code.of_type()),
+        false => inherited_type.clone(),
+    };
+    let item_type = match (of_type.op, of_type.parts.last()) {
+        (Op::List | Op::Pair, Some(last)) => last,
+        _ => Term::nothing(),
+    };
+    let items = code.items().iter();
+    let items: Vec<_> = items.map(|it| record_item(interp, it, item_type)).collect();
+    if of_type.op == Op::Map {
+        return filled(&of_type, &items);
+    }
+    let is_list = of_type.op == Op::List || items.iter().any(|item| item.op != Op::Pair);
+    let op = if is_list { Op::List } else { Op::Map };
+    Term::new(op, &of_type.label, items)
+}
+
+fn record_item(interp: &mut Interpreter, item: &Term, of_type: &Term) -> Term {
+    match item.view() {
+        View::Record(inner) => record(interp, inner, of_type),
+        View::Pair(pair) => build::pair(
+            eval(interp, pair.key()),
+            record_item(interp, pair.value(), of_type),
+        ),
+        _ => eval(interp, item),
+    }
+}
+
+fn filled(zero: &Term, items: &[Term]) -> Term {
+    let mut unnamed = value::positional(items);
+    let fill = |field: Pair| {
+        let given = value::named(items, field.name()).or_else(|| unnamed.next());
+        build::pair(field.key().clone(), given.unwrap_or(field.value()).clone())
+    };
+    Term::plain(Op::Map, value::keywords(&zero.parts).map(fill).collect())
+}
+
+fn unary(interp: &mut Interpreter, code: Unary) -> Term {
+    if code.operator() == Some(Operator::Void) {
+        return discard(interp, code.operand());
+    }
+    let operand = eval(interp, code.operand());
+    if code.operator() == Some(Operator::Reference) {
+        unsettle(interp, code.operand());
+    }
+    value::unary_written(&code.label, operand)
+}
+
+fn binary(interp: &mut Interpreter, code: Binary) -> Term {
+    let left = eval(interp, code.left());
+    let right = match code.operator() {
+        Some(Operator::Fits) => destructure(interp, code.right(), &left),
+        Some(Operator::And) => flow::right_side(interp, &left, code),
+        Some(Operator::Or | Operator::OrIfAbsent) => {
+            flow::right_side(interp, &value::not(&left), code)
+        }
+        _ => eval(interp, code.right()),
+    };
+    value::binary_written(&code.label, left, right)
+}
+
+fn awaited(interp: &mut Interpreter, code: Await) -> Term {
+    let value = eval(interp, code.operand());
+    if interp.is_function(&value) {
+        return invoke(interp, &value, &[], None);
+    }
+    if value.is_data || matches!(value.op, Op::Await | Op::Map | Op::List) {
+        return value;
+    }
+    Term::plain(Op::Await, vec![value])
+}
+
+/// Runs an expression whose value nothing looks at.
+fn discard(interp: &mut Interpreter, expression: &Term) -> Term {
+    interp.trace.dropped = expression.clone();
+    eval(interp, expression);
+    Term::default()
+}
+
+/// Hands a result to the caller.
+fn give(interp: &mut Interpreter, result: &Term, extent: Option<Extent>) -> Term {
+    let value = eval(interp, result);
+    interp.trace.returned.push(value);
+    interp.trace.jump = interp.trace.jump.or(extent);
+    Term::default()
+}
+
+fn jump(interp: &mut Interpreter, extent: Extent) -> Term {
+    interp.trace.jump = Some(extent);
+    Term::default()
+}

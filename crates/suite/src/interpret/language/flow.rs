@@ -1,0 +1,238 @@
+//! Statements and branches: what decides whether a check is reached.
+
+use sprag_grammars::testing::{Op, Operator};
+use sprag_syntax::suite::view::{Arm, Binary, If, Match};
+use sprag_syntax::suite::{Term, mix};
+
+use super::binding::destructure;
+use super::expression::eval;
+use super::{define, errors};
+use crate::interpret::Interpreter;
+use crate::interpret::framework::assertion;
+use crate::interpret::trace::Extent;
+use crate::model::value::{self, boolean, global, not, truth};
+use crate::model::{ConditionKind, PathCondition};
+
+/// Gives the value of the last statement.
+pub fn sequence(interp: &mut Interpreter, statements: &[Term]) -> Term {
+    define::hoist(interp, statements);
+    let mut last = Term::default();
+    for (at, statement) in statements.iter().enumerate() {
+        if interp.trace.jump.is_some() {
+            break;
+        }
+        let whole = errors::with_sequel(interp, statement, statements.get(at + 1));
+        last = eval(interp, whole.as_ref().unwrap_or(statement));
+    }
+    match statements.last() {
+        Some(statement) if statement.op == Op::Let => Term::default(),
+        _ => last,
+    }
+}
+
+pub fn under<T>(
+    interp: &mut Interpreter,
+    condition: PathCondition,
+    work: impl FnOnce(&mut Interpreter) -> T,
+) -> T {
+    interp.trace.conditions.push(condition);
+    let result = work(interp);
+    interp.trace.conditions.pop();
+    result
+}
+
+/// The condition of a check whose failure `code` catches.
+pub fn swallowing(interp: &Interpreter, code: &Term) -> PathCondition {
+    interp.condition(ConditionKind::Swallowed, global("a failure is heard"), code)
+}
+
+pub fn swallowed<T>(
+    interp: &mut Interpreter,
+    code: &Term,
+    work: impl FnOnce(&mut Interpreter) -> T,
+) -> T {
+    under(interp, swallowing(interp, code), work)
+}
+
+/// The condition of one side of the branch, loop or handler that `code` is.
+pub fn branch_condition(
+    interp: &Interpreter,
+    test: &Term,
+    code: &Term,
+    is_taken: bool,
+) -> PathCondition {
+    let head = match code.as_for() {
+        Some(code) => code.items(),
+        None => code.parts.first().unwrap_or(Term::nothing()),
+    };
+    let test = if is_taken { test.clone() } else { not(test) };
+    PathCondition {
+        written: mix(head.hash, u64::from(is_taken)),
+        ..interp.condition(ConditionKind::Branch, test, code)
+    }
+}
+
+/// The value of one side of a branch, and the jump that ends it.
+pub fn side(
+    interp: &mut Interpreter,
+    condition: &PathCondition,
+    work: impl FnOnce(&mut Interpreter) -> Term,
+) -> (Term, Option<Extent>) {
+    let value = under(interp, condition.clone(), work);
+    (value, interp.trace.jump.take())
+}
+
+/// Runs both sides unless `test` is known. A side that fails the test asserts the other.
+pub fn branch(
+    interp: &mut Interpreter,
+    test: &Term,
+    code: &Term,
+    then: impl FnOnce(&mut Interpreter) -> Term,
+    otherwise: impl FnOnce(&mut Interpreter) -> Term,
+) -> Term {
+    match truth(test) {
+        Some(true) => return then(interp),
+        Some(false) => return otherwise(interp),
+        None if is_asserted(interp, test) => return then(interp),
+        None => {}
+    }
+    let first_check = interp.trace.checks.len();
+    let [taken, passed] = [true, false].map(|it| branch_condition(interp, test, code, it));
+    let (then, then_jump) = side(interp, &taken, then);
+    let (otherwise, otherwise_jump) = side(interp, &passed, otherwise);
+    if then_jump.is_some() && then_jump == otherwise_jump {
+        interp.trace.jump = then_jump;
+        return Term::default();
+    }
+    leave(interp, then_jump, &passed, first_check, code);
+    leave(interp, otherwise_jump, &taken, first_check, code);
+    match (then_jump, otherwise_jump) {
+        (Some(_), _) => otherwise,
+        (_, Some(_)) => then,
+        _ => value::either(test.clone(), then, otherwise),
+    }
+}
+
+/// After one side of a branch has jumped, the test goes on only by the `other`.
+fn leave(
+    interp: &mut Interpreter,
+    jump: Option<Extent>,
+    other: &PathCondition,
+    first_check: usize,
+    code: &Term,
+) {
+    match jump {
+        Some(Extent::Failure) => {
+            for check in &mut interp.trace.checks[first_check..] {
+                check.conditions.retain(|it| it.written != other.written);
+            }
+            assertion::assert(interp, &other.condition, true, code);
+        }
+        Some(extent) => interp.trace.may_exit(extent, other.clone()),
+        None => {}
+    }
+}
+
+/// A branch on what the test has just asserted only narrows a type.
+fn is_asserted(interp: &Interpreter, test: &Term) -> bool {
+    let Some(last) = interp.trace.checks.last() else {
+        return false;
+    };
+    let claim = &last.claim;
+    let is_flag = claim.subject == *test && claim.expected == boolean(true) && claim.holds;
+    last.conditions.len() <= interp.trace.conditions.len()
+        && (is_flag || assertion::claims_of(interp, test, true) == [claim.clone()])
+}
+
+pub fn conditional(interp: &mut Interpreter, code: If) -> Term {
+    let test = eval(interp, code.condition());
+    branch(
+        interp,
+        &test,
+        &code,
+        |interp| eval(interp, code.then()),
+        |interp| eval(interp, code.otherwise()),
+    )
+}
+
+/// The right side of `and` or `or`, which runs only if `test` holds.
+pub fn right_side(interp: &mut Interpreter, test: &Term, code: Binary) -> Term {
+    let [taken, passed] = [true, false].map(|it| branch_condition(interp, test, &code, it));
+    let (value, jump) = side(interp, &taken, |interp| eval(interp, code.right()));
+    leave(interp, jump, &passed, interp.trace.checks.len(), &code);
+    value
+}
+
+pub fn matching(interp: &mut Interpreter, code: Match) -> Term {
+    let subject = eval(interp, code.subject());
+    let (exits, all): (_, Vec<_>) = (interp.trace.exits.len(), code.arms().collect());
+    let value = interp.nested(|interp| arms(interp, &subject, &all, code.is_exhaustive()));
+    if interp.vocabulary.traits.break_ends_arm {
+        interp.trace.jump.take_if(|jump| *jump == Extent::Loop);
+        interp.trace.exits.truncate(exits);
+    }
+    value
+}
+
+fn arms(interp: &mut Interpreter, subject: &Term, remaining: &[Arm], is_exhaustive: bool) -> Term {
+    let Some((&arm, rest)) = remaining.split_first() else {
+        return Term::default();
+    };
+    if interp.trace.effort.is_spent() {
+        return Term::default();
+    }
+    let mut test = arm_test(interp, subject, arm);
+    if is_exhaustive && rest.is_empty() {
+        test = boolean(true);
+    }
+    let body = Term::plain(Op::Sequence, arm.statements().to_vec());
+    interp.trace.effort.depth += 1;
+    let value = branch(
+        interp,
+        &test,
+        &arm,
+        |interp| eval(interp, &body),
+        |interp| arms(interp, subject, rest, is_exhaustive),
+    );
+    interp.trace.effort.depth -= 1;
+    value
+}
+
+/// What must hold for `arm` to be taken, if no earlier one is.
+fn arm_test(interp: &mut Interpreter, subject: &Term, arm: Arm) -> Term {
+    let pattern = destructure(interp, arm.pattern(), subject);
+    let condition = eval(interp, arm.condition());
+    let fits = || value::binary(Operator::Fits, subject.clone(), pattern.clone());
+    match (pattern.exists(), condition.exists()) {
+        (true, true) => value::binary(Operator::And, fits(), condition),
+        (true, false) => fits(),
+        (false, true) => condition,
+        (false, false) => boolean(true),
+    }
+}
+
+/// From here on, the test counts only if `test` is false.
+pub fn skip(interp: &mut Interpreter, test: &Term, code: &Term) -> Term {
+    let around = &interp.trace.conditions;
+    let branches = around
+        .iter()
+        .filter(|it| it.kind != ConditionKind::Swallowed);
+    let skips = branches.fold(test.clone(), |all, it| {
+        value::binary(Operator::And, it.condition.clone(), all)
+    });
+    let condition = PathCondition {
+        written: around.iter().map(|it| it.written).fold(code.hash, mix),
+        ..interp.condition(ConditionKind::Skip, not(&simplified(&skips)), code)
+    };
+    interp.trace.exits.push((Extent::Test, condition));
+    Term::default()
+}
+
+/// Without the parts of a conjunction that always hold.
+fn simplified(test: &Term) -> Term {
+    match test.sides_of(Operator::And) {
+        Some((left, right)) if truth(right) == Some(true) => left.clone(),
+        Some((left, right)) => value::binary(Operator::And, left.clone(), simplified(right)),
+        None => test.clone(),
+    }
+}

@@ -1,0 +1,103 @@
+//! Running the suite's own functions.
+
+use sprag_grammars::testing::{Builtin, Op};
+use sprag_syntax::suite::view::{Function, Spread};
+use sprag_syntax::suite::{Term, build};
+
+use super::binding::destructure;
+use super::expression::eval;
+use super::macros;
+use crate::interpret::Interpreter;
+use crate::interpret::framework::{fixture, mark};
+use crate::interpret::trace::Extent;
+use crate::model::value::{self, list};
+
+const MAX_CALL_DEPTH: usize = 24;
+
+/// Runs a function of the suite and gives its result.
+pub fn invoke(
+    interp: &mut Interpreter,
+    function: &Term,
+    arguments: &[Term],
+    receiver: Option<&Term>,
+) -> Term {
+    let closure = interp.function(function).cloned();
+    let Some((closure, code)) = closure
+        .as_ref()
+        .filter(|it| !interp.trace.is_running(&it.code))
+        .filter(|_| interp.trace.stack.len() < MAX_CALL_DEPTH)
+        .and_then(|it| Some((it, it.code.as_function()?)))
+    else {
+        return build::operation(Builtin::Recursion, arguments.to_vec());
+    };
+    let exits = interp.trace.exits.len();
+    let outer_results = std::mem::take(&mut interp.trace.returned);
+    interp.trace.stack.push(closure.code.clone());
+    let last = interp.inside(closure.position.clone(), |interp| {
+        if let Some(receiver) = receiver {
+            interp.bind("self", receiver.clone());
+        }
+        mark::on_entry(interp, &closure.marks);
+        bind_parameters(interp, code.parameters(), arguments);
+        eval(interp, code.body())
+    });
+    interp.trace.stack.pop();
+    let fell_through = interp.trace.jump.is_none();
+    // A `return` in a macro leaves the function that uses it.
+    if !macros::is_macro(&code) {
+        interp.trace.land(Extent::Function, exits);
+    }
+    let results = std::mem::replace(&mut interp.trace.returned, outer_results);
+    result(code, results, fell_through.then_some(last))
+}
+
+/// What a function gives: all that it yielded, or any one of the values that it may end with.
+fn result(function: Function, returned: Vec<Term>, last: Option<Term>) -> Term {
+    if returned.len() > 1 && is_generator(function) {
+        return list(returned);
+    }
+    let results = returned.into_iter().chain(last).filter(Term::exists);
+    let result = results.reduce(|first, second| value::either(Term::default(), first, second));
+    result.unwrap_or_default()
+}
+
+fn bind_parameters(interp: &mut Interpreter, parameters: &[Term], arguments: &[Term]) {
+    let mut unnamed = value::positional(arguments);
+    let is_receiver = |parameter: &Term| matches!(&*parameter.label, "self" | "cls");
+    for parameter in parameters.iter().filter(|it| !is_receiver(it)) {
+        let value = match rest_pattern(parameter) {
+            Some(rest) if rest.takes_named() => {
+                let named = value::keywords(arguments).map(|it| it.term().clone());
+                Term::plain(Op::Map, named.collect())
+            }
+            Some(_) => list(unnamed.by_ref().cloned().collect()),
+            None => value::named(arguments, parameter_name(parameter))
+                .or_else(|| unnamed.next())
+                .cloned()
+                .or_else(|| fixture::supplied(interp, parameter))
+                .unwrap_or_default(),
+        };
+        destructure(interp, parameter, &value);
+    }
+}
+
+fn rest_pattern(parameter: &Term) -> Option<Spread<'_>> {
+    parameter_pattern(parameter).as_spread()
+}
+
+/// Without its marks and its default.
+pub fn parameter_pattern(parameter: &Term) -> &Term {
+    let parameter = parameter.unmarked();
+    parameter
+        .as_parameter()
+        .map_or(parameter, |it| it.pattern())
+}
+
+pub fn parameter_name(parameter: &Term) -> &str {
+    &parameter_pattern(parameter).label
+}
+
+pub fn is_generator(function: Function) -> bool {
+    let mut statements = function.body().parts.iter();
+    statements.any(|it| it.parts.first().is_some_and(|it| it.op == Op::Yield))
+}

@@ -1,0 +1,161 @@
+//! Calls of a framework or a standard library that assert nothing themselves.
+
+use sprag_grammars::testing::{ApiRole, Builtin, Op, Operator, Variant};
+use sprag_syntax::suite::Term;
+
+use super::binding::{assign, declaring_scope};
+use super::call::{self, Invocation};
+use super::callback::outside;
+use super::expression::field;
+use super::function::invoke;
+use super::{flow, loops};
+use crate::interpret::Interpreter;
+use crate::interpret::framework::{fixture, mark, meaning, mock};
+use crate::model::value::{self, anything, boolean, builtin, global, list, not, number};
+use crate::model::{ConditionKind, PathCondition};
+
+/// `None` where the call is to be taken as one of unknown code.
+pub fn call(
+    interp: &mut Interpreter,
+    role: ApiRole,
+    operands: &[Term],
+    call: &Invocation,
+) -> Option<Term> {
+    let test = || {
+        value::positional(operands)
+            .next()
+            .cloned()
+            .unwrap_or(boolean(true))
+    };
+    match role {
+        ApiRole::Means(meaning) => Some(meaning::value(meaning, operands)),
+        ApiRole::Locates(meaning) => is_on_page(call).then(|| meaning::value(meaning, operands)),
+        ApiRole::Stands(name) => Some(global(name)),
+        ApiRole::Skip | ApiRole::Exit => Some(skip(interp, call)),
+        ApiRole::SkipIf => Some(flow::skip(interp, &test(), call.code)),
+        ApiRole::SkipUnless => Some(flow::skip(interp, &not(&test()), call.code)),
+        ApiRole::Row | ApiRole::Binds | ApiRole::Record => Some(call.term()),
+        ApiRole::Each => for_each(interp, operands, call),
+        ApiRole::Maps => lazily(interp, operands, call),
+        ApiRole::Satisfies(variant) => satisfies(interp, variant, operands),
+        ApiRole::Applies => Some(mark::impose(interp, call)),
+        ApiRole::Member => member(interp, operands),
+        ApiRole::Provides => Some(fixture::provide(interp, call.first())),
+        ApiRole::Appends | ApiRole::Mutates => Some(mutate(interp, role, operands, call)),
+        _ => mock::register(interp, role, operands, call),
+    }
+}
+
+fn is_on_page(call: &Invocation) -> bool {
+    let is_page = |link: &Term| matches!(&*link.label, "page" | "newPage" | "locator");
+    value::spine(call.callee.owner()).any(is_page)
+}
+
+/// `importorskip` skips only where its module is missing, and gives that module.
+fn skip(interp: &mut Interpreter, call: &Invocation) -> Term {
+    let test = match call.callee.label.starts_with("import") {
+        true => builtin(Builtin::Missing, call.first()),
+        false => boolean(true),
+    };
+    let ends_run = call.arguments.iter().any(|status| status.op == Op::Call);
+    if !ends_run && !interp.trace.is_under(ConditionKind::Callback) {
+        flow::skip(interp, &test, call.code);
+    }
+    call.term()
+}
+
+fn satisfies(interp: &mut Interpreter, variant: Variant, operands: &[Term]) -> Option<Term> {
+    let [whole, function] = operands else {
+        return None;
+    };
+    interp.function(function)?;
+    let pattern = builtin(variant.constructor(), &anything());
+    let is_variant = value::binary(Operator::Equal, whole.clone(), pattern);
+    let holds = invoke(
+        interp,
+        function,
+        &[builtin(variant.contents(), whole)],
+        None,
+    );
+    Some(value::binary(Operator::And, is_variant, holds))
+}
+
+fn member(interp: &mut Interpreter, operands: &[Term]) -> Option<Term> {
+    match operands {
+        [owner, name, ..] if name.op == Op::Text => Some(field(interp, owner, &name.label)),
+        _ => None,
+    }
+}
+
+/// A lazy `map` runs only if something takes its items.
+fn lazily(interp: &mut Interpreter, operands: &[Term], call: &Invocation) -> Option<Term> {
+    if call.callee.owner().op != Op::List || call.is_dropped {
+        return None;
+    }
+    for_each(interp, operands, call)
+}
+
+fn for_each(interp: &mut Interpreter, operands: &[Term], call: &Invocation) -> Option<Term> {
+    let (whole, function) = match operands {
+        [function, whole] if call.callee.parts.is_empty() => (whole, function),
+        [whole, function] => (whole, function),
+        _ => return None,
+    };
+    let is_own = interp.is_function(function);
+    if !is_own && value::items(whole).is_none() {
+        return None;
+    }
+    let mut position = 0.0;
+    let values = loops::each(interp, whole, call.code, false, |interp, item| {
+        let mut arguments = vec![item.clone()];
+        if is_own {
+            arguments.push(number(position));
+        }
+        position += 1.0;
+        let callee = function.clone();
+        call::dispatch(
+            interp,
+            Invocation {
+                callee,
+                arguments,
+                ..*call
+            },
+        )
+    });
+    Some(match (&*call.callee.label, values.op) {
+        ("every" | "all", Op::List) => builtin(Builtin::All, &values),
+        _ => values,
+    })
+}
+
+/// A change to a list or a string that the test wrote out, or to a result before it is checked.
+fn mutate(interp: &mut Interpreter, role: ApiRole, operands: &[Term], call: &Invocation) -> Term {
+    let (whole, result) = (call.callee.owner(), outside(interp, call));
+    let reorders = operands.len() == 1 && call.is_dropped && role == ApiRole::Mutates;
+    if !whole.is_data && whole.op != Op::List && !reorders {
+        return result;
+    }
+    let written = call.code.as_call();
+    let variable = written.map_or(Term::nothing(), |it| it.callee().owner());
+    match appended(interp, role, operands).zip(declaring_scope(interp, variable)) {
+        Some((longer, scope)) => interp.scopes.set(scope, &variable.label, longer),
+        None => drop(assign(interp, variable, result.clone())),
+    }
+    result
+}
+
+/// An item that is added under a condition keeps that condition.
+fn appended(interp: &Interpreter, role: ApiRole, operands: &[Term]) -> Option<Term> {
+    let ((whole, items), around) = (operands.split_first()?, &interp.trace.conditions);
+    let is_plain =
+        |it: &PathCondition| matches!(it.kind, ConditionKind::Branch | ConditionKind::Skip);
+    if role != ApiRole::Appends || whole.op != Op::List || !around.iter().all(is_plain) {
+        return None;
+    }
+    let conditional = |item: &Term| match around.last() {
+        Some(nearest) => value::either(nearest.condition.clone(), item.clone(), Term::default()),
+        None => item.clone(),
+    };
+    let items = list(items.iter().map(conditional).collect());
+    Some(value::binary(Operator::Plus, whole.clone(), items))
+}

@@ -1,0 +1,136 @@
+//! Loops: spelled out where their items are known, or else run once for any item.
+
+use sprag_grammars::testing::{Builtin, Op};
+use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::{For, View, While};
+
+use super::binding::{destructure, unsettle};
+use super::expression::{eval, spread};
+use super::flow::branch;
+use crate::interpret::Interpreter;
+use crate::interpret::trace::Extent;
+use crate::model::value::{self, boolean, builtin, truth};
+
+/// Ranges inside one another are spelled out only up to this many passes in all.
+const MAX_PASSES: usize = 64;
+
+pub fn iteration(interp: &mut Interpreter, code: For) -> Term {
+    let whole = eval(interp, code.items());
+    let ignores_item = code.pattern().is(Op::Name, "_");
+    each(interp, &whole, &code, ignores_item, |interp, item| {
+        // A function that is defined in the body keeps this item.
+        let (scope, value) = interp.nested(|interp| {
+            destructure(interp, code.pattern(), item);
+            (interp.here.scope, eval(interp, code.body()))
+        });
+        // A body with no scope of its own, as in Python, leaves its variables behind.
+        if code.body().op == Op::Sequence {
+            for (name, value) in interp.scopes.entries(scope) {
+                interp.bind(&name, value);
+            }
+        }
+        value
+    })
+}
+
+/// Runs `body` for each item of `whole` if those are known, or else once for any item.
+pub fn each(
+    interp: &mut Interpreter,
+    whole: &Term,
+    code: &Term,
+    ignores_item: bool,
+    mut body: impl FnMut(&mut Interpreter, &Term) -> Term,
+) -> Term {
+    let Some((items, passes)) = affordable_items(interp, whole, ignores_item) else {
+        return any_item(interp, whole, code, body);
+    };
+    let (exits, mut values) = (interp.trace.exits.len(), Vec::new());
+    let outer_repeats = std::mem::replace(&mut interp.trace.effort.repeats, passes - 1);
+    interp.trace.effort.loops += 1;
+    for item in &items {
+        if interp.trace.jump.is_some() {
+            break;
+        }
+        values.push(body(interp, item));
+        interp.trace.land(Extent::Iteration, exits);
+    }
+    interp.trace.effort.loops -= 1;
+    interp.trace.effort.repeats = outer_repeats;
+    interp.trace.land(Extent::Loop, exits);
+    let values = values.into_iter().filter(Term::exists);
+    value::list(values.flat_map(spread).collect())
+}
+
+/// The items to spell out, and how often the body then runs because of ranges.
+fn affordable_items(
+    interp: &Interpreter,
+    whole: &Term,
+    ignores_item: bool,
+) -> Option<(Vec<Term>, usize)> {
+    let (effort, is_range) = (&interp.trace.effort, whole.is_builtin(Builtin::Range));
+    if is_range && ignores_item || !effort.can_unroll() {
+        return None;
+    }
+    let items = value::items(whole)?;
+    let passes = (effort.repeats + 1) * if is_range { items.len() } else { 1 };
+    (passes <= MAX_PASSES).then_some((items, passes))
+}
+
+fn any_item(
+    interp: &mut Interpreter,
+    whole: &Term,
+    code: &Term,
+    body: impl FnOnce(&mut Interpreter, &Term) -> Term,
+) -> Term {
+    let runs = match value::bounds(whole) {
+        Some((start, end)) => boolean(start < end),
+        None => builtin(Builtin::HasItems, whole),
+    };
+    let mut value = Term::default();
+    repeat(interp, &runs, code, |interp| {
+        value = body(interp, &builtin(Builtin::Each, whole));
+        Term::default()
+    });
+    builtin(Builtin::All, &value)
+}
+
+pub fn repetition(interp: &mut Interpreter, code: While) -> Term {
+    let test = code.condition();
+    let is_entered = !test.exists() || interp.nested(|interp| starts_true(interp, test));
+    unsettle_assigned(interp, &code);
+    let test = eval(interp, test);
+    let runs = if is_entered { boolean(true) } else { test };
+    repeat(interp, &runs, &code, |interp| eval(interp, code.body()))
+}
+
+fn starts_true(interp: &mut Interpreter, test: &Term) -> bool {
+    let has_effects = test.walk().any(|part| part.op == Op::Call);
+    !has_effects && truth(&eval(interp, test)) == Some(true)
+}
+
+fn unsettle_assigned(interp: &mut Interpreter, code: &Term) {
+    for part in code.walk() {
+        match part.view() {
+            View::Assign(assignment) => unsettle(interp, assignment.target()),
+            View::Let(declaration) => unsettle(interp, declaration.pattern()),
+            _ => {}
+        }
+    }
+}
+
+/// One pass that stands for any number.
+fn repeat(
+    interp: &mut Interpreter,
+    runs: &Term,
+    code: &Term,
+    body: impl FnOnce(&mut Interpreter) -> Term,
+) -> Term {
+    unsettle_assigned(interp, code);
+    let pass = |interp: &mut Interpreter| {
+        let exits = interp.trace.exits.len();
+        let value = body(interp);
+        interp.trace.land(Extent::Loop, exits);
+        value
+    };
+    branch(interp, runs, code, pass, |_| Term::default())
+}

@@ -1,0 +1,16 @@
+//! What code does, whichever framework runs it: values, names, calls, branches and modules.
+
+pub mod binding;
+pub mod call;
+pub mod callback;
+pub mod define;
+pub mod errors;
+pub mod expression;
+pub mod flow;
+pub mod function;
+pub mod library;
+pub mod loops;
+pub mod macros;
+pub mod module;
+pub mod object;
+pub mod promise;

@@ -1,0 +1,173 @@
+//! Imports: of test code, which is loaded, and of anything else, which stays a symbol.
+
+use std::sync::Arc;
+
+use sprag_grammars::testing::{ModuleSystem, Op};
+use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Import;
+
+use super::expression::{eval, field};
+use crate::interpret::discovery::layout::{is_suite_file, package};
+use crate::interpret::framework::meaning;
+use crate::interpret::scope::ScopeId;
+use crate::interpret::{Interpreter, Position};
+use crate::model::value::text;
+
+/// Runs the top level of another file of test code, once.
+fn load(interp: &mut Interpreter, path: &str) -> Option<ScopeId> {
+    if let Some(&scope) = interp.modules.get(path) {
+        return Some(scope);
+    }
+    let source = interp.sources.get(interp.side, path)?;
+    let scope = interp.scopes.open(None, 0);
+    interp.modules.insert(source.path.clone(), scope);
+    let position = Position {
+        source: source.clone(),
+        scope,
+        inline_modules: Vec::new(),
+    };
+    let outer = (
+        std::mem::replace(&mut interp.here, position),
+        std::mem::take(&mut interp.plan),
+        interp.scopes.journal.take(),
+    );
+    let trace = std::mem::take(&mut interp.trace);
+    interp.trace.effort.depth = trace.effort.depth;
+    eval(interp, &source.code);
+    let loaded = std::mem::replace(&mut interp.trace, trace);
+    interp.trace.mocks.extend(loaded.mocks);
+    (interp.here, interp.plan, interp.scopes.journal) = outer;
+    Some(scope)
+}
+
+/// Gives `scope` the names of the file at `path`.
+pub fn include_file(interp: &mut Interpreter, scope: ScopeId, path: &str) {
+    if let Some(other) = load(interp, path) {
+        interp.scopes.include(scope, other);
+    }
+}
+
+/// The symbol for a module, named by the last part of its specifier.
+fn root(specifier: &str) -> Term {
+    let name = specifier.rsplit(['/', ':', '.']).next();
+    Term::new(Op::Symbol, name.unwrap_or(specifier), vec![text(specifier)])
+}
+
+/// The symbol for a module that another file holds, from inside the present inline modules.
+pub fn outlined(interp: &Interpreter, name: &str) -> Option<Term> {
+    let (first, rest) = interp.here.inline_modules.split_first()?;
+    let names = rest.iter().map(|module| &**module).chain([name]);
+    Some(names.fold(root(first), |owner, name| {
+        Term::new(Op::Symbol, name, vec![owner])
+    }))
+}
+
+/// What `name` stands for before `::`.
+pub fn namespace(interp: &Interpreter, name: &str) -> Term {
+    let is_namespace =
+        |value: &Term| matches!(value.op, Op::Symbol | Op::Closure) && !interp.is_function(value);
+    match interp.lookup(name) {
+        Some(value) if name != "self" && is_namespace(&value) => value,
+        _ => root(name),
+    }
+}
+
+pub fn import(interp: &mut Interpreter, code: Import) -> Term {
+    let module = match interp.vocabulary.traits.modules {
+        ModuleSystem::ModuleTree => namespace(interp, &code.label),
+        ModuleSystem::Files | ModuleSystem::DottedPaths | ModuleSystem::Packages => {
+            root(&code.label)
+        }
+    };
+    let names = code.path().iter();
+    names.fold(module, |owner, name| field(interp, &owner, &name.label))
+}
+
+/// `name` inside an imported symbol: a helper if test code defines it, or else another symbol.
+pub fn step(interp: &mut Interpreter, owner: &Term, name: &str) -> Term {
+    let helper = scope_of(interp, owner).and_then(|scope| interp.scopes.member(scope, name));
+    helper.cloned().unwrap_or_else(|| {
+        meaning::constant(interp, Term::new(Op::Symbol, name, vec![owner.clone()]))
+    })
+}
+
+/// Takes all the names of what `code` imports.
+pub fn include(interp: &mut Interpreter, code: &Term) -> Term {
+    let module = eval(interp, code);
+    let inline = interp.closure(&module).map(|module| module.position.scope);
+    if let Some(other) = inline.or_else(|| scope_of(interp, &module)) {
+        interp.scopes.include(interp.here.scope, other);
+    }
+    Term::default()
+}
+
+/// The specifier that `symbol` was imported by, then the names inside it.
+fn path_of(symbol: &Term) -> Vec<&str> {
+    let is_root = |link: &Term| link.parts.first().is_some_and(|it| it.op == Op::Text);
+    let chain = std::iter::successors(Some(symbol), |link| link.parts.first());
+    let mut steps = Vec::from_iter(chain.filter(|it| !is_root(it)).map(|it| &*it.label));
+    steps.reverse();
+    steps
+}
+
+/// The file that a specifier or an imported symbol comes from, or else the specifier.
+pub fn identity(interp: &Interpreter, imported: &Term) -> Box<str> {
+    let specifier = path_of(imported).first().copied().unwrap_or_default();
+    let file = interp
+        .side
+        .graph
+        .resolve(&interp.here.source.path, specifier);
+    file.as_deref().unwrap_or(specifier).into()
+}
+
+fn scope_of(interp: &mut Interpreter, module: &Term) -> Option<ScopeId> {
+    let (file, inside) = locate_in_suite(interp, &path_of(module))?;
+    let mut scope = load(interp, &file)?;
+    if interp.vocabulary.traits.modules == ModuleSystem::Packages {
+        for other in package(interp.side, &file) {
+            include_file(interp, scope, &other);
+        }
+    }
+    for name in inside {
+        let inner = interp.scopes.member(scope, &name)?;
+        scope = interp.closure(inner)?.position.scope;
+    }
+    Some(scope)
+}
+
+/// A file, and the inline modules that lead to a module inside it.
+type Location = (Arc<str>, Vec<String>);
+
+fn locate_in_suite(interp: &mut Interpreter, path: &[&str]) -> Option<Location> {
+    let here = &interp.here;
+    let written = [here.inline_modules.join("/"), path.join("/")].join(" ");
+    let key = (here.source.path.clone(), written);
+    if interp.foreign.contains(&key) {
+        return None;
+    }
+    let found = locate(interp, path)
+        .filter(|(file, _)| *file == here.source.path || is_suite_file(interp.side, file));
+    if found.is_none() {
+        interp.foreign.insert(key);
+    }
+    found
+}
+
+fn locate(interp: &Interpreter, path: &[&str]) -> Option<Location> {
+    let (graph, from) = (&interp.side.graph, &interp.here.source.path);
+    let specifier = match (interp.vocabulary.traits.modules, path) {
+        (ModuleSystem::ModuleTree, _) => {
+            let around = interp.here.inline_modules.iter().map(|module| &**module);
+            let steps: Vec<_> = around.chain(path.iter().copied()).collect();
+            let definition = graph.definition(from, &steps.join("::"))?;
+            return Some((definition.file, definition.inside));
+        }
+        (ModuleSystem::DottedPaths, [package, inner @ ..]) if package.ends_with('.') => {
+            [package, &*inner.join(".")].concat()
+        }
+        (ModuleSystem::DottedPaths, _) => path.join("."),
+        (ModuleSystem::Files | ModuleSystem::Packages, [specifier]) => (*specifier).to_owned(),
+        (ModuleSystem::Files | ModuleSystem::Packages, _) => return None,
+    };
+    Some((graph.resolve(from, &specifier)?, Vec::new()))
+}

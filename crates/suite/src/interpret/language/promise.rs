@@ -1,0 +1,107 @@
+//! Assertions in a promise that nothing waits for, or whose failure is caught.
+
+use sprag_grammars::testing::{ApiRole, Builtin, FINISHERS, Op, REPORTERS};
+use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::{Call, Let};
+
+use super::call::Invocation;
+use super::flow;
+use crate::interpret::Interpreter;
+use crate::interpret::framework::meaning;
+use crate::interpret::trace::Extent;
+use crate::model::ConditionKind;
+use crate::model::value::{global, spine};
+
+/// Does `work`, whose checks count for nothing if the promise that makes them `is_dropped`.
+pub fn if_awaited(
+    interp: &mut Interpreter,
+    is_dropped: bool,
+    code: &Term,
+    work: impl FnOnce(&mut Interpreter) -> Term,
+) -> Term {
+    if !is_dropped {
+        return work(interp);
+    }
+    let condition = interp.condition(ConditionKind::Unawaited, global("awaited"), code);
+    flow::under(interp, condition, work)
+}
+
+/// Whether `binding` keeps a promise under a name that is never used.
+pub fn is_forgotten(interp: &Interpreter, binding: Let) -> bool {
+    let vocabulary = interp.vocabulary;
+    let is_promise = |link: &Term| {
+        matches!(
+            vocabulary.link(&link.label),
+            Some(ApiRole::Rejects | ApiRole::Resolves)
+        ) || vocabulary.method(&link.label) == Some(ApiRole::RunsIfAwaited)
+    };
+    let uses = |function: &Term| {
+        function
+            .walk()
+            .filter(|it| *it == binding.pattern())
+            .count()
+    };
+    binding.value().op == Op::Call
+        && spine(binding.value()).any(is_promise)
+        && interp.trace.stack.last().map(uses) == Some(1)
+}
+
+/// If `call` catches what its operands reject with, their checks from `first` on are swallowed.
+pub fn absorb(interp: &mut Interpreter, call: &Invocation, first: usize) {
+    let passes_on = |handler: &Term| match interp.function(handler) {
+        Some(function) => reports(&function.code),
+        None => handler.op == Op::Symbol,
+    };
+    if first < interp.trace.checks.len()
+        && meaning::role(interp, &call.callee) == Some(ApiRole::Absorbs)
+        && !passes_on(call.first())
+    {
+        mark_swallowed(interp, first, call.code);
+    }
+}
+
+fn reports(code: &Term) -> bool {
+    let is_success =
+        |call: Call| call.arguments().is_empty() && FINISHERS.contains(&&*call.callee().label);
+    let is_report = code.op == Op::Throw || REPORTERS.contains(&&*code.label);
+    !code.as_call().is_some_and(is_success) && (is_report || code.parts.iter().any(reports))
+}
+
+/// The test calls `done`: with an error to fail, or else to end.
+pub fn finish(interp: &mut Interpreter, call: &Invocation) -> Term {
+    if call.first().is_builtin(Builtin::Error) {
+        interp.trace.jump = Some(Extent::Failure);
+    } else {
+        let is_running = global("the test has not ended");
+        let condition = interp.condition(ConditionKind::Unawaited, is_running, call.code);
+        interp.trace.may_exit(Extent::Function, condition);
+        interp.trace.endings += 1;
+    }
+    Term::default()
+}
+
+/// A check of what a task gave passes on the failures inside that task.
+pub fn join(interp: &mut Interpreter, subject: &Term) {
+    let is_task = |call: &Call| {
+        let role = interp.vocabulary.anywhere(&call.callee().label);
+        matches!(role, Some(ApiRole::Spawns | ApiRole::Swallows))
+    };
+    if let Some(task) = spine(subject).filter_map(Term::as_call).find(is_task) {
+        mark_propagated(interp, 0, task.hash);
+    }
+}
+
+/// The callback that `call` stands for does run, as far as the checks from `first` on go.
+pub fn mark_propagated(interp: &mut Interpreter, first: usize, call: u64) {
+    for check in &mut interp.trace.checks[first..] {
+        check.conditions.retain(|it| it.written != call);
+    }
+}
+
+/// The checks from `first` on cannot fail their test, because of `code`.
+pub fn mark_swallowed(interp: &mut Interpreter, first: usize, code: &Term) {
+    let condition = flow::swallowing(interp, code);
+    for check in &mut interp.trace.checks[first..] {
+        check.conditions.push(condition.clone());
+    }
+}
