@@ -5,6 +5,17 @@ pub const TEST_FOLDERS: &str = "test tests testing __tests__ __test__ __mocks__ 
     specs e2e cypress testdata testutil testutils test-utils test_utils test-helpers \
     test_helpers unit_tests integration_tests benches";
 
+/// What marks the name of a script as that of a test, whatever runs it.
+pub const SCRIPT_TEST_MARKS: &str = ".test. .spec. _test. _spec. .e2e. .e2e-spec. .cy.";
+
+/// The starts of the names of the configs in which bundlers take `resolve.alias`.
+pub const BUNDLER_CONFIGS: [&str; 4] = [
+    "vite.config.",
+    "webpack.config.",
+    "rspack.config.",
+    "rsbuild.config.",
+];
+
 /// What marks the path of a file that some runner loads, though no test imports it.
 pub const LOADED_BY_RUNNERS: &str = "__mocks__/ .cy. .test-d. .spec-d. .bench. setupTests. \
     features/steps/ features/environment.py";

@@ -8,11 +8,11 @@ use sprag_syntax::Links;
 use crate::resolve::Family;
 use sprag_snapshot::lazy::Memo;
 use sprag_snapshot::{Snapshot, paths};
-use sprag_tooling::runners::Runners;
+use sprag_tooling::discovery::Discovery;
 
 pub struct Files<'s> {
     pub snapshot: &'s dyn Snapshot,
-    pub runners: Runners<'s>,
+    pub discovery: Discovery<'s>,
     /// Built once somebody needs every file of a language.
     listing: OnceLock<Listing>,
     links: Memo<Option<Arc<Links>>>,
@@ -27,7 +27,7 @@ impl<'s> Files<'s> {
     pub fn new(snapshot: &'s dyn Snapshot) -> Self {
         Self {
             snapshot,
-            runners: Runners::new(snapshot),
+            discovery: Discovery::new(snapshot),
             listing: OnceLock::new(),
             links: Memo::default(),
         }

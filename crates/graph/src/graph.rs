@@ -10,7 +10,7 @@ use crate::imports::{Edge, Imports, Unresolved, unit};
 use crate::resolve::{Family, Resolver, Role};
 use crate::rewiring::LastRewiring;
 use crate::test_code::TestCode;
-use crate::{Cycle, Definition, Problem, cycles, manifests, names, test_code};
+use crate::{Cycle, Definition, Problem, TestFiles, cycles, manifests, names, test_code};
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::lazy::{Memo, spread};
 
@@ -161,10 +161,16 @@ impl<'s> Graph<'s> {
             .is_some_and(|part| part.resolver.role(path) != Role::Production)
     }
 
-    /// If a test run reaches the tests in `path`, the conditions that other files put on that:
-    /// `cfg` predicates without white space, `macro!` calls and `required-features=name`.
+    /// `None` unless the tests in `path` are guarded. Otherwise the conditions that other files put
+    /// on them: `cfg` predicates without white space, `macro!` calls and `required-features=name`.
     pub fn collection(&self, path: &str) -> Option<Vec<String>> {
-        self.part_of(path)?.resolver.collection(path)
+        let known = self.part_of(path)?.resolver.collection(path);
+        known.or_else(|| self.test_files().is_guarded_anyway(path).then(Vec::new))
+    }
+
+    /// Which files hold tests, and what runs them.
+    pub fn test_files(&self) -> TestFiles<'_> {
+        TestFiles(self)
     }
 }
 

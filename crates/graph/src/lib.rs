@@ -10,6 +10,7 @@ mod resolve;
 mod rewiring;
 mod side;
 mod test_code;
+mod test_files;
 mod test_paths;
 
 pub use cycles::Cycle;
@@ -20,4 +21,5 @@ pub use names::{Definition, Forwarded, forwarded};
 pub use rewiring::Rewiring;
 pub use side::Side;
 pub use test_code::reached_by_tests;
+pub use test_files::{Evidence, IdleTest, TestFiles};
 pub use test_paths::in_test_folder;

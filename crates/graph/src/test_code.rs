@@ -107,6 +107,14 @@ fn brought_in(graph: &Graph, path: &str, wanted: impl Fn(&Import) -> bool) -> Ve
 
 /// Those of a test's helper, found without resolving the imports that cannot lead to it.
 pub(crate) fn importers(graph: &Graph, path: &str) -> Option<Vec<Arc<str>>> {
+    importers_among(graph, path, |_| true)
+}
+
+pub(crate) fn importers_among(
+    graph: &Graph,
+    path: &str,
+    is_candidate: fn(&str) -> bool,
+) -> Option<Vec<Arc<str>>> {
     let family = Family::of(path).filter(|it| it.traits().names_its_target)?;
     graph.looks_like_test(path).then_some(())?;
     let names = FxHashSet::from_iter([paths::name(paths::module(path))]);
@@ -119,7 +127,7 @@ pub(crate) fn importers(graph: &Graph, path: &str) -> Option<Vec<Arc<str>>> {
     };
     let imports = |from: &str| graph.imports(from).iter().any(|it| *it.target == *path);
     let found = spread(graph.files.sources(family), |from| {
-        (may_import(from) && imports(from)).then(|| from.clone())
+        (is_candidate(from) && may_import(from) && imports(from)).then(|| from.clone())
     });
     Some(found.into_iter().flatten().collect())
 }
@@ -209,7 +217,7 @@ pub fn reached_by_tests(graph: &Graph, paths: &[Arc<str>]) -> FxHashSet<Arc<str>
     };
     let tests = spread(&sources, |path| {
         let is_run = graph.collection(path).is_some() && has_tests(path);
-        (is_run || graph.files.runners.loads(path)).then(|| path.clone())
+        (is_run || graph.files.discovery.nearby.loads(path)).then(|| path.clone())
     });
     closure(tests.into_iter().flatten().collect(), |path| {
         let mut next: Vec<_> = graph

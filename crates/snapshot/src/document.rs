@@ -5,15 +5,17 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 use sprag_syntax::{Kept, Language, script};
 
-use crate::paths::{extension, folder, join};
+use crate::paths::{child, extension, folder, join, name};
 use crate::{ContentId, Snapshot};
 
 pub const SCRIPT_EXTENSIONS: [&str; 6] = ["ts", "js", "mts", "mjs", "cts", "cjs"];
 const DEEPEST_IMPORT: u32 = 3;
+/// How the names start of packages that configs import all the time, and no repository holds.
+const TOOL_PACKAGES: [&str; 5] = ["node:", "vite", "jest", "@playwright/", "path"];
 
 /// `None` if the file is missing or broken.
 pub fn read(files: &dyn Snapshot, path: &str) -> Option<Value> {
-    read_at_depth(files, path, 0)
+    read_export(files, path, script::DEFAULT_EXPORT, 0)
 }
 
 /// Null if the file is missing or broken. Snapshots that hold the same data share one reading.
@@ -27,10 +29,13 @@ pub fn shared(files: &dyn Snapshot, path: &str) -> Arc<Value> {
     }
 }
 
-fn read_at_depth(files: &dyn Snapshot, path: &str, depth: u32) -> Option<Value> {
+fn read_export(files: &dyn Snapshot, path: &str, export: &str, depth: u32) -> Option<Value> {
     if SCRIPT_EXTENSIONS.contains(&extension(path)) {
-        let import = |written: &str| imported(files, path, written, depth);
-        return Some(script::exported(&*files.tree(path)?, &import));
+        let import = |written: &str, export: &str| {
+            let file = imported(files, path, written).filter(|_| depth < DEEPEST_IMPORT)?;
+            read_export(files, &file, export, depth + 1)
+        };
+        return Some(script::exported(&*files.tree(path)?, path, export, &import));
     }
     parse(path, &files.text(path)?).ok()
 }
@@ -65,18 +70,64 @@ fn yaml(text: &str) -> Result<Value, String> {
     serde_saphyr::from_str(text).map_err(first_line)
 }
 
-fn imported(files: &dyn Snapshot, from: &str, written: &str, depth: u32) -> Option<Value> {
-    if !written.starts_with('.') || depth == DEEPEST_IMPORT {
+/// The file that a config means by a specifier. Configs are read before there is an import
+/// graph, and need only relative paths and the repository's own packages.
+fn imported(files: &dyn Snapshot, from: &str, written: &str) -> Option<String> {
+    let path = if written.starts_with('.') {
+        join(folder(from), written)?
+    } else {
+        in_own_package(files, written)?
+    };
+    let stem = path.strip_suffix(".js").unwrap_or(&path);
+    let guesses = [".", "/index."]
+        .into_iter()
+        .flat_map(|joint| SCRIPT_EXTENSIONS.map(|extension| [stem, joint, extension].concat()));
+    [path.clone()]
+        .into_iter()
+        .chain(guesses)
+        .find(|path| files.contains(path))
+}
+
+fn in_own_package(files: &dyn Snapshot, specifier: &str) -> Option<String> {
+    if TOOL_PACKAGES
+        .iter()
+        .any(|start| specifier.starts_with(start))
+    {
         return None;
     }
-    let path = join(folder(from), written)?;
-    let stem = path.strip_suffix(".js").unwrap_or(&path);
-    let guesses = SCRIPT_EXTENSIONS.map(|extension| format!("{stem}.{extension}"));
-    let found = [&path]
+    let (package, rest) = split_specifier(specifier);
+    let mut manifests = Vec::from_iter(
+        files
+            .paths()
+            .iter()
+            .filter(|path| path.ends_with("/package.json")),
+    );
+    // A package is most often in a folder of its own name.
+    manifests.sort_by_key(|path| !path.contains(name(package)));
+    let (home, manifest) = manifests
         .into_iter()
-        .chain(&guesses)
-        .find(|path| files.contains(path))?;
-    read_at_depth(files, found, depth + 1)
+        .map(|path| (folder(path), shared(files, path)))
+        .find(|(_, manifest)| manifest["name"] == package)?;
+    let exports = &manifest["exports"];
+    let entry = match exports.get(format!(".{rest}")) {
+        Some(entry) => entry,
+        None if !rest.is_empty() => return Some(child(home, &rest[1..])),
+        None if exports.is_null() => &manifest["main"],
+        None => exports,
+    };
+    let mut targets = strings(entry, &[""]).into_iter();
+    join(
+        home,
+        targets.find(|it| !it.contains(".d.")).unwrap_or("index"),
+    )
+}
+
+/// A bare specifier's package, and the rest of it from the `/` on.
+pub fn split_specifier(specifier: &str) -> (&str, &str) {
+    let slash = specifier
+        .match_indices('/')
+        .nth(usize::from(specifier.starts_with('@')));
+    specifier.split_at(slash.map_or(specifier.len(), |(at, _)| at))
 }
 
 /// As Python reads it: an indented line continues the value above.

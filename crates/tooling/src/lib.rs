@@ -3,6 +3,7 @@
 pub mod agent_settings;
 pub mod ci;
 pub mod commands;
+pub mod discovery;
 pub mod packages;
 mod path_set;
 pub mod runners;

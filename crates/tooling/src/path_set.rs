@@ -5,10 +5,31 @@ use std::sync::OnceLock;
 use regex::{Regex, escape};
 use sprag_grammars::tools::Style;
 use sprag_snapshot::paths;
+use sprag_syntax::script::REPOSITORY_MARK;
 
-/// Jest starts a path from the root with `<rootDir>`, which other runners take for granted.
-pub(crate) fn without_root_mark(written: &str) -> &str {
-    written.trim_start_matches("<rootDir>")
+/// Jest starts a path with this, where other runners take the root for granted.
+const ROOT_MARK: &str = "<rootDir>";
+
+/// The path that a config whose root is `root` means by `written`.
+pub(crate) fn locate(root: &str, written: &str) -> String {
+    match written.strip_prefix(REPOSITORY_MARK) {
+        Some(path) => paths::join_clamped("", path),
+        None => paths::join_clamped(root, written.trim_start_matches(ROOT_MARK)),
+    }
+}
+
+pub(crate) fn locate_folder(root: &str, written: &str) -> String {
+    paths::join_folder_clamped("", &locate(root, written))
+}
+
+/// Whether a pattern may lead out of the root from which it starts.
+pub(crate) fn may_leave_root(written: &str) -> bool {
+    written.starts_with(REPOSITORY_MARK) || written.contains("..")
+}
+
+/// The folder below which all lies that a glob from the repository's root matches.
+pub(crate) fn fixed_start(glob: &str) -> &str {
+    paths::folder(glob.split(['*', '?', '[', '{', '(']).next().unwrap_or(glob))
 }
 
 /// Compiled when first asked, since most are only compared.
@@ -21,9 +42,13 @@ pub struct PathSet {
 
 impl PathSet {
     pub fn globs(root: &str, globs: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::of(Style::Glob, root, globs)
+    }
+
+    pub fn of(style: Style, root: &str, globs: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut paths = Self::default();
         for glob in globs {
-            paths.add(Style::Glob, root, glob.as_ref());
+            paths.add(style, root, glob.as_ref());
         }
         paths
     }
@@ -31,6 +56,8 @@ impl PathSet {
     pub(crate) fn add(&mut self, style: Style, root: &str, written: &str) {
         let style = if written.starts_with("(?:") {
             Style::Regex
+        } else if written.starts_with(REPOSITORY_MARK) && style != Style::File {
+            Style::Glob
         } else {
             style
         };
@@ -38,6 +65,11 @@ impl PathSet {
         self.sources.push(match style {
             Style::Glob | Style::Spec => format!("^/{}", and_below(&top[1..], root, written)),
             Style::Name => format!("^{top}(.*/)?{}", and_below("", "", written)),
+            Style::File => format!("^/{}$", from_root(&top[1..], root, written)),
+            Style::Source => format!(
+                r"^{top}(.*/)?{}(\.py$|/|$)",
+                translate(&source_glob(written))
+            ),
             Style::Regex => written.trim_start_matches("./").replace("<rootDir>/", &top),
             Style::Substring => format!("(?i){}", escape(&paths::join_clamped("", written))),
             Style::Module => format!(r"^{top}{}(\.py$|/)", module_path(written)),
@@ -59,7 +91,7 @@ impl PathSet {
             .any(|regex| regex.is_match(&path))
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.sources.is_empty()
     }
 }
@@ -70,18 +102,33 @@ impl PartialEq for PathSet {
     }
 }
 
-/// The root's own name is no pattern, unless the glob climbs out of it.
 fn and_below(escaped_root: &str, root: &str, glob: &str) -> String {
-    let (start, glob) = if glob.starts_with("..") {
-        ("", paths::join_clamped(root, glob))
+    let start = from_root(escaped_root, root, glob);
+    if start == escaped_root || start.is_empty() {
+        start
     } else {
-        (
-            escaped_root,
-            paths::join_clamped("", without_root_mark(glob)),
-        )
-    };
-    let end = if glob.is_empty() { "" } else { "(/|$)" };
-    format!("{start}{}{end}", translate(&glob))
+        start + "(/|$)"
+    }
+}
+
+/// The root's own name is no pattern, unless the glob climbs out of it.
+fn from_root(escaped_root: &str, root: &str, glob: &str) -> String {
+    if may_leave_root(glob) {
+        translate(&locate(root, glob))
+    } else {
+        [escaped_root, &translate(&locate("", glob))].concat()
+    }
+}
+
+fn source_glob(written: &str) -> String {
+    let path = paths::join_clamped("", written.trim_start_matches("*/"));
+    if path.is_empty() {
+        "*".to_owned()
+    } else if path.contains(['/', '*']) || path.ends_with(".py") {
+        path
+    } else {
+        path.replace('.', "/")
+    }
 }
 
 fn module_path(written: &str) -> String {
@@ -196,12 +243,29 @@ mod tests {
                 ["a[1]/", "*.js", "a[1]/b.js", "a1/b.js"],
                 ["web/unit/", "../e2e/*", "web/e2e/a.ts", "web/unit/e2e/a.ts"],
                 ["web/", "<rootDir>/src/**", "web/src/a/b.ts", "src/b.ts"],
+                [
+                    "web/",
+                    "<repository>/api/a.ts/../e2e",
+                    "api/e2e/b.ts",
+                    "web/e2e/b.ts",
+                ],
             ],
         );
     }
 
     #[test]
     fn each_runner_has_its_own_spelling() {
+        assert_divides(
+            Style::File,
+            &[["", "test/*", "test/a.ts", "test/helpers/a.ts"]],
+        );
+        assert_divides(
+            Style::Source,
+            &[
+                ["", "shop.tax", "src/shop/tax.py", "shop/taxes.py"],
+                ["", "*/legacy/*", "shop/legacy/old/a.py", "shop/legacy.py"],
+            ],
+        );
         assert_divides(
             Style::Name,
             &[["", "test_*.py", "a/test_b.py", "a/my_test_b.py"]],

@@ -2,7 +2,7 @@
 
 pub const LAUNCHERS: &str = "env exec command time timeout nice sudo xvfb-run dbus-run-session \
     cross-env dotenv python python3 py pypy pypy3 coverage uv uvx poetry pipenv pdm hatch rye pipx \
-    pixi conda mamba micromamba npx pnpx bunx npm pnpm yarn bun node nyc c8 mise nix rustup cargo \
+    pixi conda mamba micromamba npx pnpx bunx npm pnpm yarn bun deno node nyc c8 mise nix rustup cargo \
     hack miri careful insta docker docker-compose";
 
 /// Programs that run it too, but may detach it or add to its arguments.

@@ -6,16 +6,15 @@ mod comments;
 mod conftest;
 mod launchers;
 mod packages;
+mod prose;
 mod runners;
 
 pub use comments::{Comments, comments_of};
 pub use conftest::{COLLECT_IGNORE, CONFTEST_EXITS, PYTEST_HOOKS};
 pub use launchers::{INSTALL_VERBS, LAUNCHER_OPTIONS, LAUNCHERS, SHELL_PROBES, WRAPPERS};
-pub use packages::{CARGO_PACKAGES, ECOSYSTEMS, Ecosystem, NODE_PACKAGES, PYTHON_PACKAGES};
-pub use runners::{
-    ANY_SCRIPT_RUNNER, CARGO, DOCTESTS, Effect, GO, NEXTEST, PLAYWRIGHT, PLAYWRIGHT_BROWSERS,
-    PYTEST, RUNNERS, Runner, Style, UNITTEST,
-};
+pub use packages::*;
+pub use prose::{DOCUMENTATION_FOLDERS, PROSE_EXTENSIONS, PROSE_NAMES, SIDE_FOLDERS};
+pub use runners::*;
 
 /// Whether `word` is one of the words of `list`.
 pub fn listed(list: &str, word: &str) -> bool {

@@ -1,6 +1,8 @@
 //! Where package managers declare and lock dependencies.
 
 pub struct Ecosystem {
+    /// Equal for the manifests whose names mean the same packages.
+    pub registry: &'static str,
     pub manifest: &'static str,
     /// The manifest's tables and lists of dependencies that a lockfile must hold. `*` is any key.
     pub locked: &'static str,
@@ -12,9 +14,11 @@ pub struct Ecosystem {
     pub lockfiles: &'static [(&'static str, &'static str, &'static str)],
 }
 
+/// Those whose manifests are TOML or JSON.
 pub static ECOSYSTEMS: [&Ecosystem; 3] = [&CARGO_PACKAGES, &NODE_PACKAGES, &PYTHON_PACKAGES];
 
 pub static CARGO_PACKAGES: Ecosystem = Ecosystem {
+    registry: "Rust",
     manifest: "Cargo.toml",
     locked: "dependencies dev-dependencies build-dependencies target.*.dependencies \
         target.*.dev-dependencies target.*.build-dependencies",
@@ -26,6 +30,7 @@ pub static CARGO_PACKAGES: Ecosystem = Ecosystem {
 const NPM_ENTRY: &str = r#"node_modules/NAME"\s*:|"name":\s*"NAME"|"NAME":\s*\{\s*"version""#;
 
 pub static NODE_PACKAGES: Ecosystem = Ecosystem {
+    registry: "JavaScript",
     manifest: "package.json",
     locked: "dependencies devDependencies optionalDependencies",
     unlocked: "peerDependencies",
@@ -50,6 +55,7 @@ pub static NODE_PACKAGES: Ecosystem = Ecosystem {
 const PYTHON_ENTRY: &str = r#"(?i)^name = "NAME""#;
 
 pub static PYTHON_PACKAGES: Ecosystem = Ecosystem {
+    registry: "Python",
     manifest: "pyproject.toml",
     locked: "project.dependencies project.optional-dependencies.* dependency-groups.* \
         tool.uv.dev-dependencies tool.poetry.dependencies tool.poetry.dev-dependencies \
@@ -62,3 +68,28 @@ pub static PYTHON_PACKAGES: Ecosystem = Ecosystem {
         ("pdm.lock", "pdm add", PYTHON_ENTRY),
     ],
 };
+
+/// Stands for every requirements file. One that ends in `.in` is locked by the `.txt` beside it.
+pub static PYTHON_REQUIREMENTS: Ecosystem = Ecosystem {
+    registry: "Python",
+    manifest: "requirements.txt",
+    locked: "requirements",
+    unlocked: "",
+    members: &[],
+    lockfiles: &[("requirements.txt", "pip-compile", r"(?i)^NAME *[=@\[]")],
+};
+
+pub static GO_PACKAGES: Ecosystem = Ecosystem {
+    registry: "Go",
+    manifest: "go.mod",
+    locked: "require",
+    unlocked: "",
+    members: &[],
+    lockfiles: &[("go.sum", "go get", "^NAME v")],
+};
+
+/// The modules that Node has built in, and those that other hosts of scripts provide.
+pub const BUILT_IN_MODULES: &str = "assert async_hooks buffer child_process cluster console constants \
+    crypto dgram diagnostics_channel dns domain events fs http http2 https inspector module net os \
+    path perf_hooks process punycode querystring readline repl stream string_decoder sys timers \
+    tls trace_events tty url util v8 vm wasi worker_threads zlib bun electron k6 meteor pnpapi vscode";

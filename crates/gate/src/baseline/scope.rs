@@ -19,9 +19,15 @@ use crate::{Policy, Rule, Severity, Side};
 
 pub const PATH: &str = ".sprag/baseline/scope.toml";
 
-/// A release that can give unchanged code a higher value raises this, so that older records
-/// turn no tree red.
-const MEASURES_REVISION: u32 = 1;
+/// A release that can give unchanged code a higher value raises this for the rule, so that older
+/// records turn no tree red.
+fn revision(rule: &str) -> u32 {
+    match rule {
+        // The second follows the aliases of bundlers.
+        "cycle" | "fan-in" | "fan-out" | "layer" => 2,
+        _ => 1,
+    }
+}
 
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,7 +45,7 @@ impl Scope {
     pub fn current(files: &dyn Snapshot) -> Self {
         let rules = Rule::ALL.iter();
         let rules = rules.filter(|rule| matches!(rule.definition().method, Method::Ratchet(_)));
-        let measures = rules.map(|rule| (rule.name().to_owned(), MEASURES_REVISION));
+        let measures = rules.map(|rule| (rule.name().to_owned(), revision(rule.name())));
         let config = files.text(CONFIG_PATH).and_then(|text| text.parse().ok());
         let mut policy: toml::Table = config.unwrap_or_default();
         policy.retain(|key, _| !matches!(key, "tests" | "also_update" | "approval"));
@@ -52,7 +58,7 @@ impl Scope {
     }
 
     pub fn covers(&self, rule: Rule, path: &str) -> bool {
-        self.measures.get(rule.name()) == Some(&MEASURES_REVISION)
+        self.measures.get(rule.name()) == Some(&revision(rule.name()))
             && Language::of_path(path).is_none_or(|it| self.languages.contains(it.name()))
     }
 
@@ -60,9 +66,9 @@ impl Scope {
     pub fn lost_in(&self, new: &Self) -> Vec<&str> {
         let languages = self.languages.iter();
         let languages = languages.filter(|name| !new.languages.contains(*name));
-        let measures = self.measures.iter().filter(|&(name, revision)| {
+        let measures = self.measures.iter().filter(|&(name, recorded)| {
             let kept = new.measures.get(name);
-            kept != Some(revision) && kept != Some(&MEASURES_REVISION.max(*revision))
+            kept != Some(recorded) && kept != Some(&revision(name).max(*recorded))
         });
         let names = languages.chain(measures.map(|(name, _)| name));
         names.map(String::as_str).collect()

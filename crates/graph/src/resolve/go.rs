@@ -9,8 +9,7 @@ use crate::Definition;
 use crate::files::Files;
 use sprag_snapshot::lazy::Memo;
 use sprag_snapshot::paths;
-
-const MANIFEST: &str = "go.mod";
+use sprag_tooling::packages::go_mod::{Directive, GO_MOD, directives};
 
 pub struct Go<'s> {
     files: Arc<Files<'s>>,
@@ -38,12 +37,10 @@ impl<'s> Go<'s> {
     fn modules_in(&self, manifest: &str) -> Result<Vec<Module>, String> {
         let text = self.files.snapshot.text(manifest).unwrap_or_default();
         let known_in = paths::folder(manifest);
-        let module = |line: &str| {
-            let words = line.split("//").next()?.split_whitespace();
-            let words: Vec<_> = words.map(|word| word.trim_matches(['"', '`'])).collect();
-            let (path, place) = match words[..] {
-                ["module", path] => (path, "."),
-                ["replace", path, .., "=>", place] | [path, .., "=>", place] => (path, place),
+        let module = |directive: &Directive| {
+            let (path, place) = match (directive.verb, &directive.words[..]) {
+                ("module", &[path]) => (path, "."),
+                ("replace", &[path, .., "=>", place]) => (path, place),
                 _ => return None,
             };
             let folder = paths::join_folder(known_in, place)?;
@@ -54,7 +51,7 @@ impl<'s> Go<'s> {
                 known_in,
             })
         };
-        let modules: Vec<_> = text.lines().filter_map(module).collect();
+        let modules: Vec<_> = directives(&text).iter().filter_map(module).collect();
         let is_named = modules.iter().any(|module| module.folder == known_in);
         if is_named {
             Ok(modules)
@@ -66,7 +63,7 @@ impl<'s> Go<'s> {
     /// Of the modules that can hold it, the one with the longest path, and then the nearest.
     fn folder_of(&self, from: &str, written: &str) -> Option<String> {
         let modules = self.modules.get_or_init(|| {
-            let manifests = self.files.named(&[MANIFEST]);
+            let manifests = self.files.named(&[GO_MOD]);
             manifests
                 .flat_map(|path| self.modules_in(path))
                 .flatten()

@@ -13,8 +13,9 @@ use sprag_grammars::imports::PYTHON_MANIFESTS;
 use sprag_syntax::Language;
 use sprag_syntax::links::{Import, Scope};
 
-use crate::Definition;
 use crate::files::Files;
+use crate::{Definition, test_paths};
+use sprag_tooling::discovery::Unreached;
 use sprag_tooling::runners::Runners;
 
 /// Languages that import each other.
@@ -48,8 +49,10 @@ impl Family {
             "Cargo.toml" => Some(Self::Rust),
             "go.mod" => Some(Self::Go),
             _ if PYTHON_MANIFESTS.contains(&name) => Some(Self::Python),
-            _ => (name.ends_with(".json") || name == "pnpm-workspace.yaml")
-                .then_some(Self::EcmaScript),
+            _ => (name.ends_with(".json")
+                || name == "pnpm-workspace.yaml"
+                || ecmascript::is_bundler_config(name))
+            .then_some(Self::EcmaScript),
         }
     }
 
@@ -101,7 +104,7 @@ pub enum Role {
 
 impl Role {
     fn by_place(path: &str) -> Self {
-        if crate::test_paths::in_test_folder(path) {
+        if test_paths::in_test_folder(path) {
             Self::Helper
         } else {
             Self::Production
@@ -191,23 +194,43 @@ pub trait Resolver: Send + Sync {
     }
 
     fn role(&self, path: &str) -> Role {
-        let Files {
-            runners, snapshot, ..
-        } = self.files();
-        // Some other command than the usual one may run these.
-        let has_tests = || snapshot.suite(path).is_some_and(|suite| suite.tests > 0);
-        // A folder named `test` may as well hold a page or a tool.
-        let is_collected = || runners.collects(path) && crate::test_paths::is_named_for_tests(path);
-        let is_test = runners.is_named_as_test(path) && (is_collected() || has_tests());
-        let is_loaded = || runners.loads(path) || crate::test_paths::is_loaded_by_runners(path);
-        if is_test || is_loaded() || Runners::configured_by(path).is_some() {
+        let is_loaded =
+            || self.files().discovery.nearby.loads(path) || test_paths::is_loaded_by_runners(path);
+        if holds_tests(self.files(), path) || is_loaded() || Runners::configured_by(path).is_some()
+        {
             return Role::Test;
         }
         Role::by_place(path)
     }
 
-    /// See [`crate::Graph::collection`].
+    /// [`crate::Graph::collection`], as far as the configs around the file tell.
     fn collection(&self, path: &str) -> Option<Vec<String>> {
-        self.files().runners.collects(path).then(Vec::new)
+        self.files().discovery.nearby.collects(path).then(Vec::new)
     }
+
+    /// For a file without a collection; `None` if it is run all the same.
+    fn unreached(&self, path: &str) -> Option<Unreached> {
+        self.files().discovery.unreached(path)
+    }
+
+    /// The files that macros in `path` make modules of, each with its conditions.
+    fn macro_modules(&self, _path: &str) -> Vec<(Arc<str>, Vec<Box<str>>)> {
+        Vec::new()
+    }
+}
+
+fn holds_tests(files: &Files, path: &str) -> bool {
+    let nearby = &files.discovery.nearby;
+    // Some other command than the usual one may run these.
+    let has_tests = || {
+        files
+            .snapshot
+            .suite(path)
+            .is_some_and(|suite| suite.tests > 0)
+    };
+    if !nearby.is_named_as_test(path) {
+        return test_paths::has_test_name(path) && has_tests();
+    }
+    // A folder named `test` may as well hold a page or a tool.
+    nearby.may_collect(path) && test_paths::is_named_for_tests(path) || has_tests()
 }

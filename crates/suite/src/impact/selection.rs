@@ -1,11 +1,13 @@
 //! Which test files a change can have touched, by editing them or what they rest on.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{EXPORTS, Op};
+use sprag_snapshot::paths;
 use sprag_syntax::suite::view::View;
 use sprag_syntax::suite::{Term, lower_outline};
 use sprag_syntax::{Language, Links};
@@ -13,22 +15,63 @@ use sprag_syntax::{Language, Links};
 use crate::Change;
 use crate::interpret::{is_suite_file, is_test_item, package};
 use crate::model::source::{SourceCache, folder, stem};
-use sprag_graph::Side;
+use sprag_graph::{Evidence, Side};
 
 /// Empty where the base had no test in any of them, since then nothing can be lost.
 pub fn select(change: &Change, sources: &SourceCache) -> Vec<Arc<str>> {
-    let of_file = |path: &Arc<str>| match is_suite_file(change.base, path)
-        || is_suite_file(change.new, path)
-    {
-        true => from_suite_file(change, sources, path),
-        false => from_production_file(change, path),
+    let of_file = |path: &Arc<str>| {
+        let is_for_tests = is_test_file(change.base, path) || is_test_file(change.new, path);
+        let mut files = if is_for_tests {
+            from_suite_file(change, sources, path)
+        } else {
+            from_production_file(change, path)
+        };
+        files.extend(under_changed_macros(change, path));
+        files
     };
-    let selected: BTreeSet<_> = change.sources().par_iter().flat_map_iter(of_file).collect();
+    let mut selected: BTreeSet<_> = change.sources().par_iter().flat_map_iter(of_file).collect();
+    let weakest = LazyCell::new({
+        let selected = selected.clone();
+        move || weakest_evidence(change, &selected)
+    });
+    // Doubt guards the tests that were there. It does not vouch for a new home that is less sure to run.
+    selected.retain(|path| {
+        change.base.files.contains(path)
+            || change
+                .new
+                .graph
+                .test_files()
+                .evidence(path)
+                .is_none_or(|it| it == Evidence::Run || it >= *weakest)
+    });
     let had_any = selected.iter().any(|path| change.base.files.contains(path));
     selected
         .into_iter()
         .filter(|path| had_any && change.gates(path))
         .collect()
+}
+
+/// Only Rust keeps tests in production files.
+fn is_test_file(side: &Side, path: &str) -> bool {
+    is_suite_file(side, path)
+        || Language::of_path(path) != Some(Language::Rust) && side.graph.collection(path).is_some()
+}
+
+/// How sure the base was that the least sure of these files runs.
+fn weakest_evidence(change: &Change, files: &BTreeSet<Arc<str>>) -> Evidence {
+    let tests = change.base.graph.test_files();
+    let with_tests = files.iter().filter(|path| {
+        change.touches(path)
+            && change
+                .base
+                .files
+                .suite(path)
+                .is_some_and(|it| it.tests + it.assertions() > 0)
+    });
+    with_tests
+        .filter_map(|path| tests.evidence(path))
+        .min()
+        .unwrap_or(Evidence::Run)
 }
 
 pub fn has_tests(side: &Side, path: &str) -> bool {
@@ -79,19 +122,41 @@ fn affects_others(change: &Change, path: &str, before: &Term, after: &Term) -> b
         return true;
     }
     before.exists()
-        && !keeps_to_itself(change.base, path)
+        && may_be_imported(change.base, path, before, after)
         && (edited.next().is_some() || added.any(|item| item.op != Op::Function))
 }
 
-/// Spares a search for the importers of an ordinary test file, which has none.
-fn keeps_to_itself(side: &Side, path: &str) -> bool {
+/// Whether the edit touches something that another file could import. For an ordinary edit of a
+/// test file, this spares the search for importers.
+fn may_be_imported(side: &Side, path: &str, before: &Term, after: &Term) -> bool {
+    if !has_tests(side, path) {
+        return true;
+    }
+    if Language::of_path(path) == Some(Language::Python) {
+        return !python_helpers(before).is_subset(&python_helpers(after));
+    }
     let offers = |line: &str| EXPORTS.iter().any(|sign| line.starts_with(sign));
-    let is_shared = stem(path).contains("base")
+    // A Rust module sees all that its parent has.
+    let has_children = |links: Arc<Links>| links.modules.iter().any(|module| !module.inline);
+    side.files.links(path).is_some_and(has_children)
         || side
             .files
             .text(path)
-            .is_some_and(|text| text.lines().any(offers));
-    has_tests(side, path) && !is_shared
+            .is_some_and(|text| text.lines().any(offers))
+}
+
+/// Stands for each thing in a Python file that is neither an import nor a test that runs there.
+fn python_helpers(code: &Term) -> FxHashSet<u64> {
+    let members = statements(code).flat_map(|item| match item.unmarked().as_class() {
+        Some(class) if class.term().label.starts_with("Test") => &class.body().parts[..],
+        _ => std::slice::from_ref(item),
+    });
+    let is_helper = |item: &&Term| {
+        let item = item.unmarked();
+        let is_test = item.op == Op::Function && item.label.starts_with("test");
+        !is_test && !item.walk().take(2).any(|part| part.op == Op::Import)
+    };
+    members.filter(is_helper).map(|item| item.hash).collect()
 }
 
 fn is_shared_in_go(item: &Term) -> bool {
@@ -123,7 +188,7 @@ fn users(side: &Side, path: &Arc<str>) -> Vec<Arc<str>> {
         };
         let is_helper = next == 0 || !has_tests(side, &file);
         let more: Vec<_> = is_helper
-            .then(|| side.graph.importers(&file))
+            .then(|| importers(side, &file))
             .into_iter()
             .flatten()
             .filter(is_user)
@@ -132,6 +197,15 @@ fn users(side: &Side, path: &Arc<str>) -> Vec<Arc<str>> {
         next += 1;
     }
     found
+}
+
+/// No production code imports a file of Python tests, so that need not be read.
+fn importers(side: &Side, path: &str) -> Vec<Arc<str>> {
+    if Language::of_path(path) == Some(Language::Python) && has_tests(side, path) {
+        side.graph.test_files().importers(path)
+    } else {
+        side.graph.importers(path)
+    }
 }
 
 /// Only Rust keeps tests in production files, or the `mod` lines that lead to them.
@@ -205,20 +279,28 @@ fn under_changed_modules(
         base.graph
             .definition(path, &format!("self::{}", module.label))
     });
-    let below = files.flat_map(|module| {
-        let inside = if stem(&module.file) == "mod" {
-            folder(&module.file).to_owned()
-        } else {
-            module.file.replace(".rs", "/")
-        };
-        base.files
-            .under(&inside)
-            .iter()
-            .cloned()
-            .chain([module.file])
-            .collect::<Vec<_>>()
-    });
-    below.filter(|file| has_tests(base, file)).collect()
+    files
+        .flat_map(|module| tests_in_module(base, module.file))
+        .collect()
+}
+
+/// The same for the modules that a macro declared.
+fn under_changed_macros(change: &Change, path: &str) -> Vec<Arc<str>> {
+    let mut lost = change.base.graph.test_files().macro_modules(path);
+    if !lost.is_empty() {
+        let kept = change.new.graph.test_files().macro_modules(path);
+        lost.retain(|module| !kept.contains(module));
+    }
+    lost.into_iter()
+        .flat_map(|(file, _)| tests_in_module(change.base, file))
+        .collect()
+}
+
+/// The files with tests in the Rust module whose own file is `file`.
+fn tests_in_module(side: &Side, file: Arc<str>) -> Vec<Arc<str>> {
+    let below = side.files.under(&format!("{}/", paths::module(&file)));
+    let files = below.iter().cloned().chain([file]);
+    files.filter(|file| has_tests(side, file)).collect()
 }
 
 /// The documentation examples that both sides of a file have, which need not be read.

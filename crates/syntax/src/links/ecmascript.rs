@@ -4,7 +4,7 @@ use sprag_grammars::imports::{SCRIPT_FORWARDING, SCRIPT_LOADERS, lists};
 use sprag_grammars::roles::Role;
 
 use super::{Binding, FILE_SCOPE, Import, Links, When, tokens};
-use crate::{Node, Tree};
+use crate::{Language, Node, Tree};
 
 pub(super) fn read(tree: &Tree) -> Links {
     let mut links = Links {
@@ -63,6 +63,11 @@ fn declaration(keyword: Node) -> Option<Import> {
         };
         if is_source && tokens::is_string(token) {
             let (bindings, when) = clause(&words);
+            let when = if is_erased(keyword, &bindings) {
+                When::Types
+            } else {
+                when
+            };
             return Some(Import::new(
                 keyword,
                 &tokens::string_value(token)?,
@@ -76,6 +81,33 @@ fn declaration(keyword: Node) -> Option<Import> {
         words.push(token.text());
     }
     renaming(keyword, &words)
+}
+
+/// Whether TypeScript drops an import, since the file uses each of its names as a type only.
+fn is_erased(keyword: Node, bindings: &[Binding]) -> bool {
+    let tree = keyword.tree();
+    let is_type = |used: Node| {
+        used.kind() == "type_identifier"
+            || used
+                .parent()
+                .is_some_and(|it| matches!(it.kind(), "nested_type_identifier" | "type_query"))
+    };
+    let is_only_a_type = |name: &str| {
+        let is_imported = |used: &Node| {
+            used.ancestors()
+                .take(5)
+                .any(|it| it.kind() == "import_statement")
+        };
+        let mut uses =
+            tokens::containing(tree, name).filter(|used| used.text() == name && !is_imported(used));
+        uses.next().is_some_and(is_type) && uses.all(is_type)
+    };
+    matches!(tree.language(), Language::TypeScript | Language::Tsx)
+        && keyword.text() == "import"
+        && !bindings.is_empty()
+        && bindings
+            .iter()
+            .all(|it| it.local().is_some_and(is_only_a_type))
 }
 
 fn continues_clause(words: &[&str], token: Node) -> bool {

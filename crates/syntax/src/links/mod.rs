@@ -4,6 +4,7 @@
 
 mod ecmascript;
 mod go;
+mod macro_calls;
 mod python;
 mod rust;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod tokens;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub use self::macro_calls::{MacroCall, macro_calls};
 use crate::{Language, Node, Tree};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

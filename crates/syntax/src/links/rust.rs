@@ -267,7 +267,7 @@ fn attribute_and_governed(hash: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     ))
 }
 
-fn predicate(attribute: Node) -> Option<Box<str>> {
+pub(super) fn predicate(attribute: Node) -> Option<Box<str>> {
     let text = tokens::squeezed(attribute);
     let inside = text
         .trim_start_matches(['#', '!'])

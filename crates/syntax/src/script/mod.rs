@@ -7,7 +7,7 @@ mod shell;
 mod substance;
 mod words;
 
-pub use data::{exported, is_opaque};
+pub use data::{DEFAULT_EXPORT, REPOSITORY_MARK, exported, is_literal, is_opaque};
 pub use python::{Conftest, Statement, nox_commands};
 pub use shell::{Command, Shell};
 pub use substance::{digest, text_tokens, tokens};

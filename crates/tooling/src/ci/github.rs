@@ -176,7 +176,7 @@ impl Workflows<'_> {
             let workflow = self.tracer.runners.document(path);
             let job = |steps| Job {
                 steps,
-                triggers: events(&workflow["on"]),
+                triggers: events(self.tracer.files, &workflow["on"]),
             };
             self.workflow(&workflow, &Step::of(path))
                 .into_iter()
@@ -204,7 +204,7 @@ impl Workflows<'_> {
             .peekable();
         let triggers = unlike
             .peek()
-            .map(|_| events(&own["on"]))
+            .map(|_| events(self.tracer.files, &own["on"]))
             .unwrap_or_default();
         let caller = bind(Step::of(path), "", &own["env"]);
         let job = |(_, job)| Job {

@@ -2,6 +2,7 @@
 
 mod github;
 mod gitlab;
+mod prose;
 mod triggers;
 
 use crate::runners::Condition;

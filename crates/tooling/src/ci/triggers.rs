@@ -1,8 +1,10 @@
 //! When a GitHub workflow, job or step runs.
 
+use super::prose::is_prose;
 use crate::runners::Condition;
 use serde_json::Value;
 use sprag_grammars::tools::listed;
+use sprag_snapshot::Snapshot;
 use sprag_snapshot::document::{entries, text, texts};
 
 const CHANGE_EVENTS: &str = "pull_request pull_request_target merge_group push";
@@ -19,7 +21,7 @@ const USUAL_TESTS: [&str; 6] = [
 ];
 
 /// For each event of a workflow's `on`, what it takes to start a run.
-pub fn events(on: &Value) -> Vec<Vec<Condition>> {
+pub fn events(files: &dyn Snapshot, on: &Value) -> Vec<Vec<Condition>> {
     let plain = if on.is_object() {
         Vec::new()
     } else {
@@ -30,11 +32,11 @@ pub fn events(on: &Value) -> Vec<Vec<Condition>> {
         .chain(entries(on))
         .filter(|(event, _)| *event != "workflow_call");
     events
-        .map(|(event, filters)| event_conditions(event, filters))
+        .map(|(event, filters)| event_conditions(files, event, filters))
         .collect()
 }
 
-fn event_conditions(event: &str, filters: &Value) -> Vec<Condition> {
+fn event_conditions(files: &dyn Snapshot, event: &str, filters: &Value) -> Vec<Condition> {
     // The target event does the other's work, from a workflow that the change cannot edit.
     let implied = (event == "pull_request_target").then(|| "pull_request".to_owned());
     let names = implied.into_iter().chain([event.to_owned()]);
@@ -44,8 +46,9 @@ fn event_conditions(event: &str, filters: &Value) -> Vec<Condition> {
     ];
     if on_changes {
         let is_push = event == "push";
-        conditions
-            .extend(entries(filters).flat_map(|(key, values)| filter(key, texts(values), is_push)));
+        conditions.extend(
+            entries(filters).flat_map(|(key, values)| filter(files, key, texts(values), is_push)),
+        );
         let branchless = filters["tags"].is_array() && filters["branches"].is_null();
         conditions.extend(branchless.then(|| Condition::new("runs only for `tags`")));
     }
@@ -70,7 +73,7 @@ fn activities(types: &Value) -> Condition {
     Condition::any_of("types", types, text).mild_if(mild)
 }
 
-fn filter(key: &str, values: Vec<String>, is_push: bool) -> Vec<Condition> {
+fn filter(files: &dyn Snapshot, key: &str, values: Vec<String>, is_push: bool) -> Vec<Condition> {
     let kind = key.trim_end_matches("-ignore");
     if !listed("paths branches", kind) {
         return Vec::new();
@@ -81,7 +84,7 @@ fn filter(key: &str, values: Vec<String>, is_push: bool) -> Vec<Condition> {
     let left_out = |value: &String| {
         let value = value.trim_start_matches('!');
         let mild = if kind == "paths" {
-            is_prose(value)
+            is_prose(files, value)
         } else {
             !listed(TRUNKS, value)
         };
@@ -94,33 +97,6 @@ fn filter(key: &str, values: Vec<String>, is_push: bool) -> Vec<Condition> {
         conditions.push(Condition::any_of(kind, wanted, text).mild_if(mild));
     }
     conditions
-}
-
-fn is_prose(glob: &str) -> bool {
-    let glob = glob.to_lowercase();
-    let kinds = [
-        ".md",
-        ".mdx",
-        ".rst",
-        ".png",
-        ".svg",
-        "ignore",
-        ".editorconfig",
-    ];
-    let places = [
-        "doc",
-        "readme",
-        "licen",
-        "change",
-        ".vscode",
-        ".devcontainer",
-        ".github/issue",
-        "website",
-    ];
-    kinds.iter().any(|kind| glob.ends_with(kind))
-        || places
-            .iter()
-            .any(|place| glob.trim_start_matches(['*', '/']).starts_with(place))
 }
 
 /// An `if`, as one condition for each side of its `&&`.

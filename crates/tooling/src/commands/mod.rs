@@ -3,9 +3,11 @@
 
 mod package_scripts;
 mod recipes;
+pub mod test_commands;
 #[cfg(test)]
 mod tests;
 mod tox;
+mod turbo;
 
 use std::cell::Cell;
 
@@ -18,7 +20,9 @@ use sprag_snapshot::paths;
 use sprag_syntax::Language;
 use sprag_syntax::script::{Command, Shell, Variables, split};
 
+pub use self::package_scripts::DENO_CONFIGS;
 pub use self::recipes::{JUSTFILES, MAKEFILES};
+pub use self::turbo::TURBO_CONFIGS;
 
 pub(crate) const LONGEST_TRAIL: usize = 12;
 const MOST_STEPS: u32 = 50_000;
@@ -163,7 +167,7 @@ impl<'s> Tracer<'s> {
     fn follow(&self, words: &[String], step: &Step) -> Option<Vec<Step>> {
         let (first, arguments) = words.split_first()?;
         match program(first) {
-            "npm" | "pnpm" | "yarn" | "bun" | "turbo" | "lerna" | "nx" | "node" => {
+            "npm" | "pnpm" | "yarn" | "bun" | "lerna" | "nx" | "node" => {
                 self.package_manager(program(first), arguments, step)
             }
             "run-s" | "run-p" | "npm-run-all" | "concurrently" => {
@@ -171,6 +175,8 @@ impl<'s> Tracer<'s> {
             }
             "make" | "gmake" => self.recipes(MAKEFILES, arguments, step),
             "just" => self.recipes(JUSTFILES, arguments, step),
+            "turbo" => Some(turbo::steps(self, arguments, step)),
+            "deno" => package_scripts::deno_task(self, arguments, step),
             "tox" => self.tox(arguments, step),
             "nox" => self.nox(arguments, step),
             "cargo" => self.cargo_alias(arguments, step),
@@ -248,7 +254,11 @@ pub fn may_hold_commands(path: &str) -> bool {
     }
 
     extension.is_none_or(|it| ["sh", "bash", "mk", "just", "toml", "ini", "cfg"].contains(&it))
-        || name == "package.json"
+        || ["package.json", "pnpm-workspace.yaml"]
+            .iter()
+            .chain(&TURBO_CONFIGS)
+            .chain(&DENO_CONFIGS)
+            .any(|it| *it == name)
         || crate::ci::is_pipeline(path)
 }
 

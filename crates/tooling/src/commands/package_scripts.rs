@@ -1,15 +1,18 @@
 //! The scripts of `package.json`.
 
 use crate::PathSet;
-use sprag_grammars::tools::listed;
-use sprag_snapshot::document::entries;
+use crate::packages::Members;
+use sprag_grammars::tools::{NODE_PACKAGES, listed};
+use sprag_snapshot::document::{entries, texts};
 use sprag_snapshot::paths;
 
 use super::{Arguments, LENIENT, Step, Tracer, quote};
 
+pub const DENO_CONFIGS: [&str; 2] = ["deno.json", "deno.jsonc"];
 const MANIFEST: &str = "package.json";
 const FOLDER: &str = "--prefix -C --dir --cwd";
 const FILTER: &str = "--filter -F --workspace -w --scope";
+const LEFT_OUT: &str = "--exclude --ignore";
 const EVERYWHERE: &str = "-r --recursive --workspaces -ws -A --all";
 const VERBS: &str = "run run-script run-many affected workspaces foreach recursive";
 
@@ -20,12 +23,18 @@ impl Tracer<'_> {
         words: &[String],
         step: &Step,
     ) -> Option<Vec<Step>> {
-        let arguments = Arguments::new(words, &format!("{FOLDER} {FILTER} --shell"));
+        let arguments = Arguments::new(words, &format!("{FOLDER} {FILTER} {LEFT_OUT} --shell"));
         let (filters, name) = script_call(manager, &arguments)?;
         let step = step
             .clone()
             .inside(arguments.value(FOLDER).unwrap_or_default());
-        let is_everywhere = listed("turbo lerna nx", manager)
+        let left_out = arguments.values(LEFT_OUT).flat_map(|list| list.split(','));
+        let left_out: Vec<String> = left_out
+            .filter(|_| listed("lerna nx", manager))
+            .map(|it| format!("!{it}"))
+            .collect();
+        let filters = [filters, left_out.iter().map(String::as_str).collect()].concat();
+        let is_everywhere = listed("lerna nx", manager)
             || arguments.value(EVERYWHERE).is_some()
             || arguments.names.contains(&"workspaces");
         let folders = if is_everywhere || !filters.is_empty() {
@@ -64,7 +73,13 @@ impl Tracer<'_> {
         words.iter().flat_map(steps).collect()
     }
 
-    fn package_script(&self, folder: &str, name: &str, passed: &str, caller: &Step) -> Vec<Step> {
+    pub(super) fn package_script(
+        &self,
+        folder: &str,
+        name: &str,
+        passed: &str,
+        caller: &Step,
+    ) -> Vec<Step> {
         let path = paths::child(folder, MANIFEST);
         let manifest = self.runners.document(&path);
         let step = Step {
@@ -84,7 +99,7 @@ impl Tracer<'_> {
     }
 
     /// The packages below `root` that `filters` select by name or by folder.
-    fn members(&self, root: &str, filters: &[&str]) -> Vec<String> {
+    pub(super) fn members(&self, root: &str, filters: &[&str]) -> Vec<String> {
         let selects = |filter: &str, path: &str| {
             let manifest = self.runners.document(path);
             let wanted = PathSet::globs(
@@ -112,9 +127,45 @@ impl Tracer<'_> {
             .under(root)
             .iter()
             .filter(|path| paths::name(path) == MANIFEST);
-        let members = manifests.filter(|path| paths::folder(path) != root && is_selected(path));
+        let listed = Members::at(self.files, &NODE_PACKAGES, root);
+        let is_member = |path: &str| {
+            paths::folder(path) != root && listed.as_ref().is_none_or(|it| it.holds(path))
+        };
+        let members = manifests.filter(|path| is_member(path) && is_selected(path));
         members.map(|path| paths::folder(path).to_owned()).collect()
     }
+}
+
+/// `deno task NAME`, after the tasks that it depends on.
+pub(super) fn deno_task(tracer: &Tracer, words: &[String], caller: &Step) -> Option<Vec<Step>> {
+    let [verb, name, passed @ ..] = words else {
+        return None;
+    };
+    let configs = paths::folders(&caller.folder)
+        .flat_map(|folder| DENO_CONFIGS.map(|name| paths::child(folder, name)));
+    let path = configs
+        .filter(|_| verb == "task")
+        .find(|path| tracer.files.contains(path))?;
+    let config = tracer.runners.document(&path);
+    let task = config["tasks"].get(name)?;
+    let needed = texts(&task["dependencies"])
+        .into_iter()
+        .map(|it| format!("deno task {}", quote(&[it])));
+    let own = task
+        .get("command")
+        .unwrap_or(task)
+        .as_str()
+        .map(|it| format!("{it} {}", quote(passed)));
+    let step = Step {
+        folder: paths::folder(&path).to_owned(),
+        ..caller.via(&path)
+    };
+    Some(
+        needed
+            .chain(own)
+            .flat_map(|script| tracer.script(&script, LENIENT, &step))
+            .collect(),
+    )
 }
 
 /// The package filters and the script's name, if the words call a script.
@@ -151,7 +202,7 @@ fn passed_on(manager: &str, words: &[String], name: &str, arguments: &Arguments)
             .iter()
             .any(|(option, value)| word.starts_with(option) || word == *value)
     };
-    let keeps_options = listed("npm turbo lerna nx", manager);
+    let keeps_options = listed("npm lerna nx", manager);
     let passed = after.filter(|word| !keeps_options || manager == "npm" && !is_own(word));
     quote(&passed.chain(arguments.rest).cloned().collect::<Vec<_>>())
 }

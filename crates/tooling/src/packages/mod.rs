@@ -1,10 +1,16 @@
 //! The packages that a manifest declares, and the lockfile that answers for it.
 
-use crate::PathSet;
-use regex::{RegexBuilder, escape};
+pub mod go_mod;
+mod line_formats;
+mod lockfile;
+mod members;
+
+pub use self::lockfile::{Lockfile, moved_pins};
+pub use self::members::Members;
+
 use serde_json::Value;
 use sprag_grammars::tools::{
-    CARGO_PACKAGES, ECOSYSTEMS, Ecosystem, NODE_PACKAGES, PYTHON_PACKAGES,
+    CARGO_PACKAGES, ECOSYSTEMS, Ecosystem, GO_PACKAGES, NODE_PACKAGES, PYTHON_REQUIREMENTS,
 };
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::document::{self, entries, items, select, texts};
@@ -24,29 +30,33 @@ pub struct Declared {
     /// As the manifest spells it.
     pub written: String,
     pub must_be_locked: bool,
-    /// Taken from the workspace's own list, where it was declared first.
+    /// Nobody chose it here: it comes from the workspace's own list, or with another package.
     pub is_inherited: bool,
-}
-
-pub struct Lockfile {
-    pub path: String,
-    /// The command that adds a package to it.
-    pub command: &'static str,
-    entry: &'static str,
-    text: String,
+    /// It is needed only where an environment marker holds, which may be nowhere.
+    pub is_conditional: bool,
 }
 
 impl<'s> Manifest<'s> {
     /// `None` if `path` is not named like a manifest. A missing or broken one declares nothing.
     pub fn read(files: &'s dyn Snapshot, path: &'s str) -> Option<Self> {
-        let ecosystem = ECOSYSTEMS
-            .into_iter()
-            .find(|it| it.manifest == paths::name(path))?;
+        let (ecosystem, document) = if line_formats::is_requirements(path) {
+            (
+                &PYTHON_REQUIREMENTS,
+                line_formats::requirements(files, path),
+            )
+        } else if paths::name(path) == GO_PACKAGES.manifest {
+            (&GO_PACKAGES, line_formats::go_requirements(files, path))
+        } else {
+            let ecosystem = ECOSYSTEMS
+                .into_iter()
+                .find(|it| it.manifest == paths::name(path))?;
+            (ecosystem, document::read(files, path).unwrap_or_default())
+        };
         Some(Self {
             files,
             path,
             ecosystem,
-            document: document::read(files, path).unwrap_or_default(),
+            document,
         })
     }
 
@@ -75,7 +85,10 @@ impl<'s> Manifest<'s> {
                     name,
                     written: written.to_owned(),
                     must_be_locked,
-                    is_inherited: spec["workspace"] == true,
+                    is_inherited: spec["workspace"] == true || spec["indirect"] == true,
+                    is_conditional: key.contains(';')
+                        || spec["markers"].is_string()
+                        || spec["python"].is_string(),
                 })
             });
             outside.collect::<Vec<_>>()
@@ -85,6 +98,15 @@ impl<'s> Manifest<'s> {
 
     /// Whether a package manager would link `name` to a package of the repository.
     pub fn is_member(&self, name: &str) -> bool {
+        if self.is_of(&GO_PACKAGES) {
+            let mut manifests = self
+                .files
+                .paths()
+                .iter()
+                .filter(|path| paths::name(path) == go_mod::GO_MOD);
+            return manifests
+                .any(|path| line_formats::go_requirements(self.files, path)["name"] == name);
+        }
         let read = |path: &str| document::read(self.files, path).unwrap_or_default();
         let is_root = |folder: &str| {
             let mut lists = self.ecosystem.members.iter();
@@ -103,6 +125,8 @@ impl<'s> Manifest<'s> {
             Some((self.cargo_package(key, spec)?, key))
         } else if self.is_of(&NODE_PACKAGES) {
             Some((node_package(key, spec.as_str()?)?, key))
+        } else if self.is_of(&GO_PACKAGES) {
+            Some((key.to_owned(), key))
         } else {
             self.python_package(key, spec)
         }
@@ -141,6 +165,10 @@ impl<'s> Manifest<'s> {
 
     /// Those in its own folder, or else at the root of the workspace that it belongs to.
     pub fn lockfiles(&self, files: &dyn Snapshot) -> Vec<Lockfile> {
+        if self.is_of(&PYTHON_REQUIREMENTS) {
+            return Vec::from_iter(self.compiled_requirements(files));
+        }
+
         let in_folder = |folder: &str| {
             let lockfile = |&(name, command, entry): &(&str, _, _)| {
                 let path = paths::join_clamped(folder, name);
@@ -148,6 +176,7 @@ impl<'s> Manifest<'s> {
                     text: files.text(&path)?,
                     path,
                     command,
+                    ecosystem: self.ecosystem,
                     entry,
                 })
             };
@@ -168,46 +197,28 @@ impl<'s> Manifest<'s> {
             .unwrap_or_default()
     }
 
+    /// The `.txt` file beside an `.in` file.
+    fn compiled_requirements(&self, files: &dyn Snapshot) -> Option<Lockfile> {
+        let path = format!("{}.txt", self.path.strip_suffix(".in")?);
+        let (_, command, entry) = self.ecosystem.lockfiles[0];
+        Some(Lockfile {
+            text: files.text(&path)?,
+            path,
+            command,
+            ecosystem: self.ecosystem,
+            entry,
+        })
+    }
+
     fn is_locked_by(&self, lockfile: &Lockfile) -> bool {
         let root = paths::folder(&lockfile.path);
-        let lists = self.ecosystem.members.iter().filter_map(|(file, key)| {
-            Some(
-                select(
-                    &document::read(self.files, &paths::join_clamped(root, file))?,
-                    key,
-                )
-                .into_iter()
-                .flat_map(texts)
-                .collect::<Vec<_>>(),
-            )
-        });
-        let (left_out, members): (Vec<String>, Vec<String>) =
-            lists.flatten().partition(|glob| glob.starts_with('!'));
-        let is_member = PathSet::globs(
-            root,
-            members
-                .iter()
-                .map(|glob| paths::join_clamped(glob, self.ecosystem.manifest)),
-        )
-        .matches(self.path)
-            && !PathSet::globs(root, left_out.iter().map(|glob| &glob[1..])).matches(self.path);
+        let is_member =
+            Members::at(self.files, self.ecosystem, root).is_some_and(|it| it.holds(self.path));
         // Cargo also locks the packages that a member names by their path.
         let own = self.document["package"]["name"].as_str();
         root == paths::folder(self.path)
             || is_member && self.document["workspace"].is_null()
-            || own.is_some_and(|name| self.is_in(lockfile, name))
-    }
-
-    pub fn is_in(&self, lockfile: &Lockfile, name: &str) -> bool {
-        let name = if self.is_of(&PYTHON_PACKAGES) {
-            name.replace('-', "[-_.]+")
-        } else {
-            escape(name)
-        };
-        let entry = RegexBuilder::new(&lockfile.entry.replace("NAME", &name))
-            .multi_line(true)
-            .build();
-        entry.is_ok_and(|entry| entry.is_match(&lockfile.text))
+            || own.is_some_and(|name| lockfile.holds(name))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which files' tests Cargo builds and runs, by its manifests and its target options.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use sprag_grammars::tools::{CARGO, DOCTESTS, Style};
 use wildmatch::WildMatch;
@@ -7,7 +9,7 @@ use wildmatch::WildMatch;
 use super::settings::Settings;
 use super::{Run, Runners};
 use crate::PathSet;
-use sprag_snapshot::document::{items, texts};
+use sprag_snapshot::document::{entries, items, texts};
 use sprag_snapshot::paths;
 
 const MANIFEST: &str = "Cargo.toml";
@@ -33,12 +35,15 @@ pub(super) fn runs(runners: &Runners, settings: &Settings, start: &str) -> Vec<R
             .snapshot
             .contains(&paths::child(&folder, "src/lib.rs"))
             || manifest["lib"].is_object();
+        let features = features(&manifest, settings);
         let package = Package {
             manifest: &manifest,
+            features: &features,
             settings,
             has_library,
         };
         let mut run = Run::new(settings, &folder, &folder);
+        run.features = features.clone();
         run.configs.push(paths::child(&folder, MANIFEST));
         run.additions.extend(
             settings
@@ -57,6 +62,28 @@ pub(super) fn runs(runners: &Runners, settings: &Settings, start: &str) -> Vec<R
         runs.push(run);
     }
     runs
+}
+
+/// Those that are asked for, and all that they switch on.
+fn features(manifest: &Value, settings: &Settings) -> BTreeSet<String> {
+    let asked = settings
+        .values("features")
+        .iter()
+        .flat_map(|list| list.split([',', ' ']));
+    let mut pending: Vec<String> = asked.map(|name| paths::name(name).to_owned()).collect();
+    if settings.is_on("all-features") {
+        pending.extend(entries(&manifest["features"]).map(|(name, _)| name.to_owned()));
+    }
+    if !settings.is_on("no-default-features") {
+        pending.extend(texts(&manifest["features"]["default"]));
+    }
+    let mut on = BTreeSet::new();
+    while let Some(name) = pending.pop() {
+        if on.insert(name.clone()) {
+            pending.extend(texts(&manifest["features"][name]));
+        }
+    }
+    on
 }
 
 fn selected_packages(runners: &Runners, settings: &Settings, start: &str) -> Vec<String> {
@@ -139,6 +166,7 @@ fn members(runners: &Runners, root: &str, key: &str) -> Vec<String> {
 struct Package<'a> {
     manifest: &'a Value,
     settings: &'a Settings,
+    features: &'a BTreeSet<String>,
     has_library: bool,
 }
 
@@ -164,12 +192,11 @@ impl Package<'_> {
     }
 
     fn is_tested(&self, target: &Value) -> bool {
-        let by_default = texts(&self.manifest["features"]["default"]);
         let has_features = self.settings.is_on("features") || self.settings.is_on("all-features");
         let is_built = has_features
             || texts(&target["required-features"])
                 .iter()
-                .all(|it| by_default.contains(it));
+                .all(|it| self.features.contains(it));
         is_built && target["test"] != false && target["harness"] != false
     }
 

@@ -58,12 +58,24 @@ impl Condition {
         others.iter().any(implies)
     }
 
-    /// Whether one selects just what the other leaves out, as `slow` and `not slow` do.
+    /// Whether one selects what the other leaves out, as `slow` and `not slow` do.
     pub fn complements(&self, other: &Self) -> bool {
         let negates = |one: &Self, other: &Self| {
-            let negated = one.alternatives.iter().map(|it| format!("not {it}"));
-            one.alternatives.len() == 1 && negated.eq(other.alternatives.iter().cloned())
+            let is_selected = |name: &str| other.alternatives.contains(name);
+            one.alternatives.len() == 1 && one.negated_names().any(is_selected)
         };
         self.kind == other.kind && (negates(self, other) || negates(other, self))
+    }
+
+    /// Whether no test with these pytest marks meets it, whatever other marks it has.
+    pub fn refuses(&self, marks: &[&str]) -> bool {
+        let refused = self.negated_names().filter(|name| marks.contains(name));
+        (self.is_of("m") || self.is_of("k")) && refused.count() == self.alternatives.len()
+    }
+
+    fn negated_names(&self) -> impl Iterator<Item = &str> {
+        self.alternatives
+            .iter()
+            .filter_map(|it| it.strip_prefix("not "))
     }
 }

@@ -1,33 +1,39 @@
-//! Finds a runner's config files and works out the runs that they make.
+//! Finds a runner's config files.
 
 use std::sync::Arc;
 
 use serde_json::Value;
-use sprag_grammars::tools::{Effect, PLAYWRIGHT, PLAYWRIGHT_BROWSERS, PYTEST, Runner};
-use sprag_syntax::Language;
-use sprag_syntax::script::{Variables, split};
-
-use super::settings::{Settings, Source};
-use super::{Run, Runners, cargo};
+use sprag_grammars::tools::{CARGO, PLAYWRIGHT, PYTEST, RUNNERS, RootFolder, Runner, VITEST};
 use sprag_snapshot::document::{SCRIPT_EXTENSIONS, items, select};
 use sprag_snapshot::paths;
+use sprag_syntax::Language;
+
+use super::Runners;
+use crate::path_set::locate;
+
+pub(super) fn script_runners() -> impl Iterator<Item = &'static Runner> {
+    RUNNERS
+        .into_iter()
+        .filter(|runner| runner.languages.contains(&Language::Tsx))
+}
 
 pub(super) struct Config {
-    path: String,
+    pub path: String,
+    /// From where the runner's patterns start.
     pub folder: String,
     document: Arc<Value>,
     section: &'static str,
 }
 
 impl Config {
-    fn table(&self) -> &Value {
+    pub fn table(&self) -> &Value {
         select(&self.document, self.section)
             .first()
             .copied()
             .unwrap_or(&Value::Null)
     }
 
-    fn projects(&self) -> &[Value] {
+    pub fn projects(&self) -> &[Value] {
         let table = self.table();
         let lists = [table, &table["projects"], &table["workspace"]];
         lists
@@ -56,23 +62,43 @@ pub(super) fn home_files(homes: &'static str) -> impl Iterator<Item = (String, &
 pub(super) struct Setups<'r>(pub &'r Runners<'r>);
 
 impl Setups<'_> {
+    /// Whether `runner` would run the tests of `folder`, if it were asked to.
     pub fn uses(&self, runner: &Runner, folder: &str) -> bool {
-        let needs_no_setup = runner == &PYTEST || runner.name == "cargo test";
+        let needs_no_setup = runner == &PYTEST || runner == &CARGO;
         needs_no_setup
-            || paths::folders(folder)
-                .any(|folder| self.is_configured(runner, folder) || self.depends_on(runner, folder))
+            || paths::folders(folder).any(|folder| self.is_set_up(runner, folder))
+            || self.comes_with_runtime(runner, folder)
     }
 
-    pub fn is_configured(&self, runner: &Runner, folder: &str) -> bool {
-        let own_homes = &runner.homes[..runner.homes.len().min(1)];
-        let homes = if runner.languages.contains(&Language::Tsx) {
-            runner.homes
-        } else {
-            own_homes
+    fn is_set_up(&self, runner: &Runner, folder: &str) -> bool {
+        self.is_configured(runner, folder) || self.depends_on(runner, folder)
+    }
+
+    /// Whether the runtime's own runner is the only one at hand.
+    pub fn comes_with_runtime(&self, runner: &Runner, folder: &str) -> bool {
+        let mut files = paths::folders(folder).flat_map(|folder| {
+            runner
+                .runtime_files
+                .split_ascii_whitespace()
+                .map(move |name| paths::child(folder, name))
+        });
+        let is_rival = |other: &Runner| {
+            other != &PLAYWRIGHT
+                && paths::folders(folder).any(|folder| self.is_set_up(other, folder))
         };
-        homes
-            .iter()
-            .any(|homes| self.config_in(runner, homes, folder).is_some())
+        files.any(|path| self.0.snapshot.contains(&path)) && !script_runners().any(is_rival)
+    }
+
+    /// A runtime's config does not say that its runner is used, so it never counts here.
+    pub fn is_configured(&self, runner: &Runner, folder: &str) -> bool {
+        let count = if runner == &VITEST {
+            runner.homes.len()
+        } else {
+            1
+        };
+        let mut homes = runner.homes.iter().take(count);
+        runner.runtime_files.is_empty()
+            && homes.any(|homes| self.config_in(runner, homes, folder).is_some())
     }
 
     pub fn depends_on(&self, runner: &Runner, folder: &str) -> bool {
@@ -97,113 +123,51 @@ impl Setups<'_> {
     }
 
     /// The nearest config from each of the runner's lists of homes; a named one replaces the first.
-    fn configs(&self, runner: &Runner, start: &str, named: Option<&String>) -> Vec<Config> {
-        let find = |(at, &homes): (usize, &&'static str)| match named.filter(|_| at == 0) {
-            Some(named) => Some(self.named_config(homes, start, named)),
-            None => paths::folders(start).find_map(|folder| self.config_in(runner, homes, folder)),
+    pub fn configs(&self, runner: &Runner, start: &str, named: Option<&String>) -> Vec<Config> {
+        let Some((own_homes, other_homes)) = runner.homes.split_first() else {
+            return Vec::new();
         };
-        runner.homes.iter().enumerate().filter_map(find).collect()
+        let nearest =
+            |homes| paths::folders(start).find_map(|folder| self.config_in(runner, homes, folder));
+        let own = match named {
+            Some(named) => Some(self.named_config(runner, start, named)),
+            None => nearest(own_homes),
+        };
+        // Vitest looks for a workspace file only beside its config.
+        let beside = own
+            .as_ref()
+            .map_or(start, |own| paths::folder(&own.path))
+            .to_owned();
+        let others = other_homes.iter().filter_map(|homes| {
+            if runner == &VITEST {
+                self.config_in(runner, homes, &beside)
+            } else {
+                nearest(homes)
+            }
+        });
+        own.into_iter().chain(others).collect()
     }
 
-    fn named_config(&self, homes: &'static str, start: &str, named: &str) -> Config {
-        let path = paths::join_clamped(start, named);
+    /// The config in `folder` itself.
+    pub fn own_config(&self, runner: &Runner, folder: &str) -> Option<Config> {
+        self.config_in(runner, runner.homes.first()?, folder)
+    }
+
+    pub fn named_config(&self, runner: &Runner, start: &str, named: &str) -> Config {
+        let path = locate(start, named);
         let document = self.0.document(&path);
+        let homes = runner.homes.first().copied().unwrap_or_default();
         let sections = home_files(homes).map(|(_, section)| section);
         let mut present = sections.filter(|section| !select(&document, section).is_empty());
         Config {
             section: present.next().unwrap_or(""),
-            folder: start.to_owned(),
+            folder: match runner.root {
+                RootFolder::OfAnyConfig => paths::folder(&path),
+                RootFolder::OfFoundConfig | RootFolder::Start => start,
+            }
+            .to_owned(),
             document,
             path,
         }
     }
-}
-
-impl Runners<'_> {
-    /// What `runner` does when started in a folder: one run for each project or package.
-    pub(super) fn start(
-        &self,
-        runner: &'static Runner,
-        start: &str,
-        arguments: &[String],
-        variables: &Variables,
-    ) -> Vec<Run> {
-        let command_line = |mut settings: Settings| {
-            for (variable, option) in runner.variables {
-                let values = variables.get(*variable).map(|value| split(value));
-                values
-                    .into_iter()
-                    .for_each(|values| settings.set(option, values, Source::Arguments));
-            }
-            settings.read_arguments(arguments, Source::Arguments);
-            settings
-        };
-        let given = command_line(Settings::new(runner));
-        let named = given
-            .with_effect(Effect::Config)
-            .find_map(|config| config.values.last());
-        let configs = Setups(self).configs(runner, start, named);
-        let mut shared = Settings::new(runner);
-        // The runner's own config overrides that of a tool which it drives.
-        configs
-            .iter()
-            .rev()
-            .for_each(|config| shared.read_config("", config.table()));
-        let home = configs.first().map_or(start, |config| &config.folder);
-        let projects: Vec<&Value> = configs.iter().flat_map(Config::projects).collect();
-        let mut runs = if runner.languages == [Language::Rust] {
-            cargo::runs(self, &command_line(shared), start)
-        } else if projects.is_empty() {
-            vec![Run::new(&command_line(shared), home, start)]
-        } else {
-            let run = |project| {
-                let settings = command_line(project_settings(&shared, project));
-                let mut run = Run::new(&settings, home, start);
-                run.additions.extend(browser(runner, project));
-                run
-            };
-            let chosen = projects.into_iter().filter(|it| is_chosen(&given, it));
-            chosen.map(run).collect()
-        };
-        for run in &mut runs {
-            run.configs
-                .extend(configs.iter().map(|config| config.path.clone()));
-        }
-        runs
-    }
-}
-
-fn is_chosen(given: &Settings, project: &Value) -> bool {
-    let wanted = given.values("project");
-    let fits = |name: &String| name.contains(['$', '*']) || project["name"] == **name;
-    given.runner != &PLAYWRIGHT || wanted.is_empty() || wanted.iter().any(fits)
-}
-
-fn browser(runner: &Runner, project: &Value) -> Option<String> {
-    let described = (runner == &PLAYWRIGHT).then(|| project["use"].to_string().to_lowercase())?;
-    let is_named = |words: &str| words.split(' ').any(|word| described.contains(word));
-    let found = PLAYWRIGHT_BROWSERS
-        .iter()
-        .find(|(_, words)| is_named(words));
-    found.map(|(name, _)| name.to_string())
-}
-
-/// A project that is only named has a config of its own, which is judged where it lies.
-fn project_settings(shared: &Settings, project: &Value) -> Settings {
-    let mut settings = shared.clone();
-    match project.as_str() {
-        Some(path) => {
-            let folder = if paths::name(path).contains(".config") {
-                paths::folder(path)
-            } else {
-                path
-            };
-            settings.delegate_to(folder);
-        }
-        None => {
-            settings.read_config("", project);
-            settings.read_config("", &project["test"]);
-        }
-    }
-    settings
 }

@@ -1,15 +1,17 @@
 //! What one start of a test runner checks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use sprag_grammars::tools::{Effect, Runner, Style, listed};
+use sprag_grammars::tools::{Effect, PYTEST, Runner, Style, listed};
 use sprag_syntax::Language;
 use sprag_syntax::script::is_opaque;
 
 use super::Condition;
+use super::coverage::Coverage;
+use super::expression;
 use super::settings::{Setting, Settings, Source};
 use crate::PathSet;
-use crate::path_set::without_root_mark;
+use crate::path_set::{locate, locate_folder, may_leave_root};
 use sprag_snapshot::paths;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,10 +22,9 @@ pub struct Run {
     pub conditions: Vec<Condition>,
     /// The options with which it checks more than it would without.
     pub additions: BTreeSet<String>,
-    /// The least coverage that passes, by what is counted.
-    pub thresholds: BTreeMap<String, f64>,
-    /// Whether it measures coverage.
-    pub measures: bool,
+    pub coverage: Coverage,
+    /// The Cargo features that are on.
+    pub features: BTreeSet<String>,
     /// The config files that it read.
     pub configs: Vec<String>,
     pub(super) loads: Vec<String>,
@@ -40,9 +41,7 @@ impl Run {
             .filter_map(|root| root.values.last());
         let root = roots
             .filter(|root| !is_unknown(root))
-            .fold(home.to_owned(), |root, below| {
-                paths::join_folder_clamped(&root, without_root_mark(below))
-            });
+            .fold(home.to_owned(), |root, below| locate_folder(&root, below));
         let is_on = |effect| settings.with_effect(effect).any(Setting::is_on);
         let mut run = Self {
             runner: settings.runner,
@@ -53,20 +52,34 @@ impl Run {
             },
             conditions: Vec::new(),
             additions: BTreeSet::new(),
-            thresholds: BTreeMap::new(),
-            measures: is_on(Effect::Measure) && !is_on(Effect::NoMeasure),
+            coverage: Coverage::default(),
+            features: BTreeSet::new(),
             configs: Vec::new(),
             loads: Vec::new(),
             include: PathSet::default(),
             exclude: PathSet::default(),
             within: Vec::new(),
         };
+        run.coverage.is_on = is_on(Effect::Measure) && !is_on(Effect::NoMeasure);
         for (name, setting) in in_force(settings) {
             let on_command_line =
                 setting.source == Source::Arguments && name == settings.runner.positional;
             run.apply(name, &setting, if on_command_line { start } else { &root });
         }
         run
+    }
+
+    /// The runner's name, with the config that it reads.
+    pub fn title(&self) -> String {
+        match self.configs.first() {
+            Some(config) => format!("{} with {config}", self.runner.name),
+            None => self.runner.name.to_owned(),
+        }
+    }
+
+    /// Whether a failure of its tests fails whatever started it.
+    pub fn is_heeded(&self) -> bool {
+        !self.conditions.iter().any(Condition::ignores_failure)
     }
 
     pub fn collects(&self, path: &str) -> bool {
@@ -83,27 +96,21 @@ impl Run {
 
     fn apply(&mut self, name: &str, setting: &Setting, root: &str) {
         match setting.effect {
-            Effect::Include(style) => {
-                self.include = self.select(self.include.clone(), style, root, setting)
-            }
+            Effect::Include(style) => self.include(style, root, setting),
             Effect::Exclude(style) => {
                 self.exclude = self.select(self.exclude.clone(), style, root, setting)
             }
             Effect::Within(style) => self.keep_within(style, root, setting),
-            Effect::Loads => self.loads.extend(
-                setting
-                    .values
-                    .iter()
-                    .map(|path| paths::join_clamped(root, without_root_mark(path))),
-            ),
-            Effect::Filter => self.conditions.extend(filters(name, setting)),
+            Effect::Loads => self
+                .loads
+                .extend(setting.values.iter().map(|path| locate(root, path))),
+            Effect::Filter => self.conditions.extend(filters(self.runner, name, setting)),
             Effect::Restriction => self.conditions.extend(restriction(name, setting)),
             Effect::Addition | Effect::ValuedAddition => self
                 .additions
                 .extend(setting.is_on().then(|| name.to_owned())),
             Effect::Prefixes => self.prefixes(name, setting),
-            Effect::Threshold => self.thresholds.extend(threshold(name, setting)),
-            _ => (),
+            _ => self.coverage.apply(name, setting, root),
         }
     }
 
@@ -129,6 +136,13 @@ impl Run {
             }
         }
         paths
+    }
+
+    fn include(&mut self, style: Style, root: &str, setting: &Setting) {
+        self.include = self.select(self.include.clone(), style, root, setting);
+        if style == Style::Glob && setting.values.iter().any(|it| may_leave_root(it)) {
+            self.folder.clear();
+        }
     }
 
     fn keep_within(&mut self, style: Style, root: &str, setting: &Setting) {
@@ -196,7 +210,7 @@ fn spec_glob(spec: &str, recursive: bool) -> String {
 }
 
 /// Whether only a run could tell the value.
-fn is_unknown(value: &str) -> bool {
+pub(super) fn is_unknown(value: &str) -> bool {
     let mut after_dollars = value.split('$').skip(1);
     after_dollars.any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || "{(@*".contains(c)))
 }
@@ -217,7 +231,7 @@ fn is_share(value: &str) -> bool {
 }
 
 /// `a and b` is two conditions; `a or b` is one that either satisfies.
-fn filters(name: &str, setting: &Setting) -> Vec<Condition> {
+fn filters(runner: &Runner, name: &str, setting: &Setting) -> Vec<Condition> {
     let is_bare_variable = |value: &str| value.starts_with('$') && !value.contains(['(', ' ', '.']);
     let selects = |value: &&String| {
         !listed(". .* no all()", value)
@@ -225,48 +239,40 @@ fn filters(name: &str, setting: &Setting) -> Vec<Condition> {
             && !is_share(value)
             && !is_bare_variable(value)
     };
-    let conditions = setting.values.iter().filter(selects).flat_map(|value| {
-        let terms: Vec<&str> = if value.contains(" or ") {
-            vec![value]
-        } else {
-            value.split(" and ").collect()
-        };
-        terms.into_iter().map(move |term| {
-            let alternatives = if term.contains(['(', '^']) {
-                vec![term]
-            } else {
-                term.split(" or ").collect()
-            };
+    // Of several, pytest takes the last.
+    let is_expression = runner == &PYTEST && listed("k m", name);
+    let overridden = if is_expression {
+        setting.values.len().saturating_sub(1)
+    } else {
+        0
+    };
+    let conditions = setting.values[overridden..]
+        .iter()
+        .filter(selects)
+        .flat_map(|value| {
+            let clauses = expression::clauses(value).unwrap_or_else(|| as_written(value));
             let text = format!("runs with `{}`", setting.show(value));
-            Condition::any_of(
-                name,
-                alternatives.into_iter().map(|it| it.trim().to_owned()),
-                text,
-            )
-        })
-    });
+            clauses
+                .into_iter()
+                .map(move |clause| Condition::any_of(name, clause, text.clone()))
+        });
     conditions.collect()
+}
+
+/// The clauses of a filter in another syntax, such as nextest's `test(a) and package(b)`.
+fn as_written(value: &str) -> Vec<expression::Clause> {
+    let terms = if value.contains(" or ") {
+        vec![value]
+    } else {
+        value.split(" and ").collect()
+    };
+    terms
+        .into_iter()
+        .map(|term| [term.trim().to_owned()].into())
+        .collect()
 }
 
 fn restriction(name: &str, setting: &Setting) -> Option<Condition> {
     let text = format!("runs with `{}`", setting.written);
     setting.is_on().then(|| Condition::any_of(name, [], text))
-}
-
-/// Named alike for all tools, so that a threshold may move between them.
-fn threshold(name: &str, setting: &Setting) -> Option<(String, f64)> {
-    let value = setting.values.last()?.trim_end_matches('%').parse().ok()?;
-    let counted = ["branches", "functions", "statements", "regions"]
-        .into_iter()
-        .find(|it| name.ends_with(it));
-    let place = name
-        .split_once("hreshold")
-        .and_then(|(_, rest)| rest.split_once('.')?.1.rsplit_once('.'));
-    let place = place
-        .map(|(place, _)| place)
-        .filter(|place| *place != "global");
-    let of_place = place
-        .map(|place| format!(" in {place}"))
-        .unwrap_or_default();
-    Some((format!("{}{of_place}", counted.unwrap_or("lines")), value))
 }

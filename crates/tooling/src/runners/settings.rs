@@ -82,13 +82,18 @@ impl Settings {
             .filter(move |setting| setting.effect == effect)
     }
 
-    /// Looks for tests by their default names, in the folders that `glob` matches.
-    pub fn delegate_to(&mut self, glob: &str) {
+    /// Goes back to the defaults for the options with these effects.
+    pub fn reset(&mut self, is_dropped: impl Fn(Effect) -> bool) {
         self.options
-            .retain(|_, setting| !matches!(setting.effect, Effect::Include(_)));
+            .retain(|_, setting| !is_dropped(setting.effect));
         for (name, default) in Self::new(self.runner).options {
             self.options.entry(name).or_insert(default);
         }
+    }
+
+    /// Looks for tests by their default names, in the folders that `glob` matches.
+    pub fn delegate_to(&mut self, glob: &str) {
+        self.reset(|effect| matches!(effect, Effect::Include(_)));
         let (effect, written) = (Effect::Within(Style::Glob), "projects".to_owned());
         let values = vec![glob.to_owned()];
         self.store(
@@ -110,7 +115,10 @@ impl Settings {
             let key = format!("{above}{key}");
             if value.is_object() {
                 self.read_config(&format!("{key}."), value);
-            } else if value.is_string() && self.runner == &PYTEST {
+            } else if value.is_string()
+                && self.runner == &PYTEST
+                && self.effect(&key) != Some(Effect::UnmeasuredLines)
+            {
                 self.set(
                     &key,
                     split(value.as_str().unwrap_or_default()),
@@ -161,7 +169,8 @@ impl Settings {
         let (name, value) = word
             .split_once('=')
             .map_or((word, None), |(name, value)| (name, Some(value)));
-        let is_cluster = !name.starts_with("--") && self.effect(name).is_none();
+        let is_cluster =
+            self.runner.joins_letters && !name.starts_with("--") && self.effect(name).is_none();
         let mut letters = word
             .char_indices()
             .skip(1)
@@ -206,7 +215,8 @@ impl Settings {
             let repeats = earlier.source == setting.source && setting.source != Source::Config;
             let adds =
                 matches!(setting.effect, Effect::Exclude(_)) && setting.source == Source::Arguments;
-            if repeats || adds {
+            let is_omission = setting.effect == Effect::Unmeasured(Style::Source);
+            if repeats || adds || is_omission {
                 setting.values.splice(..0, earlier.values);
             }
         }

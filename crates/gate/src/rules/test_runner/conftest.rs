@@ -3,7 +3,7 @@
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::paths;
 use sprag_syntax::script::{Conftest, Statement};
-use sprag_tooling::runners::Runners;
+use sprag_tooling::runners::{Nearby, Runners};
 
 use crate::{Change, Finding, Rule};
 
@@ -75,7 +75,7 @@ fn is_new(statement: &Statement, known: &[Statement]) -> bool {
 
 /// The test files on both sides that the hooks in `path` reach.
 fn existing_tests<'c>(change: &'c Change, path: &str) -> impl Iterator<Item = &'c str> {
-    let runners = Runners::new(change.base.files);
+    let runners = Nearby::new(change.base.files);
     let folder = if paths::name(path) == "conftest.py" {
         paths::folder(path)
     } else {

@@ -1,8 +1,11 @@
 //! The `test-runner` rule.
 
 mod conftest;
+mod coverage;
 mod entries;
 mod runs;
+mod rust_tests;
+mod tooling_files;
 
 use super::{AfterEdit, Definition, Method};
 use crate::Severity;

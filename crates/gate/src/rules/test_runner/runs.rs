@@ -8,41 +8,51 @@ use sprag_syntax::Language;
 
 use sprag_tooling::runners::{Condition, Run};
 
-use super::entries::{self, Entry, Traced};
+use sprag_tooling::commands::test_commands::TracedRun;
+
+use super::entries::{self, Entries, Entry};
+use super::rust_tests::{has_rust_tests, needs_feature};
+use super::{coverage, tooling_files};
 use crate::rules::config_findings::{distinct, line_of, quoted};
 use crate::{Change, Finding, Rule, Side};
 
 const FILES_NAMED: usize = 3;
 
 pub fn compare(change: &Change) -> Vec<Finding> {
+    let Some(entries) = entries::affected(change) else {
+        return Vec::new();
+    };
     let findings = |entry: &Entry| {
-        let is_binding = |old: &&Traced| {
-            !old.run.conditions.iter().any(Condition::ignores_failure)
-                && !entry.new.iter().any(|new| new.run == old.run)
+        let is_binding = |old: &&TracedRun| {
+            old.run.is_heeded() && !entry.new.iter().any(|new| new.run == old.run)
         };
-        let changed = entry.base.iter().filter(is_binding);
-        let losses = changed
-            .filter_map(|old| lost_tests(change, entry, old).or_else(|| lost_coverage(entry, old)));
+        let losses = entry.base.iter().filter(is_binding).filter_map(|old| {
+            lost_tests(change, &entries, entry, old)
+                .or_else(|| lost_feature(change, &entries.ci, entry, old))
+                .or_else(|| coverage::lost(change, entry, old))
+        });
         let losses = merged(losses.collect()).into_iter();
         losses
             .map(|loss| loss.finding(change, entry))
             .collect::<Vec<_>>()
     };
     distinct(
-        entries::affected(change)
+        entries
+            .local
             .iter()
+            .chain([&entries.ci])
             .flat_map(findings)
             .collect(),
     )
 }
 
-struct Loss<'e> {
-    old: &'e Traced,
+pub struct Loss<'e> {
+    pub old: &'e TracedRun,
     /// The run that comes nearest to doing the old one's work.
-    successor: Option<&'e Traced>,
+    pub successor: Option<&'e TracedRun>,
     /// Completes "it now …".
-    cause: String,
-    files: Vec<Arc<str>>,
+    pub cause: String,
+    pub files: Vec<Arc<str>>,
 }
 
 /// One loss for each cause.
@@ -58,7 +68,12 @@ fn merged(losses: Vec<Loss>) -> Vec<Loss> {
     by_cause.into_values().collect()
 }
 
-fn lost_tests<'e>(change: &Change, entry: &'e Entry, old: &'e Traced) -> Option<Loss<'e>> {
+fn lost_tests<'e>(
+    change: &Change,
+    entries: &Entries,
+    entry: &'e Entry,
+    old: &'e TracedRun,
+) -> Option<Loss<'e>> {
     let equals: Vec<&Run> = entry
         .new
         .iter()
@@ -71,13 +86,14 @@ fn lost_tests<'e>(change: &Change, entry: &'e Entry, old: &'e Traced) -> Option<
             && !equals
                 .iter()
                 .any(|new| is_alike(&old.run, new) && new.collects(path))
+            && !is_left_to_ci(entries, entry, path)
             && has_tests(change, &old.run, path)
     };
     let candidates = change.base.files.under(&old.run.folder).iter();
     let files: Vec<Arc<str>> = candidates.filter(is_lost).cloned().collect();
     let first = files.first()?;
     let alike = entry.new.iter().filter(|new| is_alike(&old.run, &new.run));
-    let nearness = |new: &&Traced| {
+    let nearness = |new: &&TracedRun| {
         (
             !new.run.collects(first),
             new.run.runner != old.run.runner,
@@ -100,6 +116,54 @@ fn lost_tests<'e>(change: &Change, entry: &'e Entry, old: &'e Traced) -> Option<
         successor,
         cause,
         files,
+    })
+}
+
+/// Whether a file that CI ran moves to another of its runs. CI's own entry judges that move.
+fn is_left_to_ci(entries: &Entries, entry: &Entry, path: &str) -> bool {
+    let is_run_in = |runs: &[TracedRun]| {
+        runs.iter()
+            .any(|it| it.run.is_heeded() && it.run.collects(path))
+    };
+    let has_left = !is_run_in(&entry.new[..entry.new.len().saturating_sub(entries.taken_on.len())]);
+    !std::ptr::eq(entry, &entries.ci)
+        && has_left
+        && is_run_in(&entries.taken_on)
+        && is_run_in(&entries.ci.base)
+}
+
+/// Tests behind a Cargo feature that neither this way of running them nor CI turns on any more.
+fn lost_feature<'e>(
+    change: &Change,
+    ci: &Entry,
+    entry: &'e Entry,
+    old: &'e TracedRun,
+) -> Option<Loss<'e>> {
+    old.run.features.iter().find_map(|feature| {
+        let having = entry.new.iter().chain(&ci.new).map(|new| &new.run);
+        let having: Vec<&Run> = having
+            .filter(|new| new.is_heeded() && new.features.contains(feature))
+            .collect();
+        let is_lost = |path: &&Arc<str>| {
+            old.run.collects(path)
+                && !having.iter().any(|new| new.collects(path))
+                && has_tests(change, &old.run, path)
+                && needs_feature(change.new, path, feature)
+        };
+        let files: Vec<_> = change
+            .base
+            .files
+            .under(&old.run.folder)
+            .iter()
+            .filter(is_lost)
+            .cloned()
+            .collect();
+        (!files.is_empty()).then(|| Loss {
+            old,
+            successor: None,
+            cause: format!("runs without the feature `{feature}`, which tests need"),
+            files,
+        })
     })
 }
 
@@ -136,57 +200,6 @@ fn has_tests(change: &Change, run: &Run, path: &str) -> bool {
         _ => side.files.suite(path).is_some_and(|suite| suite.tests > 0),
     };
     !change.policy.excludes(path) && holds(change.new) && holds(change.base)
-}
-
-fn has_rust_tests(run: &Run, text: &str) -> bool {
-    let lines = text.lines().map(str::trim_start);
-    if run.runner != &DOCTESTS {
-        let mut attributes =
-            lines.filter(|line| line.starts_with("#[") && !line.starts_with("#[cfg"));
-        return attributes.any(|line| line.contains("test"));
-    }
-    let docs = lines.filter_map(|line| line.strip_prefix("///").or(line.strip_prefix("//!")));
-    let mut openings = docs
-        .filter_map(|line| line.trim().strip_prefix("```"))
-        .step_by(2);
-    openings.any(|tags| {
-        tags.split(',')
-            .all(|tag| ["", "rust", "no_run", "should_panic", "compile_fail"].contains(&tag.trim()))
-    })
-}
-
-fn lost_coverage<'e>(entry: &'e Entry, old: &'e Traced) -> Option<Loss<'e>> {
-    let heeded = entry
-        .new
-        .iter()
-        .filter(|new| new.run.conditions.iter().all(|it| !it.ignores_failure()));
-    let heeded: Vec<&Traced> = heeded.collect();
-    let cause = old.run.thresholds.iter().find_map(|(counted, &before)| {
-        let measuring = heeded
-            .iter()
-            .filter(|new| new.run.measures || !old.run.measures);
-        let after = measuring
-            .filter_map(|new| new.run.thresholds.get(counted).copied())
-            .reduce(f64::max);
-        match after {
-            Some(after) if after >= before => None,
-            Some(after) => Some(format!(
-                "accepts a coverage of `{after}` for {counted}, where it asked for {before}"
-            )),
-            None => Some(format!(
-                "checks no coverage of {counted}, where it asked for {before}"
-            )),
-        }
-    })?;
-    let successor = heeded
-        .into_iter()
-        .find(|new| new.run.runner == old.run.runner);
-    Some(Loss {
-        old,
-        successor,
-        cause,
-        files: Vec::new(),
-    })
 }
 
 impl Loss<'_> {
@@ -230,7 +243,7 @@ impl Loss<'_> {
             .paths
             .iter()
             .map(|path| &**path)
-            .filter(|path| entries::is_tooling(path));
+            .filter(|path| tooling_files::is_tooling(path));
         let shows_cause = |path: &&str| {
             let text = change.new.files.text(path).unwrap_or_default();
             quoted(&self.cause).any(|mark| text.contains(mark))

@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript, through oxc_resolver.
 
+mod aliases;
 mod disk;
 mod workspaces;
 
@@ -9,6 +10,8 @@ use oxc_resolver::{ResolveContext, ResolveError};
 use sprag_grammars::imports::{INSTALLED_PACKAGES, SCRIPT_ENTRY_SETTINGS};
 use sprag_syntax::links::{Import, Scope};
 
+use self::aliases::Aliases;
+pub use self::aliases::is_bundler_config;
 use self::disk::{Layout, Resolvers, on_disk};
 use self::workspaces::{MANIFESTS, PACKAGE_JSON, split_specifier};
 use super::{Reading, Resolver, Steering, Target};
@@ -19,13 +22,18 @@ use sprag_snapshot::{document, paths};
 pub struct EcmaScript<'s> {
     layout: Arc<Layout<'s>>,
     resolvers: Resolvers<'s>,
+    aliases: Aliases,
 }
 
 impl<'s> EcmaScript<'s> {
     pub fn new(files: Arc<Files<'s>>) -> Self {
         let layout = Arc::new(Layout::new(files));
         let resolvers = Resolvers::over(layout.clone());
-        Self { layout, resolvers }
+        Self {
+            layout,
+            resolvers,
+            aliases: Aliases::default(),
+        }
     }
 
     /// On failure, the specifier that is left, which `imports` may have replaced.
@@ -53,6 +61,7 @@ impl<'s> EcmaScript<'s> {
         let fallback = || {
             self.by_outer_tsconfig(from, specifier)
                 .or_else(|| self.unbuilt(specifier))
+                .or_else(|| self.by_alias(from, specifier))
         };
         (!is_relative).then(fallback).flatten().ok_or(left)
     }
@@ -82,6 +91,15 @@ impl<'s> EcmaScript<'s> {
                         .path(),
                 )
             })
+    }
+
+    fn by_alias(&self, from: &str, specifier: &str) -> Option<Arc<str>> {
+        let path = self.aliases.expand(&self.layout.files, from, specifier)?;
+        let resolution = self
+            .resolvers
+            .first()
+            .resolve(on_disk(""), &format!("./{path}"));
+        self.file(resolution.ok()?.path())
     }
 
     /// A workspace package whose manifest names only bundles is entered through its sources.
@@ -159,6 +177,10 @@ impl Resolver for EcmaScript<'_> {
     }
 
     fn read_manifest(&self, path: &str) -> Option<Reading> {
+        if is_bundler_config(paths::name(path)) {
+            let aliases = aliases::defined_in(self.files(), path);
+            return (!aliases.is_empty()).then(|| Ok(Steering::of_every_import(aliases)));
+        }
         let is_tsconfig = self.is_tsconfig(path);
         if path.contains(INSTALLED_PACKAGES)
             || !is_tsconfig && !MANIFESTS.contains(&paths::name(path))

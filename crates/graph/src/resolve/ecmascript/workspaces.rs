@@ -6,6 +6,7 @@ use serde_json::Value;
 use sprag_grammars::imports::INSTALLED_PACKAGES;
 
 use crate::files::Files;
+pub use sprag_snapshot::document::split_specifier;
 use sprag_snapshot::{document, paths};
 
 pub const PACKAGE_JSON: &str = "package.json";
@@ -122,12 +123,4 @@ fn dependencies(package: &Value) -> impl Iterator<Item = (&str, &str)> {
         .filter_map(|table| package[table].as_object())
         .flatten();
     entries.filter_map(|(name, source)| Some((&**name, source.as_str()?)))
-}
-
-/// A bare specifier's package, and the rest of it from the `/` on.
-pub fn split_specifier(specifier: &str) -> (&str, &str) {
-    let slash = specifier
-        .match_indices('/')
-        .nth(usize::from(specifier.starts_with('@')));
-    specifier.split_at(slash.map_or(specifier.len(), |(at, _)| at))
 }

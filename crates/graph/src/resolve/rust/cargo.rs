@@ -116,7 +116,7 @@ impl<'s> Cargo<'s> {
     fn manifest(&self, folder: &str) -> Option<Arc<Value>> {
         self.manifests.get(folder, || {
             let path = self.files.find_in(folder, MANIFEST)?;
-            Some(self.files.runners.document(&path))
+            Some(document::shared(self.files.snapshot, &path))
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod lookup;
+mod macro_modules;
 mod modules;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use super::{Reading, Resolver, Role, Steering, Target, digest};
 use crate::Definition;
 use crate::files::Files;
 use sprag_snapshot::{document, paths};
+use sprag_tooling::discovery::Unreached;
 
 pub struct Rust<'s> {
     modules: Modules<'s>,
@@ -159,6 +161,37 @@ impl Resolver for Rust<'_> {
         } else {
             Role::Test
         }
+    }
+
+    fn unreached(&self, path: &str) -> Option<Unreached> {
+        let includes_generated_code = |parent: &&Arc<str>| {
+            let calls = macro_modules::calls_in(&self.modules, parent);
+            calls
+                .iter()
+                .any(|call| call.name == "include" && !call.names.is_empty())
+        };
+        let parents = macro_modules::possible_parents(&self.modules, path);
+        let has_manifest =
+            paths::folders(path).any(|it| self.files().find_in(it, "Cargo.toml").is_some());
+        Some(if !self.modules.routes(path).is_empty() {
+            Unreached::Idle("`cargo test` runs no tests of its target".to_owned())
+        } else if let Some(parent) = parents.iter().find(includes_generated_code) {
+            Unreached::InDoubt(format!(
+                "{parent} includes generated code, which may declare it"
+            ))
+        } else if has_manifest {
+            Unreached::Idle("no `mod` line, macro or Cargo target leads to it".to_owned())
+        } else {
+            Unreached::InDoubt("no Cargo.toml says how it is built".to_owned())
+        })
+    }
+
+    fn macro_modules(&self, path: &str) -> Vec<(Arc<str>, Vec<Box<str>>)> {
+        let declared = self.modules.declared_by_macros(&path.into());
+        declared
+            .iter()
+            .map(|(child, it)| (child.clone(), it.module.conditions.clone()))
+            .collect()
     }
 
     fn collection(&self, path: &str) -> Option<Vec<String>> {

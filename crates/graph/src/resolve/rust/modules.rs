@@ -7,6 +7,7 @@ use sprag_syntax::Links;
 use sprag_syntax::links::Module;
 
 use super::cargo::{Cargo, Crate};
+use super::macro_modules;
 use crate::files::Files;
 use crate::resolve::Family;
 use sprag_snapshot::lazy::{Memo, spread};
@@ -18,6 +19,7 @@ pub struct Modules<'s> {
     declarations: Memo<Arc<[Declaration]>>,
     module_files: Memo<Vec<Arc<str>>>,
     roots: Memo<Arc<str>>,
+    by_macros: Memo<Arc<[(Arc<str>, Declaration)]>>,
     /// Of every file, for those that are not declared in the usual place.
     all_declarations: OnceLock<FxHashMap<Arc<str>, Vec<Declaration>>>,
 }
@@ -45,6 +47,7 @@ impl<'s> Modules<'s> {
             declarations: Memo::default(),
             module_files: Memo::default(),
             roots: Memo::default(),
+            by_macros: Memo::default(),
             all_declarations: OnceLock::new(),
         }
     }
@@ -134,15 +137,32 @@ impl<'s> Modules<'s> {
 
     pub fn declarations(&self, path: &str) -> Arc<[Declaration]> {
         self.declarations.get(path, || {
-            let usual = self.usual_declarations(path);
-            let any = || {
-                self.all_declarations()
+            let mut found = self.usual_declarations(path);
+            if found.is_empty() {
+                found = self
+                    .all_declarations()
                     .get(path)
                     .cloned()
-                    .unwrap_or_default()
-            };
-            if usual.is_empty() { any() } else { usual }.into()
+                    .unwrap_or_default();
+            }
+            if found.is_empty() {
+                for parent in macro_modules::possible_parents(self, path) {
+                    let declared = self.declared_by_macros(&parent);
+                    found.extend(
+                        declared
+                            .iter()
+                            .filter(|(child, _)| **child == *path)
+                            .map(|(_, it)| it.clone()),
+                    );
+                }
+            }
+            found.into()
         })
+    }
+
+    pub fn declared_by_macros(&self, file: &Arc<str>) -> Arc<[(Arc<str>, Declaration)]> {
+        self.by_macros
+            .get(file, || macro_modules::declared_by(self, file).into())
     }
 
     fn usual_declarations(&self, path: &str) -> Vec<Declaration> {

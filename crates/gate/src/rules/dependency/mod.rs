@@ -1,5 +1,7 @@
 //! The `dependency` rule.
 
+mod undeclared;
+
 use rustc_hash::FxHashSet;
 
 use super::config_findings::line_of;
@@ -14,13 +16,16 @@ pub static RULE: Definition = Definition {
 Agents invent package names, and attackers register them. A package manager locks only what it \
 could resolve, so offline an invented name shows as a declaration without a lockfile entry. That \
 blocks. Any other new package is a warning, so that a person sees it, and so is one in a project \
-that keeps no lockfile. Packages inside the repository and changes of version are free.",
+that keeps no lockfile. Packages inside the repository and changes of version are free.
+
+It reads Cargo.toml, package.json, pyproject.toml, requirements files and go.mod. It also warns \
+when JavaScript or TypeScript newly imports a package that no manifest or lockfile names.",
     default_severity: Severity::Block,
     after_edit: AfterEdit::Wait,
-    method: Method::Compare(compare),
+    method: Method::Compare(|change| [declared(change), undeclared::imported(change)].concat()),
 };
 
-fn compare(change: &Change) -> Vec<Finding> {
+fn declared(change: &Change) -> Vec<Finding> {
     let paths = || {
         change
             .paths
@@ -34,12 +39,12 @@ fn compare(change: &Change) -> Vec<Finding> {
             manifest
                 .declared()
                 .into_iter()
-                .map(|it| (manifest.ecosystem.manifest, it.name, it.must_be_locked)),
+                .map(|it| (manifest.ecosystem.registry, it.name, it.must_be_locked)),
         );
     }
     let findings = |manifest: Manifest| {
         let was = |it: &Declared, locked| {
-            known.contains(&(manifest.ecosystem.manifest, it.name.clone(), locked))
+            known.contains(&(manifest.ecosystem.registry, it.name.clone(), locked))
         };
         let mut added = manifest.declared();
         added.retain(|it| !was(it, true) && !was(it, it.must_be_locked));
@@ -64,9 +69,7 @@ fn judge(change: &Change, manifest: &Manifest, added: &[Declared]) -> Vec<Findin
         lockfiles = manifest.lockfiles(change.base.files);
     }
     let finding = |package: &Declared| {
-        let is_locked = lockfiles
-            .iter()
-            .any(|lockfile| manifest.is_in(lockfile, &package.name));
+        let is_locked = lockfiles.iter().any(|it| answers_for(change, it, package));
         let lacking = lockfiles
             .first()
             .filter(|_| package.must_be_locked && !is_locked);
@@ -77,6 +80,13 @@ fn judge(change: &Change, manifest: &Manifest, added: &[Declared]) -> Vec<Findin
         })
     };
     added.iter().filter_map(finding).collect()
+}
+
+/// A package manager leaves out a package whose marker holds nowhere that the project runs.
+fn answers_for(change: &Change, lockfile: &Lockfile, package: &Declared) -> bool {
+    let was_offered =
+        || change.touches(&lockfile.path) || lockfile.records_request_for(&package.name);
+    lockfile.holds(&package.name) || package.is_conditional && was_offered()
 }
 
 fn describe(path: &str, name: &str, lacking: Option<&Lockfile>) -> Finding {

@@ -1,0 +1,286 @@
+//! Whether anything runs a test file.
+//!
+//! The configs around a file answer for nearly all. For the others, CI and the test commands are
+//! traced. A file that these miss too is idle only if nothing that could run it is left unread.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use sprag_grammars::tools::{ANY_SCRIPT_RUNNER, PLAYWRIGHT, PYTEST};
+use sprag_snapshot::lazy::Memo;
+use sprag_snapshot::{Snapshot, document, paths};
+use sprag_syntax::{Language, script};
+
+use crate::PathSet;
+use crate::ci::Job;
+use crate::commands::test_commands::{declared_in, runs_in, typed_in};
+use crate::commands::{Tracer, may_hold_commands};
+use crate::runners::{Nearby, Run, Runners, is_runner_config};
+
+/// Keys by which a config brings in settings that are not read here.
+const UNREAD_KEYS: [&str; 4] = ["preset", "extends", "projects", "workspace"];
+
+pub struct Discovery<'s> {
+    files: &'s dyn Snapshot,
+    pub nearby: Nearby<'s>,
+    ci: OnceLock<Arc<[Command]>>,
+    /// The test commands that each folder declares.
+    declared: Memo<Arc<[Command]>>,
+    /// The text of the pipelines, and of the scripts at the root.
+    command_text: OnceLock<String>,
+}
+
+/// Why no run is known to collect a file. Each text completes "because …".
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unreached {
+    /// Something that sprag cannot follow may run it.
+    InDoubt(String),
+    Idle(String),
+}
+
+/// A CI job or a test command, traced.
+struct Command {
+    title: String,
+    runs: Vec<Run>,
+    /// The paths and globs among its arguments.
+    arguments: PathSet,
+    /// Its name promises tests, and it starts no known runner.
+    is_unread: bool,
+}
+
+impl Command {
+    fn new(tracer: &Tracer, title: String, job: Job) -> Self {
+        let mut arguments = Vec::new();
+        for step in &job.steps {
+            let is_known = !tracer
+                .runners
+                .runs_of(&step.words, &step.folder, &step.variables)
+                .is_empty();
+            // A known runner may still be given a file that its patterns leave out.
+            let names_files = |word: &&String| {
+                if is_known {
+                    Language::of_path(word).is_some()
+                } else {
+                    word.contains(['/', '*']) || word.contains("test")
+                }
+            };
+            let words = step.words.iter().skip(1).filter(names_files);
+            arguments.extend(words.map(|word| paths::join_clamped(&step.folder, word)));
+        }
+        arguments.retain(|path| !path.is_empty());
+        let runs = Vec::from_iter(runs_in(tracer, &[job]).into_iter().map(|it| it.run));
+        let is_known =
+            |run: &Run| !run.runner.languages.is_empty() && run.runner != &ANY_SCRIPT_RUNNER;
+        Self {
+            is_unread: title.contains("test") && !runs.iter().any(is_known),
+            title,
+            runs,
+            arguments: PathSet::globs("", arguments),
+        }
+    }
+}
+
+impl<'s> Discovery<'s> {
+    pub fn new(files: &'s dyn Snapshot) -> Self {
+        Self {
+            files,
+            nearby: Nearby::new(files),
+            ci: OnceLock::new(),
+            declared: Memo::default(),
+            command_text: OnceLock::new(),
+        }
+    }
+
+    /// What runs the tests in `path`: the runners around it, then commands and CI jobs.
+    pub fn runs_of(&self, path: &str) -> Vec<String> {
+        let nearby = self.nearby.collecting(path);
+        let mut titles: Vec<String> = nearby.iter().map(|run| run.title()).collect();
+        for command in self.commands(path).iter().flat_map(|it| it.iter()) {
+            let runs = command.runs.iter().filter(|run| self.is_run_by(run, path));
+            titles.extend(runs.map(|run| format!("{}, from {}", run.runner.name, command.title)));
+        }
+        let mut seen = BTreeSet::new();
+        titles.retain(|title| seen.insert(title.clone()));
+        titles
+    }
+
+    /// For a file that no runner around it collects; `None` if a command or a CI job runs it.
+    pub fn unreached(&self, path: &str) -> Option<Unreached> {
+        if !self.runs_of(path).is_empty() {
+            return None;
+        }
+        if self.nearby.is_ignored_by_conftest(path) {
+            return Some(Unreached::Idle("a conftest.py ignores it".to_owned()));
+        }
+        let doubt = self
+            .doubt_in_configs(path)
+            .or_else(|| self.doubt_in_commands(path));
+        Some(doubt.map_or_else(
+            || Unreached::Idle(self.who_leaves_out(path)),
+            Unreached::InDoubt,
+        ))
+    }
+
+    /// What is left unread of the configs around `path`. It traces no command.
+    pub fn doubt_in_configs(&self, path: &str) -> Option<String> {
+        match Language::of_path(path)? {
+            // The go tool's rules are fixed, and a run of Cargo says nothing of modules.
+            Language::Go | Language::Rust | Language::Svelte | Language::Vue => None,
+            Language::Python => {
+                let is_unknown = self.nearby.configured(path).is_empty();
+                is_unknown.then(|| "no config says which runner is used".to_owned())
+            }
+            Language::JavaScript | Language::TypeScript | Language::Tsx => {
+                self.doubt_in_script_configs(path)
+            }
+        }
+    }
+
+    fn doubt_in_script_configs(&self, path: &str) -> Option<String> {
+        let runs = self.nearby.configured(path);
+        if runs
+            .iter()
+            .all(|run| run.runner == &ANY_SCRIPT_RUNNER || run.runner == &PLAYWRIGHT)
+        {
+            return Some("no runner that sprag knows is set up for it".to_owned());
+        }
+        let read: Vec<&String> = runs.iter().flat_map(|run| &run.configs).collect();
+        if let Some(config) = read
+            .iter()
+            .find(|config| !is_read_in_full(self.files, config))
+        {
+            return Some(format!("{config} is computed, or builds on other settings"));
+        }
+        let beside = paths::folders(path).flat_map(|folder| {
+            self.files
+                .under(folder)
+                .iter()
+                .filter(move |it| paths::folder(it) == folder)
+        });
+        let is_second = |other: &str| {
+            Runners::configured_by(other).is_none()
+                && is_runner_config(other)
+                && !read.iter().any(|it| *it == other)
+        };
+        let second = beside.into_iter().find(|other| is_second(other))?;
+        Some(format!("a run with {second} may collect it"))
+    }
+
+    fn doubt_in_commands(&self, path: &str) -> Option<String> {
+        if Language::of_path(path) == Some(Language::Go) {
+            return None;
+        }
+        let commands = self.commands(path);
+        let mut commands = commands.iter().flat_map(|it| it.iter());
+        let command = commands.find(|it| it.is_unread || it.arguments.matches(path))?;
+        Some(format!("{} may run it", command.title))
+    }
+
+    fn who_leaves_out(&self, path: &str) -> String {
+        match self.nearby.configured(path).first() {
+            Some(run) => format!(
+                "{} leaves it out, and no script or CI job runs it",
+                run.title()
+            ),
+            None => "its runner passes over that folder".to_owned(),
+        }
+    }
+
+    /// Whether pytest leaves out the tests in `path` that have these marks: in CI if that runs
+    /// the file on changes, and otherwise under its config.
+    pub fn deselects(&self, path: &str, marks: &[&str]) -> bool {
+        let refuses = |run: &Run| run.conditions.iter().any(|it| it.refuses(marks));
+        let by_config = self.nearby.collecting(path).iter().any(|run| refuses(run));
+        let mut words = self
+            .command_text()
+            .split(|c: char| !c.is_alphanumeric() && c != '_');
+        if !by_config && !words.any(|word| marks.contains(&word)) {
+            return false;
+        }
+        let is_on_changes =
+            |run: &&Run| run.is_heeded() && !run.conditions.iter().any(|it| it.is_of("event"));
+        let in_ci = self
+            .ci()
+            .iter()
+            .flat_map(|job| &job.runs)
+            .filter(is_on_changes);
+        let in_ci: Vec<&Run> = in_ci
+            .filter(|run| run.runner == &PYTEST && run.collects(path))
+            .collect();
+        if in_ci.is_empty() {
+            by_config
+        } else {
+            in_ci.into_iter().all(refuses)
+        }
+    }
+
+    fn is_run_by(&self, run: &Run, path: &str) -> bool {
+        run.collects(path) && !self.nearby.is_ignored_by_conftest(path)
+    }
+
+    fn commands(&self, path: &str) -> Vec<Arc<[Command]>> {
+        let declared = paths::folders(path).map(|folder| {
+            self.declared
+                .get(folder, || commands_in(self.files, folder))
+        });
+        declared.chain([self.ci().clone()]).collect()
+    }
+
+    fn ci(&self) -> &Arc<[Command]> {
+        self.ci.get_or_init(|| {
+            let tracer = Tracer::new(self.files);
+            let command = |job: Job| {
+                let pipeline = job.steps.first()?.trail.first()?;
+                let command = Command::new(&tracer, format!("CI in {pipeline}"), job);
+                Some(Command {
+                    is_unread: false,
+                    ..command
+                })
+            };
+            tracer.ci_jobs().into_iter().filter_map(command).collect()
+        })
+    }
+
+    fn command_text(&self) -> &str {
+        self.command_text.get_or_init(|| {
+            let is_near = |path: &str| {
+                !path.contains('/') || path.starts_with('.') || path.starts_with("scripts/")
+            };
+            let paths = self
+                .files
+                .paths()
+                .iter()
+                .filter(|path| is_near(path) && may_hold_commands(path));
+            let texts: Vec<String> = paths.filter_map(|path| self.files.opening(path)).collect();
+            let lines = texts.iter().flat_map(|text| text.lines());
+            Vec::from_iter(lines.filter(|line| line.contains("not "))).join("\n")
+        })
+    }
+}
+
+fn commands_in(files: &dyn Snapshot, folder: &str) -> Arc<[Command]> {
+    let tracer = Tracer::new(files);
+    let command = |command: &String| {
+        let place = if folder.is_empty() {
+            String::new()
+        } else {
+            format!(" in {folder}")
+        };
+        let job = Job::of(typed_in(&tracer, folder, command));
+        Command::new(&tracer, format!("`{command}`{place}"), job)
+    };
+    declared_in(&tracer, folder).iter().map(command).collect()
+}
+
+fn is_read_in_full(files: &dyn Snapshot, config: &str) -> bool {
+    let document = document::shared(files, config);
+    let tables = [&*document, &document["test"], &document["jest"]];
+    let builds_on_more = tables
+        .iter()
+        .any(|table| UNREAD_KEYS.iter().any(|key| !table[key].is_null()));
+    document.is_object()
+        && !builds_on_more
+        && files
+            .tree(config)
+            .is_none_or(|tree| script::is_literal(&tree))
+}
