@@ -41,9 +41,10 @@ impl Language {
             Self::JavaScript => &["js", "jsx", "mjs", "cjs"],
             Self::Python => &["py", "pyw"],
             Self::Rust => &["rs"],
-            Self::Svelte | Self::Vue => &[],
+            Self::Svelte => &["svelte"],
             Self::Tsx => &["tsx"],
             Self::TypeScript => &["ts", "mts", "cts"],
+            Self::Vue => &["vue"],
         }
     }
 

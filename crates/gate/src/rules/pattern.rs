@@ -34,7 +34,8 @@ struct Search<'p> {
 }
 
 impl Search<'_> {
-    fn matcher(&self, path: &str) -> Option<&Matcher> {
+    /// `language` is that of the code, which in a component is not that of the file.
+    fn matcher(&self, path: &str, language: Language) -> Option<&Matcher> {
         let Pattern {
             pattern,
             rule,
@@ -42,9 +43,10 @@ impl Search<'_> {
             paths,
             ..
         } = self.pattern;
-        let language = Language::of_path(path)?;
         let in_language = wanted.is_none_or(|it| {
-            it == language || (it, language) == (Language::TypeScript, Language::Tsx)
+            it == language
+                || Some(it) == Language::of_path(path)
+                || (it, language) == (Language::TypeScript, Language::Tsx)
         });
         if !in_language || paths.as_ref().is_some_and(|paths| !paths.matches(path)) {
             return None;
@@ -96,9 +98,13 @@ fn occurrences(
     measures: &Measures,
     searches: &[Search],
 ) -> Option<Vec<Item>> {
+    let mut language = Language::of_path(path)?;
+    if language.markup().is_some() {
+        language = side.files.tree(path)?.language();
+    }
     let matchers = searches
         .iter()
-        .filter_map(|it| Some((it.pattern.code(), it.matcher(path)?)));
+        .filter_map(|it| Some((it.pattern.code(), it.matcher(path, language)?)));
     let mut matchers: Vec<_> = matchers.collect();
     let text = matchers.first().and_then(|_| side.files.text(path))?;
     matchers.retain(|it| it.1.may_match(&text));

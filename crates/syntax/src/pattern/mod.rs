@@ -55,6 +55,8 @@ impl Matcher {
         rule: Option<&Value>,
         language: Language,
     ) -> Result<Self, String> {
+        // For a component, a pattern must parse as the code of a script block.
+        let language = language.markup().map_or(language, |_| Language::TypeScript);
         let rule = rule
             .cloned()
             .unwrap_or_else(|| json!({ "pattern": pattern }));
