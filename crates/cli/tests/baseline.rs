@@ -1,5 +1,7 @@
 //! The baseline and the waivers: what they hold, and how they may change.
 
+mod waivers;
+
 use crate::support::{Scratch, python_function};
 
 const SHEET: &str = ".sprag/baseline/app.py.toml";

@@ -7,8 +7,11 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::record::file_of;
+use super::superseded::retired;
+use super::unheld::approved_debt;
 use super::{BASELINE_DIR, Baseline, Record, Scope, scope};
 use crate::ratchet::{Debt, FROM_RECORD, Matcher, RatchetRule, Standing};
+use crate::waiver::Waiver;
 use crate::{Change, Finding, Rule, Severity};
 
 const FIX: &str = "Restore .sprag/baseline/ as it was and mend the code. `sprag baseline` makes \
@@ -24,14 +27,21 @@ pub fn loosenings(change: &Change, kept: &Baseline) -> Result<Vec<Finding>> {
     let new = Baseline::open(change.new.files, &[])?;
     let (before, after) = (kept.records_in(&files)?, new.records_in(&files)?);
     let mut findings = Vec::from_iter(narrowed_scope(change, kept, &new));
+    let waivers = Waiver::all_in(change.new.files, &[])?;
     // A rule that is off today may be switched on over these entries tomorrow.
     for scale in RatchetRule::all(change.policy, Severity::Off) {
         let of_rule = |records: &[Record]| {
             let own = records.iter().filter(|record| record.rule == scale.rule);
             own.map(|record| record.to_debt(scale.policy)).collect()
         };
-        let entries = with_their_code(change, scale, of_rule(&after));
+        let mut entries = with_their_code(change, scale, of_rule(&after));
         let mut allowances: Vec<_> = of_rule(&before);
+        for spent in take_superseded(change, scale, &waivers, &mut allowances) {
+            let is_unedited = |it: &Debt| it.item == spent.item;
+            if let Some(at) = entries.iter().position(is_unedited) {
+                entries.remove(at);
+            }
+        }
         let is_gone = |record: &Debt| scale.lacks(change.base, record);
         if !unmatched(&entries, &allowances, is_gone).is_empty() {
             allowances.extend(kept.newly_covered(scale, change.base)?);
@@ -40,6 +50,25 @@ pub fn loosenings(change: &Change, kept: &Baseline) -> Result<Vec<Finding>> {
         }
     }
     Ok(findings)
+}
+
+/// Takes out the entries that a waiver has replaced. They may stay or go, but not move.
+fn take_superseded<'s>(
+    change: &Change,
+    scale: RatchetRule,
+    waivers: &[Waiver],
+    entries: &mut Vec<Debt<'s>>,
+) -> Vec<Debt<'s>> {
+    let (approved, mut allowances) = approved_debt(scale, waivers);
+    if approved.is_empty() || entries.is_empty() {
+        return Vec::new();
+    }
+    allowances.extend(entries.iter().cloned());
+    let debts = scale.debts(change.new, &change.policy.sources(change.new));
+    let retired = retired(scale, change.new, &debts, &allowances, approved.len());
+    let mut places = approved.len()..;
+    let is_retired = |_: &mut Debt| places.next().is_some_and(|at| retired.contains(&at));
+    entries.extract_if(.., is_retired).collect()
 }
 
 /// Where an entry names code that exists, that code identifies it, whatever the entry claims.

@@ -4,6 +4,7 @@ mod loosening;
 mod record;
 mod revision;
 mod scope;
+mod superseded;
 mod unheld;
 
 use std::sync::{Arc, Mutex, OnceLock};
@@ -16,6 +17,7 @@ use sprag_snapshot::Snapshot;
 pub(crate) use self::loosening::loosenings;
 pub use self::record::Record;
 pub use self::revision::{Revision, revise};
+pub use self::scope::PATH as SCOPE_PATH;
 use self::scope::Scope;
 pub use self::unheld::{Unheld, unheld};
 use crate::ratchet::{Debt, RatchetRule};

@@ -6,6 +6,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::record::{Sheet, file_of};
+use super::superseded::retired;
 use super::unheld::{approved_debt, settle};
 use super::{Baseline, Record, Scope, scope};
 use crate::ratchet::{Debt, RatchetRule, Standing, take_fingerprints};
@@ -76,7 +77,8 @@ struct Allowances<'a> {
 impl<'a> Allowances<'a> {
     fn records_for(&self, new: &Side<'a>, revision: &mut Revision) -> Vec<Record> {
         let debts = self.scale.debts(new, &self.scale.policy.sources(new));
-        let matcher = settle(self.scale, new, &debts, &self.all);
+        let retired = retired(self.scale, new, &debts, &self.all, self.approved.len());
+        let matcher = settle(self.scale, new, &debts, &self.all, &retired);
         let mut heirs = Vec::new();
         let mut outgrown = FxHashMap::default();
         for (debt, standing) in debts.iter().zip(&matcher.standings) {

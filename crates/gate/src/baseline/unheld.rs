@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::superseded::retired;
 use super::{Baseline, Scope};
 use crate::ratchet::{Breach, Debt, FROM_RECORD, Matcher, RatchetRule, Standing};
 use crate::waiver::Waiver;
@@ -31,7 +32,8 @@ pub fn unheld(side: &Side, policy: &Policy, waivers: &[Waiver]) -> Result<Unheld
         let debts = scale.debts(side, &paths);
         let (approved, mut allowances) = approved_debt(scale, waivers);
         allowances.extend(baseline.allowances(scale, records));
-        let matcher = settle(scale, side, &debts, &allowances);
+        let retired = retired(scale, side, &debts, &allowances, approved.len());
+        let matcher = settle(scale, side, &debts, &allowances, &retired);
         let used = approved.into_iter().enumerate();
         let used = used.filter(|(at, _)| matcher.is_used(*at));
         unheld.waivers.extend(used.map(|(_, it)| it.clone()));
@@ -69,8 +71,9 @@ pub(super) fn settle<'a, 's>(
     side: &Side,
     debts: &'a [Debt<'s>],
     allowances: &'a [Debt<'s>],
+    retired: &'a [usize],
 ) -> Matcher<'a, 's> {
-    let mut matcher = Matcher::new(debts, allowances);
+    let mut matcher = Matcher::retiring(debts, allowances, retired);
     matcher.free(|debt| scale.frees(side, debt));
     matcher.follow(FROM_RECORD, |_| true);
     matcher.follow_rewritten(|record| scale.lacks(side, record));

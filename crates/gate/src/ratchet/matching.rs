@@ -30,16 +30,27 @@ pub struct Matcher<'a, 's> {
     pub standings: Vec<Standing>,
     /// The excess that each allowance covers so far.
     spent: Vec<u32>,
+    /// The allowances that cover nothing, as a later one has taken their place.
+    retired: &'a [usize],
 }
 
 impl<'a, 's> Matcher<'a, 's> {
     /// Pairs what stayed as it was, which needs no parse.
     pub fn new(debts: &'a [Debt<'s>], allowances: &'a [Debt<'s>]) -> Self {
+        Self::retiring(debts, allowances, &[])
+    }
+
+    pub fn retiring(
+        debts: &'a [Debt<'s>],
+        allowances: &'a [Debt<'s>],
+        retired: &'a [usize],
+    ) -> Self {
         let mut matcher = Self {
             debts,
             allowances,
             standings: vec![Standing::Open(None); debts.len()],
             spent: vec![0; allowances.len()],
+            retired,
         };
         matcher.pair_by(|debt| Some((debt.item.key(), debt.item.value)));
         matcher
@@ -149,6 +160,7 @@ impl<'a, 's> Matcher<'a, 's> {
     fn unspent(&self) -> Vec<usize> {
         let has_room = |&at: &usize| self.spent[at] < self.allowances[at].item.excess().max(1);
         let mut unspent: Vec<_> = (0..self.spent.len()).filter(has_room).collect();
+        unspent.retain(|at| !self.retired.contains(at));
         unspent.sort_by_key(|&at| self.allowances[at].item.value);
         unspent
     }
@@ -191,16 +203,49 @@ impl<'a, 's> Matcher<'a, 's> {
 
     fn pair_similar(&mut self, least_share: f32) {
         let mut lookalikes = Lookalikes::index(self.debts, self.open());
+        let outgrown = self.outgrown();
         for at in self.unspent() {
-            let allowance = &self.allowances[at];
-            let candidates = lookalikes.of(allowance, |debt| self.is_open(debt));
-            for (rank, debt) in candidates.into_iter().enumerate() {
-                // The likeliest is compared even if it cannot fit, to say what it grew from.
-                let worth_comparing = rank == 0 || self.fits(debt, at);
-                if worth_comparing && self.debts[debt].descent_from(allowance) >= least_share {
+            let candidates = lookalikes.of(&self.allowances[at], |debt| self.is_open(debt));
+            // The likeliest is compared even if it cannot fit, to say what it grew from.
+            let owner = outgrown.get(&at).or(candidates.first()).copied();
+            let bar = owner.map_or(least_share, |owner| self.bar(owner, at, least_share));
+            for debt in candidates {
+                if self.fits(debt, at) && self.debts[debt].descent_from(&self.allowances[at]) >= bar
+                {
                     self.offer(debt, at);
                 }
             }
+        }
+    }
+
+    /// The open debts that are too large for an allowance, by that allowance.
+    fn outgrown(&self) -> FxHashMap<usize, usize> {
+        let outgrown = |(debt, standing): (usize, &Standing)| match *standing {
+            Standing::Open(allowance) => Some((allowance?, debt)),
+            Standing::Held(_) | Standing::Free => None,
+        };
+        self.standings
+            .iter()
+            .enumerate()
+            .filter_map(outgrown)
+            .collect()
+    }
+
+    /// The share that other code needs to draw on an allowance. An `owner` that has outgrown it
+    /// keeps it from all that is less like it.
+    fn bar(&mut self, owner: usize, allowance: usize, least_share: f32) -> f32 {
+        if self.fits(owner, allowance) || !self.is_open(owner) {
+            return least_share;
+        }
+        let share = self.debts[owner].descent_from(&self.allowances[allowance]);
+        if share < least_share {
+            return least_share;
+        }
+        self.offer(owner, allowance);
+        if self.is_used(allowance) {
+            least_share
+        } else {
+            share
         }
     }
 }
