@@ -7,6 +7,7 @@ pub mod imports;
 mod language;
 pub mod roles;
 pub mod strictness;
+pub mod test_signs;
 pub mod testing;
 pub mod tools;
 pub mod unread;

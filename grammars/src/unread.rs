@@ -1,6 +1,7 @@
 //! The languages that sprag cannot read, known by their paths so that their files can be named.
 
 use crate::imports::lists;
+use crate::test_signs::{has_test_name, is_data, is_in_test_folder};
 
 /// Each language with its extensions, in lower case.
 const LANGUAGES: &[(&str, &str)] = &[
@@ -44,12 +45,6 @@ const LANGUAGES: &[(&str, &str)] = &[
 /// The extensions of files that hold nothing but tests.
 const TEST_EXTENSIONS: &str = "bats feature robot t";
 
-/// The first or last word of a name that is for tests: `test_cart.c`, `CartSpec.kt`, `Shop.Tests/`.
-const TEST_WORDS: &str = "test tests spec specs unittest";
-
-/// Folders of the files that tests read, which are no tests themselves.
-const DATA_FOLDERS: &str = "fixtures __fixtures__ testdata test-data test_data snapshots";
-
 /// A source file in a language that sprag cannot read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unread {
@@ -62,41 +57,15 @@ pub struct Unread {
 impl Unread {
     /// `None` for a file that sprag reads, and for one that is no source.
     pub fn of_path(path: &str) -> Option<Self> {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let (stem, extension) = name.rsplit_once('.')?;
-        let extension = extension.to_ascii_lowercase();
+        let extension = path.rsplit_once('.')?.1.to_ascii_lowercase();
         let (language, _) = LANGUAGES.iter().find(|it| lists(it.1, &extension))?;
-        let is_marked = lists(TEST_EXTENSIONS, &extension)
-            || is_named_for_tests(stem)
-            || folder.split('/').any(is_named_for_tests);
-        let is_data = folder.split('/').any(|name| lists(DATA_FOLDERS, name));
+        let is_marked =
+            lists(TEST_EXTENSIONS, &extension) || has_test_name(path) || is_in_test_folder(path);
         Some(Self {
             language,
-            looks_like_test: is_marked && !is_data,
+            looks_like_test: is_marked && !is_data(path),
         })
     }
-}
-
-fn is_named_for_tests(name: &str) -> bool {
-    let words = words(name);
-    let mut ends = words.first().into_iter().chain(words.last());
-    ends.any(|word| lists(TEST_WORDS, &word.to_ascii_lowercase()))
-}
-
-/// Splits at punctuation, and before a capital that starts a word.
-fn words(name: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    for mut rest in name.split(|c: char| !c.is_ascii_alphanumeric()) {
-        let starts_word =
-            |pair: &[u8]| pair[0].is_ascii_uppercase() && pair[1].is_ascii_lowercase();
-        while let Some(at) = rest.as_bytes().windows(2).skip(1).position(starts_word) {
-            words.push(&rest[..=at]);
-            rest = &rest[at + 1..];
-        }
-        words.push(rest);
-    }
-    words.retain(|word| !word.is_empty());
-    words
 }
 
 #[cfg(test)]

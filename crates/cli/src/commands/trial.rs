@@ -8,7 +8,7 @@ use sprag_engine::process::Echo;
 use sprag_engine::ruling::Ruling;
 use sprag_gate::Policy;
 use sprag_hosts::agents::{self, Agent};
-use sprag_hosts::install::{Editor, Step, instructions};
+use sprag_hosts::install::{Editor, Step};
 use sprag_lab::trial::{Gate, Plan, Trial};
 
 use super::rent;
@@ -75,7 +75,7 @@ impl Gate for TheGate {
             agents::uninstall(root, agent)?;
         }
         let mut editor = Editor::new(root);
-        instructions::uninstall(&mut editor);
+        super::init::wiring::remove_instructions(&mut editor);
         editor.steps.into_iter().try_for_each(|step| match step {
             Step::Failed(error) => Err(error),
             _ => Ok(()),

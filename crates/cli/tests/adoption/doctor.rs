@@ -6,6 +6,7 @@ use crate::support::Scratch;
 fn installed(config: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.write(".sprag.toml", config);
+    scratch.write("app.py", "RATE = 2\n");
     scratch.must("sprag init --yes");
     scratch
 }
@@ -30,7 +31,7 @@ fn a_fresh_install_is_green_and_is_left_as_it_was() {
     let scratch = installed("version = 1\n[tests]\ncommand = 'false'\n");
     write_script(&scratch, ".git/hooks/post-commit", "touch ~/pushed\n");
     let before = listing(&scratch);
-    assert_eq!(report_with_dead(&scratch, &[]).matches("ok  ").count(), 3);
+    assert_eq!(report_with_dead(&scratch, &[]).matches("ok  ").count(), 4);
     assert_eq!(listing(&scratch), before);
     scratch.must("test ! -e ~/pushed && test -z \"$(git for-each-ref)\"");
 }
@@ -71,4 +72,62 @@ fn an_agent_hook_that_is_switched_off_or_defanged_is_dead() {
     scratch.write(".claude/settings.json", muted);
     scratch.write(".claude/settings.local.json", muted);
     report_with_dead(&scratch, &["Claude Code Stop"]);
+}
+
+const PYTHON_TEST: &str = "def test_sum():\n    assert sum([1, 2]) == 3\n";
+
+#[test]
+fn a_weakening_is_planted_in_each_package() {
+    let scratch = installed("version = 1\n");
+    for (path, text) in [
+        ("api/pyproject.toml", ""),
+        ("api/app.py", ""),
+        ("api/tests/test_sum.py", PYTHON_TEST),
+        ("core/Cargo.toml", "[package]\nname = 'core'\n"),
+        (
+            "core/src/lib.rs",
+            "#[test]\nfn sums() { assert_eq!(one(), 1); }\n",
+        ),
+        ("web/package.json", r#"{"scripts": {"test": "vitest"}}"#),
+        (
+            "web/a.test.ts",
+            "test('a', () => { expect(one()).toBe(1) })\n",
+        ),
+    ] {
+        scratch.write(path, text);
+    }
+    assert!(report_with_dead(&scratch, &[]).contains("blocked in 3 packages"));
+    scratch.write(".sprag.toml", "version = 1\nexclude = ['api/tests']\n");
+    let run = scratch.sh("sprag doctor");
+    let blind = "BLIND tests of api/pyproject.toml: every assertion can be taken out of api/tests/test_sum.py";
+    assert!(run.code == 1 && run.stdout.contains(blind), "{run:?}");
+    assert_eq!(scratch.read("api/tests/test_sum.py"), PYTHON_TEST);
+}
+
+#[test]
+fn what_is_unseen_is_named_and_a_gate_on_nothing_fails() {
+    let scratch = Scratch::new();
+    scratch.write("src/Cart.java", "class Cart {}\n");
+    scratch.write("test/cart.bats", "@test a { true; }\n");
+    for (command, code) in [
+        ("init --yes", 0),
+        ("audit", 0),
+        ("audit --format html", 0),
+        ("doctor", 1),
+    ] {
+        let run = scratch.sh(&format!("sprag {command}"));
+        assert_eq!(run.code, code, "{run:?}");
+        for named in ["1 Java source file: src/Cart.java", "1 Bats test file"] {
+            assert!(run.stdout.contains(named), "{command}: {named}");
+        }
+    }
+    assert!(
+        scratch
+            .sh("sprag doctor")
+            .stdout
+            .contains("BLIND code: nothing is gated")
+    );
+    let unseen = &scratch.sh("sprag audit --format json").json()["unseen"];
+    assert_eq!(unseen["tests"][0]["path"], "test/cart.bats");
+    assert_eq!(unseen["sources"][0]["language"], "Java");
 }

@@ -127,7 +127,8 @@ fn only_code_that_is_surely_foreign_is_excluded_unasked() {
 #[test]
 fn the_defaults_offer_rules_as_comments_and_point_at_the_schema() {
     let scratch = service();
-    scratch.must("sprag init --no-hooks");
+    let said = scratch.must("sprag init --no-hooks");
+    assert!(said.contains("blocked 1 of the last 2 commits"), "{said}");
     let (config, text) = (config(&scratch), scratch.read(".sprag.toml"));
     assert_eq!(config["tests"], json!({"read_only": false}));
     assert!(config["layer"].is_null() && config["also_update"].is_null());
@@ -147,13 +148,15 @@ fn the_interview_prices_each_limit_and_writes_the_answers() {
     let scratch = service();
     let run = interview(
         &scratch,
-        "y\nmany\n8\n\n\n\n\n40\ny\ny\nmake check\nn\ny\ny\n",
+        "n\ny\ny\nmany\n8\n\n\n\n\n40\ny\ny\ny\necho broken; false\n\necho ran > ../ran\ny\n",
     );
     assert_eq!(run.code, 0, "{run:?}");
     for line in [
         "at most   10:    1 over it today; would have blocked 1 of the last 2 commits",
         "at most   15:    0 over it today; would have blocked 0 of the last 2 commits",
+        "In all, this policy would have blocked 1 of the last 2 commits (50%): complexity 1",
         "[python3 -m pytest]",
+        "| broken",
     ] {
         assert!(run.stdout.contains(line), "{}", run.stdout);
     }
@@ -166,8 +169,9 @@ fn the_interview_prices_each_limit_and_writes_the_answers() {
     assert_eq!(config["also_update"][0]["require"], json!(["tests/db/**"]));
     assert_eq!(
         config["tests"],
-        json!({"command": "make check", "read_only": true})
+        json!({"command": "echo ran > ../ran", "read_only": true})
     );
+    assert_eq!(scratch.read("../ran"), "ran\n");
     assert_eq!(config["severity"]["silencer"], "block");
     assert!(
         scratch

@@ -3,6 +3,7 @@
 mod doctor;
 mod hooks;
 mod init;
+mod keeping;
 mod workflow;
 
 use crate::support::{Run, Scratch, python_function};

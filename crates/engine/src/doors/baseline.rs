@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use sprag_gate::baseline::{BASELINE_DIR, Baseline, Revision, revise};
+use sprag_gate::baseline::{BASELINE_DIR, Baseline, Revision, SCOPE_PATH, revise};
 use sprag_gate::policy::CONFIG_PATH;
 use sprag_gate::waiver::{WAIVERS_DIR, Waiver};
 use sprag_gate::{Policy, Side};
@@ -34,7 +34,7 @@ pub fn adopt(workspace: &Workspace) -> Result<usize> {
 }
 
 pub fn rewrite_baseline(workspace: &Workspace) -> Result<Rewrite> {
-    let (tree, head) = (workspace.work_tree()?, workspace.head()?);
+    let ((tree, _), head) = (workspace.own_work_tree()?, workspace.head()?);
     let policy = Policy::load(&tree)?.context("there is no .sprag.toml; run `sprag init`")?;
     // Until the config is committed, the work tree is all the past that there is.
     let base = if head.contains(CONFIG_PATH) {
@@ -77,11 +77,16 @@ fn spent_waivers(
 
 fn write(root: &Path, tree: &View, revision: &Revision) -> Result<usize> {
     let files = revision.files.iter().map(|(path, text)| (&**path, &**text));
-    let mut files: Vec<_> = files.chain([UNIGNORE]).collect();
+    let mut files: Vec<_> = files.collect();
+    // The scope says that the baseline is whole, so it comes last.
+    files.sort_by_key(|(path, _)| *path == SCOPE_PATH);
     files.retain(|(path, text)| {
         tree.text(path)
             .is_none_or(|old| !old.lines().eq(text.lines()))
     });
+    if !tree.contains(UNIGNORE.0) {
+        files.insert(0, UNIGNORE);
+    }
     for (path, text) in &files {
         write_atomically(root.join(path), text.as_bytes())?;
     }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use sprag_gate::audit::{History, Step, Survey, excerpts};
+use sprag_gate::audit::{History, Step, Survey, Unseen, excerpts};
 use sprag_gate::waiver::Waiver;
-use sprag_gate::{Change, Policy, Side};
+use sprag_gate::{Change, Finding, Policy, Side};
 use sprag_repo::Commit;
 use sprag_report::audit::{Audit, Churn, Details, PastCommit};
 use sprag_snapshot::Snapshot;
@@ -21,6 +21,8 @@ const MOST_ADVISED: usize = 200;
 pub struct Subject {
     pub workspace: Workspace,
     pub view: View,
+    /// Stands for the installed packages that the view leaves out.
+    installed: Vec<Finding>,
     /// A file or a folder below the root; empty for all of it.
     part: String,
 }
@@ -45,10 +47,11 @@ impl Subject {
             .strip_prefix(workspace.root().canonicalize()?)
             .unwrap_or(path);
         let part = Vec::from_iter(part.iter().map(|name| name.to_string_lossy())).join("/");
-        let view = workspace.work_tree()?;
+        let (view, installed) = workspace.own_work_tree()?;
         Ok(Self {
             workspace,
             view,
+            installed,
             part,
         })
     }
@@ -82,9 +85,15 @@ impl Subject {
         let mut paths = policy.sources(side);
         paths.retain(|path| self.holds(path));
         self.view.prefetch(&paths);
+        let mut survey = Survey::of(side, &policy, &paths);
+        let installed = self.installed.iter().filter(|it| self.holds(&it.path));
+        survey
+            .notes
+            .extend(installed.map(|it| format!("{}: {} {}", it.path, it.message, it.fix)));
         let audit = Audit {
             root: self.workspace.root().display().to_string(),
-            survey: Survey::of(side, &policy, &paths),
+            survey,
+            unseen: Unseen::of(side, &policy, |path| self.holds(path)),
             churn: self.churn()?,
             waivers: Waiver::all_in(&self.view, &[])?,
             policy,

@@ -1,6 +1,7 @@
 //! Joins a repository's files to their cached facts.
 
 mod facts;
+mod installed;
 mod view;
 
 use std::path::{Path, PathBuf};

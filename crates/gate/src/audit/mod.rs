@@ -2,6 +2,7 @@
 
 mod excerpts;
 mod history;
+mod unseen;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use sprag_syntax::{Language, Measures, Suite};
 
 pub use self::excerpts::{Excerpt, excerpts};
 pub use self::history::{History, Step};
+pub use self::unseen::{IdleFile, UnreadFile, Unseen};
 use crate::ratchet::{Breach, Item, RatchetRule};
 use crate::rules::layer::idle_layers;
 use crate::{Finding, Policy, Rule, Severity, Side};

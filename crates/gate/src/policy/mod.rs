@@ -2,6 +2,7 @@
 
 mod config;
 mod globs;
+mod installed;
 mod instructions;
 mod limits;
 pub(crate) mod loosening;
@@ -11,6 +12,7 @@ mod witness;
 
 pub use config::{AlsoUpdate, Approval, Layer, Pattern, Policy, TestScope, Tests, Venue};
 pub use globs::Globs;
+pub use installed::Installed;
 pub(crate) use limits::{LIMITS, Limit};
 pub use limits::{Limits, Override};
 

@@ -1,5 +1,7 @@
 //! Puts sprag's hooks into an agent's settings, and takes them out.
 
+mod layout;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -51,12 +53,13 @@ fn save(root: &Path, edited: Vec<(&'static str, String, Settings)>) -> Result<Ve
         if settings.text() == before {
             continue;
         }
-        if settings.is_blank() {
+        // Deleting a link would leave the hooks in the file that it leads to.
+        if settings.is_blank() && !path.is_symlink() {
             fs::remove_file(&path).with_context(|| format!("cannot delete {name}"))?;
             // Only an empty folder goes.
             let _ = path.parent().map(fs::remove_dir);
         } else {
-            sprag_repo::write_atomically(&path, settings.text().as_bytes())?;
+            sprag_repo::write_atomically(&path, layout::keep_layout(&before, &settings.text()))?;
         }
         changed.push(name);
     }
@@ -148,6 +151,27 @@ mod tests {
         assert!(faults[0].contains("remove its comments"), "{faults:?}");
         uninstall(root.path(), Agent::Claude).unwrap();
         assert_eq!(shared(&root), text);
+    }
+
+    #[test]
+    fn every_layout_survives_a_round_trip() {
+        for text in [
+            r#"{"model":"a","permissions":{"allow":["Bash(ls)"]}}"#,
+            "{ \"hooks\": { \"Stop\": [{ \"hooks\": [{ \"command\": \"lint\" }] }] } }\n",
+            "{\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"command\": \"lint\"}]}]},\n\n\t\"a\": [1, 2]\n}",
+        ] {
+            let root = with_settings(text);
+            install(root.path(), Agent::Claude).unwrap();
+            assert!(
+                status(root.path(), Agent::Claude)
+                    .unwrap()
+                    .faults
+                    .is_empty()
+            );
+            assert!(shared(&root).contains("sprag hook claude"));
+            uninstall(root.path(), Agent::Claude).unwrap();
+            assert_eq!(shared(&root), text);
+        }
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The jobs that `init` offers, and the base that a CI service names.
 
+mod removal;
+
 use std::path::Path;
 
 use anyhow::Result;

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::marked::Marks;
-
 #[derive(Debug)]
 pub enum Step {
     Wrote(PathBuf),
@@ -77,13 +75,18 @@ impl Editor {
         Ok(())
     }
 
-    /// Takes sprag's blocks out of a file, and removes the file if `bare` is all that remains.
-    pub(super) fn unmark(&mut self, path: &Path, marks: &Marks, bare: &str) -> Result<()> {
+    /// Leaves of a file what `strip` does, and removes the file if `bare` is all that remains.
+    pub(super) fn unmark(
+        &mut self,
+        path: &Path,
+        strip: impl Fn(&str) -> String,
+        bare: &str,
+    ) -> Result<()> {
         // sprag marks no file that it cannot read as text.
         let Ok(text) = fs::read_to_string(path) else {
             return Ok(());
         };
-        match marks.strip(&text) {
+        match strip(&text) {
             rest if rest == text => Ok(()),
             rest if rest == bare => self.remove(real(path)),
             rest => self.write(path, &rest),

@@ -9,12 +9,18 @@ use super::{Editor, Site};
 const EXCLUDE: &str = "info/exclude";
 
 pub fn install(editor: &mut Editor, site: &Site, name: &str) -> Result<()> {
-    let path = site.git_dir.join(EXCLUDE);
-    let text = read(&path)?.unwrap_or_default();
-    editor.put(&path, &COMMENT.set(&text, &format!("/{name}")))
+    let (path, pattern) = (site.git_dir.join(EXCLUDE), format!("/{name}"));
+    let text = COMMENT.release(&read(&path)?.unwrap_or_default(), |line| line == pattern);
+    editor.put(&path, &COMMENT.set(&text, &pattern))
 }
 
-pub fn uninstall(editor: &mut Editor, site: &Site) -> Result<()> {
-    let path = site.git_dir.join(EXCLUDE);
-    read(&path)?.map_or(Ok(()), |text| editor.put(&path, &COMMENT.strip(&text)))
+pub fn uninstall(editor: &mut Editor, site: &Site, name: &str) -> Result<()> {
+    let (path, pattern) = (site.git_dir.join(EXCLUDE), format!("/{name}"));
+    let Some(text) = read(&path)? else {
+        return Ok(());
+    };
+    editor.put(
+        &path,
+        &COMMENT.strip(&COMMENT.release(&text, |line| line == pattern)),
+    )
 }

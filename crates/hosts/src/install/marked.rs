@@ -59,6 +59,33 @@ impl Marks {
         }
     }
 
+    /// Moves the lines of the block that are not sprag's own to just below it.
+    pub fn release(&self, text: &str, is_own: impl Fn(&str) -> bool) -> String {
+        let Some(block) = self.find(text) else {
+            return text.to_owned();
+        };
+        let mut is_theirs = false;
+        let (theirs, own): (Vec<_>, Vec<_>) = text[block.clone()].lines().partition(|line| {
+            // An empty line goes with the line before it.
+            if !line.trim().is_empty() {
+                is_theirs = !self.is_mark(line) && !is_own(line.trim());
+            }
+            is_theirs
+        });
+        let lines = [own, theirs].concat().join(newline_of(text));
+        format!(
+            "{}{}{}",
+            &text[..block.start],
+            lines.trim_end(),
+            &text[block.end..]
+        )
+    }
+
+    /// What the block holds, with its marks.
+    pub fn block_in<'t>(&self, text: &'t str) -> &'t str {
+        self.find(text).map_or("", |block| &text[block])
+    }
+
     pub fn is_in(&self, text: &str) -> bool {
         self.find(text).is_some()
     }

@@ -23,23 +23,32 @@ pub fn is_shell(path: &Path) -> bool {
 pub fn install(editor: &mut Editor, path: &Path) -> Result<()> {
     let old = read(path)?;
     let text = old.as_deref().unwrap_or(EMPTY_SCRIPT);
+    // Also after a run that ended between writing the script and making it executable.
+    let is_own = COMMENT.strip(text) == EMPTY_SCRIPT && (old.is_none() || COMMENT.is_in(text));
     let mut code = text.lines().filter(|line| !line.trim().starts_with('#'));
-    if code.any(|line| line.contains(CHECK)) {
-        return Ok(());
+    if !code.any(|line| line.contains(CHECK)) {
+        editor.write(path, &with_check(text))?;
     }
-    // At the top, since the script may end early. husky 8 starts over at the line that loads it.
-    let preamble = lines(text).filter(|(at, line)| {
-        (*at == 0 && line.starts_with("#!")) || line.trim_end().ends_with("/husky.sh\"")
-    });
-    let at = preamble.last().map_or(0, |(at, line)| at + line.len());
-    let line = format!("{CHECK} || exit 1");
-    editor.write(path, &COMMENT.insert(text, at, 0, &line))?;
-    if old.is_none() {
+    if is_own {
         make_executable(path)?;
     }
     Ok(())
 }
 
+fn check_line() -> String {
+    format!("{CHECK} || exit 1")
+}
+
+/// At the top, since the script may end early. husky 8 starts over at the line that loads it.
+fn with_check(text: &str) -> String {
+    let preamble = lines(text).filter(|(at, line)| {
+        (*at == 0 && line.starts_with("#!")) || line.trim_end().ends_with("/husky.sh\"")
+    });
+    let at = preamble.last().map_or(0, |(at, line)| at + line.len());
+    COMMENT.insert(text, at, 0, &check_line())
+}
+
 pub fn uninstall(editor: &mut Editor, path: &Path) -> Result<()> {
-    editor.unmark(path, &COMMENT, EMPTY_SCRIPT)
+    let strip = |text: &str| COMMENT.strip(&COMMENT.release(text, |line| line == check_line()));
+    editor.unmark(path, strip, EMPTY_SCRIPT)
 }

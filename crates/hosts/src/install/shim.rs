@@ -3,16 +3,15 @@
 //! That hook moves to a sibling of the hooks folder, among links to its old neighbours. There its
 //! name and its relative paths mean what they did, and many hooks act on both.
 
+mod text;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::editor::{Editor, make_executable};
+use super::editor::{Editor, Step, make_executable, untouched};
 use super::git_hooks::HOOKS;
-
-const SHIM: &str = include_str!("../../templates/git/shim");
-const SIGNATURE: &str = "# sprag shim ";
 
 /// The folder of displaced hooks.
 pub fn earlier_hooks(hooks: &Path) -> PathBuf {
@@ -27,9 +26,8 @@ pub fn install(editor: &mut Editor, path: &Path, hook: &str, binaries: &str) -> 
     if path.symlink_metadata().is_ok() && !is_shim(path) {
         displace(editor, path, hook).with_context(|| format!("cannot move {}", path.display()))?;
     }
-    let fallback = format!("installed_in={}\n", shlex::try_quote(binaries)?);
-    let shim = SHIM.replace("\r\n", "\n");
-    editor.put(path, &shim.replacen("installed_in=\n", &fallback, 1))?;
+    let current = fs::read_to_string(path).ok();
+    editor.put(path, &text::looking_in(binaries, current.as_deref())?)?;
     make_executable(path)
 }
 
@@ -38,22 +36,50 @@ pub fn uninstall(editor: &mut Editor, hooks: &Path, hook: &str) -> Result<()> {
     let earlier = earlier_hooks(hooks).join(hook);
     for suffix in ["", ".legacy", ".old"] {
         let path = hooks.join(format!("{hook}{suffix}"));
-        if !is_shim(&path) || path.is_symlink() {
-            continue;
-        }
-        editor.remove(&path)?;
-        if earlier.symlink_metadata().is_ok() {
-            fs::rename(&earlier, &path)
-                .with_context(|| format!("cannot move {} back", earlier.display()))?;
-            editor.advise(format!("Your earlier hook is back at {}.", path.display()));
+        if is_shim(&path) && !path.is_symlink() {
+            take_out(editor, &path, &earlier)?;
         }
     }
     clear_links(&earlier_hooks(hooks));
     Ok(())
 }
 
+/// Leaves the `earlier` hook in the shim's place, or else the lines that were added to the shim.
+fn take_out(editor: &mut Editor, shim: &Path, earlier: &Path) -> Result<()> {
+    let added = text::additions(&fs::read_to_string(shim)?).with_context(|| {
+        let cause = "sprag's lines in it were edited, so take them out by hand";
+        format!("{}: {cause}", untouched(shim))
+    })?;
+    if earlier.symlink_metadata().is_err() {
+        return match added.is_empty() {
+            true => editor.remove(shim),
+            false => editor.put(shim, &added),
+        };
+    }
+    if !added.is_empty() {
+        let spare = spare_name(shim, "added");
+        editor.put(&spare, &added)?;
+        editor.advise(format!(
+            "The lines that you added to the hook are in {}, where git does not run them.",
+            spare.display()
+        ));
+    }
+    // In one step, so that no interruption leaves the place empty.
+    fs::rename(earlier, shim).with_context(|| format!("cannot move {} back", earlier.display()))?;
+    editor.steps.push(Step::Wrote(shim.to_owned()));
+    editor.advise(format!("Your earlier hook is back at {}.", shim.display()));
+    Ok(())
+}
+
+/// `path.WORD-N`, with the first number that is free.
+fn spare_name(path: &Path, word: &str) -> PathBuf {
+    let mut names = (1..).map(|n| path.with_added_extension(format!("{word}-{n}")));
+    let free = names.find(|name| name.symlink_metadata().is_err());
+    free.expect("the numbers have no end")
+}
+
 fn is_shim(path: &Path) -> bool {
-    fs::read_to_string(path).is_ok_and(|text| text.lines().any(|line| line.starts_with(SIGNATURE)))
+    fs::read_to_string(path).is_ok_and(|hook| text::is_shim(&hook))
 }
 
 fn displace(editor: &mut Editor, path: &Path, hook: &str) -> Result<()> {
@@ -63,13 +89,12 @@ fn displace(editor: &mut Editor, path: &Path, hook: &str) -> Result<()> {
     fs::create_dir_all(&folder)?;
     if earlier.symlink_metadata().is_ok() {
         // Somebody wrote over the shim, and so over the hook behind it: keep that one, out of use.
-        let mut spares = (1..).map(|n| folder.join(format!("{hook}.replaced-{n}")));
-        let spare = spares.find(|spare| spare.symlink_metadata().is_err());
-        fs::rename(&earlier, spare.context("some name is free")?)?;
+        fs::rename(&earlier, spare_name(&earlier, "replaced"))?;
     }
-    fs::rename(path, &earlier)?;
+    // The links come first, since a later run would not know that they are missing.
     #[cfg(unix)]
     link_neighbours(hooks, &folder)?;
+    fs::rename(path, &earlier)?;
     editor.advise(format!(
         "Your {hook} hook still runs first. It is now {}.",
         earlier.display()

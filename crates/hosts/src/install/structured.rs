@@ -54,7 +54,9 @@ pub fn remove(editor: &mut Editor, path: &Path) -> Result<()> {
         "{}: other entries share sprag's block, so take sprag's out by hand",
         untouched(path)
     );
-    editor.unmark(path, &COMMENT, "")
+    // sprag writes no comments of its own between its marks.
+    let strip = |text: &str| COMMENT.strip(&COMMENT.release(text, |line| !line.starts_with('#')));
+    editor.unmark(path, strip, "")
 }
 
 /// `None` for sprag's entry, and for what held nothing else.

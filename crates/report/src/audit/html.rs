@@ -72,7 +72,7 @@ fn data(audit: &Audit, details: &Details) -> Value {
         "waivers": Vec::from_iter(audit.waivers.iter().map(|it| {
             json!({"rule": it.rule, "path": it.file, "what": it.message, "who": it.who, "why": it.why})
         })),
-        "notes": survey.notes,
+        "notes": ([super::unseen(&audit.unseen), survey.notes.clone()].concat()),
     })
 }
 

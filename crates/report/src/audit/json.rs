@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use sprag_gate::audit::{Offender, SurveyedFile};
+use sprag_gate::audit::{Offender, SurveyedFile, Unseen};
 use sprag_syntax::measures::Function;
 use sprag_syntax::{Language, Suite};
 
@@ -19,6 +19,7 @@ struct Report<'a> {
     hotspots: Vec<Value>,
     cycles: Vec<Value>,
     hubs: Vec<&'a str>,
+    unseen: &'a Unseen,
     notes: &'a [String],
 }
 
@@ -62,6 +63,7 @@ pub fn json(audit: &Audit) -> String {
             .map(|it| json!({"files": it.files, "example": it.example}))
             .collect(),
         hubs: audit.hubs(HUBS).iter().map(|file| &*file.path).collect(),
+        unseen: &audit.unseen,
         notes: &survey.notes,
     };
     serde_json::to_string(&report).expect("plain data") + "\n"

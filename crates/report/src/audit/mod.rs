@@ -5,6 +5,7 @@ mod html;
 mod json;
 mod mermaid;
 mod text;
+mod unseen;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,15 +14,17 @@ pub use html::{Details, PastCommit, html};
 pub use json::json;
 pub use mermaid::mermaid;
 use sprag_gate::Policy;
-use sprag_gate::audit::{Offender, Survey, SurveyedFile};
+use sprag_gate::audit::{Offender, Survey, SurveyedFile, Unseen};
 use sprag_gate::waiver::Waiver;
 pub use text::text;
+pub use unseen::unseen;
 
 /// A survey with what is known of its past.
 pub struct Audit {
     pub root: String,
     pub policy: Policy,
     pub survey: Survey,
+    pub unseen: Unseen,
     pub churn: Churn,
     pub waivers: Vec<Waiver>,
 }

@@ -22,6 +22,7 @@ pub fn text(audit: &Audit, top: usize) -> String {
         hubs(audit),
         tests(audit),
         unresolved(audit),
+        section("Not seen by the gate", super::unseen(&audit.unseen), 10),
         section("Notes", audit.survey.notes.iter().cloned(), 10),
     ];
     let sections = sections.into_iter().filter(|it| !it.is_empty());

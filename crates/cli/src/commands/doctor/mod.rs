@@ -2,6 +2,8 @@
 
 mod door;
 mod scratch;
+mod sight;
+mod weakening;
 
 use std::process::ExitCode;
 
@@ -23,7 +25,7 @@ pub struct Args {}
 
 pub fn run(_args: Args) -> Result<ExitCode> {
     let workspace = Workspace::discover(".")?;
-    let tree = workspace.work_tree()?;
+    let (tree, _) = workspace.own_work_tree()?;
     let policy = Policy::load(&tree)?.context("there is no .sprag.toml: run `sprag init`")?;
     let site = Site::of(workspace.repo()?)?;
     let scratch = Scratch::copy(workspace.repo()?, &site, &policy)?;
@@ -40,6 +42,7 @@ pub fn run(_args: Args) -> Result<ExitCode> {
             Some(fault) => line("DEAD", &door, &fault),
         })?;
     }
+    all_hold &= sight::examine(&workspace, &tree, &policy)?;
     output::print(&line("note", &"CI", &ci_note(&tree)))?;
     Ok(ExitCode::from(u8::from(!all_hold)))
 }

@@ -7,7 +7,7 @@ use sprag_gate::policy::{FORMAT_VERSION, Limits};
 use sprag_gate::{Policy, Side};
 use sprag_report::plain;
 
-use super::{foreign, layers, testing};
+use super::{layers, testing};
 use sprag_engine::workspace::View;
 
 pub const SCHEMA_PATH: &str = ".sprag/schema.json";
@@ -27,6 +27,7 @@ pub struct Pairing {
     pub reason: String,
 }
 
+#[derive(Default)]
 pub struct Draft {
     pub exclude: Vec<Proposal<String>>,
     pub limits: Limits,
@@ -40,27 +41,17 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Accepts only what can neither block honest work nor exempt the team's own code.
-    pub fn propose(tree: &View) -> Result<Self> {
-        let mut draft = Self {
-            exclude: foreign::propose(tree),
-            limits: Limits::default(),
-            silencers_block: false,
-            test_command: None,
-            wants_evidence: false,
-            tests_are_read_only: false,
-            layers: Vec::new(),
-            also_update: Vec::new(),
-        };
+    /// Reads the code that is not excluded for the rules that it suggests, and accepts none.
+    pub fn survey(&mut self, tree: &View) -> Result<()> {
         let side = Side::new(tree);
-        let sources = draft.policy()?.sources(&side);
+        let sources = self.policy()?.sources(&side);
         tree.prefetch(&sources);
         let is_test = |path: &Arc<str>| side.graph.is_test_code(path);
         let (tests, production): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_test);
-        draft.test_command = testing::command(tree, &tests);
-        draft.also_update = testing::migrations(tree, &tests);
-        draft.layers = layers::propose(&side.graph, &production);
-        Ok(draft)
+        self.test_command = testing::command(tree, &tests);
+        self.also_update = testing::migrations(tree, &tests);
+        self.layers = layers::propose(&side.graph, &production);
+        Ok(())
     }
 
     pub fn policy(&self) -> Result<Policy> {

@@ -6,10 +6,8 @@ use sprag_gate::policy::Limits;
 use sprag_gate::rules::Method;
 use sprag_gate::{Finding, Policy, Rule, Severity, Side};
 
-use crate::commands::replay::replay;
-use sprag_engine::workspace::{View, Workspace};
-
-const RECENT_COMMITS: usize = 50;
+use super::history::History;
+use sprag_engine::workspace::View;
 
 pub struct Limit {
     pub rule: Rule,
@@ -54,27 +52,22 @@ pub const LIMITS: [Limit; 5] = [
 
 /// Measured once under the strict choices, which shows what any looser one would do.
 pub struct Costs {
-    debt: Vec<(Rule, u32)>,
-    /// The findings of each recent commit.
-    pub commits: Vec<Vec<Finding>>,
+    pub debt: Vec<(Rule, u32)>,
+    pub history: History,
+}
+
+/// `policy` with the strict choice of each limit, and no other rule.
+pub fn strictest(mut policy: Policy) -> Policy {
+    let off = Rule::ALL.iter().map(|&rule| (rule, Severity::Off));
+    policy.severity = off.collect();
+    for limit in &LIMITS {
+        *(limit.setting)(&mut policy.limits) = limit.choices[0];
+        policy.severity.insert(limit.rule, Severity::Block);
+    }
+    policy
 }
 
 impl Costs {
-    pub fn measure(workspace: &Workspace, tree: &View, mut policy: Policy) -> Self {
-        let off = Rule::ALL.iter().map(|&rule| (rule, Severity::Off));
-        policy.severity = off.collect();
-        for limit in &LIMITS {
-            *(limit.setting)(&mut policy.limits) = limit.choices[0];
-            policy.severity.insert(limit.rule, Severity::Block);
-        }
-        // There is no history before the first commit, and a partial clone lacks its files.
-        let commits = replay(workspace, &policy, "HEAD", RECENT_COMMITS).unwrap_or_default();
-        Self {
-            commits: commits.into_iter().map(|at| at.verdict.findings).collect(),
-            debt: debt(tree, &policy),
-        }
-    }
-
     pub fn debt(&self, rule: Rule, limit: u32) -> usize {
         let over = |&&(of, value): &&(Rule, u32)| of == rule && value > limit;
         self.debt.iter().filter(over).count()
@@ -86,12 +79,12 @@ impl Costs {
             let growth = finding.growth.filter(|_| finding.rule == rule);
             growth.is_some_and(|to| to.after > limit && (floor.is_none() || to.before > floor))
         };
-        let commits = self.commits.iter();
+        let commits = self.history.commits.iter();
         commits.filter(|found| found.iter().any(blocks)).count()
     }
 }
 
-fn debt(tree: &View, policy: &Policy) -> Vec<(Rule, u32)> {
+pub fn debt(tree: &View, policy: &Policy) -> Vec<(Rule, u32)> {
     let side = Side::new(tree);
     let mut production: Vec<Arc<str>> = policy.sources(&side);
     production.retain(|path| !side.graph.is_test_code(path));

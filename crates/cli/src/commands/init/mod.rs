@@ -2,10 +2,13 @@
 
 mod draft;
 mod foreign;
+mod history;
 mod interview;
 mod layers;
 mod limits;
 mod paths;
+mod questions;
+mod setup;
 mod testing;
 pub mod wiring;
 
@@ -14,18 +17,18 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use sprag_gate::Policy;
+use sprag_engine::workspace::Workspace;
 use sprag_gate::baseline::BASELINE_DIR;
 use sprag_gate::policy::CONFIG_PATH;
 use sprag_hosts::agents::Agent;
-use sprag_hosts::install::{Editor, Service, Step};
-use sprag_report::counted;
+use sprag_hosts::install::Service;
 use sprag_snapshot::Snapshot;
 
-use self::draft::{Draft, SCHEMA_PATH};
+use self::draft::Draft;
+pub use self::draft::SCHEMA_PATH;
+use self::history::Replay;
+use self::questions::meanwhile;
 use crate::output;
-use sprag_engine::doors;
-use sprag_engine::workspace::{View, Workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,30 +55,40 @@ fn service_parser() -> impl TypedValueParser<Value = Service> {
 
 pub fn run(mut args: Args) -> Result<ExitCode> {
     let workspace = Workspace::discover(".")?;
-    let mut editor = Editor::new(workspace.root());
     require_unignored(&workspace)?;
-    let tree = workspace.work_tree()?;
-    let policy = match Policy::load(&tree)? {
-        Some(policy) => policy,
-        None => configure(&workspace, &tree, &mut editor, &mut args)?,
-    };
-    editor.attempt(refresh_schema);
-    // Once only: a second run must not record what was written since the first.
-    if tree.under(BASELINE_DIR).is_empty() {
-        editor.attempt(|editor| record_debt(&workspace, editor));
+    let is_new = !workspace.root().join(CONFIG_PATH).exists();
+    let mut interviewed = None;
+    if is_new {
+        require_uncommitted(&workspace)?;
+        interviewed = interview_if_wanted(&workspace, &mut args)?;
     }
-    if !args.no_hooks {
-        editor.attempt(|editor| wiring::install(&workspace, editor, &policy, &args.agent));
+    let takes_defaults = is_new && interviewed.is_none();
+    let policy = setup::write_all(workspace, interviewed, &args)?;
+    if takes_defaults {
+        // A workspace of its own: a commit that is still being judged at the exit keeps it open.
+        let history = Replay::start(&Workspace::discover(".")?, &policy).finish();
+        output::print(&history.summary().map_or_else(String::new, |it| it + "\n"))?;
     }
-    if let Some(service) = args.ci {
-        editor.attempt(|editor| service.install(editor));
-    }
-    wiring::report(editor)?;
     output::print(match args.no_hooks {
         true => "Next: commit these files, then run `sprag check`.\n",
         false => "Next: commit these files, then run `sprag doctor` to see each door shut.\n",
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn interview_if_wanted(workspace: &Workspace, args: &mut Args) -> Result<Option<Draft>> {
+    if args.yes || !stdin().is_terminal() {
+        return Ok(None);
+    }
+    let mut draft = Draft::default();
+    interview::open(&mut draft)?;
+    let (tree, _) = meanwhile("Listing the files", || workspace.own_work_tree())?;
+    interview::hold(workspace, &tree, &mut draft)?;
+    tree.check()?;
+    if args.ci.is_none() {
+        args.ci = interview::offer_ci(workspace.root())?;
+    }
+    Ok(Some(draft))
 }
 
 /// An ignored config or baseline would reach neither the gate nor the team.
@@ -92,44 +105,9 @@ fn require_unignored(workspace: &Workspace) -> Result<()> {
     )
 }
 
-fn configure(
-    workspace: &Workspace,
-    tree: &View,
-    editor: &mut Editor,
-    args: &mut Args,
-) -> Result<Policy> {
-    // A file that cannot be read must not pass for a missing one.
-    tree.check()?;
+fn require_uncommitted(workspace: &Workspace) -> Result<()> {
     if workspace.head()?.contains(CONFIG_PATH) {
         bail!("{CONFIG_PATH} is committed but missing here: run `git checkout HEAD {CONFIG_PATH}`");
     }
-    let mut draft = Draft::propose(tree)?;
-    if !args.yes && stdin().is_terminal() {
-        interview::hold(workspace, tree, &mut draft)?;
-        if args.ci.is_none() {
-            args.ci = interview::offer_ci(workspace.root())?;
-        }
-    }
-    tree.check()?;
-    let text = draft.text();
-    let policy = Policy::parse(&text)?;
-    editor.write(CONFIG_PATH, &text)?;
-    Ok(policy)
-}
-
-fn refresh_schema(editor: &mut Editor) -> Result<()> {
-    let config = std::fs::read(editor.root.join(CONFIG_PATH))?;
-    if sprag_syntax::decode(&config).contains(SCHEMA_PATH) {
-        editor.write(SCHEMA_PATH, &sprag_gate::policy::schema())?;
-    }
-    Ok(())
-}
-
-fn record_debt(workspace: &Workspace, editor: &mut Editor) -> Result<()> {
-    let debt = counted(doors::adopt(workspace)?, "item");
-    editor.steps.push(Step::Wrote(BASELINE_DIR.into()));
-    editor.advise(format!(
-        "The baseline holds today's debt, {debt}: it may shrink, but not grow."
-    ));
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use sprag_gate::Policy;
+use sprag_gate::policy::CONFIG_PATH;
 use sprag_hosts::agents::{self, Agent, CLAUDE_LOCAL};
 use sprag_hosts::install::{Editor, Site, Step, git_hooks, ignored, instructions};
 use sprag_report::plain;
@@ -45,9 +46,16 @@ pub fn uninstall(workspace: &Workspace, editor: &mut Editor) -> Result<()> {
     for agent in Agent::ALL {
         editor.attempt(|editor| note(editor, agents::uninstall(&site.root, agent)));
     }
-    editor.attempt(|editor| ignored::uninstall(editor, &site));
-    instructions::uninstall(editor);
+    editor.attempt(|editor| ignored::uninstall(editor, &site, CLAUDE_LOCAL));
+    remove_instructions(editor);
     Ok(())
+}
+
+pub fn remove_instructions(editor: &mut Editor) {
+    // A config that is gone or broken must not keep sprag in the repository.
+    let config = std::fs::read_to_string(editor.root.join(CONFIG_PATH)).unwrap_or_default();
+    let policy = Policy::parse(&config).unwrap_or_default();
+    instructions::uninstall(editor, &policy.instructions());
 }
 
 fn note(editor: &mut Editor, changed: Result<Vec<&str>>) -> Result<()> {

@@ -1,13 +1,15 @@
 //! Finds vendored and generated code. A name alone is a guess, and is never accepted unasked.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod origin;
+mod patterns;
 
 use rayon::prelude::*;
 use sprag_snapshot::Snapshot;
 use sprag_syntax::Language;
 
+use self::origin::Origin;
 use super::draft::Proposal;
-use super::paths::{folders, outermost, pattern_below, pattern_of};
+use super::paths::{folders, outermost, pattern_below};
 
 const VENDOR_FOLDERS: &[&str] = &[
     "3rdparty",
@@ -41,9 +43,42 @@ pub fn propose(tree: &dyn Snapshot) -> Vec<Proposal<String>> {
         proposals.push(whole(tree, folder, "vendored", accepted));
         own.retain(|path| !(accepted && folders(path).any(|(above, _)| above == folder)));
     }
-    let is_generated = |path: &&str| tree.read(path).is_some_and(|at| is_generated(path, &at));
-    let (generated, own): (Vec<_>, Vec<_>) = own.into_par_iter().partition(is_generated);
-    proposals.extend(gathered(tree, &generated, &own));
+    let origin = |path| {
+        (
+            path,
+            origin::of(path, &tree.opening(path).unwrap_or_default()),
+        )
+    };
+    let files: Vec<_> = own.into_par_iter().map(origin).collect();
+    let of = |wanted| Vec::from_iter(files.iter().filter(|it| it.1 == wanted).map(|it| it.0));
+    let mut own = of(Origin::Person);
+    // An empty marker of a package is nobody's code.
+    own.retain(|path| {
+        !(path.ends_with("__init__.py") && tree.read(path).is_some_and(|it| it.is_empty()))
+    });
+    let doubtful = of(Origin::Doubtful);
+    let kept = [&own[..], &doubtful].concat();
+    proposals.extend(gathered(
+        tree,
+        &of(Origin::Generated),
+        &kept,
+        "generated",
+        true,
+    ));
+    proposals.extend(gathered(
+        tree,
+        &of(Origin::Minified),
+        &kept,
+        "minified",
+        true,
+    ));
+    proposals.extend(gathered(
+        tree,
+        &doubtful,
+        &own,
+        "generated, but perhaps edited since",
+        false,
+    ));
     for folder in outermost(own.iter().copied(), GENERATED_FOLDERS) {
         proposals.push(whole(tree, folder, "generated", false));
     }
@@ -66,39 +101,22 @@ fn is_vendored(tree: &dyn Snapshot, folder: &str) -> bool {
         || !(folder.contains('/') || MODULE_FILES.iter().any(is_module))
 }
 
-/// By the comments that open the file, so that a generator's own templates do not count.
-fn is_generated(path: &str, bytes: &[u8]) -> bool {
-    let head = sprag_syntax::decode(&bytes[..bytes.len().min(2048)]).to_lowercase();
-    let marks = ["#", "//", "/*", "*"];
-    let is_comment = |line: &&str| line.is_empty() || marks.iter().any(|at| line.starts_with(at));
-    let mut header = head.lines().map(str::trim).take_while(is_comment);
-    let declares = |line: &str| {
-        let words = line.trim_start_matches(['#', '/', '*', '!', ' ']);
-        words.starts_with("@generated")
-            || words.starts_with("this file is @generated")
-            || (line.contains("generated") && line.contains("do not edit"))
+fn gathered(
+    tree: &dyn Snapshot,
+    files: &[&str],
+    own: &[&str],
+    kind: &str,
+    accepted: bool,
+) -> Vec<Proposal<String>> {
+    let propose = |(value, count)| Proposal {
+        value,
+        evidence: format!("{kind}; source files: {count}"),
+        accepted,
     };
-    path.ends_with(".min.js") || header.any(declares)
-}
-
-/// Several files are named by their folder where it holds no other source.
-fn gathered(tree: &dyn Snapshot, generated: &[&str], own: &[&str]) -> Vec<Proposal<String>> {
-    let above_own: BTreeSet<_> = own.iter().flat_map(|path| folders(path)).collect();
-    let mut groups: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for path in generated {
-        let folder = folders(path).last().filter(|at| !above_own.contains(at));
-        let place = folder.map_or(*path, |(folder, _)| folder);
-        groups.entry(place).or_default().push(path);
-    }
-    let propose = |(place, files): (&str, Vec<&str>)| match files[..] {
-        [file] => Proposal {
-            value: pattern_of(file),
-            evidence: "generated".to_owned(),
-            accepted: true,
-        },
-        _ => whole(tree, place, "generated", true),
-    };
-    groups.into_iter().map(propose).collect()
+    patterns::covering(tree, files, own)
+        .into_iter()
+        .map(propose)
+        .collect()
 }
 
 fn whole(tree: &dyn Snapshot, folder: &str, kind: &str, accepted: bool) -> Proposal<String> {
