@@ -9,7 +9,7 @@ mod rust;
 mod shape;
 mod traits;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 pub use builtin::{Builtin, Operator, Variant, Wildcard};
@@ -79,6 +79,13 @@ impl TestVocabulary {
 
     pub fn global(&self, name: &str) -> Option<ApiRole> {
         self.role("", name)
+    }
+
+    /// The names of the functions that a runner calls around the tests, unasked.
+    pub fn hook_names(&self) -> impl Iterator<Item = &'static str> {
+        let globals = self.roles.get("").into_iter().flatten();
+        let hooks = globals.filter(|(_, role)| matches!(role, ApiRole::Hook | ApiRole::Main));
+        BTreeSet::from_iter(hooks.map(|(name, _)| *name)).into_iter()
     }
 
     pub fn member(&self, owner: &str, name: &str) -> Option<ApiRole> {

@@ -56,12 +56,15 @@ use sprag_graph::Side;
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Function;
 
-pub use self::discovery::layout::{is_suite_file, is_test_item, neighbours, package};
+pub use self::discovery::layout::{is_suite_file, is_test_item, neighbours};
 use self::discovery::plan::Plan;
 use self::discovery::{file, plan, run};
+pub use self::framework::assertion::may_assert;
 use self::framework::mark::Mark;
+use self::language::module::Modules;
 use self::scope::{ScopeId, Scopes};
 use self::trace::Trace;
+pub use crate::model::source::package;
 use crate::model::source::{Source, SourceCache};
 use crate::model::{ConditionKind, PathCondition, Place, Test};
 
@@ -109,8 +112,7 @@ fn planned<'a>(
         vocabulary: TestVocabulary::of(source.language),
         scopes: Scopes::default(),
         closures: Vec::new(),
-        modules: FxHashMap::default(),
-        foreign: FxHashSet::default(),
+        modules: Modules::default(),
         methods: FxHashMap::default(),
         extensions: FxHashMap::default(),
         here: Position {
@@ -133,10 +135,7 @@ struct Interpreter<'a> {
     scopes: Scopes,
     /// An [`Op::Closure`] is labelled with its place here.
     closures: Vec<Closure>,
-    /// The scope of each file of test code that was loaded.
-    modules: FxHashMap<Arc<str>, ScopeId>,
-    /// The imported symbols that lead to no test code, by the file that names them and their path.
-    foreign: FxHashSet<(Arc<str>, String)>,
+    modules: Modules,
     /// The methods that assert, by name alone, since no receiver's type is known.
     methods: FxHashMap<Box<str>, Term>,
     /// The fixtures and matchers that the suite has added to its framework.

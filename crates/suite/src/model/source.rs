@@ -1,15 +1,18 @@
 //! Lowered files, made on demand and shared by both sides.
 
+use std::hash::Hash;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
+use sprag_graph::Side;
 use sprag_snapshot::ContentId;
+use sprag_snapshot::lazy::spread;
 pub use sprag_snapshot::paths::{folder, name as file_name};
 use sprag_syntax::Language;
 use sprag_syntax::suite::{Term, lower};
 
-use sprag_graph::Side;
+use super::package::{Package, SplitFile};
 
 /// In characters.
 const MAX_QUOTE: usize = 160;
@@ -38,16 +41,42 @@ pub fn shorten(text: &str) -> String {
     }
 }
 
-type Slot = Arc<OnceLock<Option<Arc<Source>>>>;
+/// Values that are each made once, by whichever thread asks first.
+struct Once<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K, V> Default for Once<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Once<K, V> {
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let slot = self.0.lock().unwrap().entry(key).or_default().clone();
+        slot.get_or_init(make).clone()
+    }
+}
+
+type Version = (Arc<str>, ContentId);
+
+/// A side by its address, since each outlives the cache, and a folder in it.
+type Folder = (usize, Box<str>);
+
+fn folder_on(side: &Side, folder: &str) -> Folder {
+    (std::ptr::from_ref(side).addr(), folder.into())
+}
 
 #[derive(Default)]
-pub struct SourceCache(Mutex<FxHashMap<(Arc<str>, ContentId), Slot>>);
+pub struct SourceCache {
+    sources: Once<Version, Option<Arc<Source>>>,
+    split_files: Once<Version, Option<Arc<SplitFile>>>,
+    /// By whether they are the folder's test files.
+    packages: Once<(Folder, bool), Arc<Package>>,
+}
 
 impl SourceCache {
     pub fn get(&self, side: &Side, path: &str) -> Option<Arc<Source>> {
-        let key = (Arc::from(path), side.files.id(path)?);
-        let slot = self.0.lock().ok()?.entry(key).or_default().clone();
-        let read = || {
+        self.sources.get((path.into(), side.files.id(path)?), || {
             let tree = side.files.tree(path)?;
             Some(Arc::new(Source {
                 path: path.into(),
@@ -55,9 +84,38 @@ impl SourceCache {
                 code: lower(&tree),
                 text: tree.text().to_owned(),
             }))
-        };
-        slot.get_or_init(read).clone()
+        })
     }
+
+    /// The Go test files beside `path` if it is one, and else the other Go files there.
+    pub fn package(&self, side: &Side, path: &str) -> Arc<Package> {
+        let split = |file: &Arc<str>| {
+            self.split_files
+                .get((file.clone(), side.files.id(file)?), || {
+                    Some(Arc::new(SplitFile::new(
+                        file.clone(),
+                        side.files.text(file)?,
+                    )))
+                })
+        };
+        let is_test = |file: &str| file.ends_with("_test.go");
+        self.packages
+            .get((folder_on(side, folder(path)), is_test(path)), || {
+                let files =
+                    Vec::from_iter(package(side, path).filter(|it| is_test(it) == is_test(path)));
+                Arc::new(Package::new(
+                    spread(&files, split).into_iter().flatten().collect(),
+                ))
+            })
+    }
+}
+
+/// The files of the Go package that holds `path`.
+pub fn package(side: &Side, path: &str) -> impl Iterator<Item = Arc<str>> {
+    let files = side.files.under(folder(path)).iter();
+    files
+        .filter(move |other| folder(other) == folder(path) && other.ends_with(".go"))
+        .cloned()
 }
 
 pub fn stem(path: &str) -> &str {

@@ -2,6 +2,7 @@
 
 pub mod build;
 mod count;
+mod declarations;
 mod expansion;
 mod lower;
 mod term;
@@ -9,6 +10,7 @@ pub mod view;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::declarations::{Declaration, DeclarationKind, go_declarations};
 pub use self::expansion::expand;
 pub use self::lower::{lower, lower_outline, lower_piece, lower_text};
 pub use self::term::{Term, mix};

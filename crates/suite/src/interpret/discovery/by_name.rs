@@ -4,7 +4,6 @@ use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Call;
 
-use super::layout::package_tests;
 use super::plan::add_function;
 use crate::interpret::Interpreter;
 use crate::interpret::framework::fixture::{fixture_mark, is_automatic};
@@ -46,7 +45,7 @@ pub fn is_test_class(interp: &Interpreter, class: &Term) -> bool {
 /// Plans the tests that a file or a class has by their names, and gives all of its tests what
 /// it sets for them.
 pub fn gather(interp: &mut Interpreter, scope: ScopeId) {
-    let is_file = interp.modules.values().any(|&file| file == scope);
+    let is_file = interp.modules.scopes.values().any(|&file| file == scope);
     let first = if is_file { 0 } else { interp.plan.cases.len() };
     let names = visible(interp, scope);
     if names.iter().any(|it| stops_collection(interp, it)) {
@@ -74,9 +73,10 @@ pub fn runs_methods(interp: &Interpreter) -> bool {
     let Some(runner) = interp.vocabulary.traits.suite_runner else {
         return true;
     };
-    let files = package_tests(interp.side, &interp.here.source.path);
-    let mut texts = files.filter_map(|file| interp.side.files.text(&file));
-    texts.any(|text| text.contains(runner))
+    interp
+        .sources
+        .package(interp.side, &interp.here.source.path)
+        .runs_suites(runner)
 }
 
 /// A main function that does not start the tests, or reports success whatever they do.

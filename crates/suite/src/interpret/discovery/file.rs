@@ -10,7 +10,7 @@ use super::{by_name, plan};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::decorator;
 use crate::interpret::language::expression::eval;
-use crate::interpret::language::{define, module};
+use crate::interpret::language::{define, module, package};
 use crate::model::ConditionKind;
 use crate::model::source::file_name;
 
@@ -18,7 +18,7 @@ use crate::model::source::file_name;
 pub fn collect(interp: &mut Interpreter, build_conditions: &[String]) {
     let source = interp.here.source.clone();
     let scope = interp.scopes.open(None, 0);
-    interp.modules.insert(source.path.clone(), scope);
+    interp.modules.scopes.insert(source.path.clone(), scope);
     interp.here.scope = scope;
     for neighbour in neighbours(interp.side, &source.path) {
         module::include_file(interp, scope, &neighbour);
@@ -37,7 +37,19 @@ pub fn collect(interp: &mut Interpreter, build_conditions: &[String]) {
     } else {
         eval(interp, &source.code);
     }
+    take_package_hooks(interp);
     by_name::gather(interp, scope);
+}
+
+/// A hook in another file of the package runs around this file's tests too.
+fn take_package_hooks(interp: &mut Interpreter) {
+    for name in interp.vocabulary.hook_names() {
+        if interp.lookup(name).is_none()
+            && let Some(hook) = package::neighbour(interp, name)
+        {
+            interp.bind(name, hook);
+        }
+    }
 }
 
 /// A build condition, written as in Rust's `cfg`.

@@ -8,7 +8,7 @@ use sprag_syntax::Language;
 use sprag_syntax::suite::Term;
 
 use crate::interpret::framework::mark::links;
-use crate::model::source::{folder, stem};
+use crate::model::source::stem;
 
 /// Whether the whole file belongs to the suite, so that its functions are helpers.
 pub fn is_suite_file(side: &Side, path: &str) -> bool {
@@ -22,35 +22,17 @@ pub fn is_suite_file(side: &Side, path: &str) -> bool {
     is_helper_name(stem(path)) || side.graph.looks_like_test(path) || holds_base_class()
 }
 
-/// The files whose names this one has without importing them, nearest first.
+/// The files that a runner loads before `path`, and whose names it has, nearest first.
 pub fn neighbours(side: &Side, path: &str) -> Vec<Arc<str>> {
-    let Some(language) = Language::of_path(path) else {
+    let modules = Language::of_path(path).map(|it| TestVocabulary::of(it).traits.modules);
+    if modules != Some(ModuleSystem::DottedPaths) {
         return Vec::new();
-    };
-    let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
-    match TestVocabulary::of(language).traits.modules {
-        ModuleSystem::DottedPaths => folders
-            .chain([""])
-            .map(|folder| Arc::from(format!("{folder}conftest.py")))
-            .filter(|file| side.files.contains(file))
-            .collect(),
-        ModuleSystem::Packages => package_tests(side, path)
-            .filter(|it| **it != *path)
-            .collect(),
-        ModuleSystem::Files | ModuleSystem::ModuleTree => Vec::new(),
     }
-}
-
-/// The files of the Go package that holds `path`.
-pub fn package(side: &Side, path: &str) -> impl Iterator<Item = Arc<str>> {
-    let files = side.files.under(folder(path)).iter();
-    files
-        .filter(move |other| folder(other) == folder(path) && other.ends_with(".go"))
-        .cloned()
-}
-
-pub fn package_tests(side: &Side, path: &str) -> impl Iterator<Item = Arc<str>> {
-    package(side, path).filter(|file| file.ends_with("_test.go"))
+    let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
+    let files = folders
+        .chain([""])
+        .map(|folder| Arc::from(format!("{folder}conftest.py")));
+    files.filter(|file| side.files.contains(file)).collect()
 }
 
 /// Whether only a test build holds `code`.

@@ -7,7 +7,7 @@ use sprag_syntax::suite::{Term, build};
 use super::callback::outside;
 use super::expression::{eval, eval_all};
 use super::function::{invoke, is_generator};
-use super::{flow, library, macros, object, promise};
+use super::{flow, library, macros, object, package, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::discovery::by_call;
 use crate::interpret::framework::{assertion, chain, fixture, mark, meaning};
@@ -126,11 +126,18 @@ fn own_function(interp: &mut Interpreter, call: &Invocation) -> Term {
 /// A call of something that neither the suite nor the vocabulary defines.
 fn unknown(interp: &mut Interpreter, call: &Invocation) -> Term {
     if let Some(callee) = call.callee.as_member()
-        && let Some(method) = interp.methods.get(callee.name()).cloned()
+        && let Some(method) = asserting_method(interp, callee.name())
     {
         invoke(interp, &method, &call.arguments, Some(callee.owner()));
     } else {
         assertion::by_name(interp, call);
     }
     outside(interp, call)
+}
+
+fn asserting_method(interp: &mut Interpreter, name: &str) -> Option<Term> {
+    if !interp.methods.contains_key(name) {
+        package::load_methods(interp, name);
+    }
+    interp.methods.get(name).cloned()
 }

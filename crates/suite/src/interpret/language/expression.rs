@@ -6,7 +6,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::binding::{self, destructure, unsettle};
 use super::function::invoke;
-use super::{call, define, errors, flow, loops, module, object};
+use super::{call, define, errors, flow, loops, module, object, package};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{chain, decorator, fixture, meaning};
 use crate::interpret::trace::Extent;
@@ -83,6 +83,7 @@ fn name(interp: &mut Interpreter, code: &Term) -> Term {
         "_" => value::anything(),
         name => interp
             .lookup(name)
+            .or_else(|| package::neighbour(interp, name))
             .unwrap_or_else(|| meaning::constant(interp, global(name))),
     }
 }

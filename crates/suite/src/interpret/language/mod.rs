@@ -13,4 +13,5 @@ pub mod loops;
 pub mod macros;
 pub mod module;
 pub mod object;
+pub mod package;
 pub mod promise;

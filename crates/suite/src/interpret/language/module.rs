@@ -2,25 +2,52 @@
 
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{ModuleSystem, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Import;
 
 use super::expression::{eval, field};
-use crate::interpret::discovery::layout::{is_suite_file, package};
+use super::package;
+use crate::interpret::discovery::layout::is_suite_file;
 use crate::interpret::framework::meaning;
 use crate::interpret::scope::ScopeId;
 use crate::interpret::{Interpreter, Position};
+use crate::model::package::Package;
+use crate::model::source::{self, Source};
 use crate::model::value::text;
+
+/// The test code that the interpreter has loaded.
+#[derive(Default)]
+pub struct Modules {
+    /// The scope of each file.
+    pub scopes: FxHashMap<Arc<str>, ScopeId>,
+    /// Where each imported symbol leads, by the file that names it and its path there.
+    locations: FxHashMap<(Arc<str>, String), Option<Location>>,
+    /// The packages that are in use, and the one of each file that has asked.
+    pub packages: Vec<Arc<Package>>,
+    pub package_of: FxHashMap<Box<str>, Arc<Package>>,
+    /// The declarations that were loaded from those, by their file and where they start in it.
+    pub declarations: FxHashSet<(ScopeId, usize)>,
+}
 
 /// Runs the top level of another file of test code, once.
 fn load(interp: &mut Interpreter, path: &str) -> Option<ScopeId> {
-    if let Some(&scope) = interp.modules.get(path) {
-        return Some(scope);
+    match interp.modules.scopes.get(path) {
+        Some(&scope) => Some(scope),
+        None => Some(run_file(interp, &interp.sources.get(interp.side, path)?)),
     }
-    let source = interp.sources.get(interp.side, path)?;
+}
+
+pub fn run_file(interp: &mut Interpreter, source: &Arc<Source>) -> ScopeId {
     let scope = interp.scopes.open(None, 0);
-    interp.modules.insert(source.path.clone(), scope);
+    interp.modules.scopes.insert(source.path.clone(), scope);
+    run_apart(interp, source, scope, &source.code);
+    scope
+}
+
+/// Runs top-level `code` as no part of the present test. It leaves only its names and its mocks.
+pub fn run_apart(interp: &mut Interpreter, source: &Arc<Source>, scope: ScopeId, code: &Term) {
     let position = Position {
         source: source.clone(),
         scope,
@@ -33,11 +60,10 @@ fn load(interp: &mut Interpreter, path: &str) -> Option<ScopeId> {
     );
     let trace = std::mem::take(&mut interp.trace);
     interp.trace.effort.depth = trace.effort.depth;
-    eval(interp, &source.code);
+    eval(interp, code);
     let loaded = std::mem::replace(&mut interp.trace, trace);
     interp.trace.mocks.extend(loaded.mocks);
     (interp.here, interp.plan, interp.scopes.journal) = outer;
-    Some(scope)
 }
 
 /// Gives `scope` the names of the file at `path`.
@@ -85,10 +111,19 @@ pub fn import(interp: &mut Interpreter, code: Import) -> Term {
 
 /// `name` inside an imported symbol: a helper if test code defines it, or else another symbol.
 pub fn step(interp: &mut Interpreter, owner: &Term, name: &str) -> Term {
-    let helper = scope_of(interp, owner).and_then(|scope| interp.scopes.member(scope, name));
-    helper.cloned().unwrap_or_else(|| {
+    helper(interp, owner, name).unwrap_or_else(|| {
         meaning::constant(interp, Term::new(Op::Symbol, name, vec![owner.clone()]))
     })
+}
+
+/// What test code defines as `name` in `module`.
+pub fn helper(interp: &mut Interpreter, module: &Term, name: &str) -> Option<Term> {
+    if interp.vocabulary.traits.modules == ModuleSystem::Packages {
+        let (file, _) = locate_in_suite(interp, &path_of(module))?;
+        return package::member(interp, &file, name);
+    }
+    let scope = scope_of(interp, module)?;
+    interp.scopes.member(scope, name).cloned()
 }
 
 /// Takes all the names of what `code` imports.
@@ -124,7 +159,7 @@ fn scope_of(interp: &mut Interpreter, module: &Term) -> Option<ScopeId> {
     let (file, inside) = locate_in_suite(interp, &path_of(module))?;
     let mut scope = load(interp, &file)?;
     if interp.vocabulary.traits.modules == ModuleSystem::Packages {
-        for other in package(interp.side, &file) {
+        for other in source::package(interp.side, &file) {
             include_file(interp, scope, &other);
         }
     }
@@ -142,14 +177,12 @@ fn locate_in_suite(interp: &mut Interpreter, path: &[&str]) -> Option<Location> 
     let here = &interp.here;
     let written = [here.inline_modules.join("/"), path.join("/")].join(" ");
     let key = (here.source.path.clone(), written);
-    if interp.foreign.contains(&key) {
-        return None;
+    if let Some(known) = interp.modules.locations.get(&key) {
+        return known.clone();
     }
     let found = locate(interp, path)
         .filter(|(file, _)| *file == here.source.path || is_suite_file(interp.side, file));
-    if found.is_none() {
-        interp.foreign.insert(key);
-    }
+    interp.modules.locations.insert(key, found.clone());
     found
 }
 

@@ -1,0 +1,121 @@
+//! Which test files of a Go package use the declarations that one of them changed.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_grammars::testing::{Op, TestVocabulary};
+use sprag_graph::Side;
+use sprag_syntax::Language;
+use sprag_syntax::suite::view::View;
+use sprag_syntax::suite::{DeclarationKind, Term};
+
+use crate::interpret::may_assert;
+use crate::model::package::Declared;
+use crate::model::source::SourceCache;
+
+/// The files of `base` that reach, by name, what differs between the two versions of `path`.
+pub fn package_users(
+    base: &Side,
+    sources: &SourceCache,
+    path: &str,
+    [before, after]: [&Term; 2],
+) -> Vec<Arc<str>> {
+    let mut pending = changed_names(before, after);
+    if pending.is_empty() {
+        return Vec::new();
+    }
+    let package = sources.package(base, path);
+    let mut mentions = mentions(package.all(), &pending);
+    let mut users = BTreeSet::new();
+    while let Some(name) = pending.pop() {
+        if is_run_unasked(name) {
+            users.extend(package.all().map(Declared::path));
+        }
+        for user in mentions.remove(name).unwrap_or_default() {
+            users.insert(user.path());
+            pending.extend(offered(user));
+        }
+    }
+    users.into_iter().cloned().collect()
+}
+
+/// Such as `TestMain`.
+fn is_run_unasked(name: &str) -> bool {
+    TestVocabulary::of(Language::Go).hook_names().any(|hook| hook == name)
+}
+
+fn is_test(name: &str) -> bool {
+    let prefix = TestVocabulary::of(Language::Go).traits.test_prefix;
+    prefix.is_some_and(|prefix| name.starts_with(prefix)) && !is_run_unasked(name)
+}
+
+/// The names by which other code reaches a declaration. A method is followed only if it asserts.
+fn offered<'p>(declared: Declared<'p>) -> impl Iterator<Item = &'p str> {
+    let declaration = declared.declaration();
+    let is_followed = declaration.kind != DeclarationKind::Method || may_assert(declared.code());
+    let names = if is_followed { &declaration.names[..] } else { &[] };
+    names.iter().map(|name| &**name).filter(|name| !is_test(name))
+}
+
+/// The declarations that hold each word, of those that name a declaration or are `wanted`.
+fn mentions<'p>(
+    all: impl Iterator<Item = Declared<'p>>,
+    wanted: &[&'p str],
+) -> FxHashMap<&'p str, Vec<Declared<'p>>> {
+    let all: Vec<_> = all.collect();
+    let names = all.iter().flat_map(|it| &it.declaration().names).map(|name| &**name);
+    let names = names.chain(wanted.iter().copied());
+    let mut mentions: FxHashMap<_, _> = names.map(|name| (name, Vec::new())).collect();
+    for declared in all {
+        for word in declared.text().split(|it: char| !it.is_alphanumeric() && it != '_') {
+            if let Some(holders) = mentions.get_mut(word) {
+                holders.push(declared);
+            }
+        }
+    }
+    mentions
+}
+
+/// The names, other than those of tests, that one version declares otherwise than the other.
+fn changed_names<'t>(before: &'t Term, after: &'t Term) -> Vec<&'t str> {
+    let [old, new] = [before, after].map(items);
+    let hashes = |items: &[&Term]| FxHashSet::from_iter(items.iter().map(|it| it.hash));
+    let (old_hashes, new_hashes) = (hashes(&old), hashes(&new));
+    let lost = old.iter().filter(|it| !new_hashes.contains(&it.hash));
+    let lost_imports = Vec::from_iter(lost.filter_map(|it| imported_name(it)));
+    let is_changed = |item: &Term| {
+        old_hashes.contains(&item.hash) != new_hashes.contains(&item.hash)
+            || lost_imports.iter().any(|name| item.contains(name))
+    };
+    let changed = old.iter().chain(&new).filter(|it| is_changed(it));
+    let names = changed.flat_map(|it| declared_names(it));
+    names.filter(|name| !is_test(name)).collect()
+}
+
+/// The declarations of a file, with each group taken apart.
+fn items(code: &Term) -> Vec<&Term> {
+    match code.unmarked().op {
+        Op::Sequence => code.unmarked().parts.iter().flat_map(items).collect(),
+        _ => vec![code.unmarked()],
+    }
+}
+
+fn imported_name(item: &Term) -> Option<&Term> {
+    let binding = item.as_let()?;
+    binding.value().as_import().map(|_| binding.pattern())
+}
+
+fn declared_names(item: &Term) -> Vec<&str> {
+    match item.view() {
+        View::Function(function) => vec![function.name()],
+        View::Class(methods) if may_assert(item) => {
+            methods.body().parts.iter().map(|it| &*it.label).collect()
+        }
+        View::Let(binding) if imported_name(item).is_none() => {
+            let names = binding.pattern().walk().filter(|it| it.op == Op::Name);
+            names.map(|name| &*name.label).collect()
+        }
+        _ => Vec::new(),
+    }
+}
