@@ -108,6 +108,8 @@ named! {
         Error = "error",
         /// Any one item of its operand.
         Each = "each",
+        /// `row(variable, value)`, in a loop or a table that is read as written.
+        Row = "row",
         HasItems = "has items",
         /// A function that was handed to other code, with what it gives.
         Function = "function",

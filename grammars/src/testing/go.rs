@@ -1,4 +1,4 @@
-//! Go: `testing` and testify.
+//! Go: `testing`, testify, Gomega and `is`.
 
 use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
@@ -13,16 +13,19 @@ pub(super) fn vocabulary() -> TestVocabulary {
         needs_async_plugin: false,
         has_fixtures: false,
         has_decorators: false,
-        applies_marks_by_call: false,
+        selects_by_label: false,
+        has_test_attributes: false,
+        has_assertion_chains: true,
+        has_patterns: false,
         has_boolean_conditions: true,
         has_constructors: false,
-        break_ends_arm: false,
+        break_ends_arm: true,
         matches_messages: false,
         format_ending: Some('f'),
         modules: ModuleSystem::Packages,
         aliases: &[("require", "assert"), ("self", "assert")],
     };
-    TestVocabulary::new(SHAPES, &[TESTIFY, STRUCTURE, LIBRARY], traits)
+    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], traits)
 }
 
 #[rustfmt::skip]
@@ -53,13 +56,13 @@ const SHAPES: Table<Shape> = &[
     ("type_conversion_expression type_assertion_expression", Inner("operand")),
     ("labeled_statement", Inner("$")),
     ("return_statement", Plain(Op::Return, "0")),
-    ("break_statement", Plain(Op::Break, "")),
+    ("break_statement", Named(Op::Break, "0", "")),
     ("continue_statement", Plain(Op::Continue, "")),
     ("package_clause empty_statement", Ignored),
 ];
 
 #[rustfmt::skip]
-const TESTIFY: Table<ApiRole> = &[
+const ASSERTIONS: Table<ApiRole> = &[
     ("assert.True", Asserts("a")),
     ("assert.False", Asserts("not a")),
     ("assert.Equal assert.Exactly assert.EqualValues assert.Same", Asserts("b == a")),
@@ -93,14 +96,21 @@ const TESTIFY: Table<ApiRole> = &[
     ("assert.New self.Assert self.Require", Stands("assert")),
     ("self.T", Stands("context")),
     ("mock.Anything", Is("_")),
+    ("Expect Ω Eventually Consistently gomega.Expect .Expect .Eventually .Consistently", Expect),
+    ("is.New is.NewRelaxed", Stands("is")),
+    ("is.Equal", Asserts("a == b")),
+    ("is.True", Asserts("a")),
+    ("is.NoErr", Asserts("a == None")),
 ];
 
 #[rustfmt::skip]
 const STRUCTURE: Table<ApiRole> = &[
-    ("context.Error context.Errorf context.Fatal context.Fatalf context.Fail context.FailNow \
-      panic", Fail),
+    ("context.Error context.Errorf context.Fatal context.Fatalf context.Fail context.FailNow", Fail),
+    ("panic", Panics),
     ("context.Skip context.Skipf context.SkipNow", Skip),
-    ("@Run @Output", Test),
+    ("@Run @Output @It @Specify", Test),
+    ("@Describe @When", Group),
+    ("@BeforeEach @JustBeforeEach @AfterEach", Hook),
     ("TestMain", Main),
     ("@build", SkipUnless),
     ("init SetupTest SetupSuite TearDownTest", Hook),

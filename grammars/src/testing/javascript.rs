@@ -1,4 +1,5 @@
-//! JavaScript and TypeScript: Jest, Vitest, Mocha with Chai, node:test and Playwright.
+//! JavaScript and TypeScript: Jest, Vitest, Mocha with Chai, node:test, Playwright, AVA,
+//! bun:test and Deno's runner.
 
 use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
@@ -12,8 +13,11 @@ pub(super) fn vocabulary() -> TestVocabulary {
         has_inline_tests: false,
         needs_async_plugin: false,
         has_fixtures: false,
-        has_decorators: true,
-        applies_marks_by_call: false,
+        has_decorators: false,
+        selects_by_label: false,
+        has_test_attributes: false,
+        has_assertion_chains: true,
+        has_patterns: false,
         has_boolean_conditions: false,
         has_constructors: true,
         break_ends_arm: true,
@@ -22,7 +26,11 @@ pub(super) fn vocabulary() -> TestVocabulary {
         modules: ModuleSystem::Files,
         aliases: &[("strict", "assert"), ("jest", "vi"), ("self", "context")],
     };
-    TestVocabulary::new(SHAPES, &[MATCHERS, ASSERT, STRUCTURE, LIBRARY], traits)
+    TestVocabulary::new(
+        SHAPES,
+        &[MATCHERS, ASSERT, CONTEXT, DENO, STRUCTURE, LIBRARY],
+        traits,
+    )
 }
 
 #[rustfmt::skip]
@@ -69,7 +77,7 @@ const SHAPES: Table<Shape> = &[
     ("type_assertion", Inner("$")),
     ("return_statement", Plain(Op::Return, "0")),
     ("yield_expression", Plain(Op::Yield, "0")),
-    ("break_statement", Plain(Op::Break, "")),
+    ("break_statement", Named(Op::Break, "label", "")),
     ("continue_statement", Plain(Op::Continue, "")),
     ("throw_statement", Plain(Op::Throw, "0")),
     ("empty_statement type_annotation type_arguments type_parameters \
@@ -85,6 +93,12 @@ const MATCHERS: Table<ApiRole> = &[
     (":toBe :toEqual :toStrictEqual :equal :equals :eq :eql :eqls", Asserts("a == b")),
     (":toMatchObject", Asserts("a == partial(b)")),
     (":toBeTruthy", Asserts("a")),
+    (":toBeTrue", Asserts("a == True")),
+    (":toBeFalse", Asserts("a == False")),
+    (":toBeEmpty", Asserts("len(a) == 0")),
+    (":toStartWith", Asserts("starts(a, b)")),
+    (":toEndWith", Asserts("ends(a, b)")),
+    (".should", AssertsSomething),
     (":toBeFalsy", Asserts("not a")),
     (":toBeNull", Asserts("a == None")),
     (":toBeUndefined", Asserts("a == undefined")),
@@ -96,10 +110,10 @@ const MATCHERS: Table<ApiRole> = &[
     (":toBeLessThan :below :lt :lessThan", Asserts("a < b")),
     (":toBeLessThanOrEqual :most :lte", Asserts("a <= b")),
     (":within", Asserts("a >= b and a <= c")),
-    (":toContain :toContainEqual :include :includes :contain :contains :string", Asserts("b in a")),
+    (":toContain :toInclude :toContainEqual :include :includes :contain :contains :string", Asserts("b in a")),
     (":toBeOneOf :oneOf", Asserts("a in b")),
     (":toMatch :match", Asserts("matches(a, b)")),
-    (":toHaveLength :lengthOf :length", Asserts("len(a) == b")),
+    (":toHaveLength :toBeArrayOfSize :lengthOf :length", Asserts("len(a) == b")),
     (":toHaveProperty :property", Asserts("a[b] != undefined and a[b] == c")),
     (":toBeInstanceOf :instanceOf :instanceof :toBeTypeOf :a :an", Asserts("instance(a, b)")),
     (":members", Asserts("sorted(a) == sorted(b)")),
@@ -153,8 +167,7 @@ const ASSERT: Table<ApiRole> = &[
     ("console.assert", Means("undefined")),
     ("assert.isNotOk assert.notOk assert.ifError", Asserts("not a")),
     ("assert.strictEqual assert.deepStrictEqual strict.equal strict.deepEqual chai.assert.deepEqual \
-      vitest.assert.deepEqual *assertEquals \
-      *assertStrictEquals", Asserts("a == b")),
+      vitest.assert.deepEqual", Asserts("a == b")),
     ("assert.equal assert.deepEqual", Asserts("coerced(a, b)")),
     ("assert.notEqual assert.notStrictEqual assert.notDeepEqual assert.notDeepStrictEqual", Asserts("a != b")),
     ("assert.partialDeepStrictEqual", Asserts("a == partial(b)")),
@@ -180,16 +193,63 @@ const ASSERT: Table<ApiRole> = &[
     ("assert.fail expect.fail expect.unreachable fail", Fail),
 ];
 
+/// The assertions of AVA, tape and tap, which are methods of a test's context.
+#[rustfmt::skip]
+const CONTEXT: Table<ApiRole> = &[
+    ("context.is context.deepEqual context.equal context.strictEqual context.strictSame \
+      context.deepStrictEqual", Asserts("a == b")),
+    ("context.not context.notDeepEqual context.notEqual context.notSame", Asserts("a != b")),
+    ("context.same context.looseEqual", Asserts("coerced(a, b)")),
+    ("context.like context.has", Asserts("a == partial(b)")),
+    ("context.true", Asserts("a == True")),
+    ("context.false", Asserts("a == False")),
+    ("context.truthy context.ok", Asserts("a")),
+    ("context.falsy context.notOk context.error context.ifError", Asserts("not a")),
+    ("context.regex context.match", Asserts("matches(a, b)")),
+    ("context.notRegex context.notMatch context.doesNotMatch", Asserts("not matches(a, b)")),
+    ("context.type", Asserts("instance(a, b)")),
+    ("context.snapshot context.matchSnapshot", Asserts("snapshot(a) == _")),
+    ("context.throws", Throws),
+    ("context.throwsAsync context.rejects", Rejects),
+    ("context.notThrows context.notThrowsAsync context.doesNotThrow context.resolves", DoesNotThrow),
+    ("context.hasStrict context.matchOnly context.matchStrict context.resolveMatch", AssertsSomething),
+    ("context.fail", Fail),
+];
+
+#[rustfmt::skip]
+const DENO: Table<ApiRole> = &[
+    ("*assertEquals *assertStrictEquals", Asserts("a == b")),
+    ("*assertNotEquals *assertNotStrictEquals", Asserts("a != b")),
+    ("*assertFalse", Asserts("not a")),
+    ("*assertExists", Asserts("a != undefined")),
+    ("*assertAlmostEquals", Asserts("lambda a, b, tolerance=1e-7: a == near(b, tolerance, 0)")),
+    ("*assertGreater", Asserts("a > b")),
+    ("*assertGreaterOrEqual", Asserts("a >= b")),
+    ("*assertLess", Asserts("a < b")),
+    ("*assertLessOrEqual", Asserts("a <= b")),
+    ("*assertInstanceOf", Asserts("instance(a, b)")),
+    ("*assertStringIncludes", Asserts("b in a")),
+    ("*assertMatch", Asserts("matches(a, b)")),
+    ("*assertNotMatch", Asserts("not matches(a, b)")),
+    ("*assertObjectMatch", Asserts("a == partial(b)")),
+    ("*assertThrows", Throws),
+    ("*assertRejects", Rejects),
+    ("assert.unreachable", Fail),
+    ("context.step", Test),
+    ("Deno.exit", Exit),
+];
+
 #[rustfmt::skip]
 const STRUCTURE: Table<ApiRole> = &[
-    ("@it @test @specify", Test),
+    ("@it @test @specify @ava @tap @tape", Test),
     ("@describe @context @suite", Group),
     ("@beforeEach @beforeAll @before @afterEach @afterAll @after", Hook),
     ("@each @for", Table),
     ("@extend", Extends),
+    ("ava.macro", Means("a")),
     ("provide", Provides),
-    ("@skip @todo @fails @failing context.todo", Skip),
-    ("@skipIf @fixme @fail test.skip test.fixme test.fail context.skip context.fixme", SkipIf),
+    ("@skip @ignore @todo @fails @failing context.todo", Skip),
+    ("@skipIf @todoIf @failingIf @fixme @fail test.skip test.fixme test.fail context.skip context.fixme", SkipIf),
     ("@runIf @if", SkipUnless),
     ("@only", Focus),
     ("*xit *xtest *xspecify", Is("it.skip")),
@@ -197,9 +257,10 @@ const STRUCTURE: Table<ApiRole> = &[
     ("*fit", Is("it.only")),
     ("*fdescribe", Is("describe.only")),
     ("vi.mock vi.doMock vi.unstable_mockModule mock.module", MockModule),
-    ("sinon.stub sinon.replace mock.method vi.stubGlobal vi.replaceProperty", Mock),
-    ("vi.spyOn", Spy),
-    ("vi.fn mock.fn sinon.fake", Double),
+    ("sinon.stub sinon.replace vi.stubGlobal vi.replaceProperty", Mock),
+    ("mock.method mock.getter mock.setter mock.property", MockOrSpy),
+    ("*spyOn", Spy),
+    ("vi.fn mock.fn test.mock sinon.fake", Double),
     (".mockReturnValue .mockReturnValueOnce .mockImplementation .mockImplementationOnce \
       .mockResolvedValue .mockResolvedValueOnce .mockRejectedValue .mockRejectedValueOnce", Stub),
     ("*act vi.hoisted fc.property fc.asyncProperty", Runs),

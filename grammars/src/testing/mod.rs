@@ -112,6 +112,14 @@ impl TestVocabulary {
         self.role("@", name)
     }
 
+    /// Whether an attribute whose path ends in `name` makes its function a test. This is the one
+    /// definition of a Rust test. A project's own macro is known by its ending, as in `cargo_test`.
+    pub fn declares_test(&self, name: &str) -> bool {
+        let is_own = name.ends_with("_test") && !TEST_MODIFIERS.contains(&name);
+        self.traits.has_test_attributes
+            && (is_own || name == "test_case" || self.mark(name) == Some(ApiRole::Test))
+    }
+
     /// The role of `owner.name`, or of a global where there is no owner.
     pub fn function(&self, owner: Option<&str>, name: &str) -> Option<ApiRole> {
         let of_alias = |owner: &str| {
@@ -133,6 +141,13 @@ fn entries<T: Copy>(table: Table<T>) -> impl Iterator<Item = (&'static str, T)> 
         names.split_whitespace().map(move |name| (name, value))
     };
     table.iter().flat_map(names)
+}
+
+/// Whether Rust code that starts with an attribute, such as `#[tokio::test(…)]`, declares a test.
+pub fn is_rust_test_attribute(code: &str) -> bool {
+    let path = code.split(['(', ']', '=']).next().unwrap_or_default();
+    let name = path.rsplit([':', '[']).next().unwrap_or_default();
+    TestVocabulary::of(Language::Rust).declares_test(name.trim())
 }
 
 /// Whether a file that no runner collects is named like a helper of tests, as `test-utils` is.
@@ -191,6 +206,62 @@ pub const IDLE_ATTRIBUTES: &[&str] = &[
     "must_use",
     "track_caller",
     "warn",
+];
+
+/// Attributes that are named like a test's own, but only stand beside one.
+const TEST_MODIFIERS: &[&str] = &["traced_test", "serial_test", "flaky_test", "retry_test"];
+
+/// Rust's common macros that assert nothing and declare no test.
+#[rustfmt::skip]
+pub const IDLE_MACROS: &[&str] = &[
+    "print!", "println!", "eprint!", "eprintln!", "write!", "writeln!", "dbg!", "log!", "trace!",
+    "debug!", "info!", "warn!", "error!", "event!", "todo!", "unimplemented!", "compile_error!",
+    "concat!", "stringify!", "env!", "option_env!", "file!", "line!", "include!", "include_str!",
+    "include_bytes!", "format_args!", "thread_local!", "lazy_static!", "cfg_if!", "json!",
+    "anyhow!", "pin!", "pin_mut!", "ready!", "select!", "join!", "try_join!", "indoc!",
+    "formatdoc!", "criterion_group!", "criterion_main!",
+];
+
+/// How the names of assertions start.
+#[rustfmt::skip]
+pub const ASSERTION_SIGNS: &[&str] = &[
+    "assert", "expect", "require", "raises", "Assert", "Expect", "Require", "Fatal", "Errorf", "Equal",
+];
+
+/// Members of a test's context that cannot fail it.
+#[rustfmt::skip]
+pub const IDLE_CONTEXT_MEMBERS: &[&str] = &[
+    "Helper", "Log", "Logf", "Name", "TempDir", "Setenv", "Parallel", "Cleanup", "Context",
+    "log", "context", "teardown", "timeout",
+];
+
+/// Words in the name of a helper for tests which say that it asserts.
+#[rustfmt::skip]
+pub const ASSERTING_WORDS: &[&str] = &[
+    "assert", "check", "verify", "expect", "require", "should", "equal", "equals", "eq", "contains",
+    "match", "matches", "golden", "cmp", "ok",
+];
+
+/// Words in the name of a wrapper which say that it declares a test, or a group of them.
+pub const TEST_WORDS: &[&str] = &["test", "it", "spec", "scenario"];
+pub const GROUP_WORDS: &[&str] = &["describe", "suite", "context"];
+
+/// Runners that pass a test what follows its function, as in `test("title", macro, 1, 2)`.
+pub const PASS_ARGUMENTS: &[&str] = &["ava"];
+
+/// Assertions, and their modules, that look for a string in an error's message.
+pub const SEARCH_MESSAGES: &[&str] = &["chai", "assertThrows", "assertRejects"];
+
+/// The methods that start an HTTP request, on which supertest's `.expect(…)` asserts.
+pub const REQUEST_METHODS: &[&str] = &[
+    "get", "post", "put", "patch", "delete", "del", "head", "options",
+];
+
+/// The methods with which a type decides what it is equal to, less than or holds.
+#[rustfmt::skip]
+pub const OVERLOADS: &[&str] = &[
+    "__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__", "__bool__",
+    "asymmetricMatch", "eq", "ne", "partial_cmp",
 ];
 
 /// The names of JavaScript's global object.

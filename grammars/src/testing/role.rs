@@ -15,6 +15,10 @@ type Meaning = &'static str;
 pub enum ApiRole {
     /// Asserts that this holds.
     Asserts(Meaning),
+    /// Asserts something whose strength is not known.
+    AssertsSomething,
+    /// Does so in a chain that has a link of this name before it.
+    AssertsAfter(&'static str),
     /// Asserts it only if the result is awaited.
     Awaits(Meaning),
     /// A function whose value is this.
@@ -50,7 +54,10 @@ pub enum ApiRole {
     Raises,
     /// Fails the test if fewer assertions ran than it names.
     CountsAssertions,
+    /// Fails the test.
     Fail,
+    /// Does so too, but may be there to provoke the code under test.
+    Panics,
 
     /// Defines or marks a test.
     Test,
@@ -84,6 +91,8 @@ pub enum ApiRole {
     /// Puts a mark on the running test.
     Applies,
     Focus,
+    /// A name by which a run may select tests.
+    Label,
     /// The name of the marks that apply to a whole module or class.
     Marks,
     /// The name of a flag that turns collection off.
@@ -91,6 +100,8 @@ pub enum ApiRole {
 
     /// Replaces what its operands name.
     Mock,
+    /// As `Mock` if it is given the replacement too, and else as `Spy`.
+    MockOrSpy,
     /// Makes a stand-in.
     Double,
     /// Watches what its operands name, and replaces it once given a `Stub`.

@@ -13,7 +13,10 @@ pub(super) fn vocabulary() -> TestVocabulary {
         needs_async_plugin: false,
         has_fixtures: true,
         has_decorators: false,
-        applies_marks_by_call: true,
+        selects_by_label: false,
+        has_test_attributes: true,
+        has_assertion_chains: false,
+        has_patterns: true,
         has_boolean_conditions: true,
         has_constructors: false,
         break_ends_arm: false,
@@ -87,7 +90,8 @@ const ASSERTIONS: Table<ApiRole> = &[
     ("*assert_err!", AssertsVariant(Variant::Err)),
     ("*assert_abs_diff_eq! *assert_relative_eq! *assert_approx_eq!",
         Asserts("lambda a, b, epsilon=1e-15, max_relative=0: a == near(b, epsilon, max_relative)")),
-    ("*panic! *unreachable! *bail!", Fail),
+    ("*panic! *unreachable! *bail!", Panics),
+    (".success .failure .interrupted .code .stdout .stderr .stdout_eq .stderr_eq", AssertsAfter("assert")),
     (".unwrap .expect", Unwraps(Variant::Ok)),
     (".unwrap_or_else", Rescues(Variant::Ok)),
     (".unwrap_err .expect_err", Unwraps(Variant::Err)),
@@ -103,7 +107,7 @@ const ASSERTIONS: Table<ApiRole> = &[
 
 #[rustfmt::skip]
 const STRUCTURE: Table<ApiRole> = &[
-    ("@test @rstest @quickcheck @proptest @wasm_bindgen_test @async_test @maybe_tokio_test", Test),
+    ("@test @rstest @quickcheck @proptest @test_matrix", Test),
     ("@fixture", Fixture),
     ("@case @test_case", Row),
     ("@values", Values),

@@ -13,11 +13,17 @@ pub struct LanguageTraits {
     pub needs_async_plugin: bool,
     /// A test's parameters name fixtures. Otherwise the runner passes its context.
     pub has_fixtures: bool,
-    /// A mark is a value that is called with its item. Otherwise it is an attribute, whose name is
-    /// no variable's and which calls nothing.
+    /// A mark is a value that is called with its item. An attribute's name is no variable's, and it
+    /// calls nothing.
     pub has_decorators: bool,
-    /// A mark may be applied by a call, as in `skip("why")(test)`.
-    pub applies_marks_by_call: bool,
+    /// A run may select tests by an expression over their labels.
+    pub selects_by_label: bool,
+    /// An attribute makes a function a test.
+    pub has_test_attributes: bool,
+    /// An assertion may be a chain, such as `expect(a).toBe(b)`.
+    pub has_assertion_chains: bool,
+    /// The head of an arm is a pattern, whose names bind. Otherwise it is a value.
+    pub has_patterns: bool,
     /// A condition can only be a boolean, so asserting it pins its value.
     pub has_boolean_conditions: bool,
     /// Calling a type runs its constructor. Otherwise it makes a tuple of the arguments.

@@ -1,5 +1,7 @@
 //! Which test files a change can have touched, by editing them or what they rest on.
 
+mod package_users;
+
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,8 +14,9 @@ use sprag_syntax::suite::view::View;
 use sprag_syntax::suite::{Term, lower_outline};
 use sprag_syntax::{Language, Links};
 
+use self::package_users::{macro_users, package_users};
 use crate::Change;
-use crate::interpret::{is_suite_file, is_test_item, package};
+use crate::interpret::{is_suite_file, is_test_item};
 use crate::model::source::{SourceCache, folder, stem};
 use sprag_graph::{Evidence, Side};
 
@@ -95,7 +98,10 @@ fn from_suite_file(change: &Change, sources: &SourceCache, path: &Arc<str>) -> V
     }
     let mut files = vec![path.clone()];
     files.extend(under_changed_modules(change, path, &before, &after));
-    if affects_others(change, path, &before, &after) {
+    files.extend(macro_users(change.base, path, [&before, &after]));
+    if path.ends_with("_test.go") {
+        files.extend(package_users(change.base, sources, path, [&before, &after]));
+    } else if affects_others(change, path, &before, &after) {
         files.extend(users(change.base, path));
     }
     files
@@ -116,7 +122,7 @@ fn affects_others(change: &Change, path: &str, before: &Term, after: &Term) -> b
     let mut edited = statements(before).filter(|statement| !new.contains(&statement.hash));
     let mut added = statements(after).filter(|statement| !old.contains(&statement.hash));
     if Language::of_path(path) == Some(Language::Go) {
-        return edited.chain(added).any(is_shared_in_go);
+        return before.exists();
     }
     if stem(path) == "conftest" {
         return true;
@@ -159,10 +165,6 @@ fn python_helpers(code: &Term) -> FxHashSet<u64> {
     members.filter(is_helper).map(|item| item.hash).collect()
 }
 
-fn is_shared_in_go(item: &Term) -> bool {
-    !item.label.starts_with("Test") || &*item.label == "TestMain"
-}
-
 /// The files of the suite that see the names of `path`.
 fn users(side: &Side, path: &Arc<str>) -> Vec<Arc<str>> {
     if stem(path) == "conftest" {
@@ -174,13 +176,7 @@ fn users(side: &Side, path: &Arc<str>) -> Vec<Arc<str>> {
             .cloned()
             .collect();
     }
-    let mut found = if path.ends_with("_test.go") {
-        return package(side, path)
-            .filter(|file| file.ends_with("_test.go"))
-            .collect();
-    } else {
-        vec![path.clone()]
-    };
+    let mut found = vec![path.clone()];
     let mut next = 0;
     while let Some(file) = found.get(next).cloned() {
         let is_user = |user: &Arc<str>| {

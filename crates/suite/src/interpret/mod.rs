@@ -40,12 +40,17 @@
 //! 6. Whatever the row wrote to is rolled back, and the second gives `fee(100) == 0`.
 //!
 //! Inlining the helper, or unfolding the table into two tests, gives the same two checks.
+//!
+//! Where that work outgrows a budget, the test is read as it is written: see [`floor`].
 
 mod discovery;
 mod effects;
+mod effort;
+mod floor;
 mod framework;
 mod language;
 mod scope;
+mod sides;
 mod trace;
 
 use std::sync::Arc;
@@ -59,10 +64,12 @@ use sprag_syntax::suite::view::Function;
 pub use self::discovery::layout::{is_suite_file, is_test_item, neighbours};
 use self::discovery::plan::Plan;
 use self::discovery::{file, plan, run};
+use self::effort::{Detail, Effort};
 pub use self::framework::assertion::may_assert;
 use self::framework::mark::Mark;
 use self::language::module::Modules;
 use self::scope::{ScopeId, Scopes};
+use self::sides::{Details, Reading};
 use self::trace::Trace;
 pub use crate::model::source::package;
 use crate::model::source::{Source, SourceCache};
@@ -75,8 +82,21 @@ pub fn tests_of(
     path: &str,
     settled: &FxHashSet<u64>,
 ) -> Vec<Test> {
-    let interp = planned(side, sources, path, settled);
-    interp.map_or_else(Vec::new, |mut interp| run::all(&mut interp))
+    read(side, sources, path, settled, &Details::default()).tests
+}
+
+/// The same for two sides that are to be compared.
+pub fn tests_of_both(
+    [base, new]: [&Side; 2],
+    sources: &SourceCache,
+    path: &str,
+    settled: &FxHashSet<u64>,
+) -> [Vec<Test>; 2] {
+    let both = sides::alike(|details| {
+        let read = |side| read(side, sources, path, settled, details);
+        Some(rayon::join(|| read(base), || read(new)).into())
+    });
+    both.unwrap_or_default()
 }
 
 /// The tests of each side that the other lacks, in a file whose sides differ only in tests.
@@ -86,26 +106,46 @@ pub fn edited_tests(
     path: &str,
     settled: &FxHashSet<u64>,
 ) -> Option<[Vec<Test>; 2]> {
-    let [before, after] = sides.map(|side| planned(side, sources, path, settled));
-    let (mut before, mut after) = (before?, after?);
-    if before.plan.focus().or(after.plan.focus()).is_some() {
-        return None;
-    }
-    let (old, new) = (plan::identities(&before), plan::identities(&after));
-    before.plan.drop_shared(&old, &new);
-    after.plan.drop_shared(&new, &old);
-    Some([run::all(&mut before), run::all(&mut after)])
+    sides::alike(|details| {
+        let [before, after] =
+            sides.map(|it| planned(it, sources, path, settled, details.top_level));
+        let (mut before, mut after) = (before?, after?);
+        if before.plan.focus().or(after.plan.focus()).is_some() {
+            return None;
+        }
+        let (old, new) = (plan::identities(&before), plan::identities(&after));
+        before.plan.drop_shared(&old, &new);
+        after.plan.drop_shared(&new, &old);
+        Some([
+            run::all(&mut before, details),
+            run::all(&mut after, details),
+        ])
+    })
 }
 
-/// An interpreter that has run the top level of `path`.
+fn read(
+    side: &Side,
+    sources: &SourceCache,
+    path: &str,
+    settled: &FxHashSet<u64>,
+    details: &Details,
+) -> Reading {
+    let interp = planned(side, sources, path, settled, details.top_level);
+    interp.map_or_else(Reading::default, |mut interp| {
+        run::all(&mut interp, details)
+    })
+}
+
+/// An interpreter that has run the top level of `path`, in this detail or in less.
 fn planned<'a>(
     side: &'a Side<'a>,
     sources: &'a SourceCache,
     path: &str,
     settled: &'a FxHashSet<u64>,
+    detail: Detail,
 ) -> Option<Interpreter<'a>> {
     let (build_conditions, source) = (side.graph.collection(path)?, sources.get(side, path)?);
-    let mut interp = Interpreter {
+    let fresh = |effort| Interpreter {
         side,
         sources,
         settled,
@@ -116,15 +156,24 @@ fn planned<'a>(
         methods: FxHashMap::default(),
         extensions: FxHashMap::default(),
         here: Position {
-            source,
+            source: source.clone(),
             scope: 0,
             inline_modules: Vec::new(),
         },
         plan: Plan::default(),
-        trace: Trace::default(),
+        trace: Trace {
+            effort,
+            ..Trace::default()
+        },
     };
-    file::collect(&mut interp, &build_conditions);
-    Some(interp)
+    let mut interp = fresh(Effort::at(detail));
+    loop {
+        file::collect(&mut interp, &build_conditions);
+        match interp.trace.effort.retry() {
+            Some(effort) => interp = fresh(effort),
+            None => return Some(interp),
+        }
+    }
 }
 
 struct Interpreter<'a> {

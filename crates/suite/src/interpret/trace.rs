@@ -6,18 +6,17 @@ use sprag_syntax::suite::Term;
 
 use super::Position;
 use super::effects::Effects;
+use super::effort::Effort;
 use super::framework::mock::Mock;
 use super::scope::ScopeId;
-use crate::model::{Check, ConditionKind, PathCondition};
-
-/// Bounds the work on one test. Past half of it, loops are no longer spelled out.
-const MAX_STEPS: u32 = 400_000;
-const MAX_DEPTH: u32 = 200;
+use crate::model::{Check, ConditionKind, PathCondition, Place};
 
 /// How far a jump goes, from nearest to farthest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Extent {
     Iteration,
+    /// The nearest loop, or the nearest `switch` where a `break` ends one.
+    Break,
     Loop,
     Function,
     Test,
@@ -33,6 +32,8 @@ pub struct Trace {
     pub exits: Vec<(Extent, PathCondition)>,
     /// The jump that is being taken.
     pub jump: Option<Extent>,
+    /// Where a framework's call made that jump a failure.
+    pub failed_at: Option<Place>,
     pub returned: Vec<Term>,
     /// The expression whose value the present statement drops.
     pub dropped: Term,
@@ -51,26 +52,6 @@ pub struct Trace {
     pub endings: u32,
     /// The `with` statement whose body is to run at the next `yield`.
     pub waiting: Option<(Term, Position)>,
-}
-
-/// How much work the test has taken, and how deep it is now.
-#[derive(Default)]
-pub struct Effort {
-    pub steps: u32,
-    pub depth: u32,
-    pub loops: u32,
-    /// How many more times the present statement runs because of the ranges around it.
-    pub repeats: usize,
-}
-
-impl Effort {
-    pub fn is_spent(&self) -> bool {
-        self.steps > MAX_STEPS || self.depth > MAX_DEPTH
-    }
-
-    pub fn can_unroll(&self) -> bool {
-        self.steps < MAX_STEPS / 2
-    }
 }
 
 impl Trace {

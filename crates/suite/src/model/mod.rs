@@ -7,6 +7,7 @@ mod reading;
 pub mod source;
 pub mod value;
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -34,6 +35,28 @@ pub struct Test {
     pub setup_hash: u64,
     /// The calls that its file makes outside any test.
     pub context: Arc<[Term]>,
+    /// The budgets that reading it, or its file's top level, has spent.
+    pub spent: Vec<Budget>,
+}
+
+/// A limit on the interpreter's work. A test that spends one is read in less detail.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Budget {
+    Range,
+    Rows,
+    Steps,
+    Depth,
+}
+
+impl fmt::Display for Budget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Range => "a range is too long to spell out, so its ranges are compared whole",
+            Self::Rows => "its tables give too many rows, so it is compared as written",
+            Self::Steps => "it takes too many steps, so it is compared as written",
+            Self::Depth => "its calls nest too deeply, so it is compared as written",
+        })
+    }
 }
 
 impl Test {

@@ -72,6 +72,8 @@ pub struct SourceCache {
     split_files: Once<Version, Option<Arc<SplitFile>>>,
     /// By whether they are the folder's test files.
     packages: Once<(Folder, bool), Arc<Package>>,
+    /// The file of each macro that a crate's test code defines.
+    macros: Once<Folder, Arc<FxHashMap<String, Arc<str>>>>,
 }
 
 impl SourceCache {
@@ -85,6 +87,22 @@ impl SourceCache {
                 text: tree.text().to_owned(),
             }))
         })
+    }
+
+    /// The file of test code that defines the Rust macro `name!`, in the crate that holds `path`.
+    pub fn macro_home(&self, side: &Side, path: &str, name: &str) -> Option<Arc<str>> {
+        let root = crate_folder(side, path);
+        let homes = self.macros.get(folder_on(side, root), || {
+            let is_test_code =
+                |file: &&Arc<str>| file.ends_with(".rs") && side.graph.looks_like_test(file);
+            let files = Vec::from_iter(side.files.under(root).iter().filter(is_test_code));
+            let defined = spread(&files, |&file| {
+                let names = macros_in(&side.files.text(file).unwrap_or_default());
+                Vec::from_iter(names.into_iter().map(|name| (name, file.clone())))
+            });
+            Arc::new(defined.into_iter().flatten().rev().collect())
+        });
+        homes.get(name).cloned()
     }
 
     /// The Go test files beside `path` if it is one, and else the other Go files there.
@@ -108,6 +126,23 @@ impl SourceCache {
                 ))
             })
     }
+}
+
+/// The nearest folder above `path` with a manifest.
+pub fn crate_folder<'p>(side: &Side, path: &'p str) -> &'p str {
+    let mut folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
+    folders
+        .find(|it| side.files.contains(&format!("{it}Cargo.toml")))
+        .unwrap_or_default()
+}
+
+/// The names, with their `!`, of the macros that Rust code defines at the start of a line.
+fn macros_in(text: &str) -> Vec<String> {
+    let definitions = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("macro_rules!"));
+    let names = definitions.filter_map(|rest| rest.trim().split([' ', '{', '(']).next());
+    names.map(|name| format!("{name}!")).collect()
 }
 
 /// The files of the Go package that holds `path`.

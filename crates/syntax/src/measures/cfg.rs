@@ -3,7 +3,9 @@
 use sprag_grammars::imports::SCRIPT_TEST_CONDITION;
 use sprag_grammars::roles::Role;
 
-use crate::Node;
+use sprag_grammars::testing::TestVocabulary;
+
+use crate::{Language, Node};
 
 /// The last node that `attribute` reserves for test builds, if it does.
 pub(super) fn reserved_for_tests(attribute: Node<'_>) -> Option<Node<'_>> {
@@ -23,7 +25,10 @@ pub(super) fn is_behind_test_condition(branch: Node) -> bool {
 }
 
 pub(crate) fn is_test_only(attribute: Node) -> bool {
-    if !attribute.text().contains("test") {
+    if !["test", "quickcheck"]
+        .iter()
+        .any(|it| attribute.text().contains(it))
+    {
         return false;
     }
     let leaves = attribute.walk(|node| !node.is_comment());
@@ -33,8 +38,8 @@ pub(crate) fn is_test_only(attribute: Node) -> bool {
     let path = tokens.split(|token| matches!(*token, "(" | "]" | "="));
     match path.into_iter().next().unwrap_or_default() {
         ["cfg"] => outside_tests(&tokens[1..]) == Some(false),
-        [.., "test" | "rstest" | "test_case"] => true,
-        _ => false,
+        [.., name] => TestVocabulary::of(Language::Rust).declares_test(name),
+        [] => false,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Counts tests and assertions by their names alone, in one scan.
 
 use rustc_hash::FxHashMap;
-use sprag_grammars::testing::{ApiRole, TestVocabulary};
+use sprag_grammars::testing::{ApiRole, TestVocabulary, is_rust_test_attribute};
 
 use super::Suite;
 use crate::{Node, Tree};
@@ -111,9 +111,7 @@ fn declares_test(vocabulary: &TestVocabulary, node: Node) -> bool {
             .test_prefix
             .is_some_and(|prefix| name.text().starts_with(prefix));
     }
-    let path = node.text().split(['(', ']']).next().unwrap_or_default();
-    let name = path.rsplit([':', '[']).next().unwrap_or_default();
-    vocabulary.mark(name) == Some(ApiRole::Test)
+    is_rust_test_attribute(node.text())
 }
 
 fn count_call(vocabulary: &TestVocabulary, call: Node, suite: &mut Suite) {
@@ -128,22 +126,28 @@ fn count_call(vocabulary: &TestVocabulary, call: Node, suite: &mut Suite) {
     } else {
         name
     };
-    let word = vocabulary
+    let role = vocabulary
         .function(owner, name)
+        .or_else(|| {
+            vocabulary
+                .member("context", name)
+                .filter(|_| owner == Some("t"))
+        })
         .or_else(|| vocabulary.link(name));
-    match word {
+    match role {
         Some(ApiRole::Asserts(meaning) | ApiRole::Awaits(meaning)) => {
             *grade(meaning, call, suite) += 1
         }
         Some(ApiRole::Throws | ApiRole::Raises | ApiRole::AssertsVariant(_)) => suite.partial += 1,
-        Some(ApiRole::Fail) => suite.exact += 1,
+        Some(ApiRole::Fail | ApiRole::Panics) => suite.exact += 1,
         _ => suite.tests += u32::from(defines_test(vocabulary, callee, call)),
     }
 }
 
 /// Spares the look-ups for nearly every call of production code.
 fn could_matter(callee: &str, call: Node) -> bool {
-    const STARTS: [&str; 12] = [
+    const STARTS: [&str; 13] = [
+        "Deno.test",
         "assert",
         "expect",
         "it",
@@ -161,10 +165,10 @@ fn could_matter(callee: &str, call: Node) -> bool {
 }
 
 fn defines_test(vocabulary: &TestVocabulary, callee: &str, call: Node) -> bool {
-    let mut steps = callee.split(['.', '(', '`']);
-    let mut word = || vocabulary.mark(steps.next()?);
-    let is_test =
-        word() == Some(ApiRole::Test) && !matches!(word(), Some(ApiRole::Group | ApiRole::Hook));
+    let mut steps = callee.trim_start_matches("Deno.").split(['.', '(', '`']);
+    let mut next_role = || vocabulary.mark(steps.next()?);
+    let is_test = next_role() == Some(ApiRole::Test)
+        && !matches!(next_role(), Some(ApiRole::Group | ApiRole::Hook));
     let last = call
         .child("arguments")
         .into_iter()

@@ -27,6 +27,8 @@ pub struct TermData {
     pub lines: RangeInclusive<u32>,
     /// It is written out in full, with no name or call in it.
     pub is_data: bool,
+    /// How many terms it has, with a shared part counted each time.
+    pub size: u32,
     depth: u32,
 }
 
@@ -62,12 +64,21 @@ impl Term {
         let hash = hash(op, label, &parts);
         let depth = parts.iter().map(|part| part.depth + 1).max().unwrap_or(0);
         if depth > MAX_DEPTH {
-            return Self::written(Op::Other, &format!("{hash:x}"), Vec::new(), lines);
+            let statements = if *lines.end() > 0 {
+                shallow_statements(&parts)
+            } else {
+                Vec::new()
+            };
+            return Self::written(Op::Other, &format!("{hash:x}"), statements, lines);
         }
         Self(Arc::new(TermData {
             op,
             label: label.into(),
             is_data: is_data(op, label) && parts.iter().all(|part| part.is_data),
+            size: parts
+                .iter()
+                .map(|part| part.size)
+                .fold(1, u32::saturating_add),
             parts,
             hash,
             lines,
@@ -114,6 +125,19 @@ impl Term {
             _ => None,
         }
     }
+}
+
+/// What is kept of code that nests too deeply, so that its assertions are still seen.
+fn shallow_statements(parts: &[Term]) -> Vec<Term> {
+    let (mut kept, mut pending) = (Vec::new(), Vec::from_iter(parts.iter().rev()));
+    while let Some(part) = pending.pop() {
+        if part.depth > MAX_DEPTH / 4 {
+            pending.extend(part.parts.iter().rev());
+        } else if part.exists() {
+            kept.push(part.clone());
+        }
+    }
+    kept
 }
 
 fn is_data(op: Op, label: &str) -> bool {

@@ -8,9 +8,8 @@ use crate::Side;
 pub fn has_rust_tests(run: &Run, text: &str) -> bool {
     let lines = text.lines().map(str::trim_start);
     if run.runner != &DOCTESTS {
-        let mut attributes =
-            lines.filter(|line| line.starts_with("#[") && !line.starts_with("#[cfg"));
-        return attributes.any(|line| line.contains("test"));
+        let mut attributes = lines.filter(|line| line.starts_with("#["));
+        return attributes.any(sprag_grammars::testing::is_rust_test_attribute);
     }
     let docs = lines.filter_map(|line| line.strip_prefix("///").or(line.strip_prefix("//!")));
     let mut openings = docs

@@ -1,16 +1,19 @@
 //! Tests, groups and hooks that are defined by calls, such as `describe(…)` and `t.Run(…)`.
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, Op, PASS_ARGUMENTS};
 use sprag_syntax::suite::Term;
 
 use super::plan::add;
 use super::rows::items_or_any;
-use crate::interpret::Interpreter;
-use crate::interpret::framework::mark::{self, Mark};
+use super::wrapped;
+use crate::interpret::framework::foreign::foreign;
+use crate::interpret::framework::mark::{self, Mark, links};
 use crate::interpret::framework::{fixture, meaning};
 use crate::interpret::language::call::Invocation;
+use crate::interpret::language::callback;
 use crate::interpret::language::function::{invoke, parameter_pattern};
 use crate::interpret::trace::Extent;
+use crate::interpret::{Interpreter, floor};
 use crate::model::Place;
 use crate::model::value;
 
@@ -20,14 +23,18 @@ struct Definition<'c> {
     role: ApiRole,
     title: String,
     function: &'c Term,
+    /// What follows the runner's context.
+    arguments: &'c [Term],
     marks: Vec<Mark>,
     place: Place,
 }
 
 /// Handles a call such as `it(…)`, `describe.each(…)(…)` or `beforeEach(…)`.
 pub fn define(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
-    let mut definition = read(interp, call)?;
-    if definition.role == ApiRole::Hook {
+    let Some(mut definition) = read(interp, call) else {
+        return by_unknown_macro(interp, call);
+    };
+    if definition.role == ApiRole::Hook && !interp.plan.is_running {
         interp.plan.hooks.push(definition.function.clone());
         return Some(Term::default());
     }
@@ -35,43 +42,112 @@ pub fn define(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
         .marks
         .extract_if(.., |mark| mark.role == ApiRole::Table);
     let rows = match tables.last() {
-        Some(table) => spread_rows(interp, table.first(), definition.function),
+        Some(table) => spread_rows(interp, table.first(), definition.function, call.code),
         None => vec![Vec::new()],
     };
     for mut arguments in rows {
         arguments.push(fixture::context());
+        arguments.extend_from_slice(definition.arguments);
+        let unknown = callback::unknown_arguments(interp, definition.function);
+        arguments.extend(unknown.into_iter().skip(arguments.len()));
         define_row(interp, &definition, arguments);
     }
     Some(Term::default())
 }
 
+/// A macro that makes a test of plain values can only stay as it is written.
+fn by_unknown_macro(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
+    if !wrapped::is_test_by_macro(interp, call) || meaning::role(interp, &call.callee).is_some() {
+        return None;
+    }
+    Some(foreign(
+        interp,
+        &call.callee.label,
+        call.arguments.get(1..)?,
+        true,
+        call.code,
+    ))
+}
+
 fn read<'c>(interp: &Interpreter, call: &'c Invocation) -> Option<Definition<'c>> {
-    let function = call.arguments.iter().rfind(|it| interp.is_function(it))?;
+    let (function, arguments) = implementation(interp, call)?;
     value::spine(&call.callee).last()?.as_symbol()?;
     let place = interp.place(call.code);
     let mut marks = mark::read(interp, &call.callee, &place);
-    let mut roles = marks.iter().map(|mark| mark.role);
-    let role = roles.rfind(|it| matches!(it, ApiRole::Test | ApiRole::Group | ApiRole::Hook))?;
-    let is_step = meaning::role(interp, &call.callee) == Some(ApiRole::RunsIfAwaited);
-    let is_condition = interp.is_function(call.first()) && call.arguments.len() > 1;
-    if is_step || is_condition && role == ApiRole::Test {
-        return None;
-    }
+    let role = match meaning::role(interp, &call.callee) {
+        Some(ApiRole::Test) => ApiRole::Test,
+        None | Some(ApiRole::Skip | ApiRole::SkipIf) => {
+            role_of(interp, call, function, &mut marks)?
+        }
+        // Such as `mock.method` or `expect`, from a module that is named `test`.
+        Some(_) => return None,
+    };
     let options = call.arguments.iter().filter(|it| it.op == Op::Map);
-    marks.extend(options.flat_map(|options| mark::read(interp, options, &place)));
+    marks.extend(
+        options
+            .take_while(|it| !arguments.contains(it))
+            .flat_map(|it| mark::read(interp, it, &place)),
+    );
     Some(Definition {
         role,
-        title: title(call.first()),
+        title: title(interp, call.first()),
         function,
+        arguments,
         marks,
         place: place.first_line(),
     })
 }
 
-fn title(value: &Term) -> String {
-    match value.op {
-        Op::Text => value.label.to_string(),
-        _ => value.to_string(),
+/// The function that `call` is given to run, and what the runner is to pass it.
+fn implementation<'c>(
+    interp: &Interpreter,
+    call: &'c Invocation,
+) -> Option<(&'c Term, &'c [Term])> {
+    let is_function = |it: &Term| interp.is_function(it);
+    let Some(first) = call.arguments.iter().position(is_function) else {
+        // As in `Deno.test({ name, fn })`.
+        let function = value::entry(call.first(), "fn").filter(|it| is_function(it))?;
+        return Some((function, &[]));
+    };
+    if links(&call.callee)
+        .iter()
+        .any(|it| PASS_ARGUMENTS.contains(&it.name))
+    {
+        return Some((&call.arguments[first], &call.arguments[first + 1..]));
+    }
+    // In Playwright's `test.skip(condition, reason)`, the function is the condition.
+    let last = call.arguments.iter().rposition(is_function)?;
+    let is_condition = last == 0 && call.arguments.get(1).is_some_and(|it| it.op == Op::Text);
+    (!is_condition).then(|| (&call.arguments[last], &[][..]))
+}
+
+/// By the last link that names a test, a group or a hook, or else as an unknown wrapper's.
+fn role_of(
+    interp: &Interpreter,
+    call: &Invocation,
+    function: &Term,
+    marks: &mut Vec<Mark>,
+) -> Option<ApiRole> {
+    let mut roles = marks.iter().map(|mark| mark.role);
+    let known = roles.rfind(|it| matches!(it, ApiRole::Test | ApiRole::Group | ApiRole::Hook));
+    // Mocha's `context` has the name of a runner's context, whose methods define no group.
+    let is_method_of_context = interp.plan.is_running
+        && known == Some(ApiRole::Group)
+        && links(&call.callee)[0].name == "context";
+    if known.is_some() {
+        return known.filter(|_| !is_method_of_context);
+    }
+    let (role, wrapper) = wrapped::role_of(interp, call, function)?;
+    marks.push(wrapped::mark(interp, wrapper, call.code));
+    Some(role)
+}
+
+fn title(interp: &Interpreter, first: &Term) -> String {
+    let stated = value::entry(first, "name").unwrap_or(first);
+    match (interp.closure(stated), stated.op) {
+        (Some(named), _) => named.code.label.to_string(),
+        (None, Op::Text) => stated.label.to_string(),
+        (None, _) => stated.to_string(),
     }
 }
 
@@ -88,7 +164,19 @@ fn define_row(interp: &mut Interpreter, definition: &Definition, arguments: Vec<
 }
 
 /// A row that is a list is spread over the parameters, unless the one parameter takes it apart.
-fn spread_rows(interp: &Interpreter, table: &Term, function: &Term) -> Vec<Vec<Term>> {
+fn spread_rows(
+    interp: &mut Interpreter,
+    table: &Term,
+    function: &Term,
+    code: &Term,
+) -> Vec<Vec<Term>> {
+    let rows = items_or_any(interp, table);
+    if interp.trace.effort.is_as_written() {
+        for row in rows {
+            floor::row(interp, "each", row, code);
+        }
+        return vec![callback::unknown_arguments(interp, function)];
+    }
     let first = interp
         .function_code(function)
         .and_then(|it| it.parameters().first());
@@ -100,7 +188,7 @@ fn spread_rows(interp: &Interpreter, table: &Term, function: &Term) -> Vec<Vec<T
             false => vec![row],
         }
     };
-    items_or_any(table).into_iter().map(spread).collect()
+    rows.into_iter().map(spread).collect()
 }
 
 fn group(interp: &mut Interpreter, definition: &Definition, arguments: &[Term]) {

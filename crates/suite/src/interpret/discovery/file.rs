@@ -7,10 +7,10 @@ use sprag_syntax::suite::{Term, lower_piece};
 
 use super::layout::{is_suite_file, is_test_item, neighbours};
 use super::{by_name, plan};
-use crate::interpret::Interpreter;
 use crate::interpret::framework::decorator;
 use crate::interpret::language::expression::eval;
 use crate::interpret::language::{define, module, package};
+use crate::interpret::{Interpreter, floor};
 use crate::model::ConditionKind;
 use crate::model::source::file_name;
 
@@ -37,6 +37,7 @@ pub fn collect(interp: &mut Interpreter, build_conditions: &[String]) {
     } else {
         eval(interp, &source.code);
     }
+    floor::finish(interp, &source.code);
     take_package_hooks(interp);
     by_name::gather(interp, scope);
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sprag_grammars::testing::{ApiRole, ModuleSystem, Op, TestVocabulary, is_helper_name};
+use sprag_grammars::testing::{ModuleSystem, Op, TestVocabulary, is_helper_name};
 use sprag_graph::Side;
 use sprag_syntax::Language;
 use sprag_syntax::suite::Term;
@@ -39,10 +39,9 @@ pub fn neighbours(side: &Side, path: &str) -> Vec<Arc<str>> {
 pub fn is_test_item(language: Language, code: &Term) -> bool {
     let vocabulary = TestVocabulary::of(language);
     let is_test_mark = |written: &Term| {
-        let mut roles = links(written)
-            .into_iter()
-            .map(|it| vocabulary.mark(it.name));
-        roles.any(|role| matches!(role, Some(ApiRole::Test | ApiRole::Row)))
+        links(written)
+            .last()
+            .is_some_and(|it| vocabulary.declares_test(it.name))
     };
     let is_test = |item: &Term| item.marks().iter().any(is_test_mark);
     let has_tests = code

@@ -7,3 +7,4 @@ pub mod layout;
 pub mod plan;
 pub mod rows;
 pub mod run;
+pub mod wrapped;

@@ -1,6 +1,6 @@
 //! The tests that a file defines, before any of them runs.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::view::Example;
 use sprag_syntax::suite::{Term, lower_piece, mix};
@@ -19,6 +19,8 @@ pub struct Plan {
     /// The hooks of the innermost of them.
     pub hooks: Vec<Term>,
     pub is_running: bool,
+    /// Whether a run leaves out the tests with these labels, once that has been asked.
+    pub deselected: FxHashMap<String, bool>,
 }
 
 #[derive(Clone)]
@@ -113,17 +115,21 @@ pub fn add<'i>(
     interp.plan.cases.push_mut(case)
 }
 
-pub fn add_function(interp: &mut Interpreter, name: &str, function: &Term) {
-    let Some(closure) = interp.function(function).cloned() else {
-        return;
-    };
+pub fn add_function<'i>(
+    interp: &'i mut Interpreter,
+    name: &str,
+    function: &Term,
+) -> Option<&'i mut Case> {
+    let closure = interp.function(function)?.clone();
     let place = Place {
         source: closure.position.source,
         lines: closure.code.lines.clone(),
     };
     let modules = closure.position.inline_modules.iter().map(|it| &**it);
     let title = Vec::from_iter(modules.chain([name])).join("::");
-    add(interp, &title, function, place.first_line()).conditions = closure.conditions;
+    let case = add(interp, &title, function, place.first_line());
+    case.conditions = closure.conditions;
+    Some(case)
 }
 
 /// Plans a function whose marks make it a test.

@@ -4,17 +4,14 @@ use sprag_grammars::testing::{ApiRole, Builtin, Op};
 use sprag_syntax::suite::Term;
 
 use super::plan::Case;
-use crate::interpret::Interpreter;
 use crate::interpret::framework::mark::{self, Mark};
 use crate::interpret::framework::{fixture, meaning};
 use crate::interpret::language::expression::eval_all;
 use crate::interpret::language::function::parameter_name;
 use crate::interpret::language::object::listed_names;
+use crate::interpret::{Interpreter, floor};
 use crate::model::Place;
 use crate::model::value::{self, builtin, list};
-
-/// A larger product of tables keeps its first rows.
-const MAX_ROWS: usize = 5_000;
 
 /// The name under which a row holds what the test must return.
 pub const RESULT: &str = "return";
@@ -43,8 +40,8 @@ impl Row {
     }
 }
 
-/// The product of the case's tables.
-pub fn rows_of(interp: &mut Interpreter, case: &Case) -> Vec<Row> {
+/// The case runs once for each way to take a row from each of its tables.
+pub fn tables_of(interp: &mut Interpreter, case: &Case) -> Vec<Vec<Row>> {
     let Some(function) = interp.function(&case.function).cloned() else {
         return Vec::new();
     };
@@ -64,24 +61,42 @@ pub fn rows_of(interp: &mut Interpreter, case: &Case) -> Vec<Row> {
     interp.inside(function.position, |interp| {
         tables.extend(parameters.iter().filter_map(|it| column(interp, it)));
     });
-    tables.iter().fold(vec![Row::default()], |rows, table| {
-        let product = rows
-            .iter()
-            .flat_map(|left| table.iter().map(|right| left.join(right)));
-        product.take(MAX_ROWS).collect()
-    })
+    tables
+}
+
+/// `None` where several tables multiply to more than a budget of rows.
+pub fn product(tables: &[Vec<Row>]) -> Option<Vec<Row>> {
+    const MAX_ROWS: usize = 1_000;
+    let lengths = tables.iter().map(Vec::len);
+    if lengths.clone().fold(1, usize::saturating_mul) > MAX_ROWS.max(lengths.sum()) {
+        return None;
+    }
+    Some(tables.iter().fold(vec![Row::default()], |rows, table| {
+        rows.iter()
+            .flat_map(|left| table.iter().map(|right| left.join(right)))
+            .collect()
+    }))
+}
+
+/// One row that stands for all those of `tables`.
+pub fn any_row(tables: &[Vec<Row>]) -> Row {
+    let cells = tables
+        .iter()
+        .filter_map(|rows| rows.first())
+        .flat_map(|row| &row.values);
+    Row::of(cells.map(|(name, _)| (&**name, floor::any_item(name))), &[])
 }
 
 /// The items of `table`, or one that stands for any if they are not known.
-pub fn items_or_any(table: &Term) -> Vec<Term> {
+pub fn items_or_any(interp: &mut Interpreter, table: &Term) -> Vec<Term> {
     if table.op == Op::List && table.parts.is_empty() {
         return Vec::new();
     }
-    value::items(table).unwrap_or_else(|| vec![builtin(Builtin::Each, table)])
+    floor::known_items(interp, table).unwrap_or_else(|| vec![builtin(Builtin::Each, table)])
 }
 
 /// The rows that a mark such as `parametrize` or `given` gives.
-fn table(interp: &Interpreter, mark: &Mark, parameters: &[&str]) -> Option<Vec<Row>> {
+fn table(interp: &mut Interpreter, mark: &Mark, parameters: &[&str]) -> Option<Vec<Row>> {
     match mark.role {
         ApiRole::Draws => {
             let strategies = by_name(parameters.iter().copied(), &mark.arguments);
@@ -104,7 +119,7 @@ fn by_name<'t>(
 }
 
 /// `parametrize(names, rows)`, or `expand(rows)` for the test's own parameters.
-fn stated_table(interp: &Interpreter, mark: &Mark, parameters: &[&str]) -> Option<Vec<Row>> {
+fn stated_table(interp: &mut Interpreter, mark: &Mark, parameters: &[&str]) -> Option<Vec<Row>> {
     let mut unnamed = value::positional(&mark.arguments);
     let mut operand = |name| unnamed.next().or(value::named(&mark.arguments, name));
     let first = operand("argnames")?;
@@ -112,7 +127,7 @@ fn stated_table(interp: &Interpreter, mark: &Mark, parameters: &[&str]) -> Optio
         Some(rows) => (listed_names(first).collect(), rows),
         None => (parameters.to_vec(), first),
     };
-    let rows = items_or_any(rows);
+    let rows = items_or_any(interp, rows);
     Some(Vec::from_iter(
         rows.iter().map(|it| row(interp, &names, it, &mark.place)),
     ))
@@ -182,8 +197,12 @@ fn column(interp: &mut Interpreter, parameter: &Term) -> Option<Vec<Row>> {
         Vec::from_iter(values.into_iter().map(|it| Row::of([(name, it)], &[])))
     };
     let Some(written) = parameter.marks().first() else {
-        let values = fixture::option(interp, &fixture::find_fixture(interp, name)?, "params")?;
-        return Some(rows(&fixture::parameter_key(name), items_or_any(values)));
+        let values =
+            fixture::option(interp, &fixture::find_fixture(interp, name)?, "params")?.clone();
+        return Some(rows(
+            &fixture::parameter_key(name),
+            items_or_any(interp, &values),
+        ));
     };
     let written = written.as_call()?;
     let values = eval_all(interp, written.arguments());

@@ -4,54 +4,135 @@ use std::sync::Arc;
 
 use sprag_grammars::testing::{ApiRole, Op, Operator};
 use sprag_syntax::suite::Term;
+use tracing::debug;
 
 use super::plan::Case;
-use super::rows::{RESULT, Row, common_marks, rows_of};
-use crate::interpret::Interpreter;
+use super::rows::{self, RESULT, Row, common_marks};
 use crate::interpret::effects::Effects;
+use crate::interpret::effort::{Detail, Effort};
 use crate::interpret::framework::mark::{self, Mark};
+use crate::interpret::framework::mock::Mock;
 use crate::interpret::framework::{assertion, fixture, throwing};
 use crate::interpret::language::flow;
 use crate::interpret::language::function::{invoke, is_generator};
+use crate::interpret::sides::{Details, Reading};
 use crate::interpret::trace::{Extent, Trace};
+use crate::interpret::{Interpreter, floor};
 use crate::model::value::{self, global};
-use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
+use crate::model::{Budget, Check, ConditionKind, PathCondition, Place, Test};
 
-pub fn all(interp: &mut Interpreter) -> Vec<Test> {
+/// Bounds the work on all the tests of one file. The rest are read as written.
+const MAX_STEPS_IN_FILE: u64 = 10_000_000;
+
+/// What the top level of a file sets for each of its tests.
+struct Frame {
+    conditions: Vec<PathCondition>,
+    mocks: Vec<Mock>,
+    effects: Arc<[Term]>,
+    spent: Vec<Budget>,
+}
+
+/// Runs each case in no more detail than is `wanted` for it.
+pub fn all(interp: &mut Interpreter, wanted: &Details) -> Reading {
     let top = std::mem::take(&mut interp.trace);
-    let mut shared = Vec::from_iter(top.exits.iter().map(|(_, exit)| exit.clone()));
-    if let Some(mark) = interp.plan.focus() {
-        let place = mark.place.clone();
-        shared.push(PathCondition::new(
-            ConditionKind::Focus,
-            global("in focus"),
-            place,
-        ));
-    }
+    let mut reading = Reading::default();
+    reading.details.top_level = top.effort.affordable();
+    let in_focus = |mark: &Mark| {
+        PathCondition::new(ConditionKind::Focus, global("in focus"), mark.place.clone())
+    };
+    let exits = top.exits.into_iter().map(|(_, exit)| exit);
+    let frame = Frame {
+        conditions: exits.chain(interp.plan.focus().map(in_focus)).collect(),
+        mocks: top.mocks,
+        effects: top.effects.all.into(),
+        spent: top.effort.spent,
+    };
     interp.plan.is_running = true;
-    let (mut tests, context) = (Vec::new(), Arc::<[Term]>::from(top.effects.all));
+    let mut steps = 0;
     for case in &std::mem::take(&mut interp.plan.cases) {
-        for row in rows_of(interp, case) {
-            interp.trace = Trace {
-                mocks: top.mocks.clone(),
-                home: case.home,
-                effects: Effects::after(case.setup_hash),
-                ..Trace::default()
-            };
-            tests.push(Test {
-                context: context.clone(),
-                ..run(interp, case, row, &shared)
-            });
+        let mut effort = Effort::at(wanted.of(&case.name));
+        if steps > MAX_STEPS_IN_FILE {
+            (effort.detail, effort.spent) = (Detail::AsWritten, vec![Budget::Steps]);
         }
+        let tests = within_budget(interp, case, &frame, effort, &mut steps);
+        reading
+            .details
+            .lower(&case.name, interp.trace.effort.affordable());
+        reading.tests.extend(tests);
     }
     if top.checks.iter().any(|check| !check.is_incidental) {
-        tests.push(top_level(interp, top.checks, context));
+        reading.tests.push(top_level(interp, top.checks, frame));
     }
-    tests
+    reading
+}
+
+/// The runs of `case`, in less detail each time that it spends a budget. Adds to the file's `steps`.
+fn within_budget(
+    interp: &mut Interpreter,
+    case: &Case,
+    frame: &Frame,
+    mut effort: Effort,
+    steps: &mut u64,
+) -> Vec<Test> {
+    loop {
+        interp.trace = Trace {
+            effort,
+            ..Trace::default()
+        };
+        let mut tests = rows(interp, case, frame);
+        *steps += interp.trace.effort.steps;
+        if let Some(lesser) = interp.trace.effort.retry() {
+            effort = lesser;
+            continue;
+        }
+        let spent = [&frame.spent[..], &interp.trace.effort.spent].concat();
+        for budget in &spent {
+            debug!(
+                "budget: {}: `{}`: {budget}",
+                case.place.source.path, case.name
+            );
+        }
+        for test in &mut tests {
+            test.spent.clone_from(&spent);
+        }
+        return tests;
+    }
+}
+
+fn rows(interp: &mut Interpreter, case: &Case, frame: &Frame) -> Vec<Test> {
+    let tables = rows::tables_of(interp, case);
+    if interp.trace.effort.is_as_written() {
+        return vec![run(interp, case, rows::any_row(&tables), &tables, frame)];
+    }
+    let Some(rows) = rows::product(&tables) else {
+        interp.trace.effort.spend(Budget::Rows);
+        return Vec::new();
+    };
+    interp.trace.effort.rows = rows.len() as u64;
+    rows.into_iter()
+        .map(|row| run(interp, case, row, &[], frame))
+        .collect()
+}
+
+/// Makes a check of each row of `tables`, under that row's own marks.
+fn rows_as_written(interp: &mut Interpreter, tables: &[Vec<Row>], place: &Place) {
+    for row in tables.iter().flatten() {
+        let (names, values): (Vec<_>, Vec<_>) = row.values.iter().cloned().unzip();
+        let check = floor::row(
+            interp,
+            &names.join(", "),
+            value::list(values),
+            Term::nothing(),
+        );
+        check
+            .conditions
+            .extend(row.marks.iter().filter_map(Mark::path_condition));
+        check.place = place.clone();
+    }
 }
 
 /// What a file asserts outside any test is a test too.
-fn top_level(interp: &Interpreter, checks: Vec<Check>, effects: Arc<[Term]>) -> Test {
+fn top_level(interp: &Interpreter, checks: Vec<Check>, frame: Frame) -> Test {
     Test {
         place: Place {
             lines: 1..=1,
@@ -62,25 +143,47 @@ fn top_level(interp: &Interpreter, checks: Vec<Check>, effects: Arc<[Term]>) -> 
         body: 0,
         conditions: Vec::new(),
         checks,
-        effects: effects.to_vec(),
+        effects: frame.effects.to_vec(),
         setup_hash: 0,
-        context: effects,
+        context: frame.effects,
+        spent: frame.spent,
     }
 }
 
-fn run(interp: &mut Interpreter, case: &Case, row: Row, shared: &[PathCondition]) -> Test {
+/// Runs `case` once. `unspelled` are the tables that `row` stands for as a whole.
+fn run(
+    interp: &mut Interpreter,
+    case: &Case,
+    row: Row,
+    unspelled: &[Vec<Row>],
+    frame: &Frame,
+) -> Test {
+    interp.trace = Trace {
+        effort: std::mem::take(&mut interp.trace.effort),
+        mocks: frame.mocks.clone(),
+        home: case.home,
+        effects: Effects::after(case.setup_hash),
+        ..Trace::default()
+    };
     let marks = [common_marks(&case.marks), row.marks].concat();
-    interp.trace.effort.loops = u32::from(!row.values.is_empty() || case.arguments.len() > 1);
+    interp.trace.effort.loops = u32::from(
+        !row.values.is_empty() || !case.arguments.first().is_none_or(fixture::is_context),
+    );
     interp.trace.given.extend(row.values);
     interp.scopes.journal = Some(Vec::new());
     mark::on_entry(interp, &marks);
     prepare(interp, case, &marks);
+    rows_as_written(interp, unspelled, &case.place);
     body(interp, case, &marks);
+    let code = interp.function(&case.function).map(|it| it.code.clone());
+    floor::finish(interp, &code.unwrap_or_default());
     interp.scopes.roll_back();
     let mut trace = std::mem::take(&mut interp.trace);
-    let mut conditions = [&case.conditions[..], shared].concat();
+    interp.trace.effort = std::mem::take(&mut trace.effort);
+    let mut conditions = [&case.conditions[..], &frame.conditions].concat();
     conditions.extend(marks.iter().filter_map(Mark::path_condition));
     conditions.extend(never_runs(interp, case));
+    conditions.extend(deselected(interp, case, &marks));
     conditions.extend(skips(&mut trace));
     Test {
         place: case.place.clone(),
@@ -93,7 +196,8 @@ fn run(interp: &mut Interpreter, case: &Case, row: Row, shared: &[PathCondition]
         checks: trace.checks,
         effects: trace.effects.all,
         setup_hash: case.setup_hash,
-        context: Arc::default(),
+        context: frame.effects.clone(),
+        spent: Vec::new(),
     }
 }
 
@@ -178,4 +282,28 @@ fn never_runs(interp: &Interpreter, case: &Case) -> Option<PathCondition> {
     let runs = global("a plugin runs it");
     (is_generator(function) || is_idle)
         .then(|| PathCondition::new(ConditionKind::Skip, runs, case.place.clone()))
+}
+
+/// Whether the project's marker expressions leave out a test with these marks. A person may still
+/// select it, so it stays guarded.
+fn deselected(interp: &mut Interpreter, case: &Case, marks: &[Mark]) -> Option<PathCondition> {
+    if !interp.vocabulary.traits.selects_by_label {
+        return None;
+    }
+    let labels = Vec::from_iter(marks.iter().filter(|mark| mark.role == ApiRole::Label));
+    let names = Vec::from_iter(labels.iter().map(|label| &*label.first().label));
+    let (files, path) = (interp.side.graph.test_files(), &interp.here.source.path);
+    let known = interp.plan.deselected.entry(names.join(" "));
+    if !*known.or_insert_with(|| files.deselects(path, &names)) {
+        return None;
+    }
+    let decisive = labels
+        .iter()
+        .find(|it| files.deselects(path, &[&it.first().label]));
+    let place = decisive.map_or(&case.place, |label| &label.place).clone();
+    Some(PathCondition::new(
+        ConditionKind::Skip,
+        global("its markers are selected"),
+        place,
+    ))
 }

@@ -1,16 +1,18 @@
 //! Turns a framework's assertions into checks.
 
-use sprag_grammars::testing::{ApiRole, Builtin, Op, Variant};
+use sprag_grammars::testing::{
+    ASSERTION_SIGNS, ApiRole, Builtin, IDLE_CONTEXT_MEMBERS, Op, Variant,
+};
 use sprag_syntax::suite::Term;
 
-use super::{meaning, mock, throwing};
-use crate::interpret::Interpreter;
+use super::{failure, foreign, meaning, mock, overload, throwing};
 use crate::interpret::language::call::Invocation;
-use crate::interpret::language::{callback, promise};
-use crate::interpret::trace::Extent;
+use crate::interpret::language::promise;
+use crate::interpret::{Interpreter, floor};
+
 use crate::model::Check;
 use crate::model::claim::{Claim, Relation, claims};
-use crate::model::value::{self, anything, builtin, list};
+use crate::model::value::{self, anything, builtin};
 
 /// Adds a check of `claim`, which `code` makes, to the running test.
 pub fn record<'i>(interp: &'i mut Interpreter, claim: Claim, code: &Term) -> &'i mut Check {
@@ -19,6 +21,7 @@ pub fn record<'i>(interp: &'i mut Interpreter, claim: Claim, code: &Term) -> &'i
     }
     let mut conditions = interp.trace.all_conditions();
     conditions.extend(mock::condition_for(interp, &claim, code));
+    conditions.extend(overload::conditions(interp, &claim));
     let check = Check {
         history: interp.trace.effects.history_before(Some(&claim)),
         effects_before: interp.trace.effects.all.len(),
@@ -43,12 +46,25 @@ pub fn assert(interp: &mut Interpreter, test: &Term, holds: bool, code: &Term) -
     if let Some(outcome) = value::truth(test)
         && is_constant()
     {
-        if outcome != holds {
-            interp.trace.jump.get_or_insert(Extent::Failure);
+        if outcome != holds && interp.trace.jump.is_none() {
+            failure::fail(interp, Some(interp.place(code)));
         }
         return Term::default();
     }
-    for claim in claims_of(interp, test, holds) {
+    let claims = claims_of(interp, test, holds);
+    // A side that has no value here is no reason to lose the assertion.
+    if claims.is_empty() {
+        floor::exactly(
+            interp,
+            if holds {
+                test.clone()
+            } else {
+                value::not(test)
+            },
+            code,
+        );
+    }
+    for claim in claims {
         record(interp, claim, code);
     }
     Term::default()
@@ -67,7 +83,7 @@ pub fn function(
         ApiRole::Unwraps(variant) => unwrap(interp, first, variant, code, true),
         ApiRole::Rescues(variant) => return rescue(interp, first, variant, call),
         ApiRole::AssertsVariant(variant) => unwrap(interp, first, variant, code, false),
-        ApiRole::Expect => call.term(),
+        ApiRole::Expect => foreign::of_response(interp, call).unwrap_or_else(|| call.term()),
         ApiRole::Raises => throwing::raises(interp, call),
         ApiRole::Throws => throwing::function_throws(interp, operands, call),
         ApiRole::Rejects => promise::if_awaited(interp, call.is_dropped, code, |interp| {
@@ -75,18 +91,18 @@ pub fn function(
         }),
         ApiRole::DoesNotThrow => throwing::does_not_throw(interp, first, code),
         ApiRole::CountsAssertions => count_assertions(interp),
-        ApiRole::Fail => fail(interp),
+        ApiRole::Fail => failure::fail(interp, Some(interp.place(code))),
+        ApiRole::Panics => failure::fail(interp, None),
+        ApiRole::AssertsSomething => {
+            foreign::foreign(interp, &call.callee.label, operands, true, code)
+        }
+        ApiRole::AssertsAfter(link) => return foreign::after_link(interp, link, call),
         _ => return None,
     })
 }
 
 fn count_assertions(interp: &mut Interpreter) -> Term {
     interp.trace.counts_assertions = true;
-    Term::default()
-}
-
-fn fail(interp: &mut Interpreter) -> Term {
-    interp.trace.jump = Some(Extent::Failure);
     Term::default()
 }
 
@@ -98,7 +114,11 @@ fn rescue(
     call: &Invocation,
 ) -> Option<Term> {
     let fails = |name: &Term| {
-        name.op == Op::Name && meaning::role_as_written(interp, name) == Some(ApiRole::Fail)
+        name.op == Op::Name
+            && matches!(
+                meaning::role_as_written(interp, name),
+                Some(ApiRole::Fail | ApiRole::Panics)
+            )
     };
     if !interp.function(call.first())?.code.walk().any(fails) {
         return None;
@@ -119,50 +139,14 @@ fn unwrap(
     builtin(variant.contents(), subject)
 }
 
-/// An assertion that only its name gives away, such as `assert_snapshot!` or `assertContains`.
-pub fn by_name(interp: &mut Interpreter, call: &Invocation) {
-    let (name, owner) = (&call.callee.label, call.callee.owner());
-    let is_member =
-        matches!(&*owner.label, "assert" | "require" | "strict") && owner.op != Op::Text;
-    let is_method = call.callee.op == Op::Member && owner.op != Op::Symbol;
-    if name.starts_with("expectType") {
-        // Types are not read, so all that is known is that there is such a check.
-        foreign(interp, name, &[], true, call.code);
-    } else if name.starts_with("assert") && is_method {
-        let operands = [std::slice::from_ref(owner), &call.arguments].concat();
-        foreign(interp, &format!(".{name}"), &operands, true, call.code);
-    } else if name.starts_with("assert") || is_member {
-        foreign(interp, name, &call.arguments, true, call.code);
-    }
-}
-
-/// Nothing is known of its strength, so only the same assertion is as strong.
-pub fn foreign(
-    interp: &mut Interpreter,
-    name: &str,
-    operands: &[Term],
-    holds: bool,
-    code: &Term,
-) -> Term {
-    let released = operands
-        .iter()
-        .map(|it| callback::release(interp, it, code));
-    let mut operands: Vec<_> = released.collect();
-    let computed = operands.iter().position(|operand| !operand.is_data);
-    let subject = value::apply_named(name, Vec::from_iter(computed.map(|at| operands.remove(at))));
-    let claim = Claim::new(&subject, Relation::Equal, holds, &list(operands));
-    record(interp, claim, code);
-    Term::default()
-}
-
 /// Whether `code` names anything that looks like an assertion.
 pub fn may_assert(code: &Term) -> bool {
-    const SIGNS: [&str; 7] = [
-        "assert", "expect", "require", "raises", "Fatal", "Errorf", "Equal",
-    ];
-    let is_sign = |name: &Term| SIGNS.iter().any(|sign| name.label.starts_with(sign));
-    let mut names = code
-        .walk()
-        .filter(|it| matches!(it.op, Op::Name | Op::Member));
-    names.any(|name| is_sign(name) && !name.is(Op::Member, "expect"))
+    code.walk().any(|name| match name.op {
+        Op::Member if matches!(&*name.owner().label, "t" | "tb") => {
+            !IDLE_CONTEXT_MEMBERS.contains(&&*name.label)
+        }
+        Op::Member if &*name.label == "expect" => false,
+        Op::Name | Op::Member => ASSERTION_SIGNS.iter().any(|it| name.label.starts_with(it)),
+        _ => false,
+    })
 }

@@ -4,7 +4,8 @@ use sprag_grammars::testing::{ApiRole, Builtin, Op, Operator};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::View;
 
-use super::assertion::{assert, foreign};
+use super::assertion::assert;
+use super::foreign::foreign;
 use super::mark::{Link, links};
 use super::meaning;
 use super::throwing::{does_not_throw, outcome, throws_when_called};
@@ -15,8 +16,9 @@ use crate::model::value;
 
 /// Where `chain` starts, as `expect(subject)` or `subject.should`, and that subject.
 fn start_of<'t>(interp: &Interpreter, chain: &'t Term) -> Option<(&'t Term, &'t Term)> {
-    // A language has chains if it has a word to negate one.
-    interp.vocabulary.link("not")?;
+    if !interp.vocabulary.traits.has_assertion_chains {
+        return None;
+    }
     value::spine(chain).find_map(|link| {
         let (role, subject) = match link.view() {
             View::Call(call) => (meaning::role(interp, call.callee()), call.first_argument()),

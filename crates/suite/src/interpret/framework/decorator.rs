@@ -7,7 +7,7 @@ use sprag_syntax::suite::{Term, build};
 use super::mark::{self, Mark};
 use super::{fixture, meaning};
 use crate::interpret::Interpreter;
-use crate::interpret::discovery::plan;
+use crate::interpret::discovery::{plan, wrapped};
 use crate::interpret::language::call::{self, Invocation};
 use crate::interpret::language::callback;
 use crate::interpret::language::expression::{eval, eval_all};
@@ -33,7 +33,24 @@ pub fn marked(interp: &mut Interpreter, code: Marked) -> Term {
     }
     fixture::bind_alias(interp, &value);
     plan::declare(interp, &item.label, &value);
+    if let Some((function, attribute)) = item.as_function().zip(unknown_attribute(interp, code)) {
+        wrapped::function(interp, function, attribute);
+    }
     Term::default()
+}
+
+/// An attribute that no table lists may be a macro that makes a test.
+fn unknown_attribute<'c>(interp: &Interpreter, code: Marked<'c>) -> Option<&'c str> {
+    let mut names = code
+        .marks()
+        .iter()
+        .filter_map(|it| Some(&*it.as_call()?.callee().label));
+    let unknown = names.find(|name| interp.vocabulary.mark(name).is_none())?;
+    interp
+        .vocabulary
+        .traits
+        .has_test_attributes
+        .then_some(unknown)
 }
 
 /// A row that is built only under a condition stands for a list of unknown length.

@@ -48,7 +48,7 @@ pub struct Mark {
 }
 
 impl Mark {
-    fn new(role: ApiRole, arguments: &[Term], place: &Place) -> Self {
+    pub fn new(role: ApiRole, arguments: &[Term], place: &Place) -> Self {
         Self {
             role,
             arguments: arguments.to_vec(),
@@ -132,7 +132,10 @@ fn read_chain(interp: &Interpreter, chain: &Term, place: &Place) -> Vec<Mark> {
     let links = links(chain);
     let mark = |(at, link): (usize, &Link)| {
         let known = interp.vocabulary.mark(link.name);
-        let role = known.or_else(|| deselected(interp, &links[..at], link))?;
+        let role = known.or_else(|| by_spelling(interp, &links, at))?;
+        if role == ApiRole::Label {
+            return Some(Mark::new(role, &[value::text(link.name)], place));
+        }
         // In `case::name(…)`, the arguments follow the name.
         let holder = if role == ApiRole::Row {
             links.last()?
@@ -144,18 +147,13 @@ fn read_chain(interp: &Interpreter, chain: &Term, place: &Place) -> Vec<Mark> {
     links.iter().enumerate().filter_map(mark).collect()
 }
 
-/// A custom pytest mark skips a test where the project's settings leave it out.
-fn deselected(interp: &Interpreter, before: &[Link], link: &Link) -> Option<ApiRole> {
-    const SETTINGS: [&str; 4] = ["pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"];
-    before.last().filter(|owner| owner.name == "mark")?;
-    let mut settings = SETTINGS
-        .iter()
-        .filter_map(|path| interp.side.files.text(path));
-    let filter = format!("not {}", link.name);
-    let applies = |line: &str| line.contains(&filter) && !line.contains("deselect with");
-    settings
-        .any(|text| text.lines().any(applies))
-        .then_some(ApiRole::Skip)
+/// The role of a link that no table lists: a pytest marker, or an attribute such as `cargo_test`.
+fn by_spelling(interp: &Interpreter, links: &[Link], at: usize) -> Option<ApiRole> {
+    if links[..at].last().is_some_and(|owner| owner.name == "mark") {
+        return Some(ApiRole::Label);
+    }
+    let is_last = at + 1 == links.len();
+    (is_last && interp.vocabulary.declares_test(links[at].name)).then_some(ApiRole::Test)
 }
 
 /// The marks that `cfg_attr(condition, marks…)` holds.
@@ -189,7 +187,7 @@ pub fn apply(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
     let [item] = &call.arguments[..] else {
         return None;
     };
-    if item.op != Op::Closure || !interp.vocabulary.traits.applies_marks_by_call {
+    if item.op != Op::Closure || !interp.vocabulary.traits.has_decorators {
         return None;
     }
     let marks = read(interp, &call.callee, &interp.place(call.code));

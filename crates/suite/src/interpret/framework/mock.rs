@@ -41,6 +41,7 @@ pub fn register(
     let place = interp.place(call.code);
     match role {
         ApiRole::Mock => replace(interp, operands, &place),
+        ApiRole::MockOrSpy if operands.len() > 2 => replace(interp, operands, &place),
         ApiRole::MockModule => replace_module(interp, operands, call),
         ApiRole::Stub => stub(interp, call.callee.owner(), &place),
         ApiRole::Double => return Some(stand_in(interp, call)),
@@ -87,12 +88,21 @@ fn add(interp: &mut Interpreter, target: Target, place: &Place) {
 }
 
 fn stub(interp: &mut Interpreter, receiver: &Term, place: &Place) {
-    let is_spy = |call: &Call| meaning::role(interp, call.callee()) == Some(ApiRole::Spy);
+    let is_spy = |call: &Call| {
+        matches!(
+            meaning::role(interp, call.callee()),
+            Some(ApiRole::Spy | ApiRole::MockOrSpy)
+        )
+    };
     match value::spine(receiver)
         .filter_map(Term::as_call)
         .find(is_spy)
     {
         Some(spy) => replace(interp, spy.arguments(), place),
+        // Node keeps the controls of a stand-in under `.mock`.
+        None if &*receiver.label == "mock" => {
+            replace(interp, &[text(&receiver.owner().label)], place)
+        }
         None => replace(interp, &[text(&receiver.label)], place),
     }
 }

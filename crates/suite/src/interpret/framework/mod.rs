@@ -3,8 +3,11 @@
 pub mod assertion;
 pub mod chain;
 pub mod decorator;
+pub mod failure;
 pub mod fixture;
+pub mod foreign;
 pub mod mark;
 pub mod meaning;
 pub mod mock;
+pub mod overload;
 pub mod throwing;

@@ -1,6 +1,6 @@
 //! Assertions that something fails, or does not.
 
-use sprag_grammars::testing::{ApiRole, Builtin, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, Op, SEARCH_MESSAGES};
 use sprag_syntax::suite::view::Pair;
 use sprag_syntax::suite::{Term, build};
 
@@ -35,7 +35,9 @@ pub fn function_throws(interp: &mut Interpreter, operands: &[Term], call: &Invoc
     let (function, mut details) = operands.split_first().unwrap_or((Term::nothing(), &[]));
     // To Node's `assert.throws`, a string is what to say on failure.
     if let Some(message) = details.iter().position(|it| it.op == Op::Text)
-        && !links(&call.callee).iter().any(|link| link.name == "chai")
+        && !links(&call.callee)
+            .iter()
+            .any(|link| SEARCH_MESSAGES.contains(&link.name))
     {
         details = &details[..message];
     }
@@ -160,7 +162,7 @@ fn unpacked(detail: &Term) -> Vec<Term> {
 fn as_detail(field: Pair) -> Option<Term> {
     match (field.name(), field.value().op) {
         ("name", Op::Text) => Some(global(&field.value().label)),
-        ("message", Op::Regex) => Some(field.value().clone()),
+        ("message", Op::Regex) | ("instanceOf", _) => Some(field.value().clone()),
         _ => None,
     }
 }

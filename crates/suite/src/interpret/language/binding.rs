@@ -4,7 +4,8 @@ use sprag_grammars::testing::{ApiRole, Builtin, GLOBAL_OBJECTS, Op, Operator, Va
 use sprag_syntax::suite::view::{Assign, Call, Let, Parameter, View};
 use sprag_syntax::suite::{Term, build};
 
-use super::expression::{eval, field, is_self};
+use super::expression::eval;
+use super::name::{field, is_self};
 use super::{callback, flow, module, object, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{meaning, mock};

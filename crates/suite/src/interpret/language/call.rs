@@ -6,8 +6,8 @@ use sprag_syntax::suite::{Term, build};
 
 use super::callback::outside;
 use super::expression::{eval, eval_all};
-use super::function::{invoke, is_generator};
-use super::{flow, library, macros, object, package, promise};
+use super::helper::{own_function, unknown};
+use super::{flow, library, macros, object, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::discovery::by_call;
 use crate::interpret::framework::{assertion, chain, fixture, mark, meaning};
@@ -34,7 +34,10 @@ impl Invocation<'_> {
 pub fn call(interp: &mut Interpreter, code: Call) -> Term {
     let is_dropped = interp.trace.dropped.is_identical(&code);
     let first_check = interp.trace.checks.len();
-    let callee = eval(interp, code.callee());
+    let callee = match macros::is_macro(code.callee()) {
+        true => macros::find(interp, code.callee()),
+        false => eval(interp, code.callee()),
+    };
     if macros::is_macro(code.callee())
         && let Some(value) = macros::call(interp, &callee, code)
     {
@@ -79,6 +82,7 @@ pub fn dispatch(interp: &mut Interpreter, mut call: Invocation) -> Term {
     if fixture::is_context(&call.callee) && call.arguments.len() < 2 {
         return promise::finish(interp, &call);
     }
+    let was_given_context = call.arguments.first().is_some_and(fixture::is_context);
     call.arguments.retain(|it| !fixture::is_context(it));
     if let Some(value) = by_call::define(interp, &call)
         .or_else(|| mark::apply(interp, &call))
@@ -89,7 +93,7 @@ pub fn dispatch(interp: &mut Interpreter, mut call: Invocation) -> Term {
         return value;
     }
     let Some((role, receiver)) = meaning::of(interp, &call.callee) else {
-        return unknown(interp, &call);
+        return unknown(interp, &call, was_given_context);
     };
     let operands = [receiver.as_slice(), &call.arguments].concat();
     let known = assertion::function(interp, role, &operands, &call)
@@ -110,34 +114,4 @@ fn either_callee(interp: &mut Interpreter, choice: If, call: &Invocation) -> Ter
         |interp| dispatch(interp, of(choice.then())),
         |interp| dispatch(interp, of(choice.otherwise())),
     )
-}
-
-fn own_function(interp: &mut Interpreter, call: &Invocation) -> Term {
-    let code = interp.function_code(&call.callee);
-    let is_deferred = code.is_some_and(|it| it.is_async() || is_generator(it));
-    promise::if_awaited(
-        interp,
-        is_deferred && call.is_dropped,
-        call.code,
-        |interp| invoke(interp, &call.callee, &call.arguments, None),
-    )
-}
-
-/// A call of something that neither the suite nor the vocabulary defines.
-fn unknown(interp: &mut Interpreter, call: &Invocation) -> Term {
-    if let Some(callee) = call.callee.as_member()
-        && let Some(method) = asserting_method(interp, callee.name())
-    {
-        invoke(interp, &method, &call.arguments, Some(callee.owner()));
-    } else {
-        assertion::by_name(interp, call);
-    }
-    outside(interp, call)
-}
-
-fn asserting_method(interp: &mut Interpreter, name: &str) -> Option<Term> {
-    if !interp.methods.contains_key(name) {
-        package::load_methods(interp, name);
-    }
-    interp.methods.get(name).cloned()
 }

@@ -7,7 +7,7 @@ use super::call::Invocation;
 use super::function::invoke;
 use super::{flow, promise};
 use crate::interpret::Interpreter;
-use crate::interpret::framework::meaning;
+use crate::interpret::framework::{failure, meaning};
 use crate::model::ConditionKind;
 use crate::model::value::{builtin, global, number};
 
@@ -81,28 +81,29 @@ fn run_within(interp: &mut Interpreter, value: &Term, caller: &Term) -> Term {
         let parts = value.parts.iter().map(|it| run_within(interp, it, caller));
         return Term::new(value.op, &value.label, parts.collect());
     }
-    let Some(function) = interp.function_code(value) else {
+    if !interp.is_function(value) {
         return value.clone();
-    };
-    let parameters = function.parameters().iter().enumerate();
-    let mut arguments: Vec<_> = parameters
-        .map(|(at, it)| unknown_argument(at, it))
-        .collect();
+    }
+    let mut arguments = unknown_arguments(interp, value);
     if let ("then", [first, ..]) = (&*caller.label, &mut arguments[..]) {
         *first = Term::plain(Op::Await, vec![caller.owner().clone()]);
     }
     let exits = interp.trace.exits.len();
     let result = invoke(interp, value, &arguments, None);
+    failure::unless_uncalled(interp, &caller.label);
     interp.trace.jump = None;
     interp.trace.exits.truncate(exits);
     builtin(Builtin::Function, &result)
 }
 
-/// Nothing for a parameter that has a default, so that it takes that.
-fn unknown_argument(position: usize, parameter: &Term) -> Term {
-    // As for a default, the second part of a pattern or of a marked parameter.
-    match parameter.parts.get(1).is_some_and(Term::exists) {
-        true => Term::default(),
-        false => builtin(Builtin::Parameter, &number(position as f64)),
-    }
+/// What unknown code passes `function`: nothing for a parameter with a default, so that it takes that.
+pub fn unknown_arguments(interp: &Interpreter, function: &Term) -> Vec<Term> {
+    let parameters = interp
+        .function_code(function)
+        .map_or(&[][..], |it| it.parameters());
+    let argument = |(at, parameter): (usize, &Term)| match parameter.as_parameter() {
+        Some(parameter) if parameter.default().exists() => Term::default(),
+        _ => builtin(Builtin::Parameter, &number(at as f64)),
+    };
+    parameters.iter().enumerate().map(argument).collect()
 }

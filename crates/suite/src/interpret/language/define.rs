@@ -1,6 +1,6 @@
 //! Definitions of functions, classes and inline modules.
 
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{OVERLOADS, Op};
 use sprag_syntax::suite::view::{Class, Function, Module};
 use sprag_syntax::suite::{Term, mix};
 
@@ -38,7 +38,7 @@ pub fn class(interp: &mut Interpreter, code: Class) -> Term {
         _ => Vec::new(),
     };
     let class = interp.nested(|interp| {
-        if code.extended_type().exists() && !code.bases().exists() {
+        if code.extended_type().exists() && is_inherent_or_comparison(code) {
             extend(interp, &code.label);
         }
         for base in &bases {
@@ -55,6 +55,12 @@ pub fn class(interp: &mut Interpreter, code: Class) -> Term {
         interp.bind(&code.label, class.clone());
     }
     class
+}
+
+/// Other interfaces add no method that the interpreter could tell a call of.
+fn is_inherent_or_comparison(code: Class) -> bool {
+    let is_comparison = |method: &Term| OVERLOADS.contains(&&*method.unmarked().label);
+    !code.bases().exists() || code.body().parts.iter().any(is_comparison)
 }
 
 /// Gives the suite's type of this name the functions of the present scope.

@@ -24,6 +24,7 @@ pub fn throw(interp: &mut Interpreter, code: Throw) -> Term {
     // What a callback throws is there to provoke the code under test.
     if !has_skipped && !interp.trace.is_under(ConditionKind::Callback) {
         interp.trace.jump.get_or_insert(Extent::Failure);
+        interp.trace.failed_at = None;
     }
     Term::default()
 }
@@ -75,7 +76,7 @@ fn always_fails(interp: &Interpreter, block: &Term) -> bool {
         .without_statement()
         .as_call()
         .and_then(|call| meaning::role_as_written(interp, call.callee()));
-    first.op == Op::Throw || role == Some(ApiRole::Fail)
+    first.op == Op::Throw || matches!(role, Some(ApiRole::Fail | ApiRole::Panics))
 }
 
 /// Runs a handler, and says whether a failed assertion gets past it.

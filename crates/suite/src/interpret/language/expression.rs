@@ -1,34 +1,33 @@
 //! The value of each kind of term.
 
-use sprag_grammars::testing::{ApiRole, Op, Operator};
-use sprag_syntax::suite::view::{Await, Binary, Member, Pair, Record, Unary, View};
+use sprag_grammars::testing::{Op, Operator};
+use sprag_syntax::suite::view::{Await, Binary, Pair, Record, Unary, View};
 use sprag_syntax::suite::{Term, build};
 
 use super::binding::{self, destructure, unsettle};
 use super::function::invoke;
-use super::{call, define, errors, flow, loops, module, object, package};
-use crate::interpret::Interpreter;
-use crate::interpret::framework::{chain, decorator, fixture, meaning};
+use super::{call, define, errors, flow, loops, matching, module, name};
+use crate::interpret::framework::decorator;
 use crate::interpret::trace::Extent;
-use crate::model::value::{self, global};
+use crate::interpret::{Interpreter, floor};
+use crate::model::value;
 
 pub fn eval(interp: &mut Interpreter, code: &Term) -> Term {
-    interp.trace.effort.steps += 1;
-    if code.is_data || interp.trace.effort.is_spent() {
+    if !interp.trace.effort.step() || code.is_data {
         return code.clone();
     }
     interp.trace.effort.depth += 1;
     let value = by_kind(interp, code);
     interp.trace.effort.depth -= 1;
-    value
+    floor::bounded(value)
 }
 
 fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
     match code.view() {
-        View::Plain(Op::Name) => name(interp, code),
+        View::Plain(Op::Name) => name::variable(interp, code),
         View::Plain(Op::Namespace) => module::namespace(interp, &code.label),
         View::Import(code) => module::import(interp, code),
-        View::Member(code) => member(interp, code),
+        View::Member(code) => name::member(interp, code),
         View::Index(code) => value::index(&eval(interp, code.owner()), &eval(interp, code.key())),
         View::Plain(Op::Template) => value::template(eval_all(interp, &code.parts)),
         View::Operation(code) => value::apply_named(&code.label, eval_all(interp, code.operands())),
@@ -49,7 +48,7 @@ fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
         View::Let(code) => binding::declaration(interp, code),
         View::Assign(code) => binding::assignment(interp, code),
         View::If(code) => flow::conditional(interp, code),
-        View::Match(code) => flow::matching(interp, code),
+        View::Match(code) => matching::matching(interp, code),
         View::For(code) => loops::iteration(interp, code),
         View::While(code) => loops::repetition(interp, code),
         View::Try(code) => errors::attempt(interp, code),
@@ -59,7 +58,7 @@ fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
         View::Yield(code) => {
             errors::suspend(interp, code).unwrap_or_else(|| give(interp, code.value(), None))
         }
-        View::Plain(Op::Break) => jump(interp, Extent::Loop),
+        View::Plain(Op::Break) => jump(interp, broken_by(code)),
         View::Plain(Op::Continue) => jump(interp, Extent::Iteration),
         _ => Term::new(code.op, &code.label, eval_all(interp, &code.parts)),
     }
@@ -76,62 +75,6 @@ pub fn spread(value: Term) -> Vec<Term> {
         Some(whole) if matches!(whole.op, Op::List | Op::Map) => whole.parts.clone(),
         _ => vec![value],
     }
-}
-
-fn name(interp: &mut Interpreter, code: &Term) -> Term {
-    match &*code.label {
-        "_" => value::anything(),
-        name => interp
-            .lookup(name)
-            .or_else(|| package::neighbour(interp, name))
-            .unwrap_or_else(|| meaning::constant(interp, global(name))),
-    }
-}
-
-fn member(interp: &mut Interpreter, code: Member) -> Term {
-    let owner = eval(interp, code.owner());
-    let value = field(interp, &owner, code.name());
-    match interp.vocabulary.link(code.name()) {
-        Some(ApiRole::Property(_)) => chain::last_link(interp, &value, &code).unwrap_or(value),
-        _ => value,
-    }
-}
-
-pub fn field(interp: &mut Interpreter, owner: &Term, name: &str) -> Term {
-    if let Some(defined) = defined_field(interp, owner, name) {
-        return defined;
-    }
-    let imported = value::without_await(owner);
-    if imported.op == Op::Symbol && !imported.parts.is_empty() {
-        return module::step(interp, imported, name);
-    }
-    property(interp, owner, name)
-}
-
-fn property(interp: &Interpreter, owner: &Term, name: &str) -> Term {
-    match interp.vocabulary.property(name) {
-        Some(ApiRole::Means(meaning)) if owner.op != Op::Map && !chain::is_chain(interp, owner) => {
-            meaning::value(meaning, std::slice::from_ref(owner))
-        }
-        _ if owner.op == Op::Symbol => meaning::constant(interp, value::member(owner, name)),
-        _ => value::member(owner, name),
-    }
-}
-
-fn defined_field(interp: &mut Interpreter, owner: &Term, name: &str) -> Option<Term> {
-    if is_self(owner) {
-        let assigned = interp.trace.given.get(&format!(".{name}"));
-        let declared = || interp.scopes.member(interp.trace.home, name);
-        return assigned.or_else(declared).cloned();
-    }
-    if fixture::is_context(owner) {
-        return fixture::from_context(interp, name);
-    }
-    object::get(interp, owner, name)
-}
-
-pub fn is_self(value: &Term) -> bool {
-    value.is(Op::Symbol, "self") || value.is(Op::Symbol, "cls")
 }
 
 fn map(interp: &mut Interpreter, code: &Term) -> Term {
@@ -233,6 +176,15 @@ fn give(interp: &mut Interpreter, result: &Term, extent: Option<Extent>) -> Term
     interp.trace.returned.push(value);
     interp.trace.jump = interp.trace.jump.or(extent);
     Term::default()
+}
+
+/// A `break` with a label passes any `switch` on its way.
+fn broken_by(code: &Term) -> Extent {
+    if code.label.is_empty() {
+        Extent::Break
+    } else {
+        Extent::Loop
+    }
 }
 
 fn jump(interp: &mut Interpreter, extent: Extent) -> Term {

@@ -7,15 +7,28 @@ use sprag_syntax::suite::{Term, build};
 use super::binding::destructure;
 use super::expression::eval;
 use super::macros;
-use crate::interpret::Interpreter;
-use crate::interpret::framework::{fixture, mark};
+use crate::interpret::framework::{failure, fixture, mark};
 use crate::interpret::trace::Extent;
+use crate::interpret::{Interpreter, floor};
 use crate::model::value::{self, list};
 
-const MAX_CALL_DEPTH: usize = 24;
-
-/// Runs a function of the suite and gives its result.
+/// Runs a function of the suite and gives its result, unless it cannot be entered here.
 pub fn invoke(
+    interp: &mut Interpreter,
+    function: &Term,
+    arguments: &[Term],
+    receiver: Option<&Term>,
+) -> Term {
+    let is_running = interp
+        .function(function)
+        .is_none_or(|it| interp.trace.is_running(&it.code));
+    if is_running || interp.trace.effort.is_as_written() && !floor::takes_turn(interp, function) {
+        return build::operation(Builtin::Recursion, arguments.to_vec());
+    }
+    enter(interp, function, arguments, receiver)
+}
+
+pub fn enter(
     interp: &mut Interpreter,
     function: &Term,
     arguments: &[Term],
@@ -24,29 +37,33 @@ pub fn invoke(
     let closure = interp.function(function).cloned();
     let Some((closure, code)) = closure
         .as_ref()
-        .filter(|it| !interp.trace.is_running(&it.code))
-        .filter(|_| interp.trace.stack.len() < MAX_CALL_DEPTH)
         .and_then(|it| Some((it, it.code.as_function()?)))
     else {
-        return build::operation(Builtin::Recursion, arguments.to_vec());
+        return Term::default();
     };
     let exits = interp.trace.exits.len();
     let outer_results = std::mem::take(&mut interp.trace.returned);
     interp.trace.stack.push(closure.code.clone());
+    // A fixture that asks for another nests here, with no term between.
+    interp.trace.effort.depth += 1;
     let last = interp.inside(closure.position.clone(), |interp| {
         if let Some(receiver) = receiver {
             interp.bind("self", receiver.clone());
         }
         mark::on_entry(interp, &closure.marks);
-        bind_parameters(interp, code.parameters(), arguments);
+        if interp.trace.effort.step() {
+            bind_parameters(interp, code.parameters(), arguments);
+        }
         eval(interp, code.body())
     });
-    interp.trace.stack.pop();
+    interp.trace.effort.depth -= 1;
     let fell_through = interp.trace.jump.is_none();
     // A `return` in a macro leaves the function that uses it.
     if !macros::is_macro(&code) {
+        failure::unless_left(interp, Extent::Function, exits);
         interp.trace.land(Extent::Function, exits);
     }
+    interp.trace.stack.pop();
     let results = std::mem::replace(&mut interp.trace.returned, outer_results);
     result(code, results, fell_through.then_some(last))
 }

@@ -6,8 +6,8 @@ use sprag_syntax::suite::Term;
 use super::binding::{assign, declaring_scope};
 use super::call::{self, Invocation};
 use super::callback::outside;
-use super::expression::field;
 use super::function::invoke;
+use super::name::field;
 use super::{flow, loops};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{fixture, mark, meaning, mock};
@@ -105,27 +105,44 @@ fn for_each(interp: &mut Interpreter, operands: &[Term], call: &Invocation) -> O
     if !is_own && value::items(whole).is_none() {
         return None;
     }
+    let variable = interp
+        .function_code(function)
+        .map(|it| it.parameter_list().clone());
     let mut position = 0.0;
-    let values = loops::each(interp, whole, call.code, false, |interp, item| {
-        let mut arguments = vec![item.clone()];
-        if is_own {
-            arguments.push(number(position));
-        }
-        position += 1.0;
-        let callee = function.clone();
-        call::dispatch(
-            interp,
-            Invocation {
-                callee,
-                arguments,
-                ..*call
-            },
-        )
-    });
+    let values = loops::each(
+        interp,
+        whole,
+        call.code,
+        &variable.unwrap_or_default(),
+        |interp, item| {
+            let mut arguments = vec![item.clone()];
+            if is_own {
+                arguments.push(number(position));
+            }
+            position += 1.0;
+            let callee = function.clone();
+            for_item(
+                interp,
+                Invocation {
+                    callee,
+                    arguments,
+                    ..*call
+                },
+            )
+        },
+    );
     Some(match (&*call.callee.label, values.op) {
         ("every" | "all", Op::List) => builtin(Builtin::All, &values),
         _ => values,
     })
+}
+
+/// The body of such a loop is no helper, and runs in its place even where helpers wait.
+fn for_item(interp: &mut Interpreter, call: Invocation) -> Term {
+    if interp.is_function(&call.callee) && interp.trace.effort.is_as_written() {
+        return invoke(interp, &call.callee, &call.arguments, None);
+    }
+    call::dispatch(interp, call)
 }
 
 /// A change to a list or a string that the test wrote out, or to a result before it is checked.

@@ -5,10 +5,13 @@ use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{For, View, While};
 
 use super::binding::{destructure, unsettle};
+use super::callback;
 use super::expression::{eval, spread};
 use super::flow::branch;
-use crate::interpret::Interpreter;
+use crate::interpret::framework::failure;
 use crate::interpret::trace::Extent;
+use crate::interpret::{Interpreter, floor};
+use crate::model::Budget;
 use crate::model::value::{self, boolean, builtin, truth};
 
 /// Ranges inside one another are spelled out only up to this many passes in all.
@@ -16,8 +19,7 @@ const MAX_PASSES: usize = 64;
 
 pub fn iteration(interp: &mut Interpreter, code: For) -> Term {
     let whole = eval(interp, code.items());
-    let ignores_item = code.pattern().is(Op::Name, "_");
-    each(interp, &whole, &code, ignores_item, |interp, item| {
+    each(interp, &whole, &code, code.pattern(), |interp, item| {
         // A function that is defined in the body keeps this item.
         let (scope, value) = interp.nested(|interp| {
             destructure(interp, code.pattern(), item);
@@ -33,25 +35,30 @@ pub fn iteration(interp: &mut Interpreter, code: For) -> Term {
     })
 }
 
-/// Runs `body` for each item of `whole` if those are known, or else once for any item.
+/// Runs `body` for each item of `whole` if those are known, or else once for any item. `variable`
+/// is the pattern that takes the item.
 pub fn each(
     interp: &mut Interpreter,
     whole: &Term,
     code: &Term,
-    ignores_item: bool,
+    variable: &Term,
     mut body: impl FnMut(&mut Interpreter, &Term) -> Term,
 ) -> Term {
-    let Some((items, passes)) = affordable_items(interp, whole, ignores_item) else {
+    let Some((items, passes)) = affordable_items(interp, whole, variable) else {
         return any_item(interp, whole, code, body);
     };
+    if interp.trace.effort.is_as_written() {
+        return as_written(interp, items, code, variable, body);
+    }
     let (exits, mut values) = (interp.trace.exits.len(), Vec::new());
     let outer_repeats = std::mem::replace(&mut interp.trace.effort.repeats, passes - 1);
     interp.trace.effort.loops += 1;
     for item in &items {
-        if interp.trace.jump.is_some() {
+        if interp.trace.jump.is_some() || interp.trace.effort.is_stopped {
             break;
         }
         values.push(body(interp, item));
+        failure::unless_left(interp, Extent::Iteration, exits);
         interp.trace.land(Extent::Iteration, exits);
     }
     interp.trace.effort.loops -= 1;
@@ -61,19 +68,47 @@ pub fn each(
     value::list(values.flat_map(spread).collect())
 }
 
+fn as_written(
+    interp: &mut Interpreter,
+    items: Vec<Term>,
+    code: &Term,
+    variable: &Term,
+    body: impl FnOnce(&mut Interpreter, &Term) -> Term,
+) -> Term {
+    let names = variable
+        .walk()
+        .filter(|it| it.op == Op::Name)
+        .map(|it| &*it.label);
+    let name = Vec::from_iter(names).join(", ");
+    for item in items {
+        // A position that nothing takes would tie each row to its place.
+        let item = match (&variable.parts[..], &item.parts[..]) {
+            ([position, _], [_, value]) if position.is(Op::Name, "_") => value.clone(),
+            _ => item,
+        };
+        let item = callback::release(interp, &item, code);
+        floor::row(interp, &name, item, code);
+    }
+    once(interp, &boolean(true), &floor::any_item(&name), code, body)
+}
+
 /// The items to spell out, and how often the body then runs because of ranges.
 fn affordable_items(
-    interp: &Interpreter,
+    interp: &mut Interpreter,
     whole: &Term,
-    ignores_item: bool,
+    variable: &Term,
 ) -> Option<(Vec<Term>, usize)> {
-    let (effort, is_range) = (&interp.trace.effort, whole.is_builtin(Builtin::Range));
-    if is_range && ignores_item || !effort.can_unroll() {
+    let is_range = whole.is_builtin(Builtin::Range);
+    if is_range && variable.is(Op::Name, "_") {
         return None;
     }
-    let items = value::items(whole)?;
-    let passes = (effort.repeats + 1) * if is_range { items.len() } else { 1 };
-    (passes <= MAX_PASSES).then_some((items, passes))
+    let items = floor::known_items(interp, whole)?;
+    let passes = (interp.trace.effort.repeats + 1) * if is_range { items.len() } else { 1 };
+    if passes > MAX_PASSES {
+        interp.trace.effort.spend(Budget::Range);
+        return None;
+    }
+    Some((items, passes))
 }
 
 fn any_item(
@@ -86,9 +121,20 @@ fn any_item(
         Some((start, end)) => boolean(start < end),
         None => builtin(Builtin::HasItems, whole),
     };
+    once(interp, &runs, &builtin(Builtin::Each, whole), code, body)
+}
+
+/// One pass with an item that stands for all.
+fn once(
+    interp: &mut Interpreter,
+    runs: &Term,
+    item: &Term,
+    code: &Term,
+    body: impl FnOnce(&mut Interpreter, &Term) -> Term,
+) -> Term {
     let mut value = Term::default();
-    repeat(interp, &runs, code, |interp| {
-        value = body(interp, &builtin(Builtin::Each, whole));
+    repeat(interp, runs, code, |interp| {
+        value = body(interp, item);
         Term::default()
     });
     builtin(Builtin::All, &value)
@@ -129,6 +175,7 @@ fn repeat(
     let pass = |interp: &mut Interpreter| {
         let exits = interp.trace.exits.len();
         let value = body(interp);
+        failure::unless_left(interp, Extent::Loop, exits);
         interp.trace.land(Extent::Loop, exits);
         value
     };

@@ -7,11 +7,14 @@ use sprag_grammars::testing::{ModuleSystem, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Import;
 
-use super::expression::{eval, field};
+use super::expression::eval;
+use super::name::field;
 use super::package;
 use crate::interpret::discovery::layout::is_suite_file;
+use crate::interpret::effort::Detail;
 use crate::interpret::framework::meaning;
 use crate::interpret::scope::ScopeId;
+use crate::interpret::trace::Trace;
 use crate::interpret::{Interpreter, Position};
 use crate::model::package::Package;
 use crate::model::source::{self, Source};
@@ -32,7 +35,7 @@ pub struct Modules {
 }
 
 /// Runs the top level of another file of test code, once.
-fn load(interp: &mut Interpreter, path: &str) -> Option<ScopeId> {
+pub fn load(interp: &mut Interpreter, path: &str) -> Option<ScopeId> {
     match interp.modules.scopes.get(path) {
         Some(&scope) => Some(scope),
         None => Some(run_file(interp, &interp.sources.get(interp.side, path)?)),
@@ -59,8 +62,14 @@ pub fn run_apart(interp: &mut Interpreter, source: &Arc<Source>, scope: ScopeId,
         interp.scopes.journal.take(),
     );
     let trace = std::mem::take(&mut interp.trace);
-    interp.trace.effort.depth = trace.effort.depth;
-    eval(interp, code);
+    for detail in [Detail::Full, Detail::AsWritten] {
+        interp.trace = Trace::default();
+        (interp.trace.effort.detail, interp.trace.effort.depth) = (detail, trace.effort.depth);
+        eval(interp, code);
+        if !interp.trace.effort.is_stopped {
+            break;
+        }
+    }
     let loaded = std::mem::replace(&mut interp.trace, trace);
     interp.trace.mocks.extend(loaded.mocks);
     (interp.here, interp.plan, interp.scopes.journal) = outer;

@@ -6,7 +6,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::call::Invocation;
 use super::function::{invoke, parameter_name};
-use crate::interpret::framework::meaning;
+use crate::interpret::framework::{meaning, overload};
 use crate::interpret::scope::ScopeId;
 use crate::interpret::{Closure, Interpreter};
 use crate::model::value::{self, list, text};
@@ -23,7 +23,13 @@ pub fn create(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
         return None;
     }
     if !interp.vocabulary.traits.has_constructors {
-        return Some(list(call.arguments.clone()));
+        // A tuple forgets its type, which matters only if that compares in its own way.
+        let is_plain = overload::methods_of(interp, &call.callee).is_empty();
+        return Some(if is_plain {
+            list(call.arguments.clone())
+        } else {
+            call.term()
+        });
     }
     let object = interp.inside(class.position.clone(), |interp| {
         interp

@@ -38,7 +38,9 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
             ),
         ),
         "for_statement" => repetition(l, node)?,
-        "expression_switch_statement" | "select_statement" => scoped(l, node, switch(l, node)),
+        "expression_switch_statement" | "select_statement" | "type_switch_statement" => {
+            scoped(l, node, switch(l, node))
+        }
         "import_spec" => imported(node),
         _ => return None,
     })
@@ -244,11 +246,18 @@ fn switch(l: Lowering, node: Node) -> Term {
         node,
         Op::Match,
         "",
-        vec![
-            l.part(node, "value"),
-            Term::plain(Op::Sequence, arms.collect()),
-        ],
+        vec![subject(l, node), Term::plain(Op::Sequence, arms.collect())],
     )
+}
+
+/// A type switch is about the type of its value, to which it may give a name.
+fn subject(l: Lowering, switch: Node) -> Term {
+    let value = l.part(switch, "value");
+    if switch.kind() != "type_switch_statement" {
+        return value;
+    }
+    let named = Term::plain(Op::Let, vec![l.part(switch, "alias"), value]);
+    build::operation(Builtin::Type, vec![named])
 }
 
 fn imported(node: Node) -> Term {

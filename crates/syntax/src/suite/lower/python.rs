@@ -94,6 +94,9 @@ fn conditional(l: Lowering, node: Node) -> Term {
 /// `value as name`, as two parts.
 fn aliased(l: Lowering, node: Option<Node>) -> Vec<Term> {
     match node {
+        Some(node) if node.kind() == "parenthesized_expression" => {
+            aliased(l, node.named_children().next())
+        }
         Some(node) if node.kind() == "as_pattern" => l.parts(node, "0 alias"),
         _ => vec![
             node.map(|node| l.term(node)).unwrap_or_default(),

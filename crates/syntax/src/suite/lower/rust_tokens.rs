@@ -10,9 +10,6 @@ use crate::{Node, Tree};
 /// Each level parses its text again, so a reading counts as this many levels of nesting.
 const COST_OF_READING: u32 = 8;
 
-/// In bytes. A longer call of a macro is not expanded.
-const MAX_EXPANDED: usize = 20_000;
-
 /// Reads `code`, found at `place`, as the body of a block.
 fn read(mut l: Lowering, place: Node, code: &str) -> Option<Term> {
     let tree = Tree::of_snippet(Language::Rust, &format!("{{{code}\n}}"));
@@ -167,7 +164,7 @@ pub(super) fn invocation(l: Lowering, node: Node) -> Term {
 fn callee(l: Lowering, label: &str, body: Option<Node>) -> Term {
     let label = format!("{label}!");
     let is_known = l.vocabulary.function(None, &label).is_some();
-    let tokens = body.filter(|body| !is_known && body.text().len() <= MAX_EXPANDED);
+    let tokens = if is_known { None } else { body };
     Term::new(
         Op::Name,
         &label,

@@ -1,4 +1,5 @@
-//! Which test files of a Go package use the declarations that one of them changed.
+//! Which test files use what another one changed, where that takes no import: the declarations of
+//! a Go package, and the macros of a Rust crate.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use sprag_syntax::suite::{DeclarationKind, Term};
 
 use crate::interpret::may_assert;
 use crate::model::package::Declared;
-use crate::model::source::SourceCache;
+use crate::model::source::{SourceCache, crate_folder};
 
 /// The files of `base` that reach, by name, what differs between the two versions of `path`.
 pub fn package_users(
@@ -40,9 +41,29 @@ pub fn package_users(
     users.into_iter().cloned().collect()
 }
 
+/// The test files of the crate that call a macro which `path` has changed or lost.
+pub fn macro_users(base: &Side, path: &str, [before, after]: [&Term; 2]) -> Vec<Arc<str>> {
+    let kept = FxHashSet::from_iter(items(after).into_iter().map(|it| it.hash));
+    let is_changed_macro =
+        |it: &&Term| it.op == Op::Function && it.label.ends_with('!') && !kept.contains(&it.hash);
+    let changed = Vec::from_iter(items(before).into_iter().filter(is_changed_macro));
+    if changed.is_empty() {
+        return Vec::new();
+    }
+    let calls_one = |text: String| changed.iter().any(|it| text.contains(&*it.label));
+    let files = base.files.under(crate_folder(base, path)).iter();
+    let tests = files.filter(|it| it.ends_with(".rs") && base.graph.looks_like_test(it));
+    tests
+        .filter(|it| base.files.text(it).is_some_and(calls_one))
+        .cloned()
+        .collect()
+}
+
 /// Such as `TestMain`.
 fn is_run_unasked(name: &str) -> bool {
-    TestVocabulary::of(Language::Go).hook_names().any(|hook| hook == name)
+    TestVocabulary::of(Language::Go)
+        .hook_names()
+        .any(|hook| hook == name)
 }
 
 fn is_test(name: &str) -> bool {
@@ -54,8 +75,15 @@ fn is_test(name: &str) -> bool {
 fn offered<'p>(declared: Declared<'p>) -> impl Iterator<Item = &'p str> {
     let declaration = declared.declaration();
     let is_followed = declaration.kind != DeclarationKind::Method || may_assert(declared.code());
-    let names = if is_followed { &declaration.names[..] } else { &[] };
-    names.iter().map(|name| &**name).filter(|name| !is_test(name))
+    let names = if is_followed {
+        &declaration.names[..]
+    } else {
+        &[]
+    };
+    names
+        .iter()
+        .map(|name| &**name)
+        .filter(|name| !is_test(name))
 }
 
 /// The declarations that hold each word, of those that name a declaration or are `wanted`.
@@ -64,11 +92,17 @@ fn mentions<'p>(
     wanted: &[&'p str],
 ) -> FxHashMap<&'p str, Vec<Declared<'p>>> {
     let all: Vec<_> = all.collect();
-    let names = all.iter().flat_map(|it| &it.declaration().names).map(|name| &**name);
+    let names = all
+        .iter()
+        .flat_map(|it| &it.declaration().names)
+        .map(|name| &**name);
     let names = names.chain(wanted.iter().copied());
     let mut mentions: FxHashMap<_, _> = names.map(|name| (name, Vec::new())).collect();
     for declared in all {
-        for word in declared.text().split(|it: char| !it.is_alphanumeric() && it != '_') {
+        for word in declared
+            .text()
+            .split(|it: char| !it.is_alphanumeric() && it != '_')
+        {
             if let Some(holders) = mentions.get_mut(word) {
                 holders.push(declared);
             }

@@ -1,0 +1,102 @@
+//! The budgets of one test, or of a file's top level.
+//!
+//! Spending one never ends in a verdict: the test is read again in less detail, as
+//! [`floor`](super::floor) describes.
+
+use rustc_hash::FxHashSet;
+use sprag_syntax::suite::Term;
+
+use crate::model::Budget;
+
+const MAX_STEPS: u64 = 200_000;
+/// What each row of a table adds to that.
+const STEPS_PER_ROW: u64 = 2_000;
+/// Reading code as it is written takes a few steps for each term, so this bounds only a fault.
+const MAX_STEPS_AS_WRITTEN: u64 = 10 * MAX_STEPS;
+const MAX_DEPTH: u32 = 200;
+
+/// How closely a test is read, from most to least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    #[default]
+    Full,
+    /// No range is spelled out, since one of them is too long.
+    WholeRanges,
+    /// Each loop, table and helper runs once, on symbols.
+    AsWritten,
+}
+
+#[derive(Default)]
+pub struct Effort {
+    pub detail: Detail,
+    pub steps: u64,
+    /// How many rows share the steps.
+    pub rows: u64,
+    pub depth: u32,
+    /// How many spelled-out loops and tables stand around the present statement.
+    pub loops: u32,
+    /// How many more times it runs because of the ranges among them.
+    pub repeats: usize,
+    pub has_spelled_range: bool,
+    pub spent: Vec<Budget>,
+    /// Nothing more is evaluated.
+    pub is_stopped: bool,
+    /// As written: the functions that have run or wait to, by their code and line.
+    pub entered: FxHashSet<(u64, u32)>,
+    /// As written: the functions that wait.
+    pub deferred: Vec<Term>,
+}
+
+impl Effort {
+    pub fn at(detail: Detail) -> Self {
+        Self {
+            detail,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_as_written(&self) -> bool {
+        self.detail == Detail::AsWritten
+    }
+
+    /// Whether there is room for one more step.
+    pub fn step(&mut self) -> bool {
+        let most = match self.is_as_written() {
+            true => MAX_STEPS_AS_WRITTEN,
+            false => MAX_STEPS + STEPS_PER_ROW * self.rows,
+        };
+        self.steps += 1;
+        if self.steps > most {
+            self.spend(Budget::Steps);
+        }
+        if self.depth > MAX_DEPTH {
+            self.spend(Budget::Depth);
+        }
+        !self.is_stopped
+    }
+
+    pub fn spend(&mut self, budget: Budget) {
+        if !self.spent.contains(&budget) {
+            self.spent.push(budget);
+        }
+        self.is_stopped |= budget != Budget::Range;
+    }
+
+    /// The detail that this code can be read in.
+    pub fn affordable(&self) -> Detail {
+        match (self.is_stopped, self.spent.is_empty()) {
+            (true, _) => Detail::AsWritten,
+            (false, false) => self.detail.max(Detail::WholeRanges),
+            (false, true) => self.detail,
+        }
+    }
+
+    /// A fresh start in less detail, if that would read the code otherwise.
+    pub fn retry(&self) -> Option<Self> {
+        let detail = self.affordable();
+        (detail > self.detail && (self.is_stopped || self.has_spelled_range)).then(|| Self {
+            spent: self.spent.clone(),
+            ..Self::at(detail)
+        })
+    }
+}

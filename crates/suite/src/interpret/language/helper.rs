@@ -1,0 +1,49 @@
+//! Calls that may be of the suite's own helpers: a function by its value, a method by its name.
+
+use sprag_syntax::suite::Term;
+
+use super::call::Invocation;
+use super::callback::outside;
+use super::function::{invoke, is_generator};
+use super::{package, promise};
+use crate::interpret::framework::{assertion, fixture, foreign};
+use crate::interpret::{Interpreter, floor};
+
+pub fn own_function(interp: &mut Interpreter, call: &Invocation) -> Term {
+    let code = interp.function_code(&call.callee);
+    let is_lazy = code.is_some_and(|it| it.is_async() || is_generator(it));
+    let recurs = code.is_some_and(|it| interp.trace.is_running(&it) && assertion::may_assert(&it));
+    promise::if_awaited(
+        interp,
+        is_lazy && call.is_dropped,
+        call.code,
+        |interp| match recurs || interp.trace.effort.is_as_written() {
+            true => floor::call_as_written(interp, call),
+            false => invoke(interp, &call.callee, &call.arguments, None),
+        },
+    )
+}
+
+/// A call of something that neither the suite nor the vocabulary defines.
+pub fn unknown(interp: &mut Interpreter, call: &Invocation, was_given_context: bool) -> Term {
+    if let Some(callee) = call.callee.as_member()
+        && let Some(method) = asserting_method(interp, callee.name())
+    {
+        if interp.trace.effort.is_as_written() {
+            foreign::method(interp, call);
+        }
+        let context = was_given_context.then(fixture::context);
+        let arguments = [context.as_slice(), &call.arguments].concat();
+        invoke(interp, &method, &arguments, Some(callee.owner()));
+    } else {
+        foreign::if_assertion(interp, call, was_given_context);
+    }
+    outside(interp, call)
+}
+
+fn asserting_method(interp: &mut Interpreter, name: &str) -> Option<Term> {
+    if !interp.methods.contains_key(name) {
+        package::load_methods(interp, name);
+    }
+    interp.methods.get(name).cloned()
+}

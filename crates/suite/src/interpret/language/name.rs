@@ -1,0 +1,67 @@
+//! What a name stands for, by itself or as a member of something.
+
+use sprag_grammars::testing::{ApiRole, Op};
+use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Member;
+
+use super::expression::eval;
+use super::{module, object, package};
+use crate::interpret::Interpreter;
+use crate::interpret::framework::{chain, fixture, meaning};
+use crate::model::value::{self, global};
+
+pub fn variable(interp: &mut Interpreter, code: &Term) -> Term {
+    match &*code.label {
+        "_" => value::anything(),
+        name => interp
+            .lookup(name)
+            .or_else(|| package::neighbour(interp, name))
+            .unwrap_or_else(|| meaning::constant(interp, global(name))),
+    }
+}
+
+pub fn member(interp: &mut Interpreter, code: Member) -> Term {
+    let owner = eval(interp, code.owner());
+    let value = field(interp, &owner, code.name());
+    match interp.vocabulary.link(code.name()) {
+        Some(ApiRole::Property(_)) => chain::last_link(interp, &value, &code).unwrap_or(value),
+        _ => value,
+    }
+}
+
+pub fn field(interp: &mut Interpreter, owner: &Term, name: &str) -> Term {
+    if let Some(defined) = defined_field(interp, owner, name) {
+        return defined;
+    }
+    let imported = value::without_await(owner);
+    if imported.op == Op::Symbol && !imported.parts.is_empty() {
+        return module::step(interp, imported, name);
+    }
+    property(interp, owner, name)
+}
+
+fn property(interp: &Interpreter, owner: &Term, name: &str) -> Term {
+    match interp.vocabulary.property(name) {
+        Some(ApiRole::Means(meaning)) if owner.op != Op::Map && !chain::is_chain(interp, owner) => {
+            meaning::value(meaning, std::slice::from_ref(owner))
+        }
+        _ if owner.op == Op::Symbol => meaning::constant(interp, value::member(owner, name)),
+        _ => value::member(owner, name),
+    }
+}
+
+fn defined_field(interp: &mut Interpreter, owner: &Term, name: &str) -> Option<Term> {
+    if is_self(owner) {
+        let assigned = interp.trace.given.get(&format!(".{name}"));
+        let declared = || interp.scopes.member(interp.trace.home, name);
+        return assigned.or_else(declared).cloned();
+    }
+    if fixture::is_context(owner) {
+        return fixture::from_context(interp, name);
+    }
+    object::get(interp, owner, name)
+}
+
+pub fn is_self(value: &Term) -> bool {
+    value.is(Op::Symbol, "self") || value.is(Op::Symbol, "cls")
+}
