@@ -11,11 +11,15 @@ pub struct ClosingLines {
     pub skipped: &'static str,
 }
 
+/// What a task runner puts before each line of one task: `web test: ` (pnpm, Bun), `web:test: `
+/// (Turborepo), `web: ` (Lerna), `[web] ` (Yarn, concurrently) or `web-1  | ` (Docker Compose).
+pub const TASK_LABEL: &str = r"^(?:\[[^ \]]+\]:?|[^ ]+(?: [^ ]+)??:|[^ ]+ +\|)(?: |$)";
+
 const NEVER: &str = r"\b\B";
 
 const USUAL: ClosingLines = ClosingLines {
     report: NEVER,
-    passed: r"(\d+) x?passed",
+    passed: r"(\d+) (?:x?passed|xfailed)",
     failed: r"(\d+) (?:failed|errors?|timed out)",
     skipped: NEVER,
 };
@@ -24,6 +28,18 @@ pub const CLOSING_LINES: &[ClosingLines] = &[
     // pytest
     ClosingLines {
         report: r"^(?:=+ )?(?:no tests (?:ran|collected)|\d+(?:/\d+)? (?:x?passed|x?failed|skipped|deselected|warnings?|errors?|tests? collected)).* in [\d.]+(?:s| seconds)\b.*",
+        ..USUAL
+    },
+    // pytest -qq has no closing line: only its progress marks, and a list of what failed.
+    ClosingLines {
+        report: r"(?:^[.sxXFE]+ +\[ *(?:\d+%|\d+/ *\d+)\]\n)+|\A[.sxXFE]+\n\z",
+        passed: r"[.xX]",
+        failed: r"[FE]",
+        ..USUAL
+    },
+    ClosingLines {
+        report: r"^=+ short test summary info =+\n(?:[A-Z]+ .*\n)*?(?:FAILED|ERROR) ",
+        failed: r"\A=",
         ..USUAL
     },
     // unittest counts a skipped class as skipped but not as run, so its progress marks count too.
@@ -43,14 +59,22 @@ pub const CLOSING_LINES: &[ClosingLines] = &[
         report: r"^ *Summary \[.*\] [\d/]+ tests? run: .*",
         ..USUAL
     },
-    // Jest
+    // Jest and Vitest count a file that does not load among the files, and not among the tests.
     ClosingLines {
-        report: r"^Tests: +.*\d+ total$|^No tests found.*",
+        report: r"(?:^Test Suites: .*\n)?^Tests: +.*\d+ total$|^No tests found.*",
+        passed: r"^Tests: .*?(\d+) passed",
         ..USUAL
     },
-    // Vitest
     ClosingLines {
-        report: r"^ +Tests  (?:\d+ \w.*\(\d+\)|no tests)$|^No test files found.*",
+        report: r"(?:^ *Test Files  .*\n)?^ +Tests  (?:\d+ \w.*\(\d+\)|no tests)$(?:\n *(?:Type )?Errors  .*)*|^No test files found.*",
+        passed: r"Tests  .*?(\d+) (?:passed|expected fail)",
+        ..USUAL
+    },
+    // bun test
+    ClosingLines {
+        report: r"^ +\d+ pass\n(?: +\d+ \w.*\n)*? +\d+ fail$",
+        passed: r"(\d+) pass",
+        failed: r"(\d+) fail",
         ..USUAL
     },
     // node:test
@@ -69,9 +93,16 @@ pub const CLOSING_LINES: &[ClosingLines] = &[
     },
     // go test. Its `ok` shows that a test ran only where nothing before it tells more.
     ClosingLines {
-        report: r"^(?:--- (?:PASS|SKIP): .*|testing: warning: no tests to run)(?:\n {4}.*)*(?:\nPASS\n(?:coverage: .*\n)?ok .*)?|^(?:ok  |\?   |FAIL)\t\S+(?:\t.*| \[.*)$|^FAIL$",
+        report: r"^(?:--- (?:PASS|SKIP): .*|testing: warning: no tests to run)(?:\n {4}.*)*(?:\nPASS\n(?:coverage: .*\n)?ok .*)?|^(?:ok  |\?   |FAIL)\t\S+(?:\t.*| \[.*)$|^FAIL$|^\t\S+\t+coverage: .*",
         passed: r"\A(?:--- PASS|ok)",
         failed: r"\AFAIL",
         skipped: r"\[no tests to run\]",
+    },
+    // go test -json. A package with no test passes too.
+    ClosingLines {
+        report: r#"(?:^\{"(?:Time|ImportPath)":"[^"\n]*","Action":.*\n?)+"#,
+        passed: r#""Action":"pass","Package":"[^"]*","Test":"#,
+        failed: r#""Action":"(?:build-)?fail""#,
+        ..USUAL
     },
 ];

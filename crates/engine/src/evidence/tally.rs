@@ -1,12 +1,16 @@
 //! Reads from a runner's closing lines whether tests ran and passed.
 
-use std::sync::LazyLock;
+use std::collections::{HashMap, HashSet};
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use sprag_gate::rules::evidence::Lack;
-use sprag_grammars::closing_lines::{CLOSING_LINES, ClosingLines};
+use sprag_grammars::closing_lines::{CLOSING_LINES, ClosingLines, TASK_LABEL};
 
 use crate::process::{Ending, Finished};
+
+/// One task runner may start another.
+const MOST_LABELS: usize = 2;
 
 static READERS: LazyLock<Vec<Reader>> =
     LazyLock::new(|| CLOSING_LINES.iter().map(Reader::new).collect());
@@ -17,11 +21,9 @@ pub fn fault(run: &Finished) -> Option<Lack> {
     let mut reports = reports(&run.stderr);
     reports.extend(self::reports(&run.stdout));
     let none_ran = !reports.is_empty() && reports.iter().all(|report| !report.ran);
-    // Only the last report can fail a run, since tests may print others.
-    let last_failed = reports.last().is_some_and(|report| report.failed);
     match run.ending {
         Ending::TimedOut => Some(Lack::TimedOut),
-        _ if last_failed || !run.succeeded() => Some(Lack::Failed),
+        _ if ends_in_failure(&reports) || !run.succeeded() => Some(Lack::Failed),
         _ => none_ran.then_some(Lack::NoTestRan),
     }
 }
@@ -34,47 +36,92 @@ pub fn bare(output: &str) -> String {
 }
 
 struct Report {
-    at: usize,
+    /// The label of the task that printed it; empty for the command itself.
+    task: String,
+    /// The line on which it starts.
+    line: usize,
     ran: bool,
     failed: bool,
 }
 
+/// Tests may print reports too, so only a task's last one can fail a run, and only if the command
+/// itself has none after it.
+fn ends_in_failure(reports: &[Report]) -> bool {
+    let mut seen = HashSet::new();
+    for report in reports.iter().rev() {
+        if seen.insert(&report.task) && report.failed {
+            return true;
+        }
+        if report.task.is_empty() {
+            break;
+        }
+    }
+    false
+}
+
+/// The lines of one task, without its label.
+#[derive(Default)]
+struct TaskOutput {
+    text: String,
+    /// Where each line starts in `text`, and its number in the whole output.
+    lines: Vec<(usize, usize)>,
+}
+
+/// Tasks that run side by side mix their lines. A label is only a guess, so each line also counts
+/// as the command's own.
+fn by_task(output: &str) -> HashMap<&str, TaskOutput> {
+    static LABEL: LazyLock<Regex> = LazyLock::new(|| regex(TASK_LABEL));
+    let mut tasks = HashMap::<_, TaskOutput>::new();
+    for (number, line) in output.lines().enumerate() {
+        let next = |&end: &usize| Some(end + LABEL.find(&line[end..])?.end());
+        for end in std::iter::successors(Some(0), next).take(1 + MOST_LABELS) {
+            let task = tasks.entry(line[..end].trim_end()).or_default();
+            task.lines.push((task.text.len(), number));
+            task.text.extend([&line[end..], "\n"]);
+        }
+    }
+    tasks
+}
+
 fn reports(output: &str) -> Vec<Report> {
-    let output = bare(output);
-    let mut reports: Vec<_> = READERS
-        .iter()
-        .flat_map(|reader| reader.read(&output))
-        .collect();
-    reports.sort_by_key(|report| report.at);
+    let mut reports = Vec::new();
+    for (task, output) in by_task(&bare(output)) {
+        reports.extend(READERS.iter().flat_map(|reader| reader.read(task, &output)));
+    }
+    reports.sort_by_key(|report| (report.line, report.task.len()));
     reports
 }
 
 struct Reader {
     report: Regex,
-    counts: [&'static str; 3],
+    patterns: [&'static str; 3],
+    counters: OnceLock<[Regex; 3]>,
 }
 
 impl Reader {
     fn new(lines: &ClosingLines) -> Self {
         Self {
             report: regex(lines.report),
-            counts: [lines.passed, lines.failed, lines.skipped],
+            patterns: [lines.passed, lines.failed, lines.skipped],
+            counters: OnceLock::new(),
         }
     }
 
-    fn read(&self, output: &str) -> Vec<Report> {
-        let counters = LazyLock::new(|| self.counts.map(regex));
+    fn read(&self, task: &str, output: &TaskOutput) -> Vec<Report> {
         let report = |found: regex::Match| {
+            let counters = self.counters.get_or_init(|| self.patterns.map(regex));
             let [passed, failed, skipped] = counters
                 .each_ref()
                 .map(|counter| count(counter, found.as_str()));
+            let begun = (output.lines).partition_point(|(start, _)| *start <= found.start());
             Report {
-                at: found.start(),
+                task: task.to_owned(),
+                line: output.lines[begun - 1].1,
                 ran: passed > skipped || failed > 0,
                 failed: failed > 0,
             }
         };
-        self.report.find_iter(output).map(report).collect()
+        self.report.find_iter(&output.text).map(report).collect()
     }
 }
 
