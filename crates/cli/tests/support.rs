@@ -34,6 +34,7 @@ impl Scratch {
         let home = TempDir::new().unwrap();
         let root = home.path().join("repo");
         fs::create_dir(&root).unwrap();
+        fs::create_dir(home.path().join("tmp")).unwrap();
         let config =
             "[user]\nname = Case\nemail = case@example.com\n[init]\ndefaultBranch = main\n";
         fs::write(home.path().join(".gitconfig"), config).unwrap();
@@ -80,6 +81,7 @@ impl Scratch {
         command
             .env("PATH", env::join_paths(path).unwrap())
             .env("HOME", self.home.path())
+            .env("TMPDIR", self.home.path().join("tmp"))
             .env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }

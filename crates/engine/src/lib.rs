@@ -10,6 +10,7 @@ pub mod own_work;
 pub mod process;
 pub mod ruling;
 pub mod session;
+pub mod state;
 pub mod test_run;
 pub mod unattended;
 pub mod workspace;

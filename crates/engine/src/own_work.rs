@@ -20,6 +20,8 @@ pub(crate) const TESTING_VARIABLE: &str = "SPRAG_TESTING";
 
 pub struct OwnWork {
     pub work: Work,
+    /// Another hook has judged this stop, so it is not counted again.
+    pub is_repeat: bool,
     /// Requests from before this are an earlier agent's.
     began: Option<SystemTime>,
     session: Option<Session>,
@@ -29,6 +31,7 @@ impl OwnWork {
     pub fn since(start: &Start, session: Option<Session>, workspace: &Workspace) -> Result<Self> {
         Ok(Self {
             work: Work::since(start, workspace)?,
+            is_repeat: false,
             began: start.time,
             session,
         })
@@ -45,6 +48,7 @@ impl OwnWork {
         if let Some(base) = loop_base(workspace) {
             return Ok(Self {
                 work: Work::since_commit(&base, workspace)?,
+                is_repeat: false,
                 began: None,
                 session: None,
             });
@@ -89,12 +93,14 @@ impl OwnWork {
         if door != Door::Stop && env::var_os(TESTING_VARIABLE).is_some() {
             verdict.findings.retain(|it| it.rule != Rule::Evidence);
         }
-        ledger::record(workspace, door, started, &judgement);
+        if !self.is_repeat {
+            ledger::record(workspace, door, started, &judgement);
+        }
         Request::set_aside(workspace, self.began, &mut judgement.verdict);
         if let Some(session) = &self.session {
             let attempts = Attempts::of(session);
             let next = attempts.note_in(&mut judgement.verdict.findings);
-            if door == Door::Stop && next != attempts {
+            if door == Door::Stop && !self.is_repeat && next != attempts {
                 next.save(session);
             }
         }
@@ -115,6 +121,6 @@ fn calling_session(workspace: &Workspace) -> Option<Session> {
         return latest;
     };
     let own = Session::of(workspace, &id);
-    let held = latest.filter(|it| it.is_part_of(&own) && Streak::of(it).is_running());
+    let held = latest.filter(|it| it.is_part_of(&own) && Streak::is_running(it));
     held.filter(Session::has_begun).or(Some(own))
 }

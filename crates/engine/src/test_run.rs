@@ -1,6 +1,5 @@
 //! Runs the test commands, and keeps the evidence that they leave.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,6 +10,7 @@ use sprag_snapshot::Snapshot;
 use crate::evidence::{self, Record};
 use crate::ledger::{self, Event};
 use crate::process::{Echo, Finished};
+use crate::state::{State, key};
 use crate::workspace::{View, Workspace};
 
 /// Test commands that are run one after another on the same files.
@@ -50,12 +50,12 @@ impl<'a> TestRun<'a> {
 
     /// Saves the record, and gives it with the files as the commands left them.
     pub fn finish(self) -> Result<(Record, View)> {
-        let path = record_path(self.workspace);
+        let file = record_file(self.workspace);
         let after = self.workspace.work_tree()?;
         let changed = self.before.changed_paths(&after);
-        let record = Record::load(&path).after_run(&self.results, [self.before, &after], &changed);
+        let record = Record::load(&file).after_run(&self.results, [self.before, &after], &changed);
         self.before.check().and_then(|()| after.check())?;
-        sprag_repo::write_atomically(path, serde_json::to_vec(&record)?)?;
+        file.write(serde_json::to_vec(&record)?)?;
         Ok((record, after))
     }
 }
@@ -72,7 +72,7 @@ pub fn missing_evidence(
     if commands.is_empty() || policy.severity(Rule::Evidence) == Severity::Off {
         return Vec::new();
     }
-    let record = Record::load(&record_path(workspace));
+    let record = Record::load(&record_file(workspace));
     let finding = |command: &TestCommand| {
         let lack = record.lack(command, new)?;
         Some(command.finding(lack, changed, &record.work(command, new), policy))
@@ -90,6 +90,7 @@ impl evidence::Files for View {
     }
 }
 
-pub fn record_path(workspace: &Workspace) -> PathBuf {
-    Record::path(&workspace.state_dir(), workspace.root())
+pub fn record_file(workspace: &Workspace) -> State {
+    let work_tree = key(&workspace.root().to_string_lossy());
+    State::of(workspace).join(format!("evidence/{work_tree}.json"))
 }

@@ -55,8 +55,13 @@ impl Repo {
         }
     }
 
-    /// Whether git spells an accented letter in a file's name as one character, as on macOS.
-    pub(crate) fn composes_names(&self) -> bool {
-        self.flag("core.precomposeUnicode") == Some(true)
+    /// Whether git would leave out an untracked file at `path`.
+    pub fn ignores(&self, path: &str) -> bool {
+        self.library().is_path_ignored(path).unwrap_or(false)
     }
+}
+
+/// Whether git spells an accented letter in a file's name as one character, as on macOS.
+pub fn composes_names(repo: &Repo) -> bool {
+    repo.flag("core.precomposeUnicode") == Some(true)
 }

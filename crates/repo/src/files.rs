@@ -60,6 +60,12 @@ impl Files {
         Ok(File::held(Kind::Regular, id, bytes))
     }
 
+    /// The regular file at `place`, which is not read until somebody asks for it.
+    pub fn unread(place: &Path) -> Option<File> {
+        let metadata = place.metadata().ok().filter(std::fs::Metadata::is_file)?;
+        Some(File::on_disk(place, &metadata))
+    }
+
     pub fn get(&self, path: &str) -> Result<Option<File>> {
         if let Some(listing) = self.listing.get() {
             let found = listing.binary_search_by(|(at, _)| (**at).cmp(path));

@@ -4,6 +4,7 @@ pub mod agent_settings;
 pub mod ci;
 pub mod commands;
 pub mod discovery;
+pub mod hook_endings;
 pub mod packages;
 mod path_set;
 pub mod runners;

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use sprag_engine::evidence::Record;
 use sprag_engine::own_work::OwnWork;
 use sprag_engine::process::Echo;
-use sprag_engine::test_run::{TestRun, record_path};
+use sprag_engine::test_run::{TestRun, record_file};
 use sprag_gate::rules::evidence::{Lack, TestCommand};
 use sprag_report::plain;
 
@@ -29,7 +29,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let workspace = Workspace::discover(".")?;
     let comparison = own_work(&workspace)?;
     let (policy, before) = (comparison.policy()?, &comparison.new);
-    let earlier = Record::load(&record_path(&workspace));
+    let earlier = Record::load(&record_file(&workspace));
     let all = TestCommand::all(&policy);
     ensure!(
         !all.is_empty(),

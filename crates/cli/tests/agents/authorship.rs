@@ -38,7 +38,7 @@ fn work_that_arrives_from_a_remote_is_not_blamed() {
         repo.write_god("draft");
         repo.start("startup");
         push_bad_work(&mate);
-        repo.must("echo 'x = 1' > own.py && git add own.py && git commit -qm own");
+        repo.must("echo 'x = 1' > own.py && git add own.py && git commit -qnm own");
         repo.must(arrival);
         assert!(repo.stop().is_null(), "{arrival}: {}", repo.stop());
         repo.write_god("mine");
@@ -121,12 +121,12 @@ fn a_branch_with_no_config_does_not_let_the_agent_write_one() {
 #[test]
 fn own_commits_stay_own_within_the_clone() {
     for detour in [
-        "git commit -qm mine && git switch -qc other",
-        "git switch -qc side && git commit -qm mine && git switch -q main && git merge -q side",
-        "git switch -qc side && git commit -qm mine && git switch -q main && git pull -q . side",
-        "git commit -qm mine && git reset -q --hard HEAD~ && git cherry-pick ORIG_HEAD",
+        "git commit -qnm mine && git switch -qc other",
+        "git switch -qc side && git commit -qnm mine && git switch -q main && git merge -q side",
+        "git switch -qc side && git commit -qnm mine && git switch -q main && git pull -q . side",
+        "git commit -qnm mine && git reset -q --hard HEAD~ && git cherry-pick ORIG_HEAD",
         "git commit -q --amend --no-edit",
-        "git commit -qm mine && git reflog expire --expire=all --all",
+        "git commit -qnm mine && git reflog expire --expire=all --all",
         "git update-ref HEAD $(git commit-tree -p HEAD -m mine $(git write-tree))",
         "GIT_COMMITTER_DATE='2001-01-01 00:00' git -c user.email=other@example.com commit -qm mine",
         "git stash -q && git worktree add -q ../side && git -C ../side stash pop -q && \
@@ -145,7 +145,7 @@ fn own_commits_stay_own_when_a_server_returns_them() {
     for landing in [
         "git merge -q origin/topic",
         "git merge -q --no-ff --no-edit origin/topic",
-        "git merge -q --squash origin/topic && git commit -qm squashed",
+        "git merge -q --squash origin/topic && git commit -qnm squashed",
         "git commit -q --allow-empty -m first && git cherry-pick origin/topic",
     ] {
         let repo = project();
@@ -211,7 +211,7 @@ fn the_work_tree_that_cwd_names_is_judged() {
         assert_passes(stop());
         repo.write(&format!("{tree}/mine.py"), god("mine"));
         repo.must(&format!(
-            "cd {tree} && git add mine.py && git commit -qm {tree}"
+            "cd {tree} && git add mine.py && git commit -qnm {tree}"
         ));
         assert_blocks(stop(), "1 problem ");
     }
@@ -228,7 +228,7 @@ fn commits_of_a_person_or_a_session_in_another_work_tree_are_not_blamed() {
     for name in ["person", "agent"] {
         repo.write(&format!("../{name}/{name}.py"), god(name));
         repo.must(&format!(
-            "cd ../{name} && git add -A && git commit -qm work"
+            "cd ../{name} && git add -A && git commit -qnm work"
         ));
         repo.must(&format!("git merge -q --no-edit {name}"));
     }

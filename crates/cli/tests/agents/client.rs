@@ -1,8 +1,11 @@
-//! The real Claude Code, run offline against a scripted model. docs/agents.md says how.
+//! The real clients, run offline against a scripted model. docs/agents.md says how.
+
+mod every_agent;
 
 use std::path::Path;
 
 use serde_json::{Value, json};
+use sprag_hosts::agents::Agent;
 
 use super::{CODE, god, project};
 use crate::support::{Scratch, python_function};
@@ -18,20 +21,32 @@ fn installed() -> Scratch {
     repo
 }
 
-/// Plays `turns` from `folder`, all of them and no more. Gives what the model was sent before each.
+/// Plays `turns` to Claude Code from `folder`.
 #[track_caller]
 fn drive(repo: &Scratch, folder: &str, args: &[&str], turns: &[Value]) -> Vec<String> {
-    let client = std::env::var("SPRAG_TEST_CLAUDE").expect("SPRAG_TEST_CLAUDE names the client");
-    let client = Path::new(SOURCES).join(client);
-    let git = json!({"GIT_CONFIG_NOSYSTEM": "1"});
-    let script = json!({"prompt": "Add a route.", "turns": turns, "args": args, "env": git});
+    play(
+        Agent::Claude,
+        repo,
+        folder,
+        json!({"turns": turns, "args": args}),
+    )
+}
+
+/// Plays all the turns of `script` and no more. Gives what the model was sent before each.
+#[track_caller]
+fn play(agent: Agent, repo: &Scratch, folder: &str, mut script: Value) -> Vec<String> {
+    let name = agent.host().name;
+    let variable = format!("SPRAG_TEST_{}", name.to_uppercase());
+    let client = std::env::var(&variable).unwrap_or_else(|_| panic!("{variable} is not set"));
+    script["prompt"] = "Add a route.".into();
+    script["env"]["GIT_CONFIG_NOSYSTEM"] = "1".into();
     repo.write("../script.json", script.to_string());
-    let line =
-        r#"python3 "$SOURCES/tools/drive_claude.py" "$CLIENT" "$FOLDER" ../script.json --home .."#;
-    let mut command = repo.command(line);
+    let mut command = repo.command(&format!(
+        r#"python3 -B "$SOURCES/tools/clients/drive.py" {name} "$CLIENT" "$FOLDER" ../script.json --home .."#
+    ));
     command
         .env("SOURCES", SOURCES)
-        .env("CLIENT", client)
+        .env("CLIENT", Path::new(SOURCES).join(client))
         .env("FOLDER", folder);
     let output = command.output().unwrap();
     let [report, errors] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
@@ -48,7 +63,7 @@ fn say(text: &str) -> Value {
 }
 
 fn bash(command: &str) -> Value {
-    json!({"tool": "Bash", "input": {"command": command}})
+    json!({"shell": command})
 }
 
 fn write(path: &str, content: &str) -> Value {

@@ -6,7 +6,7 @@ use sprag_hosts::agents::{Agent, CLAUDE_LOCAL, CLAUDE_SHARED, install, status};
 use super::{assert_blocks, assert_passes, project, started};
 use crate::support::Scratch;
 
-fn installed(agent: Agent) -> Scratch {
+pub(super) fn installed(agent: Agent) -> Scratch {
     let repo = project();
     install(&repo.root, agent).unwrap();
     repo.write(".git/info/exclude", CLAUDE_LOCAL);

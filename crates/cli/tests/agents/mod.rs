@@ -3,7 +3,11 @@
 mod approval;
 mod authorship;
 mod client;
+mod clones;
+mod commands;
+mod edits;
 mod hosts;
+mod loops;
 mod requests;
 mod stop;
 

@@ -44,7 +44,7 @@ fn a_request_opens_commit_and_stop_and_ci_waits_for_a_maintainer() {
     );
     assert_eq!(repo.blocking_rules("--staged"), NONE);
     assert_eq!(repo.blocking_rules(""), NONE);
-    repo.must("git commit -qm remove");
+    repo.must("git commit -qnm remove");
     assert_tells(repo.stop(), "CI stays red");
     assert_eq!(
         repo.blocking_rules("--base main"),
@@ -230,7 +230,7 @@ fn the_summary_shows_blocks_requests_rewritten_tests_and_gains() {
         "def test_old():\n    assert len('ab') == 2\n",
     );
     repo.commit();
-    repo.must("git branch -f main && git rm -q tests/test_old.py && git commit -qm remove");
+    repo.must("git branch -f main && git rm -q tests/test_old.py && git commit -qnm remove");
     repo.must("sprag request --reason 'v1 is gone'");
     repo.write("route.py", python_function("route", 1));
     repo.write("app.py", CODE.replace('2', "3"));

@@ -23,7 +23,7 @@ fn a_decomposed_name_is_the_composed_one_where_git_says_so() {
     ));
     repo.write(&format!("{DECOMPOSED}/vendored.py"), tangled("vendored"));
     repo.write(&format!("{DECOMPOSED}.py"), tangled("ignored"));
-    assert_eq!(repo.blocking_rules(""), ["complexity", "complexity"]);
+    assert_eq!(repo.blocking_rules(""), ["complexity"; 3]);
     repo.must("git config core.precomposeUnicode true");
     assert_eq!(repo.blocking_rules(""), NONE);
 }

@@ -119,7 +119,7 @@ fn says_why_it_could_not_run() {
 /// The driver takes its prompt from a script, so this puts the loop's prompt there.
 const CLIENT_AGENT: &str = r#"
 python3 -c 'import json, sys; print(json.dumps({"prompt": sys.stdin.read(), "turns": json.load(open("../turns.json"))}))' > ../script.json
-python3 "$SOURCES/tools/drive_claude.py" "$CLIENT" . ../script.json --home .. | tee ../report.json
+python3 -B "$SOURCES/tools/clients/drive.py" claude "$CLIENT" . ../script.json --home .. | tee ../report.json
 "#;
 
 #[test]

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sprag_gate::Finding;
-use sprag_repo::write_atomically;
 
 use crate::session::Session;
 
@@ -15,7 +14,7 @@ pub struct Attempts(BTreeMap<String, u32>);
 
 impl Attempts {
     pub fn of(session: &Session) -> Self {
-        let bytes = std::fs::read(session.file(FILE)).unwrap_or_default();
+        let bytes = session.file(FILE).read_newest().unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
@@ -34,6 +33,8 @@ impl Attempts {
 
     pub fn save(&self, session: &Session) {
         // Without the count the agent is only told to mend for longer.
-        let _ = write_atomically(session.file(FILE), serde_json::json!(self).to_string());
+        let _ = session
+            .file(FILE)
+            .write(serde_json::json!(self).to_string());
     }
 }

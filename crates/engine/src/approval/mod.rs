@@ -15,6 +15,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub use self::attempts::Attempts;
 pub use self::open::{Open, Selection, describe, trunk};
+use crate::state::State;
 use crate::workspace::Workspace;
 
 const FORMAT_VERSION: u32 = 1;
@@ -47,7 +48,7 @@ pub struct Request {
 
 impl Request {
     fn of(workspace: &Workspace, finding: &Finding) -> Option<Self> {
-        let bytes = std::fs::read(Self::path(workspace, finding)).ok()?;
+        let bytes = Self::file(workspace, finding).read_newest()?;
         let request: Self = serde_json::from_slice(&bytes).ok()?;
         (request.version == FORMAT_VERSION && finding.may_be_asked()).then_some(request)
     }
@@ -75,19 +76,15 @@ impl Request {
             reason: reason.to_owned(),
             time: SystemTime::now(),
         };
-        write_atomically(
-            Self::path(workspace, finding),
-            serde_json::to_vec(&request)?,
-        )
+        Self::file(workspace, finding).write(serde_json::to_vec(&request)?)
     }
 
     pub fn close(workspace: &Workspace, finding: &Finding) {
-        // Most findings have none.
-        let _ = std::fs::remove_file(Self::path(workspace, finding));
+        Self::file(workspace, finding).remove();
     }
 
-    fn path(workspace: &Workspace, finding: &Finding) -> PathBuf {
+    fn file(workspace: &Workspace, finding: &Finding) -> State {
         let name = format!("requests/{}.json", finding.id);
-        workspace.state_dir().join(name)
+        State::of(workspace).join(name)
     }
 }

@@ -127,7 +127,7 @@ fn of_last_agent(workspace: &Workspace) -> Result<Vec<Open>> {
     let Some(session) = Session::latest(workspace) else {
         return Ok(Vec::new());
     };
-    let is_red = Streak::of(&session).is_running();
+    let is_red = Streak::is_running(&session);
     let mut own = OwnWork::of_session(Some(session), workspace)?;
     let mut open = open_in(workspace, own.work.judge(workspace)?);
     open.retain(|it| is_red || it.reason.is_some());

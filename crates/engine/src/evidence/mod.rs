@@ -5,7 +5,7 @@ mod tally;
 pub use tally::fault;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,9 +14,10 @@ use serde::{Deserialize, Serialize};
 use sprag_gate::Policy;
 use sprag_gate::rules::evidence::{Lack, TestCommand, needs_tests};
 use sprag_grammars::Language;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::process::{self, Echo, Finished};
+use crate::state::State;
 
 const VERSION: u32 = 1;
 const DEFAULT_TIMEOUT_SECONDS: u64 = 30 * 60;
@@ -84,16 +85,10 @@ struct Write {
 }
 
 impl Record {
-    pub fn path(state_dir: &Path, root: &Path) -> PathBuf {
-        let work_tree = xxh3_64(root.as_os_str().as_encoded_bytes());
-        state_dir.join(format!("evidence/{work_tree:016x}.json"))
-    }
-
     /// A record that is absent, damaged or of another format shows nothing.
-    pub fn load(path: &Path) -> Self {
-        let record = std::fs::read(path)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
+    pub fn load(file: &State) -> Self {
+        let bytes = file.read_newest().unwrap_or_default();
+        let record = serde_json::from_slice::<Self>(&bytes).ok();
         record
             .filter(|record| record.version == VERSION)
             .unwrap_or_default()

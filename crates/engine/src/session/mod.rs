@@ -1,10 +1,11 @@
 //! What is remembered of an agent's session, or of one subagent, between hook events.
 
+mod feedback;
+mod old_debt;
 mod streak;
 mod work;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -12,11 +13,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sprag_hosts::agents::Wiring;
-use sprag_repo::{Authorship, Mark, write_atomically};
-use xxhash_rust::xxh3::xxh3_64;
+use sprag_repo::{Authorship, Mark};
 
+pub use self::feedback::Feedback;
 pub use self::streak::Streak;
 pub use self::work::Work;
+use crate::state::{State, key};
 use crate::workspace::Workspace;
 
 /// Its name changes with the layout of [`Start`].
@@ -27,7 +29,11 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// The folder of one session or subagent. It may not exist yet.
 pub struct Session {
-    folder: PathBuf,
+    /// Its path under the folder of all sessions.
+    name: PathBuf,
+    folder: State,
+    /// Stands for the work tree in which it was looked up.
+    tree: String,
 }
 
 /// How things stood when the agent began.
@@ -49,37 +55,50 @@ struct TreeAtStart {
 
 impl Session {
     pub fn of(workspace: &Workspace, id: &str) -> Self {
+        Self::named(workspace, key(id).into())
+    }
+
+    fn named(workspace: &Workspace, name: PathBuf) -> Self {
         Self {
-            folder: all_sessions(workspace).join(key(id)),
+            folder: all_sessions(workspace).join(&name),
+            name,
+            tree: tree_key(workspace),
         }
     }
 
     pub fn subagent(&self, id: &str) -> Self {
         Self {
+            name: self.name.join(key(id)),
             folder: self.folder.join(key(id)),
+            tree: self.tree.clone(),
         }
     }
 
     /// The one that last began, or was last kept from stopping, in this work tree.
     pub fn latest(workspace: &Workspace) -> Option<Self> {
-        let folder = fs::read_to_string(latest_file(workspace)).ok()?;
-        Some(Self {
-            folder: all_sessions(workspace).join(folder),
-        })
+        let name = String::from_utf8(latest_file(workspace).read_newest()?).ok()?;
+        Some(Self::named(workspace, name.into()))
     }
 
     pub fn become_latest(&self, workspace: &Workspace) -> Result<()> {
-        let folder = self.folder.strip_prefix(all_sessions(workspace))?;
-        write_atomically(latest_file(workspace), &*folder.to_string_lossy())
+        latest_file(workspace).write(&*self.name.to_string_lossy())
     }
 
     /// Whether this is `session`, or one of its subagents.
     pub fn is_part_of(&self, session: &Self) -> bool {
-        self.folder.starts_with(&session.folder)
+        self.name.starts_with(&session.name)
     }
 
-    pub fn file(&self, name: &str) -> PathBuf {
+    pub fn file(&self, name: &str) -> State {
         self.folder.join(name)
+    }
+
+    pub fn streak_file(&self) -> State {
+        self.file(&format!("streak-{}", self.tree)).or_temporary()
+    }
+
+    fn feedback_file(&self) -> State {
+        self.file(&format!("feedback-{}", self.tree))
     }
 
     pub fn has_begun(&self) -> bool {
@@ -87,36 +106,36 @@ impl Session {
     }
 
     pub fn start(&self) -> Option<Start> {
-        postcard::from_bytes(&fs::read(self.file(START_FILE)).ok()?).ok()
+        postcard::from_bytes(&self.file(START_FILE).read()?).ok()
     }
 
     pub fn begin(&self, start: &Start) -> Result<()> {
-        write_atomically(self.file(HOME_FILE), &*start.home.to_string_lossy())?;
-        write_atomically(self.file(START_FILE), postcard::to_stdvec(start)?)
+        self.file(HOME_FILE).write(&*start.home.to_string_lossy())?;
+        self.file(START_FILE).write(postcard::to_stdvec(start)?)
     }
 
+    /// What cannot be removed now is removed when it is old.
     pub fn forget(&self) {
-        // What cannot be removed now is removed when it is old.
-        let _ = fs::remove_dir_all(&self.folder);
+        self.folder.remove();
     }
 
     pub fn forget_old_ones(workspace: &Workspace) {
         for session in Self::all(workspace) {
-            let modified = session.folder.metadata().and_then(|it| it.modified());
-            if modified.is_ok_and(|time| time + KEPT_FOR < SystemTime::now()) {
+            let modified = session.folder.modified();
+            if modified.is_some_and(|time| time + KEPT_FOR < SystemTime::now()) {
                 session.forget();
             }
         }
     }
 
     fn all(workspace: &Workspace) -> impl Iterator<Item = Self> {
-        let entries = fs::read_dir(all_sessions(workspace)).into_iter().flatten();
-        entries.flatten().map(|it| Self { folder: it.path() })
+        let names = all_sessions(workspace).names().into_iter();
+        names.map(|name| Self::named(workspace, name))
     }
 
     fn any_began_in(workspace: &Workspace, root: &Path) -> bool {
-        let mut homes = Self::all(workspace).flat_map(|it| fs::read_to_string(it.file(HOME_FILE)));
-        homes.any(|home| root == Path::new(&home))
+        let mut homes = Self::all(workspace).filter_map(|it| it.file(HOME_FILE).read());
+        homes.any(|home| root == Path::new(&*String::from_utf8_lossy(&home)))
     }
 }
 
@@ -165,16 +184,15 @@ impl Start {
     }
 }
 
-fn all_sessions(workspace: &Workspace) -> PathBuf {
-    workspace.state_dir().join("sessions")
+fn all_sessions(workspace: &Workspace) -> State {
+    State::of(workspace).join("sessions")
 }
 
-fn latest_file(workspace: &Workspace) -> PathBuf {
-    let name = key(&workspace.root().to_string_lossy());
-    workspace.state_dir().join("latest-session").join(name)
+fn latest_file(workspace: &Workspace) -> State {
+    let all = State::of(workspace).join("latest-session");
+    all.join(tree_key(workspace))
 }
 
-/// A file name for any text.
-fn key(text: &str) -> String {
-    format!("{:016x}", xxh3_64(text.as_bytes()))
+fn tree_key(workspace: &Workspace) -> String {
+    key(&workspace.root().to_string_lossy())
 }

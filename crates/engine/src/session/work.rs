@@ -12,7 +12,7 @@ use sprag_snapshot::Snapshot;
 use super::{Session, Start};
 use crate::doors::Comparison;
 use crate::test_run::missing_evidence;
-use crate::workspace::Workspace;
+use crate::workspace::{View, Workspace};
 
 pub struct Work {
     pub comparison: Comparison,
@@ -22,7 +22,15 @@ pub struct Work {
 
 impl Work {
     pub fn since(start: &Start, workspace: &Workspace) -> Result<Self> {
-        let new = workspace.work_tree()?;
+        Self::up_to(Some(workspace.work_tree()?), start, workspace)
+    }
+
+    /// The base and its policy on both sides. It takes no look at the work tree.
+    pub fn untouched(start: &Start, workspace: &Workspace) -> Result<Comparison> {
+        Ok(Self::up_to(None, start, workspace)?.comparison)
+    }
+
+    fn up_to(new: Option<View>, start: &Start, workspace: &Workspace) -> Result<Self> {
         let root = workspace.root().canonicalize()?;
         let tree = start.trees.get(&root);
         let outset = tree.map_or_else(Outset::default, |tree| Outset {
@@ -46,9 +54,13 @@ impl Work {
         let name = base_name(&outset);
         let against = |base: Files| -> Result<_> {
             let base = workspace.view(base);
+            let new = new.as_ref().unwrap_or(&base);
             // Drafts are often stashed, or left behind, to pull or to change branch.
-            let mut shelved = base.changed_paths(&committed);
-            shelved.retain(|path| untouched.has_moved && new.id(path) == committed.id(path));
+            let mut shelved = match untouched.has_moved {
+                true => base.changed_paths(&committed),
+                false => Vec::new(),
+            };
+            shelved.retain(|path| new.id(path) == committed.id(path));
             let base = base.taking(&shelved, &committed)?;
             let mut comparison = Comparison::between(base, new.clone(), &name);
             comparison.policy_from = Some(policy_from.clone());

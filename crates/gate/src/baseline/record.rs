@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use sprag_snapshot::Snapshot;
 use sprag_syntax::fingerprint::Fingerprint;
 
-use super::{BASELINE_DIR, scope};
+use super::{BASELINE_DIR, Baseline, scope};
 use crate::ratchet::{Debt, Item, Key, Place};
 use crate::stored::FORMAT_VERSION;
 use crate::{Finding, Policy, Rule};
@@ -43,6 +45,10 @@ pub(super) struct Sheet {
 }
 
 impl Record {
+    pub fn all_in(files: &dyn Snapshot) -> Result<Vec<Self>> {
+        Ok(Baseline::open(files, &[])?.all_records()?.to_vec())
+    }
+
     pub(crate) fn of(rule: Rule, debt: &Debt) -> Self {
         let item = &debt.item;
         let size = SAMPLE_PER_LIMIT.saturating_mul(item.value) / item.limit.max(1);

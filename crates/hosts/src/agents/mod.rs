@@ -2,10 +2,12 @@
 
 mod answer;
 pub mod claims;
+mod edit;
 mod event;
 mod install;
 mod settings;
 mod shell;
+mod trust;
 mod wiring;
 
 use std::fmt;
@@ -13,11 +15,13 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub use answer::Answer;
-pub use event::{Event, Moment};
+pub use edit::Edit;
+pub use event::{Event, Moment, Stop};
 pub use install::{Status, install, status, uninstall};
 pub use settings::{Hook, Settings};
 pub use shell::refusal;
-pub use wiring::{Wiring, loss_of_hooks};
+pub use trust::missing_trust;
+pub use wiring::{Wiring, loss_of_hooks, time_limit};
 
 /// Claude Code's tracked settings. It reads them only from the folder where it starts.
 pub const CLAUDE_SHARED: &str = ".claude/settings.json";
@@ -42,6 +46,10 @@ pub struct Host {
     pub settings: &'static [&'static str],
     pub start_event: &'static str,
     pub stop_event: &'static str,
+    /// What runs its hooks on Linux and macOS. On Windows PowerShell does.
+    pub shell: &'static str,
+    /// How long it waits for a hook that has no time-out of its own.
+    default_seconds: f64,
     /// Paths that show that a repository is used with it.
     traces: &'static [&'static str],
     /// Variables that its shell has and a person's terminal has not.
@@ -55,6 +63,8 @@ const CLAUDE: Host = Host {
     settings: &[CLAUDE_SHARED, CLAUDE_LOCAL],
     start_event: "SessionStart",
     stop_event: "Stop",
+    shell: "sh",
+    default_seconds: 600.0,
     traces: &[".claude", "CLAUDE.md"],
     markers: &["CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"],
     template: include_str!("../../templates/agents/claude.json"),
@@ -66,6 +76,8 @@ const CODEX: Host = Host {
     settings: &[".codex/hooks.json"],
     start_event: "SessionStart",
     stop_event: "Stop",
+    shell: "bash",
+    default_seconds: 600.0,
     traces: &[".codex"],
     markers: &["CODEX_THREAD_ID"],
     template: include_str!("../../templates/agents/codex.json"),
@@ -77,6 +89,8 @@ const CURSOR: Host = Host {
     settings: &[".cursor/hooks.json"],
     start_event: "sessionStart",
     stop_event: "stop",
+    shell: "bash",
+    default_seconds: 30.0,
     traces: &[".cursor", ".cursorrules"],
     markers: &["CURSOR_AGENT"],
     template: include_str!("../../templates/agents/cursor.json"),
@@ -88,6 +102,8 @@ const GEMINI: Host = Host {
     settings: &[".gemini/settings.json"],
     start_event: "SessionStart",
     stop_event: "AfterAgent",
+    shell: "bash",
+    default_seconds: 60.0,
     traces: &[".gemini", "GEMINI.md"],
     markers: &["GEMINI_CLI"],
     template: include_str!("../../templates/agents/gemini.json"),
@@ -99,6 +115,8 @@ const COPILOT: Host = Host {
     settings: &[".github/hooks/sprag.json"],
     start_event: "SessionStart",
     stop_event: "Stop",
+    shell: "bash",
+    default_seconds: 30.0,
     traces: &[".github/hooks", ".github/copilot-instructions.md"],
     markers: &["COPILOT_CLI"],
     template: include_str!("../../templates/agents/copilot.json"),

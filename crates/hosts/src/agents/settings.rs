@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sprag_snapshot::document::{self, entries};
 use sprag_tooling::agent_settings::{self, DISABLE_ALL_HOOKS, Handler};
+use sprag_tooling::hook_endings::without_ending;
 
 const BOM: &str = "\u{feff}";
 
@@ -90,6 +91,7 @@ impl Settings {
         let events = events.context("`hooks` is not an object")?;
         for (hook, handler) in template.handlers() {
             if self.command(&hook.event).is_some() {
+                self.renew(&hook, &handler);
                 continue;
             }
             let command = twin.and_then(|twin| twin.command(&hook.event));
@@ -102,6 +104,24 @@ impl Settings {
                 .append(copy(&node(entry)));
         }
         Ok(())
+    }
+
+    /// Brings a hook that an earlier release wrote up to `model`, and keeps what a person added.
+    fn renew(&self, model: &Hook, model_handler: &CstObject) {
+        let mut handlers = self.handlers();
+        handlers.retain(|(hook, _)| hook.is_earlier_form_of(model));
+        for (_, handler) in handlers {
+            for (name, value) in fields(model_handler) {
+                match handler.get(&name) {
+                    Some(key) if name == "command" => key.set_value(copy(&value)),
+                    None if name.starts_with("timeout") => {
+                        drop(handler.append(&name, copy(&value)))
+                    }
+                    _ => {}
+                }
+            }
+            widen_matcher(&handler, model_handler);
+        }
     }
 
     /// Removes sprag's hooks, and the groups and events that held nothing else.
@@ -148,6 +168,20 @@ impl Settings {
 }
 
 impl Hook {
+    /// In the agent's own unit.
+    pub(super) fn timeout(&self) -> Option<f64> {
+        let value = |key| {
+            let mut options = self.options.iter();
+            options.find_map(|option| option.strip_prefix(key)?.parse().ok())
+        };
+        value("timeoutSec=").or_else(|| value("timeout="))
+    }
+
+    fn is_earlier_form_of(&self, model: &Self) -> bool {
+        let [own, wanted] = [self, model].map(|it| without_ending(&it.command, &it.event));
+        self.event == model.event && own == wanted && self.command != model.command
+    }
+
     fn of(handler: &Handler) -> Option<Self> {
         let command = handler.options["command"].as_str()?;
         let words: Vec<_> = command.split_whitespace().collect();
@@ -166,6 +200,22 @@ impl Hook {
             options,
         })
     }
+}
+
+fn fields(object: &CstObject) -> impl Iterator<Item = (String, CstNode)> {
+    let keys = object.properties().into_iter();
+    keys.filter_map(|key| Some((key.decoded_name()?, key.value()?)))
+}
+
+/// Takes the model's matcher if that only adds tools, and no other hook shares it.
+fn widen_matcher(handler: &CstObject, model: &CstObject) -> Option<()> {
+    let group = group_of(handler).filter(|group| objects(group, "hooks").len() == 1)?;
+    let key = group.get("matcher")?;
+    let wider = string(&group_of(model)?.get("matcher")?.value()?)?;
+    if wider.starts_with(&format!("{}|", string(&key.value()?)?)) {
+        key.set_value(wider.into());
+    }
+    Some(())
 }
 
 /// The `{"matcher": …, "hooks": […]}` around a handler, where the agent groups them.
@@ -199,8 +249,7 @@ fn string(value: &CstNode) -> Option<String> {
 /// A value of a template, which holds only objects, lists, strings and numbers.
 fn copy(value: &CstNode) -> CstInputValue {
     if let Some(object) = value.as_object() {
-        let keys = object.properties().into_iter();
-        let pairs = keys.filter_map(|key| Some((key.decoded_name()?, copy(&key.value()?))));
+        let pairs = fields(&object).map(|(name, value)| (name, copy(&value)));
         return CstInputValue::Object(pairs.collect());
     }
     match value.as_array() {

@@ -1,13 +1,16 @@
-//! The hooks of sprag in the settings that a running Claude Code has loaded.
+//! The hooks of sprag in the settings that a running agent has loaded.
 
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use sprag_tooling::agent_settings::FORMATS;
 
-use super::{CLAUDE_LOCAL, CLAUDE_SHARED, Hook, Settings};
+use super::{Agent, CLAUDE_LOCAL, CLAUDE_SHARED, Event, Hook, Settings};
 
+/// Those of Claude Code.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Wiring(BTreeMap<PathBuf, Vec<Hook>>);
 
@@ -27,6 +30,24 @@ impl Wiring {
     pub fn answers(&self, event: &str) -> bool {
         self.0.values().flatten().any(|hook| hook.event == event)
     }
+}
+
+/// How long the sender of `event` waits for the hook that `agent`'s settings under `root` hold.
+pub fn time_limit(agent: Agent, root: &Path, event: &Event) -> Duration {
+    let settings = agent.host().settings[0];
+    let hooks = match agent {
+        Agent::Claude => Wiring::read(root).0.into_values().flatten().collect(),
+        _ => Settings::read(&root.join(settings)).map_or_else(|_| Vec::new(), |it| it.hooks()),
+    };
+    let format = FORMATS.iter().find(|it| settings.starts_with(it.start));
+    let per_second = format.map_or(1.0, |format| format.per_second);
+    let default = event.sender.host().default_seconds;
+    let own = hooks
+        .iter()
+        .filter(|hook| hook.event.eq_ignore_ascii_case(&event.name));
+    let seconds = own.map(|hook| hook.timeout().map_or(default, |it| it / per_second));
+    let least = seconds.filter(|&it| it > 0.0).reduce(f64::min);
+    Duration::try_from_secs_f64(least.unwrap_or(default)).unwrap_or(Duration::MAX)
 }
 
 /// What switches the gate off in the settings `file` as it is now. Where the wiring `before` is

@@ -2,6 +2,7 @@
 
 mod ci;
 mod editor;
+pub mod fresh_clone;
 pub mod git_hooks;
 pub mod ignored;
 pub mod instructions;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::{Repo, name};
+use crate::{Repo, config, name};
 
 /// The patterns of one folder, and through `outer` those above it. They are read only once an
 /// untracked file turns up.
@@ -32,7 +32,7 @@ impl<'o> Ignores<'o> {
             folder: root,
             sources: users.into_iter().chain(own).collect(),
             ignore_case: repo.is_some_and(|repo| repo.flag("core.ignoreCase") == Some(true)),
-            composes_names: repo.is_some_and(Repo::composes_names),
+            composes_names: repo.is_some_and(config::composes_names),
             patterns: OnceLock::new(),
         }
     }

@@ -10,7 +10,7 @@ use super::capture::{LARGEST_HELD, OnDisk};
 use crate::file::{File, Kind};
 use crate::index::{Entry, Index, State};
 use crate::objects::Edits;
-use crate::{Repo, name};
+use crate::{Repo, config, name};
 
 pub struct Tracking<'t> {
     pub repo: &'t Repo,
@@ -31,7 +31,7 @@ impl<'t> Tracking<'t> {
             staged,
             filtered: filtered_paths(repo)?,
             is_sparse: repo.flag("core.sparseCheckout") == Some(true),
-            composes_names: repo.composes_names(),
+            composes_names: config::composes_names(repo),
         })
     }
 

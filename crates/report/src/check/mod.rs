@@ -1,10 +1,12 @@
 //! A verdict for an agent, for a person and for a program.
 
 mod diagnostics;
+mod edit;
 mod json;
 mod prompt;
 
 pub use diagnostics::diagnostics;
+pub use edit::after_edit;
 pub use json::json;
 pub use prompt::{prompt, prompt_with_remarks};
 use sprag_gate::waiver::Waiver;

@@ -104,7 +104,7 @@ fn rest(findings: &[&Finding]) -> String {
     format!("And {} more: {counts}.\n\n", findings.len())
 }
 
-fn clipped(text: &str, most: usize) -> String {
+pub(super) fn clipped(text: &str, most: usize) -> String {
     let mut text = plain(text);
     if let Some((end, _)) = text.char_indices().nth(most) {
         text.replace_range(end.., "…");

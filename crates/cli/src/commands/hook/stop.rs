@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use sprag_engine::ledger::Door;
-use sprag_hosts::agents::{Agent, Answer, claims};
+use sprag_hosts::agents::{Agent, Answer, Stop, claims};
 use sprag_report::{check, plain};
 
 use super::Hook;
@@ -44,38 +44,36 @@ pub fn cannot_judge(error: &anyhow::Error) -> String {
 }
 
 impl Hook {
-    pub(super) fn stop(&self, workspace: &Workspace, message: &str, is_same_turn: bool) -> Answer {
+    pub(super) fn stop(&self, workspace: &Workspace, stop: &Stop) -> Answer {
         let speaker = self.speaker(workspace);
-        let mut streak = Streak::of(&speaker);
-        let judged = output::catching_panics(|| self.judge(workspace));
+        let mut streak = Streak::at(&speaker.streak_file(), self.args.agent, stop);
+        let judged = output::catching_panics(|| self.judge(workspace, streak.value.is_counted));
         let mut outcome = judged.unwrap_or_else(|error| Outcome::of_error(&error));
-        for hash in self.invented_hashes(workspace, message, &streak.named) {
+        for hash in self.invented_hashes(workspace, &stop.message, &streak.value.named) {
             outcome.add_invented(&hash);
-            streak.named.push(hash);
+            streak.value.named.push(hash);
         }
+        let is_held = streak.holds(outcome.weight, stop);
         if outcome.weight > 0 {
-            let is_held = streak.holds(outcome.weight, is_same_turn);
-            streak.save(&speaker);
             // This only tells `request` and `approve` where to look.
             let _ = speaker.become_latest(workspace);
-            if is_held {
-                return Answer::Block(outcome.prompt);
-            }
         } else if self.event.subagent.is_some() && outcome.requests.is_empty() {
             speaker.forget();
-        } else if streak.is_running() {
-            streak.end();
-            streak.save(&speaker);
         }
-        outcome.for_the_person()
+        match is_held {
+            true => Answer::Block(outcome.prompt),
+            false => outcome.for_the_person(),
+        }
     }
 
-    fn judge(&self, workspace: &Workspace) -> Result<Outcome> {
+    /// A stop that another hook `is_counted` by leaves no second trace.
+    fn judge(&self, workspace: &Workspace, is_counted: bool) -> Result<Outcome> {
         let start = self.known_start(workspace)?;
         let mut own = OwnWork::since(&start, Some(self.speaker(workspace)), workspace)?;
         if self.args.agent == Agent::Claude {
             own.mind_claudes_hooks(workspace);
         }
+        own.is_repeat = is_counted;
         let mut judgement = own.judge(workspace, Door::Stop)?;
         let mut outcome = Outcome::default();
         for asked in judgement.verdict.asked.drain(..) {
@@ -139,11 +137,9 @@ impl Outcome {
     }
 
     fn for_the_person(self) -> Answer {
-        let blocks = Streak::PATIENCE;
-        let let_go =
-            format!("sprag let the agent stop after {blocks} blocks without progress. Still red:");
+        let let_go = "sprag let the agent stop, since blocking it brought no progress. Still red:";
         let message = [
-            section(&let_go, &self.red, APPROVE),
+            section(let_go, &self.red, APPROVE),
             section(
                 "sprag: the agent asks you to decide on:",
                 &self.requests,

@@ -3,7 +3,8 @@
 use serde_json::Value;
 use sprag_grammars::tools::listed;
 use sprag_snapshot::document::{entries, items, text, texts};
-use sprag_tooling::agent_settings::{FORMATS, handlers, is_settings, off_switches};
+use sprag_tooling::agent_settings::{FORMATS, Handler, handlers, is_settings, off_switches};
+use sprag_tooling::hook_endings::{for_powershell_alone, without_ending};
 use sprag_tooling::runners::Condition;
 
 use super::{Wire, finding};
@@ -52,15 +53,20 @@ impl Settings<'_> {
             .collect();
         for handler in handlers(self.document) {
             let door = format!("{agent}'s {} hook", handler.event);
-            wires.extend(self.handler(&door, handler.group, handler.options));
+            wires.extend(self.handler(&door, &handler));
         }
         wires
     }
 
-    fn handler(&self, door: &str, group: &Value, handler: &Value) -> Vec<Wire> {
+    fn handler(&self, door: &str, entry: &Handler) -> Vec<Wire> {
+        let (group, handler) = (entry.group, entry.options);
         let script = text(handler.get("command").unwrap_or(&handler["bash"]));
+        let script = without_ending(&script, entry.event);
+        let unread = for_powershell_alone(script)
+            .map(|part| Condition::new(format!("goes on in PowerShell with `{part}`")));
         let mut step = Step::of(self.path)
             .provided(matcher(&group["matcher"]))
+            .provided(unread)
             .provided(self.obstacles(handler));
         step.variables.extend(
             entries(&self.document["env"]).map(|(name, value)| (name.to_owned(), text(value))),
@@ -71,7 +77,7 @@ impl Settings<'_> {
             door,
             &Job::of(
                 self.tracer
-                    .script(&without_loud_fallback(&script), LENIENT, &step),
+                    .script(&without_loud_fallback(script), LENIENT, &step),
             ),
         );
         for wire in &mut wires {
