@@ -11,6 +11,9 @@ inputs:
   approved-by:
     description: The maintainer who approved the waivers that this change adds.
     default: ""
+  override-by:
+    description: The maintainer who lets this change through with no waiver.
+    default: ""
 
 runs:
   using: composite
@@ -32,6 +35,7 @@ runs:
     - name: Judge the change
       shell: bash
       env:
-        BASE: ${{ inputs.base || github.base_ref && format('refs/remotes/origin/{0}', github.base_ref) || github.event.merge_group.base_sha }}
+        BASE: ${{ inputs.base || github.base_ref && format('refs/remotes/origin/{0}', github.base_ref) || github.event.merge_group.base_sha || github.ref_name == github.event.repository.default_branch && !github.event.created && github.event.before || '' }}
         APPROVED_BY: ${{ inputs.approved-by }}
-      run: sprag check --format github ${BASE:+--base "$BASE"} ${APPROVED_BY:+--approved-by "$APPROVED_BY"}
+        OVERRIDE_BY: ${{ inputs.override-by }}
+      run: sprag check --format github ${BASE:+--base "$BASE"} ${APPROVED_BY:+--approved-by "$APPROVED_BY"} ${OVERRIDE_BY:+--override-by "$OVERRIDE_BY"}

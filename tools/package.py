@@ -44,7 +44,7 @@ def unpack_binary(wheel: Path, folder: Path) -> None:
         binary.chmod(0o755)
 
 
-def pack_npm(wheels: list[Path], out: Path) -> Path:
+def pack_npm(wheels: list[Path], out: Path, repository: str | None = None) -> Path:
     cargo = tomllib.loads((ROOT / "Cargo.toml").read_text())
     version = cargo["workspace"]["package"]["version"]
     with tempfile.TemporaryDirectory() as scratch:
@@ -55,6 +55,8 @@ def pack_npm(wheels: list[Path], out: Path) -> Path:
             unpack_binary(wheel, package / "binaries" / node_platform(wheel))
         manifest = json.loads((package / "package.json").read_text())
         manifest["version"] = version
+        if repository:
+            manifest["repository"] = {"type": "git", "url": f"git+{repository}.git"}
         (package / "package.json").write_text(json.dumps(manifest, indent=2))
         out.mkdir(parents=True, exist_ok=True)
         run("npm", "pack", "--silent", "--pack-destination", out.resolve(), cwd=package)
@@ -169,9 +171,10 @@ def main() -> None:
     npm = commands.add_parser("npm")
     npm.add_argument("wheels", nargs="+", type=Path)
     npm.add_argument("--out", type=Path, default=Path("dist"))
+    npm.add_argument("--repository", metavar="URL", help="where the package says it comes from")
     args = parser.parse_args()
     if args.command == "npm":
-        print(pack_npm(args.wheels, args.out))
+        print(pack_npm(args.wheels, args.out, args.repository))
     else:
         try_routes(args.route or list(ROUTES), args.debug)
 

@@ -1,5 +1,5 @@
 # A tag such as v0.1.0 builds every package, and publishes once the `release` environment allows.
-# Run by hand, it only builds.
+# Run by hand, it only builds. Each step skips what is out already, so a failed job can be rerun.
 name: release
 
 on:
@@ -61,6 +61,7 @@ jobs:
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
+          overwrite: true
           path: |
             wheels
             archives
@@ -83,20 +84,31 @@ jobs:
         with:
           path: target/dist
           merge-multiple: true
-      - run: tools/package.py npm target/dist/wheels/*.whl --out target/dist/npm
-      - run: cargo publish --workspace --locked
+      - run: tools/publish.py crates
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:
           packages-dir: target/dist/wheels
+          skip-existing: true
+      # This npm publishes on the job's own identity. Only a package's first release needs a token.
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          package-manager-cache: false
       - name: Publish to npm
         env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          npm publish ./target/dist/npm/*.tgz
-      - run: gh release create "$GITHUB_REF_NAME" --generate-notes target/dist/archives/*
+          if [ -n "$NPM_TOKEN" ]; then
+            registry=$(npm config get registry)
+            npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          fi
+          # npm takes a job's word only for a package that names the job's repository.
+          tools/package.py npm target/dist/wheels/*.whl --out target/dist/npm \
+            --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+          tools/publish.py npm target/dist/npm/*.tgz
+      - run: tools/publish.py archives "$GITHUB_REF_NAME" target/dist/archives/*
         env:
+          GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}

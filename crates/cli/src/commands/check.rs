@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sprag_engine::ledger::Door;
 use sprag_hosts::agents::shell_marker;
 use sprag_report::{Judgement, check, ci};
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     approved_by: Option<String>,
     /// Let the range through with no waiver, on this maintainer's word; a `policy` finding still blocks
-    #[arg(long, value_name = "NAME", requires = "base", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "NAME", conflicts_with = "staged", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     override_by: Option<String>,
     /// How to report [default: `prompt` in an agent's shell, else `text`]
     #[arg(long)]
@@ -79,17 +79,18 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn at_its_door(&self) -> Result<Judgement> {
         let started = Instant::now();
-        let (door, judgement) = match &self.args.base {
+        let (door, mut judgement) = match &self.args.base {
             Some(base) => (Door::Range, self.range(base)?),
             None if self.args.staged => (
                 Door::Commit,
                 self.judge(Comparison::staged(self.workspace)?)?,
             ),
             None => match OwnWork::of_caller(self.workspace)? {
-                Some(own) => return self.own_work(own),
-                None => (Door::Check, self.tree()?),
+                Some(own) if self.args.override_by.is_none() => return self.own_work(own),
+                _ => (Door::Check, self.tree()?),
             },
         };
+        self.override_if_told(&mut judgement)?;
         sprag_engine::ledger::record(self.workspace, door, started, &judgement);
         Ok(judgement)
     }
@@ -101,13 +102,22 @@ impl Judge<'_> {
 
     fn range(&self, base: &str) -> Result<Judgement> {
         let approved_by = self.args.approved_by.clone();
-        let mut judgement = self.judge(Comparison::range(self.workspace, base, approved_by)?)?;
-        if let Some(name) = &self.args.override_by {
-            judgement.verdict.override_all_but_policy();
-            let note = format!("Overridden on the word of {name}, but for any `policy` finding.");
-            judgement.notes.push(note);
-        }
-        Ok(judgement)
+        self.judge(Comparison::range(self.workspace, base, approved_by)?)
+    }
+
+    fn override_if_told(&self, judgement: &mut Judgement) -> Result<()> {
+        let Some(name) = &self.args.override_by else {
+            return Ok(());
+        };
+        let has_range = self.args.base.is_some() || crate::ci::base(self.workspace).is_some();
+        ensure!(
+            has_range,
+            "--override-by is for a range of commits: add --base REF"
+        );
+        judgement.verdict.override_all_but_policy();
+        let note = format!("Overridden on the word of {name}, but for any `policy` finding.");
+        judgement.notes.push(note);
+        Ok(())
     }
 
     fn tree(&self) -> Result<Judgement> {

@@ -1,6 +1,7 @@
 //! init, uninstall, doctor and the hook managers.
 
 mod doctor;
+pub mod forge;
 mod hooks;
 mod init;
 mod keeping;

@@ -11,7 +11,8 @@ const GH: &str = "#!/bin/sh\ncat \"api/${3#repos/o/r/}.json\"\n";
 fn approver(name: &str, event: Value, reviews: &[(&str, &str, &str)]) -> String {
     let scratch = Scratch::new();
     let workflow = include_str!("../../../hosts/templates/ci/github.yml");
-    let step = workflow.split_once("run: |\n").unwrap().1;
+    let step = workflow.split_once("id: approval\n").unwrap().1;
+    let step = step.split_once("run: |\n").unwrap().1;
     scratch.write("step", step.split_once("\n      - ").unwrap().0);
     write_script(&scratch, "bin/gh", GH);
     let answer =

@@ -1,5 +1,6 @@
 //! The real clients, run offline against a scripted model. docs/agents.md says how.
 
+mod delivery;
 mod every_agent;
 
 use std::path::Path;

@@ -1,12 +1,15 @@
 //! The jobs that `init` offers, and the base that a CI service names.
 
+mod job;
 mod removal;
+mod source;
 
 use std::path::Path;
 
-use anyhow::Result;
 use serde_json::Value;
 
+pub use self::job::Job;
+pub use self::source::Source;
 use super::Editor;
 use super::editor::{read, real};
 
@@ -15,8 +18,6 @@ pub enum Service {
     GitHub,
     GitLab,
 }
-
-const PIN: &str = "sprag-gate==";
 
 impl Service {
     pub const ALL: [Self; 2] = [Self::GitHub, Self::GitLab];
@@ -32,30 +33,6 @@ impl Service {
             Self::GitHub => ".github/workflows/sprag.yml",
             Self::GitLab => ".gitlab/sprag.yml",
         }
-    }
-
-    fn job(self) -> &'static str {
-        match self {
-            Self::GitHub => include_str!("../../templates/ci/github.yml"),
-            Self::GitLab => include_str!("../../templates/ci/gitlab.yml"),
-        }
-    }
-
-    /// A job that is there already is the team's, and stays as it is.
-    pub fn install(self, editor: &mut Editor) -> Result<()> {
-        if read(&editor.root.join(self.job_path()))?.is_some() {
-            return Ok(());
-        }
-        editor.write(self.job_path(), self.job())?;
-        editor.advise(format!(
-            "The job installs {PIN}{} from PyPI. See that you trust that package, or change the line.",
-            env!("CARGO_PKG_VERSION")
-        ));
-        editor.advise(match self {
-            Self::GitHub => "Make `sprag` a required check, and create the label `sprag-approved`.",
-            Self::GitLab => "Add `include: [local: .gitlab/sprag.yml]` to .gitlab-ci.yml.",
-        });
-        Ok(())
     }
 }
 
@@ -133,12 +110,6 @@ mod tests {
         ci_bases(Path::new("."), |name| {
             find(name).map(|(_, value)| value.to_string())
         })
-    }
-
-    #[test]
-    fn the_jobs_pin_this_version() {
-        let pin = format!("{PIN}{}", env!("CARGO_PKG_VERSION"));
-        assert!(Service::ALL.iter().all(|ci| ci.job().contains(&pin)));
     }
 
     #[test]

@@ -14,7 +14,7 @@ mod shim;
 mod site;
 mod structured;
 
-pub use ci::{Service, ci_bases};
+pub use ci::{Job, Service, Source, ci_bases};
 pub use editor::{Editor, Step};
 pub use site::Site;
 

@@ -1,5 +1,6 @@
 //! `sprag init`.
 
+mod ci;
 mod draft;
 mod foreign;
 mod history;
@@ -21,7 +22,7 @@ use sprag_engine::workspace::Workspace;
 use sprag_gate::baseline::BASELINE_DIR;
 use sprag_gate::policy::CONFIG_PATH;
 use sprag_hosts::agents::Agent;
-use sprag_hosts::install::Service;
+use sprag_hosts::install::{Service, Source};
 use sprag_snapshot::Snapshot;
 
 use self::draft::Draft;
@@ -41,9 +42,12 @@ pub struct Args {
     /// Also hook an agent that has left no trace here: codex, cursor, gemini or copilot
     #[arg(long, value_name = "NAME", conflicts_with = "no_hooks")]
     agent: Vec<Agent>,
-    /// Write a job for this CI service
+    /// Write a job for this CI service, and have requests approved there
     #[arg(long, value_name = "SERVICE", value_parser = service_parser())]
     ci: Option<Service>,
+    /// The git commit that the job builds sprag from [default: the one that this binary came from]
+    #[arg(long, value_name = "URL#COMMIT")]
+    source: Option<Source>,
 }
 
 fn service_parser() -> impl TypedValueParser<Value = Service> {

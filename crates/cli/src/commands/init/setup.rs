@@ -13,7 +13,7 @@ use sprag_snapshot::Snapshot;
 
 use super::draft::{Draft, SCHEMA_PATH};
 use super::questions::meanwhile;
-use super::{Args, foreign, wiring};
+use super::{Args, ci, foreign, wiring};
 
 /// Writes whatever is missing, so that it also finishes a run that was cut short.
 pub fn write_all(workspace: Workspace, interviewed: Option<Draft>, args: &Args) -> Result<Policy> {
@@ -24,7 +24,7 @@ pub fn write_all(workspace: Workspace, interviewed: Option<Draft>, args: &Args) 
         None => configure(&tree, &mut editor, interviewed)?,
     };
     if let Some(service) = args.ci {
-        editor.attempt(|editor| service.install(editor));
+        editor.attempt(|editor| ci::install(&workspace, editor, service, args.source.clone()));
     }
     editor.attempt(refresh_schema);
     // Once only: a second run must not record what was written since the first.

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::job::is_as_written;
 use super::{Editor, Service, read};
 
 /// The digests of the jobs that earlier releases wrote.
@@ -14,7 +15,7 @@ impl Service {
         let Some(text) = read(&editor.root.join(path))? else {
             return Ok(());
         };
-        if digest(&text) != digest(self.job()) && !RELEASED.contains(&digest(&text)) {
+        if !is_as_written(self, &text) && !RELEASED.contains(&digest(&text)) {
             editor.advise(format!("{path} stays, as it is not what `init` wrote."));
             return Ok(());
         }

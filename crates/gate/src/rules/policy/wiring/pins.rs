@@ -16,6 +16,11 @@ static PIN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
+/// The repository and the commit from which the jobs that `init` writes build sprag.
+static SOURCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"SPRAG_SOURCE["']? *[:=] *["']?([^\s"'?][^\s"']*)"#).expect("a valid pattern")
+});
+
 /// `None` for a branch or a commit, whose age cannot be told.
 fn version(pin: &str) -> Option<Vec<u64>> {
     pin.trim_start_matches('v')
@@ -46,7 +51,8 @@ fn may_hold_a_pin(path: &str, jobs: &[Job]) -> bool {
 pub fn lowered(change: &Change, jobs: &[Job], before: &[Wire], after: &[Wire]) -> Vec<Finding> {
     let pins = |files: &dyn Snapshot, wires: &[Wire], path: &str| {
         let text = files.text(path).unwrap_or_default();
-        let written = PIN.captures_iter(&text).map(|found| found[1].to_owned());
+        let written = PIN.captures_iter(&text).chain(SOURCE.captures_iter(&text));
+        let written = written.map(|found| found[1].to_owned());
         let of_wires = wires
             .iter()
             .filter(|wire| wire.is_via(path))

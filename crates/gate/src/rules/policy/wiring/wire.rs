@@ -121,8 +121,8 @@ impl Wire {
         self
     }
 
-    /// Any argument may change what is judged, so it may neither come nor go. But an approval
-    /// may go, and the base may become the one that the event names.
+    /// Any argument may change what is judged, so it may neither come nor go. But a
+    /// maintainer's word may go, and the base may become the one that the event names.
     pub fn given(mut self, arguments: &[String]) -> Self {
         let joined = arguments.join(" ").replace(" -", "\n-");
         for option in joined.lines().map(|option| option.replacen('=', " ", 1)) {
@@ -131,8 +131,9 @@ impl Wire {
                 let condition = Condition::new(format!("runs with `{option}`"));
                 self.conditions
                     .extend((!EVENT_BASE.is_match(&option)).then_some(condition));
-                self.strengths
-                    .extend((name != "--approved-by").then(|| name.to_owned()));
+                self.strengths.extend(
+                    (!listed("--approved-by --override-by", name)).then(|| name.to_owned()),
+                );
             }
         }
         self
