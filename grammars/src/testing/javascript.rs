@@ -49,7 +49,7 @@ const SHAPES: Table<Shape> = &[
     ("enum_assignment", Plain(Op::Pair, "name value")),
     ("array array_pattern arguments formal_parameters", Plain(Op::List, "*")),
     ("object object_pattern", Plain(Op::Map, "*")),
-    ("pair pair_pattern", Plain(Op::Pair, "key value")),
+    ("pair_pattern", Plain(Op::Pair, "key value")),
     ("spread_element rest_pattern", Plain(Op::Spread, "0")),
     ("member_expression", Named(Op::Member, "property", "object")),
     ("subscript_expression", Plain(Op::Index, "object index")),

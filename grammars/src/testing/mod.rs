@@ -276,7 +276,18 @@ pub const FINISHERS: &[&str] = &["done", "next"];
 pub const DOUBLE_SHAPES: &[&str] = &["spec", "spec_set", "name", "instance"];
 
 /// The tags of templates whose layout a formatter changes.
-pub const FORMATTED_TAGS: &[&str] = &["css", "keyframes", "html", "gql", "graphql", "sql"];
+pub const FORMATTED_TAGS: &[&str] = &[
+    "css",
+    "keyframes",
+    "html",
+    "gql",
+    "graphql",
+    "sql",
+    "styled",
+    "createGlobalStyle",
+    "markdown",
+    "md",
+];
 
 /// The members of a runner's context that hold the name of the running test.
 pub const TITLES: &[&str] = &["name", "title", "nodeid", "Name"];

@@ -43,7 +43,7 @@ const SHAPES: Table<Shape> = &[
     ("base_field_initializer", Plain(Op::Spread, "0")),
     ("remaining_field_pattern", Fixed(Op::Any, "..", "")),
     ("tuple_struct_pattern", Plain(Op::Call, "*")),
-    ("or_pattern range_pattern", Fixed(Op::Any, "some", "*")),
+    ("range_pattern", Fixed(Op::Any, "some", "*")),
     ("field_expression", Named(Op::Member, "field", "value")),
     ("index_expression", Plain(Op::Index, "0 1")),
     ("binary_expression", Named(Op::Binary, "operator", "left right")),

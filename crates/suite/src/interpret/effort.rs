@@ -41,8 +41,8 @@ pub struct Effort {
     pub spent: Vec<Budget>,
     /// Nothing more is evaluated.
     pub is_stopped: bool,
-    /// As written: the functions that have run or wait to, by their code and line.
-    pub entered: FxHashSet<(u64, u32)>,
+    /// The functions that have run or wait to, by their code and line.
+    entered: FxHashSet<(u64, u32)>,
     /// As written: the functions that wait.
     pub deferred: Vec<Term>,
 }
@@ -57,6 +57,17 @@ impl Effort {
 
     pub fn is_as_written(&self) -> bool {
         self.detail == Detail::AsWritten
+    }
+
+    /// Notes that `function` runs, and says whether that is for the first time.
+    pub fn enter(&mut self, function: &Term) -> bool {
+        self.entered
+            .insert((function.hash, *function.lines.start()))
+    }
+
+    pub fn has_entered(&self, function: &Term) -> bool {
+        self.entered
+            .contains(&(function.hash, *function.lines.start()))
     }
 
     /// Whether there is room for one more step.

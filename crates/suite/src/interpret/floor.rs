@@ -99,10 +99,8 @@ pub fn takes_turn(interp: &mut Interpreter, function: &Term) -> bool {
 }
 
 fn is_first_turn(interp: &mut Interpreter, function: &Term) -> bool {
-    let code = interp
-        .function(function)
-        .map(|it| (it.code.hash, *it.code.lines.start()));
-    code.is_some_and(|code| interp.trace.effort.entered.insert(code))
+    let code = interp.function(function).map(|it| it.code.clone());
+    code.is_some_and(|code| interp.trace.effort.enter(&code))
 }
 
 fn defer(interp: &mut Interpreter, function: &Term) {

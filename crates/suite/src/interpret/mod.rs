@@ -210,6 +210,8 @@ struct Closure {
     marks: Vec<Mark>,
     /// What its definition was subject to.
     conditions: Vec<PathCondition>,
+    /// A running test, or one of its helpers, defined it.
+    is_local: bool,
 }
 
 impl Interpreter<'_> {
@@ -233,6 +235,7 @@ impl Interpreter<'_> {
             position: self.here.clone(),
             marks: Vec::new(),
             conditions: self.trace.all_conditions(),
+            is_local: self.plan.is_running,
         });
         Term::new(Op::Closure, &(self.closures.len() - 1).to_string(), parts)
     }
@@ -276,6 +279,10 @@ impl Interpreter<'_> {
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.inside(self.here.clone(), work)
     }
+}
+
+fn closure_value(index: usize) -> Term {
+    Term::leaf(Op::Closure, &index.to_string())
 }
 
 fn closure_index(value: &Term) -> Option<usize> {

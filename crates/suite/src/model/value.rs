@@ -211,6 +211,14 @@ fn concatenate(left: &Term, right: &Term) -> Option<Term> {
     match (left.op, right.op) {
         (Op::Text, Op::Text) => Some(text(&[&*left.label, &right.label].concat())),
         (Op::List, Op::List) => Some(list([&left.parts[..], &right.parts].concat())),
+        (Op::Binary, Op::Text) => {
+            let (start, end) = left.sides_of(Operator::Plus)?;
+            Some(build::binary(
+                Operator::Plus,
+                start.clone(),
+                concatenate(end, right)?,
+            ))
+        }
         _ => None,
     }
 }

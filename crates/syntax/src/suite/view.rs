@@ -78,7 +78,7 @@ views! {
     Pair = Pair, as_pair { key: 0, value: 1, }
     Spread = Spread, as_spread { operand: 0, }
     Member = Member, as_member { owner: 0, }
-    Index = Index, as_index { owner: 0, key: 1, }
+    Index = Index, as_index { owner: 0, key: 1, ..keys: 1, }
     Call = Call, as_call { callee: 0, first_argument: 1, ..arguments: 1, }
     Unary = Unary, as_unary { operand: 0, }
     Binary = Binary, as_binary { left: 0, right: 1, }

@@ -106,7 +106,7 @@ pub fn has_word(name: &str, wanted: &[&str]) -> bool {
 pub fn of_response(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
     let request = call.callee.as_member()?.owner();
     let is_sent = |link: &Term| link.op == Op::Member && REQUEST_METHODS.contains(&&*link.label);
-    if request.op != Op::Call || !spine(request).any(is_sent) {
+    if request.op != Op::Call || call.first().op != Op::Number && !spine(request).any(is_sent) {
         return None;
     }
     method(interp, call);

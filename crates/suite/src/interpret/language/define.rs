@@ -9,6 +9,7 @@ use super::{callback, module};
 use crate::interpret::Interpreter;
 use crate::interpret::discovery::by_name;
 use crate::interpret::framework::assertion::may_assert;
+use crate::model::value;
 
 /// A function may be used above its definition.
 pub fn hoist(interp: &mut Interpreter, statements: &[Term]) {
@@ -94,7 +95,8 @@ fn offer_methods(interp: &mut Interpreter, class: &Term, code: Class) {
 fn is_called_back(interp: &Interpreter, class: &Term, code: Class) -> bool {
     let base = interp.lookup(&code.bases().label);
     let is_own = base.is_some_and(|base| base.op == Op::Closure);
-    let is_foreign = code.bases().exists() && !is_own && !by_name::is_test_class(interp, class);
+    let has_base = code.bases().exists() && *code.bases() != value::list(Vec::new());
+    let is_foreign = has_base && !is_own && !by_name::is_test_class(interp, class);
     is_foreign && (code.extended_type().exists() || !interp.trace.stack.is_empty())
 }
 

@@ -1,12 +1,12 @@
 //! The value of each kind of term.
 
 use sprag_grammars::testing::{Op, Operator};
-use sprag_syntax::suite::view::{Await, Binary, Pair, Record, Unary, View};
-use sprag_syntax::suite::{Term, build};
+use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::{Await, Binary, Index, Unary, View};
 
 use super::binding::{self, destructure, unsettle};
 use super::function::invoke;
-use super::{call, define, errors, flow, loops, matching, module, name};
+use super::{call, define, errors, flow, loops, matching, module, name, record};
 use crate::interpret::framework::decorator;
 use crate::interpret::trace::Extent;
 use crate::interpret::{Interpreter, floor};
@@ -28,10 +28,10 @@ fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
         View::Plain(Op::Namespace) => module::namespace(interp, &code.label),
         View::Import(code) => module::import(interp, code),
         View::Member(code) => name::member(interp, code),
-        View::Index(code) => value::index(&eval(interp, code.owner()), &eval(interp, code.key())),
-        View::Plain(Op::Template) => value::template(eval_all(interp, &code.parts)),
+        View::Index(code) => value::index(&eval(interp, code.owner()), &key(interp, code)),
+        View::Plain(Op::Template) => value::template(eval_all(interp, &pieces(code))),
         View::Operation(code) => value::apply_named(&code.label, eval_all(interp, code.operands())),
-        View::Record(code) => record(interp, code, Term::nothing()),
+        View::Record(code) => record::record(interp, code, Term::nothing()),
         View::Plain(Op::Map) => map(interp, code),
         View::Unary(code) => unary(interp, code),
         View::Binary(code) => binary(interp, code),
@@ -77,6 +77,22 @@ pub fn spread(value: Term) -> Vec<Term> {
     }
 }
 
+/// Strings that stand side by side are one.
+fn pieces(template: &Term) -> Vec<Term> {
+    match template.op {
+        Op::Template => template.parts.iter().flat_map(pieces).collect(),
+        _ => vec![template.clone()],
+    }
+}
+
+/// `a[i, j]` is `a[(i, j)]`.
+fn key(interp: &mut Interpreter, code: Index) -> Term {
+    match code.keys() {
+        [_, _, ..] => value::list(eval_all(interp, code.keys())),
+        _ => eval(interp, code.key()),
+    }
+}
+
 fn map(interp: &mut Interpreter, code: &Term) -> Term {
     let mut name = code.label.clone();
     // Inside an `impl`, `Self { … }` has the type's name.
@@ -86,46 +102,6 @@ fn map(interp: &mut Interpreter, code: &Term) -> Term {
         name = class.code.label.clone();
     }
     value::map(&name, eval_all(interp, &code.parts))
-}
-
-/// A literal whose type says what it is: a list, a map, or a struct given by its zero value.
-fn record(interp: &mut Interpreter, code: Record, inherited_type: &Term) -> Term {
-    let of_type = match code.of_type().exists() {
-        true => eval(interp, code.of_type()),
-        false => inherited_type.clone(),
-    };
-    let item_type = match (of_type.op, of_type.parts.last()) {
-        (Op::List | Op::Pair, Some(last)) => last,
-        _ => Term::nothing(),
-    };
-    let items = code.items().iter();
-    let items: Vec<_> = items.map(|it| record_item(interp, it, item_type)).collect();
-    if of_type.op == Op::Map {
-        return filled(&of_type, &items);
-    }
-    let is_list = of_type.op == Op::List || items.iter().any(|item| item.op != Op::Pair);
-    let op = if is_list { Op::List } else { Op::Map };
-    Term::new(op, &of_type.label, items)
-}
-
-fn record_item(interp: &mut Interpreter, item: &Term, of_type: &Term) -> Term {
-    match item.view() {
-        View::Record(inner) => record(interp, inner, of_type),
-        View::Pair(pair) => build::pair(
-            eval(interp, pair.key()),
-            record_item(interp, pair.value(), of_type),
-        ),
-        _ => eval(interp, item),
-    }
-}
-
-fn filled(zero: &Term, items: &[Term]) -> Term {
-    let mut unnamed = value::positional(items);
-    let fill = |field: Pair| {
-        let given = value::named(items, field.name()).or_else(|| unnamed.next());
-        build::pair(field.key().clone(), given.unwrap_or(field.value()).clone())
-    };
-    Term::plain(Op::Map, value::keywords(&zero.parts).map(fill).collect())
 }
 
 fn unary(interp: &mut Interpreter, code: Unary) -> Term {

@@ -5,7 +5,7 @@ use sprag_syntax::suite::view::{Binary, If};
 use sprag_syntax::suite::{Term, mix};
 
 use super::expression::eval;
-use super::{define, errors};
+use super::{define, errors, escape};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::assertion;
 use crate::interpret::trace::Extent;
@@ -94,9 +94,9 @@ pub fn branch(
     otherwise: impl FnOnce(&mut Interpreter) -> Term,
 ) -> Term {
     match truth(test) {
-        Some(true) => return then(interp),
-        Some(false) => return otherwise(interp),
-        None if is_asserted(interp, test) => return then(interp),
+        Some(true) => return certain(interp, test, false, code, then),
+        Some(false) => return certain(interp, test, true, code, otherwise),
+        None if is_asserted(interp, test) => return certain(interp, test, false, code, then),
         None => {}
     }
     let first_check = interp.trace.checks.len();
@@ -114,6 +114,23 @@ pub fn branch(
         (_, Some(_)) => then,
         _ => value::either(test.clone(), then, otherwise),
     }
+}
+
+/// Runs the side that `test` seems to settle. If the whole test would then fail, that was misread,
+/// since the suite passes, and it asserts that `test` has the `other` value.
+fn certain(
+    interp: &mut Interpreter,
+    test: &Term,
+    other: bool,
+    code: &Term,
+    side: impl FnOnce(&mut Interpreter) -> Term,
+) -> Term {
+    let value = side(interp);
+    let is_unconditional = interp.trace.conditions.is_empty() && interp.trace.exits.is_empty();
+    if is_unconditional && code.op == Op::If && interp.trace.take_failure() {
+        assertion::assert(interp, test, other, code);
+    }
+    value
 }
 
 /// After one side of a branch has jumped, the test goes on only by the `other`.
@@ -148,7 +165,7 @@ fn is_asserted(interp: &Interpreter, test: &Term) -> bool {
 }
 
 pub fn conditional(interp: &mut Interpreter, code: If) -> Term {
-    let test = eval(interp, code.condition());
+    let test = escape::test_of(interp, code);
     branch(
         interp,
         &test,

@@ -44,6 +44,7 @@ pub fn enter(
     let exits = interp.trace.exits.len();
     let outer_results = std::mem::take(&mut interp.trace.returned);
     interp.trace.stack.push(closure.code.clone());
+    interp.trace.effort.enter(&closure.code);
     // A fixture that asks for another nests here, with no term between.
     interp.trace.effort.depth += 1;
     let last = interp.inside(closure.position.clone(), |interp| {

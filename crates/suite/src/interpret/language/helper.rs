@@ -4,7 +4,7 @@ use sprag_syntax::suite::Term;
 
 use super::call::Invocation;
 use super::callback::outside;
-use super::function::{invoke, is_generator};
+use super::function::{enter, invoke, is_generator};
 use super::{package, promise};
 use crate::interpret::framework::{assertion, fixture, foreign};
 use crate::interpret::{Interpreter, floor};
@@ -12,16 +12,46 @@ use crate::interpret::{Interpreter, floor};
 pub fn own_function(interp: &mut Interpreter, call: &Invocation) -> Term {
     let code = interp.function_code(&call.callee);
     let is_lazy = code.is_some_and(|it| it.is_async() || is_generator(it));
-    let recurs = code.is_some_and(|it| interp.trace.is_running(&it) && assertion::may_assert(&it));
-    promise::if_awaited(
-        interp,
-        is_lazy && call.is_dropped,
-        call.code,
-        |interp| match recurs || interp.trace.effort.is_as_written() {
-            true => floor::call_as_written(interp, call),
-            false => invoke(interp, &call.callee, &call.arguments, None),
-        },
-    )
+    promise::if_awaited(interp, is_lazy && call.is_dropped, call.code, |it| {
+        run(it, call)
+    })
+}
+
+fn run(interp: &mut Interpreter, call: &Invocation) -> Term {
+    let running = |it: &Term| {
+        interp
+            .function(it)
+            .map(|it| interp.trace.is_running(&it.code))
+    };
+    if interp.trace.effort.is_as_written() {
+        return floor::call_as_written(interp, call);
+    }
+    // A wrapper that is used inside its own callback is given another, so that it does not recur.
+    let is_in_callback = || {
+        interp
+            .function(&call.callee)
+            .zip(interp.trace.stack.last())
+            .is_some_and(|(it, caller)| !it.code.is_identical(caller))
+    };
+    let has_new_callback =
+        || is_in_callback() && call.arguments.iter().any(|it| is_written_here(interp, it));
+    if running(&call.callee) == Some(false) || has_new_callback() {
+        return enter(interp, &call.callee, &call.arguments, None);
+    }
+    match interp
+        .function(&call.callee)
+        .is_some_and(|it| assertion::may_assert(&it.code))
+    {
+        true => floor::call_as_written(interp, call),
+        false => invoke(interp, &call.callee, &call.arguments, None),
+    }
+}
+
+/// Whether `callback` is written in the function that is running, rather than handed down to it.
+fn is_written_here(interp: &Interpreter, callback: &Term) -> bool {
+    let (code, caller) = (interp.function(callback), interp.trace.stack.last());
+    code.zip(caller)
+        .is_some_and(|(it, caller)| caller.walk().any(|part| part.is_identical(&it.code)))
 }
 
 /// A call of something that neither the suite nor the vocabulary defines.

@@ -108,8 +108,12 @@ fn one_or_list(mut terms: Vec<Term>) -> Term {
 }
 
 fn slice(l: Lowering, node: Node) -> Term {
-    let range = span(l.part(node, "start"), l.part(node, "end"), Term::default());
-    l.make(node, Op::Index, "", vec![l.part(node, "operand"), range])
+    let (whole, mut end) = (l.part(node, "operand"), l.part(node, "end"));
+    if end == build::call(name("len"), std::slice::from_ref(&whole)) {
+        end = Term::default();
+    }
+    let range = span(l.part(node, "start"), end, Term::default());
+    l.make(node, Op::Index, "", vec![whole, range])
 }
 
 fn goroutine(l: Lowering, node: Node) -> Term {

@@ -9,6 +9,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
     Some(match node.kind() {
         "string" | "template_string" => literal::string(l, node),
         "binary_expression" => binary(l, node),
+        "pair" => entry(l, node),
         "call_expression" => call(l, node),
         "new_expression" => l.call(node, l.part(node, "constructor"), l.part(node, "arguments")),
         "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => {
@@ -36,7 +37,36 @@ fn binary(l: Lowering, node: Node) -> Term {
     if operator == "==" && !sides.iter().any(is_plain) {
         return l.make(node, Op::Builtin, Builtin::Coerced.name(), sides);
     }
-    l.make(node, Op::Binary, literal::operator(operator), sides)
+    l.make(
+        node,
+        Op::Binary,
+        literal::operator(operator),
+        leaning_left(operator, sides),
+    )
+}
+
+/// The sides of `(a && b) && c` for those of `a && (b && c)`.
+fn leaning_left(operator: &str, sides: Vec<Term>) -> Vec<Term> {
+    let label = literal::operator(operator);
+    let [left, right] = &sides[..] else {
+        return sides;
+    };
+    match right.as_binary() {
+        Some(inner) if matches!(operator, "&&" | "||" | "??") && *inner.label == *label => {
+            let start = leaning_left(operator, vec![left.clone(), inner.left().clone()]);
+            vec![Term::new(Op::Binary, label, start), inner.right().clone()]
+        }
+        _ => sides,
+    }
+}
+
+/// A key is a text, with or without its quotes.
+fn entry(l: Lowering, node: Node) -> Term {
+    let mut key = l.part(node, "key");
+    if key.op == Op::Number {
+        key = Term::leaf(Op::Text, &key.label);
+    }
+    l.make(node, Op::Pair, "", vec![key, l.part(node, "value")])
 }
 
 fn call(l: Lowering, node: Node) -> Term {
@@ -59,16 +89,26 @@ fn call(l: Lowering, node: Node) -> Term {
     if callee.is(Op::Member, "each") && arguments.op == Op::Template {
         return l.make(node, Op::Call, "", vec![callee, tagged_table(&arguments)]);
     }
-    let is_formatted = FORMATTED_TAGS.contains(&&*callee.label);
+    let is_formatted = is_formatted_tag(node, &callee);
     match arguments.op {
         Op::Text | Op::Template if is_formatted => l.call(node, callee, unspaced(&arguments)),
         _ => l.call(node, callee, arguments),
     }
 }
 
+/// Whether a formatter takes the template after `tag` for code in another language.
+fn is_formatted_tag(call: Node, tag: &Term) -> bool {
+    let is_template = call
+        .child("arguments")
+        .is_some_and(|it| it.kind() == "template_string");
+    is_template && tag.walk().any(|it| FORMATTED_TAGS.contains(&&*it.label))
+}
+
+/// Without the layout, case and punctuation that a formatter is free to choose.
 fn unspaced(template: &Term) -> Term {
+    let is_free = |it: char| it.is_whitespace() || ";,'\"".contains(it);
     let piece = |piece: &Term| match piece.op {
-        Op::Text => Term::leaf(Op::Text, &String::from_iter(piece.label.split_whitespace())),
+        Op::Text => Term::leaf(Op::Text, &piece.label.to_lowercase().replace(is_free, "")),
         _ => piece.clone(),
     };
     match template.op {

@@ -10,7 +10,9 @@ use crate::Node;
 
 pub(super) fn label(op: Op, written: &str) -> Cow<'_, str> {
     match op {
-        Op::Number => number(written).map_or(written.into(), Cow::Owned),
+        Op::Number => number(written)
+            .unwrap_or_else(|| written.to_lowercase())
+            .into(),
         Op::Unary | Op::Binary => operator(written).into(),
         Op::Class => written.split('<').next().unwrap_or_default().into(),
         _ => written.into(),
@@ -44,7 +46,9 @@ fn number(written: &str) -> Option<String> {
 
 /// A string, whatever its quotes, with what is interpolated into it.
 pub(super) fn string(lowering: Lowering, node: Node) -> Term {
-    let is_raw = node.kind().starts_with("raw") || node.text().starts_with(['r', 'R']);
+    let is_raw = is_raw(node);
+    let skips_indentation = node.kind() == "string_literal";
+    let mut is_continued = false;
     let (mut pieces, mut text) = (Vec::new(), String::new());
     for child in node.named_children() {
         match child.kind() {
@@ -53,14 +57,30 @@ pub(super) fn string(lowering: Lowering, node: Node) -> Term {
                 pieces.push(Term::leaf(Op::Text, &std::mem::take(&mut text)));
                 pieces.push(lowering.term(child));
             }
-            _ => text.push_str(&content(child.text(), is_raw)),
+            _ if is_continued => text.push_str(&content(child.text().trim_start(), is_raw)),
+            _ => text.push_str(&content(&unbraced(child), is_raw)),
         }
+        // In Rust, a backslash at the end of a line also takes the white space that follows.
+        is_continued = skips_indentation && child.text().trim_end() == "\\";
     }
     if pieces.is_empty() {
         return lowering.make(node, Op::Text, &text, Vec::new());
     }
     pieces.push(Term::leaf(Op::Text, &text));
     lowering.make(node, Op::Template, "", pieces)
+}
+
+fn is_raw(string: Node) -> bool {
+    let mut prefix = string.text().chars().take_while(char::is_ascii_alphabetic);
+    string.kind().starts_with("raw") || prefix.any(|it| matches!(it, 'r' | 'R'))
+}
+
+/// In a Python f-string, a doubled brace is one.
+fn unbraced<'t>(content: Node<'t>) -> Cow<'t, str> {
+    match content.child_of_kind("escape_interpolation") {
+        Some(_) => content.text().replace("{{", "{").replace("}}", "}").into(),
+        None => content.text().into(),
+    }
 }
 
 pub(super) fn character(node: Node) -> Term {
@@ -74,6 +94,7 @@ fn coded(kind: char, rest: &mut Chars) -> char {
     let digits: String = match (rest.as_str().starts_with('{'), kind) {
         (true, _) => rest.skip(1).take_while(|digit| *digit != '}').collect(),
         (_, 'x') => rest.take(2).collect(),
+        (_, 'U') => rest.take(8).collect(),
         _ => rest.take(4).collect(),
     };
     // Half of a surrogate pair is no character, and gets one from a private plane.
@@ -96,7 +117,8 @@ fn content(written: &str, is_raw: bool) -> String {
             'n' => text.push('\n'),
             't' => text.push('\t'),
             'r' => text.push('\r'),
-            kind @ ('x' | 'u') => text.push(coded(kind, &mut characters)),
+            '\n' => {}
+            kind @ ('x' | 'u' | 'U') => text.push(coded(kind, &mut characters)),
             quoted @ ('\\' | '\'' | '"' | '`') => text.push(quoted),
             other => text.extend(['\\', other]),
         }

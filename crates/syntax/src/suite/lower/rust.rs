@@ -1,6 +1,6 @@
 //! The Rust nodes that need more than a row in the table.
 
-use sprag_grammars::testing::{IDLE_ATTRIBUTES, Op, Operator};
+use sprag_grammars::testing::{IDLE_ATTRIBUTES, Op, Operator, Wildcard};
 
 use super::{
     Lowering, Term, and, between, build, first_of, import, literal, marked, name, pair,
@@ -28,6 +28,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "struct_pattern" => record(node.child("type")?, l.parts(node, "*").split_off(1)),
         "shorthand_field_initializer" | "field_pattern" => field(l, node),
         "match_arm" => arm(l, node)?,
+        "or_pattern" => alternatives(l, node),
         "function_item" => function(l, node),
         "use_declaration" => Term::plain(Op::Sequence, uses(node.child("argument")?, &[])),
         "macro_invocation" => rust_tokens::invocation(l, node),
@@ -209,6 +210,14 @@ fn field(l: Lowering, node: Node) -> Term {
         node.child("pattern")
             .map_or_else(|| name(key), |pattern| l.term(pattern)),
     )
+}
+
+/// A leading `|` adds none.
+fn alternatives(l: Lowering, node: Node) -> Term {
+    match &l.parts(node, "*")[..] {
+        [only] => only.clone(),
+        several => l.make(node, Op::Any, Wildcard::OneOf.name(), several.to_vec()),
+    }
 }
 
 fn arm(l: Lowering, node: Node) -> Option<Term> {
