@@ -8,5 +8,6 @@ mod check;
 mod git_states;
 mod lab;
 mod properties;
+mod refactor;
 mod reports;
 mod support;

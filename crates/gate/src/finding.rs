@@ -36,6 +36,9 @@ pub struct Finding {
     pub message: String,
     /// The next step. It never names a way round the gate.
     pub fix: String,
+    /// Those that `fix` gives, in order. Words such as `NAME_1` hold the place of names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub growth: Option<Growth>,
     /// The lines of `path` that matter most, in the new snapshot.
@@ -87,6 +90,7 @@ impl Finding {
             name: name.to_owned(),
             message: String::new(),
             fix: String::new(),
+            commands: Vec::new(),
             growth: None,
             spots: Vec::new(),
             may_be_unfinished: false,

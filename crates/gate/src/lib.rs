@@ -6,6 +6,7 @@ mod change;
 mod finding;
 
 mod judge;
+pub mod mends;
 pub mod policy;
 pub mod ratchet;
 mod rule;

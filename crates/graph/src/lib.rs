@@ -17,7 +17,7 @@ pub use cycles::Cycle;
 pub use graph::Graph;
 pub use imports::{Edge, Imports, PackageUse, Unresolved, unit};
 pub use manifests::Problem;
-pub use names::{Definition, Forwarded, forwarded};
+pub use names::{Definition, Forwarded, Origin, Passed, forwarded, passed_on};
 pub use rewiring::Rewiring;
 pub use side::Side;
 pub use test_code::reached_by_tests;

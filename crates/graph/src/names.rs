@@ -27,6 +27,64 @@ pub struct Forwarded {
     pub barrel: Arc<str>,
 }
 
+/// A value that a file takes from a module which merely imports it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Passed {
+    pub line: u32,
+    pub through: Arc<str>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    File(Arc<str>),
+    /// As in [`crate::PackageUse`].
+    Package(String),
+}
+
+/// The values that `path` takes at second hand. The index of a folder that `path` is not in is
+/// that folder's interface, and what it offers from there is its own.
+pub fn passed_on(graph: &Graph, path: &str) -> Vec<Passed> {
+    let (Some(part), Some(links)) = (graph.part_of(path), graph.files.links(path)) else {
+        return Vec::new();
+    };
+    let search = Search {
+        resolver: &*part.resolver,
+        barrels_only: false,
+    };
+    let passed = |import: &Import, taken: &str| {
+        let start =
+            part.resolver
+                .locate(path, import.scope, &import.written, &[taken.to_owned()])?;
+        let through = start.file.clone();
+        let origin = search.origin(graph, start)?;
+        let is_own = |file: &str| file == &*through || is_interface(graph, &through, file, path);
+        let is_passed = !matches!(&origin, Origin::File(file) if is_own(file));
+        is_passed.then_some(Passed {
+            line: import.line,
+            through,
+            origin,
+        })
+    };
+    taken_values(&links.imports)
+        .filter_map(|(import, name)| passed(import, name?))
+        .collect()
+}
+
+fn is_interface(graph: &Graph, module: &str, target: &str, importer: &str) -> bool {
+    let is_barrel = graph
+        .files
+        .links(module)
+        .is_some_and(|it| it.only_reexports);
+    let stem = paths::name(module).split('.').next().unwrap_or_default();
+    let own_folder = format!("{}/", paths::module(module));
+    let folder = match is_barrel || ["__init__", "index", "lib", "mod"].contains(&stem) {
+        true => paths::folder(module),
+        false => &own_folder,
+    };
+    target.starts_with(folder) && !importer.starts_with(folder)
+}
+
 pub(crate) fn definition(graph: &Graph, from: &str, written: &str) -> Option<Definition> {
     let names = written.split(['.', ':']).filter(|name| !name.is_empty());
     let start = Definition {
@@ -105,6 +163,25 @@ struct Search<'r> {
 }
 
 impl Search<'_> {
+    /// Where the name at `start` is declared, or the package from which it comes.
+    fn origin(&self, graph: &Graph, start: Definition) -> Option<Origin> {
+        if let Some(found) = self.follow(start.clone(), true) {
+            return Some(Origin::File(found.file));
+        }
+        let links_of = |at: &Definition| self.resolver.files().links(&at.file).unwrap_or_default();
+        let next = |at: &Definition| self.bound(&at.file, &links_of(at), FILE_SCOPE, &at.inside)?;
+        let last = std::iter::successors(Some(start), next)
+            .take(MAX_STEPS)
+            .last()?;
+        let (links, name) = (links_of(&last), last.inside.first()?);
+        let (import, _) = self
+            .imports(&links, FILE_SCOPE)
+            .find(|it| it.1.local() == Some(name))?;
+        let imports = graph.resolved(&last.file);
+        let package = imports.packages.iter().find(|it| it.line == import.line)?;
+        Some(Origin::Package(package.path.clone()))
+    }
+
     /// A place is certain if the name must be there, and not if a glob only may have it. The
     /// last certain place is the answer where no file is seen to declare the name.
     fn follow(&self, start: Definition, is_certain: bool) -> Option<Definition> {

@@ -1,4 +1,4 @@
-//! The Model Context Protocol on standard input and output. Its tools only read.
+//! The Model Context Protocol on standard input and output.
 
 use std::sync::Arc;
 
@@ -13,6 +13,8 @@ pub enum Question {
     Rules,
     Check(Check),
     Explain(Explain),
+    Extract(Extract),
+    Move(Move),
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -27,6 +29,35 @@ pub struct Check {
 pub struct Explain {
     /// A rule, such as `complexity`, or a function's place, such as `src/app.py:40`.
     pub topic: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Extract {
+    /// The file and the lines of whole statements, such as `src/app.py:40-52`.
+    pub place: String,
+    /// The name of the new function.
+    pub name: String,
+    /// Make a plain function, even where a method would be usual.
+    #[serde(default)]
+    pub function: bool,
+    /// Only show the change.
+    #[serde(default)]
+    pub diff: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Move {
+    /// The file that declares them.
+    pub file: String,
+    /// The functions, types or constants to move.
+    pub names: Vec<String>,
+    /// The file to move them to, which may be new.
+    pub to: String,
+    /// Only show the change.
+    #[serde(default)]
+    pub diff: bool,
 }
 
 type Answerer = dyn Fn(Question) -> Result<String> + Send + Sync;
@@ -51,6 +82,21 @@ impl Server {
     #[tool(annotations(read_only_hint = true))]
     fn explain(&self, Parameters(explain): Parameters<Explain>) -> Result<String, String> {
         self.answer(Question::Explain(explain))
+    }
+
+    /// Makes a function or method of some lines without changing behaviour, or says why it cannot.
+    #[tool(annotations(read_only_hint = false, destructive_hint = false))]
+    fn extract(&self, Parameters(extract): Parameters<Extract>) -> Result<String, String> {
+        self.answer(Question::Extract(extract))
+    }
+
+    /// Moves declarations to another file without changing behaviour, or says why it cannot.
+    #[tool(
+        name = "move",
+        annotations(read_only_hint = false, destructive_hint = false)
+    )]
+    fn move_to(&self, Parameters(request): Parameters<Move>) -> Result<String, String> {
+        self.answer(Question::Move(request))
     }
 
     fn answer(&self, question: Question) -> Result<String, String> {

@@ -1,5 +1,6 @@
 //! One renderer for each format. Whatever comes from the repository stays text in all of them.
 
+pub mod advice;
 pub mod audit;
 pub mod check;
 pub mod ci;

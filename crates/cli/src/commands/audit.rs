@@ -21,7 +21,7 @@ pub struct Args {
     /// Write the report to FILE
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// How many hotspots the text lists
+    /// How many hotspots the text or the advice lists
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
     /// How many commits the page traces the debt through
@@ -34,6 +34,8 @@ enum Format {
     /// One screen
     Text,
     Json,
+    /// What to do about each hotspot, with the commands that do it
+    Advice,
     /// The import graph between folders
     Mermaid,
     /// One page that works offline
@@ -47,6 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let report = match args.format {
         Format::Text => audit::text(&audit, args.top),
         Format::Json => audit::json(&audit),
+        Format::Advice => advice(&side, &audit, args.top),
         Format::Mermaid => audit::mermaid(&audit),
         Format::Html => {
             let progress = output::progress("Tracing the debt", args.last + 1);
@@ -68,4 +71,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None => output::print(&report)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn advice(side: &Side, audit: &audit::Audit, top: usize) -> String {
+    let hotspots = audit.hotspots().into_iter().take(top);
+    let mut findings = Vec::from_iter(hotspots.filter_map(|it| it.advice(side, &audit.policy)));
+    sprag_gate::mends::add_commands(side, None, &audit.policy, &mut findings, top);
+    sprag_report::advice::list(&findings)
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use sprag_hosts::mcp::{self, Question};
 use sprag_report::check;
 
+use super::refactor::{self, ExtractArgs, MoveArgs};
 use crate::output;
 use sprag_engine::doors::Comparison;
 use sprag_engine::workspace::Workspace;
@@ -24,6 +25,18 @@ fn answer(question: Question) -> Result<String> {
             .policy()?
             .instructions()),
         Question::Check(check) => judge(check.base.as_deref()),
+        Question::Extract(it) => refactor::extract(&ExtractArgs {
+            place: it.place,
+            name: it.name,
+            function: it.function,
+            diff: it.diff,
+        }),
+        Question::Move(it) => refactor::move_to(&MoveArgs {
+            file: it.file,
+            names: it.names,
+            to: it.to,
+            diff: it.diff,
+        }),
         Question::Explain(explain) => super::explain::explanation(&explain.topic),
     }
 }

@@ -11,6 +11,7 @@ pub mod generate;
 pub mod hook;
 pub mod init;
 pub mod mcp;
+pub mod refactor;
 pub mod rent;
 pub mod replay;
 pub mod request;
@@ -36,6 +37,10 @@ pub enum Command {
     Baseline(baseline::Args),
     /// Explain a rule, or the score of the function at FILE:LINE
     Explain(explain::Args),
+    /// Make a function of some lines, without changing what the code does
+    Extract(refactor::ExtractArgs),
+    /// Move declarations to another file, without changing what the code does
+    Move(refactor::MoveArgs),
     /// Print the policy as instructions for an agent
     Rules(rules::Args),
     /// Judge past commits, to see what the gate would have cost
@@ -50,7 +55,7 @@ pub enum Command {
     Doctor(doctor::Args),
     /// Answer an agent's hook event
     Hook(hook::Args),
-    /// Serve rules, check and explain over MCP on standard input and output
+    /// Serve rules, check, explain, extract and move over MCP on standard input and output
     Mcp(mcp::Args),
     /// Run an agent until its work passes the gate
     Loop(fix_loop::Args),
@@ -71,6 +76,8 @@ impl Command {
             Self::Audit(args) => audit::run(args),
             Self::Baseline(args) => baseline::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Extract(args) => refactor::run_extract(args),
+            Self::Move(args) => refactor::run_move(args),
             Self::Rules(args) => rules::run(args),
             Self::Replay(args) => replay::run(args),
             Self::Test(args) => test::run(args),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use sprag_gate::mends;
 use sprag_gate::policy::CONFIG_PATH;
 use sprag_gate::ratchet::gains;
 use sprag_gate::waiver::{Decisions, NewWaivers, WAIVERS_DIR};
@@ -112,7 +113,16 @@ impl Comparison {
             paths: &changed,
             policy: &policy,
         };
-        let verdict = self.verdict(workspace, &change);
+        let mut verdict = self.verdict(workspace, &change);
+        if let Ok(verdict) = &mut verdict {
+            mends::add_commands(
+                &new,
+                Some(&self.base),
+                &policy,
+                &mut verdict.findings,
+                mends::SHOWN,
+            );
+        }
         let gains = self.counts_gains.then(|| gains(&change));
         let notes = [change.notes(), self.notes(&changed)].concat();
         self.check_reads()?;

@@ -85,7 +85,12 @@ fn entry(number: usize, finding: &Finding) -> String {
             clipped(&spot.label, 120)
         );
     }
-    let _ = writeln!(text, "   Next: {}\n", clipped(&finding.fix, LONGEST_FIX));
+    // Half a command is worse than a long prompt.
+    let next = match finding.commands.is_empty() {
+        true => clipped(&finding.fix, LONGEST_FIX),
+        false => crate::advice::next_step(finding),
+    };
+    let _ = writeln!(text, "   Next: {next}\n");
     text
 }
 

@@ -44,6 +44,16 @@ pub struct Member {
     pub name: String,
     pub is_method: bool,
     pub uses: Vec<String>,
+    /// It hands its object to other code, or gives it a second name.
+    pub uses_all: bool,
+}
+
+impl Member {
+    pub fn absorb(&mut self, twin: Self) {
+        self.is_method |= twin.is_method;
+        self.uses_all |= twin.uses_all;
+        self.uses.extend(twin.uses);
+    }
 }
 
 pub(super) fn parts(outline: &Outline) -> Vec<Part> {
@@ -254,12 +264,39 @@ fn describe(name: Node) -> Member {
         .and_then(|list| list.named_children().next()?.child("name"));
     let mut receivers = name.tree().language().roles().receivers.to_vec();
     receivers.extend(receiver.map(Node::text));
-    let uses = declaration
-        .subtree()
-        .filter_map(|it| own_member(it, &receivers));
+    let is_object = |it: &Node| it.is_leaf() && receivers.contains(&it.text());
+    let objects = declaration.subtree().filter(is_object);
+    let reached = Vec::from_iter(objects.map(reached_through));
+    let is_method = |it: Node| {
+        it.is(Role::Function) || it.kind().contains("method_") || it.kind().starts_with("function_")
+    };
     Member {
         name: naming::spelling(name),
-        is_method: declaration.subtree().any(|it| it.is(Role::Function)),
-        uses: uses.map(naming::spelling).collect(),
+        is_method: declaration.subtree().any(is_method),
+        uses_all: reached.contains(&None),
+        uses: reached.into_iter().flatten().flatten().collect(),
     }
+}
+
+/// The members that this mention of a method's object reaches; `None` if it may be any.
+fn reached_through(object: Node) -> Option<Vec<String>> {
+    let holder = object.parent()?;
+    let mut after = object.later_siblings().filter(|it| !it.is_comment());
+    if after
+        .next()
+        .is_some_and(|it| matches!(it.text(), "." | "::" | "?."))
+    {
+        return Some(vec![naming::spelling(after.next()?)]);
+    }
+    let is_idle = holder.kind().contains("parameter")
+        || holder.kind().starts_with("return_")
+        || object.kind() == "type_identifier" && holder.kind() != "struct_expression";
+    if is_idle {
+        return Some(Vec::new());
+    }
+    let pattern = holder
+        .children()
+        .find(|it| matches!(it.kind(), "object_pattern" | "struct_pattern"))?;
+    let names = pattern.subtree().filter(|it| it.is_leaf() && it.is_named());
+    (!pattern.text().contains("...")).then(|| names.map(naming::spelling).collect())
 }

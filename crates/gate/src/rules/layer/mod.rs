@@ -1,5 +1,6 @@
 //! The `layer` rule.
 
+mod passed_on;
 mod renamed;
 
 use std::sync::Arc;
@@ -21,7 +22,7 @@ pub static RULE: Definition = Definition {
     explanation: "\
 A `[[layer]]` names files (`from`) and the files (`forbid`) or packages (`packages`) that they must \
 not import. Every kind of import counts, type-only and deferred ones too, after aliases and renamed \
-dependencies are resolved. So does a value taken through a file that only re-exports, unless that \
+dependencies are resolved. So does a value taken through a file that merely imports it, unless that \
 file is the way into a folder that the importer is outside of.
 
 The layer's `reason` says what the team intends. Reach the code through a layer that may use it, or \
@@ -42,7 +43,11 @@ struct Violation<'p> {
 
 impl Measure for Layers {
     fn other_findings(&self, change: &Change) -> Vec<Finding> {
-        renamed::crossed_under_new_names(change)
+        [
+            renamed::crossed_under_new_names(change),
+            passed_on::newly_taken(change),
+        ]
+        .concat()
     }
 
     fn config_warnings(&self, side: &Side, policy: &Policy) -> Vec<Finding> {

@@ -45,6 +45,11 @@ fn links(members: &[Member]) -> Vec<[usize; 2]> {
             .iter()
             .filter_map(|name| positions.get(name.as_str()));
         links.extend(used.map(|&used| [user, used]));
+        links.extend(
+            (0..members.len())
+                .filter(|_| member.uses_all)
+                .map(|used| [user, used]),
+        );
     }
     links.sort_unstable();
     links.dedup();

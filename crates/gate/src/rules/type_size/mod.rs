@@ -5,15 +5,14 @@ mod package;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use sprag_syntax::Measures;
 use sprag_syntax::measures::Outline;
-use sprag_syntax::measures::types::{Origin, Part};
+use sprag_syntax::measures::types::{Member, Origin, Part};
 
 use self::package::Packages;
 use super::{AfterEdit, Definition, Method, measured};
 use crate::ratchet::{Item, Measure, Place};
-use crate::{Change, Finding, Growth, Policy, Severity, Side};
+use crate::{Change, Finding, Growth, Policy, Rule, Severity, Side};
 
 pub static RULE: Definition = Definition {
     name: "type-size",
@@ -25,11 +24,15 @@ and Go methods in any file of the package. Implementations of traits, the varian
 test code add nothing.
 
 A type that does several jobs has groups of members that share no state. The finding names them: \
-make each group a type of its own.",
+make each group a type of its own. A record, with at most one method for every four fields, only \
+warns.",
     default_severity: Severity::Block,
     after_edit: AfterEdit::ConfirmFirst,
     method: Method::Ratchet(&TypeSize),
 };
+
+/// With this many fields for each method, a type is a record.
+const FIELDS_FOR_A_METHOD: u32 = 4;
 
 struct TypeSize;
 
@@ -101,10 +104,14 @@ impl Measure for TypeSize {
             .into_iter()
             .flatten()
             .filter_map(|(path, part)| Some(Outline::of(&*side.files.tree(&path)?).members(&part)));
-        let mut seen = FxHashSet::default();
-        let mut members: Vec<_> = members.flatten().collect();
-        members.retain(|member| seen.insert(member.name.clone()));
+        let members = merged(members.flatten());
         finding.fix = cohesion::advice(&members);
+        let methods = members.iter().filter(|it| it.is_method).count() as u32;
+        if methods * FIELDS_FOR_A_METHOD <= members.len() as u32 - methods
+            && methods <= growth.limit
+        {
+            finding.severity = Severity::Warn;
+        }
     }
 }
 
@@ -117,4 +124,36 @@ fn has_part(side: &Side, path: &str, wanted: fn(&Part) -> bool) -> bool {
     side.files
         .measures(path)
         .is_some_and(|it| it.types.iter().any(wanted))
+}
+
+/// One for each name, as a getter and its setter are.
+fn merged(all: impl Iterator<Item = Member>) -> Vec<Member> {
+    let mut members = Vec::<Member>::new();
+    for member in all {
+        match members.iter_mut().find(|it| it.name == member.name) {
+            Some(known) => known.absorb(member),
+            None => members.push(member),
+        }
+    }
+    members
+}
+
+/// How many methods the type of `function` can gain without a finding.
+pub(crate) fn room(side: &Side, policy: &Policy, path: &str, function: &str) -> u32 {
+    let mut paths = Packages::new(side, policy).homes_of(path);
+    paths.push(path.into());
+    let items = TypeSize.items(side, policy, &paths);
+    let holds = |it: &&Item| {
+        function
+            .strip_prefix(&it.place.name)
+            .is_some_and(|it| it.starts_with(['.', ':']))
+    };
+    let binding = items
+        .iter()
+        .filter(holds)
+        .filter(|_| policy.severity(Rule::TypeSize) == Severity::Block);
+    binding
+        .map(|it| it.limit.saturating_sub(it.value))
+        .min()
+        .unwrap_or(u32::MAX)
 }

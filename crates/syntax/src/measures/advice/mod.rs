@@ -1,7 +1,6 @@
-//! What to move out of a function or a file, and what that leaves.
+//! What to move out of a function, and what that leaves.
 
 mod exits;
-mod file;
 mod pieces;
 mod plan;
 #[cfg(test)]
@@ -9,7 +8,6 @@ mod tests;
 
 use std::ops::{Range, RangeInclusive};
 
-pub use self::file::Group;
 use self::pieces::Subject;
 use super::{Function, Outline};
 
@@ -54,6 +52,13 @@ pub struct Advice {
 }
 
 impl Outline<'_> {
+    /// The line on which each logical line of production code starts, sorted.
+    pub fn logical_lines(&self) -> Vec<u32> {
+        let marks = self.lines.iter();
+        let marks = marks.filter(|mark| !self.units[mark.unit].function.test_only);
+        marks.map(|mark| mark.node.line()).collect()
+    }
+
     /// How to bring `function` down to `allowed` with new functions of at most `limit`.
     pub fn advice(&self, function: &Function, metric: Metric, allowed: u32, limit: u32) -> Advice {
         let Some(unit) = self.unit_of(function) else {

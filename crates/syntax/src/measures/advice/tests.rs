@@ -126,14 +126,6 @@ fn a_match_is_made_flat() {
     assert_eq!(steps(Language::Rust, source, 3), expected);
 }
 
-#[test]
-fn a_helper_leaves_a_file_with_its_only_user() {
-    let source = "def a():\n x()\n b()\ndef b():\n y()\ndef c():\n z()\n";
-    let tree = Tree::parse(Language::Python, source.as_bytes());
-    let group = &Outline::of(&tree).groups(5)[0];
-    assert_eq!((group.names.join(" ").as_str(), group.lines), ("a b", 5));
-}
-
 /// Adds the offenders under `path`, and those that the advice brings within the limit.
 fn survey(path: &Path, counts: &mut (u32, u32)) {
     for entry in path.read_dir().into_iter().flatten() {

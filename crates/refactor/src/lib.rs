@@ -1,0 +1,19 @@
+//! Extracts functions and moves declarations, and works out which such edits mend a finding.
+//!
+//! An edit keeps behaviour, or it is refused with the cause. Nothing here writes a file.
+
+mod bindings;
+mod edit;
+mod extract;
+mod flow;
+mod go_package;
+mod moving;
+mod nodes;
+pub mod plan;
+mod refusal;
+mod trees;
+
+pub use edit::{Edit, FileEdit};
+pub use extract::{Extraction, extract};
+pub use moving::{Move, move_declarations};
+pub use refusal::Refusal;
