@@ -6,15 +6,16 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use sprag_grammars::tools::{ANY_SCRIPT_RUNNER, PLAYWRIGHT, PYTEST};
+use sprag_grammars::tools::{ANY_SCRIPT_RUNNER, PLAYWRIGHT};
 use sprag_snapshot::lazy::Memo;
 use sprag_snapshot::{Snapshot, document, paths};
 use sprag_syntax::{Language, script};
 
 use crate::PathSet;
 use crate::ci::Job;
+use crate::commands::Tracer;
 use crate::commands::test_commands::{declared_in, runs_in, typed_in};
-use crate::commands::{Tracer, may_hold_commands};
+use crate::markers::Markers;
 use crate::runners::{Nearby, Run, Runners, is_runner_config};
 
 /// Keys by which a config brings in settings that are not read here.
@@ -26,8 +27,7 @@ pub struct Discovery<'s> {
     ci: OnceLock<Arc<[Command]>>,
     /// The test commands that each folder declares.
     declared: Memo<Arc<[Command]>>,
-    /// The text of the pipelines, and of the scripts at the root.
-    command_text: OnceLock<String>,
+    markers: Markers<'s>,
 }
 
 /// Why no run is known to collect a file. Each text completes "because …".
@@ -87,7 +87,7 @@ impl<'s> Discovery<'s> {
             nearby: Nearby::new(files),
             ci: OnceLock::new(),
             declared: Memo::default(),
-            command_text: OnceLock::new(),
+            markers: Markers::new(files),
         }
     }
 
@@ -186,32 +186,15 @@ impl<'s> Discovery<'s> {
         }
     }
 
-    /// Whether pytest leaves out the tests in `path` that have these marks: in CI if that runs
-    /// the file on changes, and otherwise under its config.
+    /// Whether pytest leaves out the tests in `path` that have just these marks.
     pub fn deselects(&self, path: &str, marks: &[&str]) -> bool {
-        let refuses = |run: &Run| run.conditions.iter().any(|it| it.refuses(marks));
-        let by_config = self.nearby.collecting(path).iter().any(|run| refuses(run));
-        let mut words = self
-            .command_text()
-            .split(|c: char| !c.is_alphanumeric() && c != '_');
-        if !by_config && !words.any(|word| marks.contains(&word)) {
-            return false;
-        }
-        let is_on_changes =
-            |run: &&Run| run.is_heeded() && !run.conditions.iter().any(|it| it.is_of("event"));
-        let in_ci = self
-            .ci()
-            .iter()
-            .flat_map(|job| &job.runs)
-            .filter(is_on_changes);
-        let in_ci: Vec<&Run> = in_ci
-            .filter(|run| run.runner == &PYTEST && run.collects(path))
-            .collect();
-        if in_ci.is_empty() {
-            by_config
-        } else {
-            in_ci.into_iter().all(refuses)
-        }
+        self.markers.deselect(self, path, marks)
+    }
+
+    /// The runs of CI jobs that start on every change, and whose failure counts.
+    pub(crate) fn runs_on_changes(&self) -> impl Iterator<Item = &Run> {
+        let runs = self.ci().iter().flat_map(|job| &job.runs);
+        runs.filter(|run| run.is_heeded() && !run.conditions.iter().any(|it| it.is_of("event")))
     }
 
     fn is_run_by(&self, run: &Run, path: &str) -> bool {
@@ -238,22 +221,6 @@ impl<'s> Discovery<'s> {
                 })
             };
             tracer.ci_jobs().into_iter().filter_map(command).collect()
-        })
-    }
-
-    fn command_text(&self) -> &str {
-        self.command_text.get_or_init(|| {
-            let is_near = |path: &str| {
-                !path.contains('/') || path.starts_with('.') || path.starts_with("scripts/")
-            };
-            let paths = self
-                .files
-                .paths()
-                .iter()
-                .filter(|path| is_near(path) && may_hold_commands(path));
-            let texts: Vec<String> = paths.filter_map(|path| self.files.opening(path)).collect();
-            let lines = texts.iter().flat_map(|text| text.lines());
-            Vec::from_iter(lines.filter(|line| line.contains("not "))).join("\n")
         })
     }
 }

@@ -5,6 +5,7 @@ pub mod ci;
 pub mod commands;
 pub mod discovery;
 pub mod hook_endings;
+mod markers;
 pub mod packages;
 mod path_set;
 pub mod runners;

@@ -26,6 +26,23 @@ pub struct Statement {
     pub source: String,
 }
 
+impl Statement {
+    /// The mark that a test must have for this to act on it, as under `if "slow" in item.keywords:`.
+    pub fn required_mark(&self) -> Option<&str> {
+        static ASKS: LazyLock<Regex> = LazyLock::new(|| {
+            let forms = r#"^if ?(?:["']([0-9A-Za-z_]+)["'] ?in [0-9A-Za-z_]+\.keywords|[0-9A-Za-z_]+\.get_closest_marker\(["']([0-9A-Za-z_]+)["']\))"#;
+            Regex::new(&format!("{forms}( ?is not None)?( ?and.*)?:$")).expect("a valid pattern")
+        });
+        // The innermost test decides, since a branch such as `else` would turn it round.
+        let innermost = self.context.last().filter(|it| {
+            !it.split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(|word| word == "or")
+        })?;
+        let found = ASKS.captures(innermost)?;
+        Some(found.get(1).or(found.get(2))?.as_str())
+    }
+}
+
 impl Conftest {
     pub fn of(tree: &Tree) -> Self {
         let mut conftest = Self::default();

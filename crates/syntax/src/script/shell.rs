@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use sprag_grammars::tools::{SHELL_PROBES, listed};
 use tree_sitter::Node;
 
-use super::words::{Variables, argument, expand, squeeze};
+use super::words::{Variables, argument, expand, split, squeeze};
 
 const DEEPEST: u32 = 100;
 const MOST_STATEMENTS: u32 = 20_000;
@@ -268,6 +268,9 @@ impl<'t> Reader<'t> {
         let Some((&test, rest)) = parts.split_first() else {
             return;
         };
+        if let Some(taken) = settled_branch(self.script, node) {
+            return self.sequence(&taken, place);
+        }
         let failure_fails = fails(self.text(node));
         self.read(
             test,
@@ -380,6 +383,39 @@ impl<'t> Reader<'t> {
             self.exits
                 .push(format!("it gets past an earlier `{program}`{when}"));
         }
+    }
+}
+
+/// The statements that an `if` takes, where its tests compare constants. A CI step's do, once
+/// the inputs of its action are filled in.
+fn settled_branch<'t>(script: &str, node: Node<'t>) -> Option<Vec<Node<'t>>> {
+    let is_clause = |part: &Node| listed("elif_clause else_clause", part.kind());
+    let (others, first): (Vec<Node>, Vec<Node>) = parts(node).into_iter().partition(is_clause);
+    let clauses = others
+        .into_iter()
+        .map(|clause| (clause.kind(), parts(clause)));
+    for (kind, statements) in [(node.kind(), first)].into_iter().chain(clauses) {
+        match kind {
+            "else_clause" => return Some(statements),
+            "while_statement" | "case_statement" => return None,
+            _ if constant_test(script.get(statements.first()?.byte_range())?)? => {
+                return Some(statements[1..].to_vec());
+            }
+            _ => (),
+        }
+    }
+    Some(Vec::new())
+}
+
+/// The outcome of a test such as `[ "unit" = "unit" ]`.
+fn constant_test(test: &str) -> Option<bool> {
+    if test.contains(['$', '`', '*', '?']) {
+        return None;
+    }
+    match &Vec::from_iter(split(test).iter().map(String::as_str))[..] {
+        ["[" | "[[", left, "=" | "==", right, "]" | "]]"] => Some(left == right),
+        ["[" | "[[", left, "!=", right, "]" | "]]"] => Some(left != right),
+        _ => None,
     }
 }
 

@@ -33,6 +33,10 @@ fn a_failure_counts_if_it_becomes_the_status_of_the_script() {
         ("pytest | tee log", PIPEFAIL),
         ("check() { pytest; }; check", LENIENT),
         ("make test", LENIENT),
+        (
+            "if [ a = b ]; then ls; elif [ a = a ]; then pytest; fi",
+            LENIENT,
+        ),
     ] {
         assert!(is_heeded(script, options), "{script}");
     }
@@ -62,6 +66,11 @@ fn words_and_folders_reach_the_command() {
         ("./run.sh -m 'not slow'", "pytest|-m|not slow", ""),
         ("cd web && npm test -- -q", "pytest|-x|-q", "web/"),
         ("(cd web; ls); pytest", "pytest", ""),
+        (
+            "if [ a = a ]; then m=x; else m=y; fi; pytest $m",
+            "pytest|x",
+            "",
+        ),
     ] {
         let step = pytest_in(script, ERREXIT).expect(script);
         assert_eq!((&*step.words.join("|"), &*step.folder), (words, folder));

@@ -178,10 +178,9 @@ impl Package<'_> {
     }
 
     fn runs_doctests(&self) -> bool {
-        self.settings.runner == &CARGO
-            && self.has_library
-            && self.selects(&["doc"])
-            && self.manifest["lib"]["doctest"] != false
+        let is_asked = self.settings.is_on("doc") || self.settings.is_on("doctests");
+        let by_default = self.settings.runner == &CARGO && self.selects(&["doc"]);
+        (is_asked || by_default) && self.has_library && self.manifest["lib"]["doctest"] != false
     }
 
     fn library_folder(&self) -> &str {

@@ -73,6 +73,15 @@ impl Condition {
         (self.is_of("m") || self.is_of("k")) && refused.count() == self.alternatives.len()
     }
 
+    /// Whether a test with just these pytest marks fails it.
+    pub fn is_unmet_by(&self, marks: &[&str]) -> bool {
+        let is_met = |it: &String| match it.strip_prefix("not ") {
+            Some(name) => !marks.contains(&name),
+            None => marks.contains(&it.as_str()) || it.contains(['(', '$']),
+        };
+        self.is_of("m") && !self.alternatives.iter().any(is_met)
+    }
+
     fn negated_names(&self) -> impl Iterator<Item = &str> {
         self.alternatives
             .iter()

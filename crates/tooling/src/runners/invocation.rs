@@ -43,7 +43,11 @@ fn commands_behind<'w>(
         words.len().min(1)
     };
     let starts = (0..reach).take_while(|&at| at == 0 || !listed(INSTALL_VERBS, &words[at]));
-    let is_value = |at: usize| at > 0 && listed(LAUNCHER_OPTIONS, &words[at - 1]);
+    let is_value = |at: usize| match &words[..at] {
+        [.., builtin, option] if listed("time command", builtin) && option == "-p" => false,
+        [.., option] => listed(LAUNCHER_OPTIONS, option),
+        [] => false,
+    };
     starts
         .filter(move |&at| !is_value(at))
         .map(|at| &words[at..])

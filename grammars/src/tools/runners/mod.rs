@@ -122,7 +122,7 @@ pub enum Style {
 }
 
 /// Where two share a command's first words, the longer comes first.
-pub static RUNNERS: [&Runner; 18] = [
+pub static RUNNERS: [&Runner; 19] = [
     &PYTEST,
     &UNITTEST,
     &COVERAGE_PY,
@@ -139,6 +139,7 @@ pub static RUNNERS: [&Runner; 18] = [
     &LLVM_COV_REPORT,
     &NEXTEST,
     &CARGO,
+    &CARGO_COVERAGE,
     &CODECOV,
     &GO,
 ];

@@ -33,7 +33,7 @@ const CARGO_OPTIONS: &[(Effect, &str)] = &[
     ),
     (
         Switch,
-        "workspace|all lib bins tests doc examples benches all-targets all-features|each-feature|feature-powerset \
+        "workspace|all lib bins tests doc doctests examples benches all-targets all-features|each-feature|feature-powerset \
          release locked frozen offline verbose|v quiet|q no-fail-fast nocapture exact show-output",
     ),
 ];
@@ -41,13 +41,7 @@ const CARGO_OPTIONS: &[(Effect, &str)] = &[
 pub static CARGO: Runner = Runner {
     name: "cargo test",
     languages: &[Language::Rust],
-    commands: &[
-        "cargo test",
-        "cargo t",
-        "cross test",
-        "cargo llvm-cov",
-        "cargo tarpaulin",
-    ],
+    commands: &["cargo test", "cargo t", "cross test"],
     verbs: "test",
     homes: &[".cargo/config.toml# .cargo/config#"],
     defaults: "--measure",
@@ -58,6 +52,13 @@ pub static CARGO: Runner = Runner {
     ],
     options: CARGO_OPTIONS,
     ..BARE
+};
+
+/// Unlike `cargo test`, these run doctests only when asked to.
+pub static CARGO_COVERAGE: Runner = Runner {
+    name: "cargo's coverage tool",
+    commands: &["cargo llvm-cov", "cargo tarpaulin"],
+    ..CARGO
 };
 
 /// The commands of cargo-llvm-cov that run no test.

@@ -38,8 +38,7 @@ pub fn compare(change: &Change) -> Vec<Finding> {
                 format!("pytest now leaves out `{}` ({lost})", glob.text),
             ))
         });
-        let interferences = new
-            .interferences
+        let interferences = without_harmless(change, path, new.interferences)
             .into_iter()
             .filter(|it| is_new(it, &known) && existing_tests(change, path).next().is_some());
         let interferences = interferences.map(|it| {
@@ -55,6 +54,57 @@ pub fn compare(change: &Change) -> Vec<Finding> {
         ignored.chain(interferences).collect::<Vec<_>>()
     };
     paths.flat_map(|path| findings(path)).collect()
+}
+
+/// A hook may skip the tests with a mark that no existing test has. `test-disabled` then sees to
+/// it that none gains the mark.
+fn without_harmless(change: &Change, path: &str, statements: Vec<Statement>) -> Vec<Statement> {
+    let hooks = change.new.files.text(path).unwrap_or_default();
+    let is_unused = |mark: &str| {
+        let has_it = |test: &str| {
+            test.contains(mark)
+                || change
+                    .base
+                    .files
+                    .text(test)
+                    .is_some_and(|it| it.contains(mark))
+        };
+        let is_given_here = [
+            format!("mark.{mark}"),
+            format!("add_marker(\"{mark}"),
+            format!("add_marker('{mark}"),
+        ]
+        .iter()
+        .any(|it| hooks.contains(it));
+        paths::name(path) == "conftest.py"
+            && !is_given_here
+            && !existing_tests(change, path).any(has_it)
+    };
+    let (harmless, mut rest): (Vec<_>, Vec<_>) = statements
+        .into_iter()
+        .partition(|it| it.required_mark().is_some_and(is_unused));
+    // So may it keep that skip in a variable.
+    let serves_only_those = |name: &str| {
+        let uses = harmless
+            .iter()
+            .filter(|it| has_word(&it.text, name))
+            .count();
+        let lines = hooks
+            .lines()
+            .filter(|line| has_word(&line.replace("mark.skip", ""), name));
+        uses > 0 && lines.count() == uses + 1
+    };
+    rest.retain(|it| {
+        !it.text
+            .split_once('=')
+            .is_some_and(|(name, _)| serves_only_those(name))
+    });
+    rest
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .any(|it| it == word)
 }
 
 fn holds_hooks(path: &str) -> bool {

@@ -125,11 +125,12 @@ fn is_left_to_ci(entries: &Entries, entry: &Entry, path: &str) -> bool {
         runs.iter()
             .any(|it| it.run.is_heeded() && it.run.collects(path))
     };
-    let has_left = !is_run_in(&entry.new[..entry.new.len().saturating_sub(entries.taken_on.len())]);
+    let is_taken_on = |new: &&TracedRun| entries.taken_on.iter().any(|it| it.run == new.run);
+    let mut own = entry.new.iter().filter(|new| !is_taken_on(new));
     !std::ptr::eq(entry, &entries.ci)
-        && has_left
         && is_run_in(&entries.taken_on)
         && is_run_in(&entries.ci.base)
+        && !own.any(|it| it.run.collects(path))
 }
 
 /// Tests behind a Cargo feature that neither this way of running them nor CI turns on any more.
