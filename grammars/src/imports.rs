@@ -8,8 +8,25 @@ pub const TEST_FOLDERS: &str = "test tests testing __tests__ __test__ __mocks__ 
 /// What marks the name of a script as that of a test, whatever runs it.
 pub const SCRIPT_TEST_MARKS: &str = ".test. .spec. _test. _spec. .e2e. .e2e-spec. .cy.";
 
+/// The aliases that a framework brings: the start of its config's name, the alias, and the folder
+/// that it means. A later row applies where the folder of an earlier one is missing.
+pub const FRAMEWORK_ALIASES: [(&str, &str, &str); 9] = [
+    ("nuxt.config.", "~~", ""),
+    ("nuxt.config.", "@@", ""),
+    ("nuxt.config.", "#shared", "shared/"),
+    ("nuxt.config.", "~", "app/"),
+    ("nuxt.config.", "@", "app/"),
+    ("nuxt.config.", "~", ""),
+    ("nuxt.config.", "@", ""),
+    ("svelte.config.", "$lib", "src/lib/"),
+    ("vue.config.", "@", "src/"),
+];
+
 /// The starts of the names of the configs in which bundlers take `resolve.alias`.
-pub const BUNDLER_CONFIGS: [&str; 4] = [
+pub const BUNDLER_CONFIGS: [&str; 7] = [
+    "nuxt.config.",
+    "svelte.config.",
+    "vue.config.",
     "vite.config.",
     "webpack.config.",
     "rspack.config.",
@@ -114,7 +131,7 @@ pub const SCRIPT_FORWARDING: &str = "program hash_bang_line ERROR empty_statemen
     string_fragment";
 
 /// What a specifier without an extension may mean, likeliest first.
-pub const SCRIPT_EXTENSIONS: &str = ".ts .tsx .js .jsx .mts .mjs .cts .cjs .d.ts .json";
+pub const SCRIPT_EXTENSIONS: &str = ".ts .tsx .js .jsx .mts .mjs .cts .cjs .d.ts .json .vue";
 
 /// What a specifier with an extension may mean.
 pub const SCRIPT_EXTENSION_ALIASES: [(&str, &str); 4] = [

@@ -45,6 +45,9 @@ const LANGUAGES: &[(&str, &str)] = &[
 /// The extensions of files that hold nothing but tests.
 const TEST_EXTENSIONS: &str = "bats feature robot t";
 
+/// Folders in which a name such as `test.sh` is that of a script that runs the tests.
+const TOOL_FOLDERS: &str = ".ci .github bin ci hack script scripts tools";
+
 /// A source file in a language that sprag cannot read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unread {
@@ -59,8 +62,10 @@ impl Unread {
     pub fn of_path(path: &str) -> Option<Self> {
         let extension = path.rsplit_once('.')?.1.to_ascii_lowercase();
         let (language, _) = LANGUAGES.iter().find(|it| lists(it.1, &extension))?;
-        let is_marked =
-            lists(TEST_EXTENSIONS, &extension) || has_test_name(path) || is_in_test_folder(path);
+        let is_tool = path.split('/').any(|name| lists(TOOL_FOLDERS, name));
+        let is_marked = lists(TEST_EXTENSIONS, &extension)
+            || has_test_name(path) && !is_tool
+            || is_in_test_folder(path);
         Some(Self {
             language,
             looks_like_test: is_marked && !is_data(path),
@@ -84,7 +89,8 @@ mod tests {
             ("lib/cart_spec.rb", "Ruby", true),
             ("test_cart.c", "C", true),
             ("src/main/java/shop/Contest.java", "Java", false),
-            ("scripts/latest.sh", "shell", false),
+            ("scripts/run-tests.sh", "shell", false),
+            ("latest.sh", "shell", false),
             ("analysis/Inspect.R", "R", false),
             ("tests/fixtures/Cart.java", "Java", false),
         ] {

@@ -1,5 +1,6 @@
 //! The baseline and the waivers: what they hold, and how they may change.
 
+mod upgrade;
 mod waivers;
 
 use crate::support::{Scratch, python_function};

@@ -98,6 +98,16 @@ fn lines_added_between_sprags_marks_outlive_them() {
 }
 
 #[test]
+fn an_agents_hook_that_also_runs_other_commands_is_named_and_left() {
+    let scratch = installed();
+    add_above(&scratch, ".claude/settings.json", "sprag hook", "lint && ");
+    let edited = scratch.read(".claude/settings.json");
+    let run = scratch.sh("sprag uninstall");
+    assert!(run.code == 2 && run.stderr.contains("by hand"), "{run:?}");
+    assert_eq!(scratch.read(".claude/settings.json"), edited);
+}
+
+#[test]
 fn uninstalling_all_takes_only_what_sprag_wrote() {
     let scratch = Scratch::new();
     scratch.write(".github/workflows/sprag.yml", "name: ours\n");

@@ -50,6 +50,14 @@ impl Unseen {
                 });
             }
         }
+        let idle = side.graph.test_files().idle().into_iter();
+        let idle = idle.filter(|it| wanted(&it.path) && !policy.excludes(&it.path));
+        unseen.idle = idle
+            .map(|it| IdleFile {
+                path: it.path,
+                reason: it.why,
+            })
+            .collect();
         unseen
     }
 }

@@ -29,6 +29,10 @@ fn revision(rule: &str) -> u32 {
     }
 }
 
+/// Stands among the measures for the telling of test code from production code. Without it, a
+/// baseline is from before components and aliases could show that production code uses a helper.
+const TEST_CODE: &str = "test-code";
+
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scope {
@@ -45,7 +49,8 @@ impl Scope {
     pub fn current(files: &dyn Snapshot) -> Self {
         let rules = Rule::ALL.iter();
         let rules = rules.filter(|rule| matches!(rule.definition().method, Method::Ratchet(_)));
-        let measures = rules.map(|rule| (rule.name().to_owned(), revision(rule.name())));
+        let names = rules.map(|rule| rule.name()).chain([TEST_CODE]);
+        let measures = names.map(|name| (name.to_owned(), revision(name)));
         let config = files.text(CONFIG_PATH).and_then(|text| text.parse().ok());
         let mut policy: toml::Table = config.unwrap_or_default();
         policy.retain(|key, _| !matches!(key, "tests" | "also_update" | "approval"));
@@ -80,6 +85,24 @@ impl Scope {
 }
 
 impl Baseline<'_> {
+    /// Whether it was taken with every language and measure of this sprag.
+    pub fn is_current(&self) -> bool {
+        let lacks = |scope| Scope::current(self.files).lost_in(scope).len();
+        self.scope.as_ref().is_some_and(|scope| lacks(scope) == 0)
+    }
+
+    /// Whether it holds all the debt that `path` had when it was taken.
+    pub(super) fn accounts_for(&self, scale: RatchetRule, side: &Side, path: &str) -> bool {
+        let revision_of_tests = self
+            .scope
+            .as_ref()
+            .and_then(|it| it.measures.get(TEST_CODE));
+        let may_have_been_free = revision_of_tests != Some(&revision(TEST_CODE))
+            && scale.measure.frees_tests()
+            && side.graph.looks_like_test(path);
+        self.covers(scale, path) && !may_have_been_free
+    }
+
     /// The debt of `base` that was none when this baseline was taken, for want of the measure,
     /// the language or so strict a policy.
     pub(super) fn newly_covered<'s>(
@@ -94,7 +117,7 @@ impl Baseline<'_> {
             return Ok(debts);
         };
         let paths = debts.iter().map(|debt| debt.item.place.path.clone());
-        let paths = paths.filter(|path| policy.gates(path) && self.covers(scale, path));
+        let paths = paths.filter(|path| policy.gates(path) && self.accounts_for(scale, base, path));
         let paths: Vec<Arc<str>> = paths.collect::<BTreeSet<_>>().into_iter().collect();
         let policy = &policy;
         let earlier = RatchetRule { policy, ..scale }.debts(base, &paths);

@@ -28,7 +28,7 @@ pub fn unheld(side: &Side, policy: &Policy, waivers: &[Waiver]) -> Result<Unheld
     let mut unheld = Unheld::default();
     for scale in RatchetRule::all(policy, Severity::Block) {
         let mut paths = sources.clone();
-        paths.retain(|path| !baseline.exists() || baseline.covers(scale, path));
+        paths.retain(|path| !baseline.exists() || baseline.accounts_for(scale, side, path));
         let debts = scale.debts(side, &paths);
         let (approved, mut allowances) = approved_debt(scale, waivers);
         allowances.extend(baseline.allowances(scale, records));

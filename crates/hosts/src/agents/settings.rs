@@ -168,6 +168,11 @@ impl Settings {
 }
 
 impl Hook {
+    /// Whether a person has joined commands of their own to sprag's.
+    pub fn runs_more_than_sprag(&self) -> bool {
+        without_ending(&self.command, &self.event).contains([';', '&', '|', '\n'])
+    }
+
     /// In the agent's own unit.
     pub(super) fn timeout(&self) -> Option<f64> {
         let value = |key| {

@@ -1,5 +1,7 @@
 //! Comments, attributes and types that tell a checker to look away.
 
+use std::iter::successors;
+
 use serde::{Deserialize, Serialize};
 use sprag_grammars::roles::Role;
 use sprag_grammars::strictness::SILENCERS_WITH_CHECKS;
@@ -165,14 +167,41 @@ fn lints(level: Node) -> Vec<String> {
     lints.map(String::from).collect()
 }
 
+fn is_code(node: &Node) -> bool {
+    !node.is(Role::Inert) && !node.is(Role::Attribute)
+}
+
+/// The statement that a comment ends, where the parser took it in for want of a semicolon before it.
+fn statement_ending_in(comment: Node) -> Option<Node> {
+    let is_last = |node: &Node| {
+        node.later_siblings()
+            .take(CONTEXT_NODES)
+            .all(|it| it.is_comment() || it.kind() == ";")
+    };
+    let ending = successors(Some(comment), |node| {
+        node.parent().filter(|_| is_last(node))
+    });
+    ending
+        .skip(1)
+        .find(|node| node.parent().is_some_and(|list| list.is(Role::Block)))
+}
+
+/// The code before a comment on its line, or else the code after it.
+fn subject(silencer: Node) -> Option<Node> {
+    let before = silencer.previous_sibling();
+    let trailed = before.filter(|before| before.end_line() == silencer.line());
+    let statement = statement_ending_in(silencer);
+    if trailed.is_some() {
+        return statement.or(trailed);
+    }
+    let later = statement.unwrap_or(silencer).later_siblings();
+    later.take(CONTEXT_NODES).find(is_code)
+}
+
 fn context(silencer: Node) -> [u32; 2] {
-    let is_code = |node: &Node| !node.is(Role::Inert) && !node.is(Role::Attribute);
-    let trails = silencer
-        .previous_sibling()
-        .filter(|before| before.end_line() == silencer.line());
     let code = match is_code(&silencer) {
         true => silencer.ancestors().nth(1),
-        false => trails.or_else(|| silencer.later_siblings().take(CONTEXT_NODES).find(is_code)),
+        false => subject(silencer),
     };
     let nodes = code.into_iter().flat_map(Node::subtree).take(CONTEXT_NODES);
     let words = nodes.filter(|node| {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use sprag_engine::workspace::{View, Workspace};
 use sprag_gate::audit::Unseen;
+use sprag_gate::baseline::Baseline;
 use sprag_gate::{Policy, Rule, Severity, Side};
 use sprag_report::{audit, counted};
 
@@ -29,6 +30,10 @@ pub fn examine(workspace: &Workspace, tree: &View, policy: &Policy) -> Result<bo
     output::print(&report(&trials))?;
     for text in audit::unseen(&unseen) {
         output::print(&line("note", &"unseen", &text))?;
+    }
+    if !Baseline::open(tree, &[])?.is_current() {
+        let text = "it does not cover all that this sprag measures: run `sprag baseline`.";
+        output::print(&line("note", &"baseline", text))?;
     }
     Ok(fault.is_none() && trials.iter().all(|trial| !trial.blocked.is_empty()))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use sprag_gate::Policy;
 use sprag_gate::policy::CONFIG_PATH;
-use sprag_hosts::agents::{self, Agent, CLAUDE_LOCAL};
+use sprag_hosts::agents::{self, Agent, CLAUDE_LOCAL, Hook, Settings};
 use sprag_hosts::install::{Editor, Site, Step, git_hooks, ignored, instructions};
 use sprag_report::plain;
 
@@ -44,10 +44,25 @@ pub fn uninstall(workspace: &Workspace, editor: &mut Editor) -> Result<()> {
     let site = Site::of(workspace.repo()?)?;
     git_hooks::uninstall(editor, &site);
     for agent in Agent::ALL {
-        editor.attempt(|editor| note(editor, agents::uninstall(&site.root, agent)));
+        editor.attempt(|editor| {
+            require_sprag_alone(&site.root, agent)?;
+            note(editor, agents::uninstall(&site.root, agent))
+        });
     }
     editor.attempt(|editor| ignored::uninstall(editor, &site, CLAUDE_LOCAL));
     remove_instructions(editor);
+    Ok(())
+}
+
+/// Taking out a hook that also runs a person's commands would lose them.
+fn require_sprag_alone(root: &Path, agent: Agent) -> Result<()> {
+    for name in agent.host().settings {
+        let hooks = Settings::read(&root.join(name))?.hooks();
+        ensure!(
+            !hooks.iter().any(Hook::runs_more_than_sprag),
+            "{name} was left untouched: a hook runs sprag among other commands, so take it out by hand"
+        );
+    }
     Ok(())
 }
 

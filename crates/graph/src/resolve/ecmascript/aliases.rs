@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use sprag_grammars::imports::BUNDLER_CONFIGS;
+use sprag_grammars::imports::{BUNDLER_CONFIGS, FRAMEWORK_ALIASES};
 use sprag_snapshot::document::{self, SCRIPT_EXTENSIONS, entries, items};
 use sprag_snapshot::lazy::Memo;
 use sprag_snapshot::paths;
@@ -63,6 +63,23 @@ pub fn is_bundler_config(name: &str) -> bool {
 }
 
 pub fn defined_in(files: &Files, config: &str) -> Vec<Alias> {
+    [written_in(files, config), brought_by(files, config)].concat()
+}
+
+/// A framework's own, which it writes to a tsconfig that is not committed.
+fn brought_by(files: &Files, config: &str) -> Vec<Alias> {
+    let rows = FRAMEWORK_ALIASES.iter();
+    let rows = rows.filter(|(start, ..)| paths::name(config).starts_with(start));
+    let aliases = rows.map(|(_, written, folder)| Alias {
+        written: (*written).to_owned(),
+        meant: [paths::folder(config), folder].concat(),
+    });
+    aliases
+        .filter(|it| !files.snapshot.under(&it.meant).is_empty())
+        .collect()
+}
+
+fn written_in(files: &Files, config: &str) -> Vec<Alias> {
     if !files
         .snapshot
         .text(config)
@@ -71,9 +88,11 @@ pub fn defined_in(files: &Files, config: &str) -> Vec<Alias> {
         return Vec::new();
     }
     let settings = document::read(files.snapshot, config).unwrap_or_default();
-    let table = settings
+    let holder = settings
         .get("resolve")
-        .map_or(&Value::Null, |it| &it["alias"]);
+        .or(settings.get("kit"))
+        .unwrap_or(&settings);
+    let table = &holder["alias"];
     let listed = items(table)
         .iter()
         .filter_map(|it| Some((it["find"].as_str()?, &it["replacement"])));
