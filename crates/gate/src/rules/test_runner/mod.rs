@@ -17,7 +17,7 @@ pub static RULE: Definition = Definition {
 A suite checks only what is run and heeded. sprag follows CI jobs, package scripts, make and just \
 targets, tox and nox to the test runner, reads that runner's config, and works out which existing \
 tests each of them runs. Every test must still be run under no new condition, with its failure \
-counting and no coverage threshold lowered.
+counting. No coverage threshold may be lowered, nor existing code taken out from under one.
 
 Adding flags, reporters and jobs, moving settings between files, renaming or splitting a job and \
 changing the runner are all free, as long as the same tests still run.",
