@@ -2,10 +2,12 @@
 
 pub mod closing_lines;
 pub mod components;
+pub mod credentials;
 pub mod identity;
 pub mod imports;
 mod language;
 pub mod roles;
+pub mod signs;
 pub mod strictness;
 pub mod test_signs;
 pub mod testing;

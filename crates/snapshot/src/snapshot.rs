@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use sprag_syntax::{Links, Measures, Suite, Tree};
+use sprag_syntax::secrets::Credentials;
+use sprag_syntax::{Language, Links, Measures, Suite, Tree, Words};
 
 /// Equal for equal content, across snapshots.
 pub type ContentId = u128;
@@ -22,6 +23,24 @@ pub trait Snapshot: Sync {
     fn suite(&self, path: &str) -> Option<Arc<Suite>>;
     /// Costs a parse where the facts above are cached, so it suits a few files only.
     fn tree(&self, path: &str) -> Option<Arc<Tree>>;
+
+    /// Costs no parse.
+    fn words(&self, path: &str) -> Option<Arc<Words>> {
+        Some(Words::of(&self.text_to_scan(path)?).into())
+    }
+
+    /// Of any text file. Costs no parse.
+    fn credentials(&self, path: &str) -> Option<Arc<Credentials>> {
+        Some(Credentials::of(&self.text_to_scan(path)?).into())
+    }
+
+    /// All of a source file, and the opening of any other.
+    fn text_to_scan(&self, path: &str) -> Option<String> {
+        match Language::of_path(path) {
+            Some(_) => self.text(path),
+            None => self.opening(path),
+        }
+    }
 
     fn contains(&self, path: &str) -> bool {
         self.id(path).is_some()

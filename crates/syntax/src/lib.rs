@@ -8,9 +8,11 @@ pub mod links;
 pub mod measures;
 pub mod pattern;
 pub mod script;
+pub mod secrets;
 pub mod suite;
 mod text;
 mod tree;
+mod words;
 
 pub use kept::Kept;
 pub use links::Links;
@@ -19,6 +21,7 @@ pub use sprag_grammars::Language;
 pub use suite::Suite;
 pub use text::decode;
 pub use tree::{MAX_BYTES, Node, Tree};
+pub use words::{Word, Words};
 
 /// Everything that is cached about a file: a function of its bytes and its language alone.
 pub struct Facts {

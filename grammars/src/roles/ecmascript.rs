@@ -114,6 +114,25 @@ pub(super) static TABLE: Table = Table {
             "*_parameter > accessibility_modifier, *_parameter > 'readonly'",
         ),
         (Directive, "comment, predefined_type"),
+        (
+            Nest,
+            "if_statement, for_statement, for_in_statement, while_statement, do_statement,
+             switch_statement, try_statement",
+        ),
+        (Chained, "else_clause > if_statement"),
+        (
+            Binder,
+            "formal_parameters > identifier, *_parameter > pattern:, arrow_function > parameter:,
+             variable_declarator > name:, array_pattern > identifier, pair_pattern > value:,
+             rest_pattern > identifier, assignment_pattern > left:, for_in_statement > left:,
+             catch_clause > parameter:, function_declaration > name:,
+             shorthand_property_identifier_pattern",
+        ),
+        (
+            Annotation,
+            "type_annotation, type_arguments, optional_parameter > '?'",
+        ),
+        (Fallible, "catch_clause, member_expression > property:"),
     ],
     branch_words: &["if", "for", "while", "case", "catch", "&&", "||", "??"],
     silencers: &[
@@ -136,6 +155,7 @@ pub(super) static TABLE: Table = Table {
         "node:coverage ignore",
         "node:coverage disable",
     ],
+    signs: crate::signs::ECMASCRIPT,
     receivers: &["this"],
     enumerations: &[],
     manifest: None,

@@ -61,6 +61,21 @@ pub(super) static TABLE: Table = Table {
         ),
         (Positional, "field_declaration > type:"),
         (Directive, "comment"),
+        (
+            Nest,
+            "if_statement, for_statement, *_switch_statement, select_statement",
+        ),
+        (Chained, "if_statement > if_statement"),
+        (
+            Binder,
+            "*parameter_declaration > name:, var_spec > name:, const_spec > name:,
+             short_var_declaration > left:, range_clause > left:, function_declaration > name:",
+        ),
+        (Braces, "block"),
+        (
+            Fallible,
+            "if_statement, assignment_statement, short_var_declaration",
+        ),
     ],
     branch_words: &["if", "for", "case", "&&", "||"],
     silencers: &[
@@ -72,6 +87,7 @@ pub(super) static TABLE: Table = Table {
         "gocyclo:ignore",
         "coverage-ignore",
     ],
+    signs: crate::signs::GO,
     receivers: &[],
     enumerations: &[],
     manifest: None,

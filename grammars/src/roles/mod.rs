@@ -28,6 +28,7 @@ pub struct Table {
     /// What silences a checker: how a comment starts, white space aside, or a word of the code.
     /// The first that fits counts.
     pub silencers: &'static [&'static str],
+    pub signs: crate::signs::Table,
     /// What a method calls its own object, unless it names a receiver.
     pub receivers: &'static [&'static str],
     /// The bases that make a class a list of constants.
@@ -115,6 +116,25 @@ pub enum Role {
 
     /// Holds one of the table's `silencers`, perhaps.
     Directive,
+
+    /// Puts what it holds one level deeper.
+    Nest,
+    /// Stays on the level of its parent, as an `else if` does.
+    Chained,
+    /// The parameters from here on can only be given by name.
+    NamedOnly,
+    /// A name that a function binds, or a list of such names.
+    Binder,
+    /// The name of a member or an argument, though it is of the kind of a variable.
+    Label,
+    /// A type that has no bearing on what the code does.
+    Annotation,
+    /// A part of a string that is one token, whatever it holds.
+    Text,
+    /// Braces around a [`Self::Block`].
+    Braces,
+    /// May catch or receive an error, and drop it.
+    Fallible,
 
     /// A list in which no item bears on how another parses.
     Items,

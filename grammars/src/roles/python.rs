@@ -80,6 +80,29 @@ pub(super) static TABLE: Table = Table {
             "assignment > left:, for_statement > left:, as_pattern_target",
         ),
         (Directive, "comment"),
+        (
+            Nest,
+            "if_statement, for_statement, while_statement, try_statement, match_statement",
+        ),
+        (
+            NamedOnly,
+            "keyword_separator, list_splat_pattern, dictionary_splat_pattern",
+        ),
+        (
+            Binder,
+            "parameters > identifier, lambda_parameters > identifier, typed_parameter > identifier,
+             *default_parameter > name:, *_splat_pattern > identifier, tuple_pattern > identifier,
+             list_pattern > identifier, pattern_list > identifier, assignment > left:,
+             for_statement > left:, for_in_clause > left:, as_pattern_target > identifier,
+             named_expression > name:, function_definition > name:",
+        ),
+        (Label, "attribute > attribute:, keyword_argument > name:"),
+        (
+            Annotation,
+            "type, *_parameter > ':', function_definition > '->'",
+        ),
+        (Text, "string_content"),
+        (Fallible, "except_clause, with_statement"),
     ],
     branch_words: &[
         "if", "elif", "for", "while", "except", "assert", "and", "or",
@@ -102,6 +125,7 @@ pub(super) static TABLE: Table = Table {
         "pragma: no cover",
         "pragma: no branch",
     ],
+    signs: crate::signs::PYTHON,
     receivers: &["self", "cls"],
     enumerations: &["Enum", "Flag", "Choices"],
     manifest: None,

@@ -86,9 +86,28 @@ pub(super) static TABLE: Table = Table {
         ),
         (Positional, "ordered_field_declaration_list > type:"),
         (Directive, "attribute_item, inner_attribute_item"),
+        (
+            Nest,
+            "if_expression, match_expression, for_expression, while_expression, loop_expression",
+        ),
+        (Chained, "else_clause > if_expression"),
+        (
+            Binder,
+            "parameter > pattern:, let_declaration > pattern:, for_expression > pattern:,
+             closure_parameters > identifier, *_pattern > identifier, function_item > name:",
+        ),
+        (
+            Label,
+            "scoped_identifier > identifier, macro_invocation > macro:",
+        ),
+        (
+            Fallible,
+            "match_arm, let_declaration, let_condition, field_expression > field:",
+        ),
     ],
     branch_words: &["if", "while", "for", "loop", "match", "&&", "||"],
     silencers: &["allow", "expect", "coverage"],
+    signs: crate::signs::RUST,
     receivers: &["self", "Self"],
     enumerations: &[],
     manifest: Some("Cargo.toml"),

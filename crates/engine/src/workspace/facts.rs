@@ -1,5 +1,6 @@
 //! What is known about each version of a source file, whichever snapshot holds it.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::mem::{forget, take};
 use std::path::PathBuf;
@@ -11,7 +12,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sprag_repo::Cache;
 use sprag_snapshot::ContentId;
-use sprag_syntax::{Facts, Language, Links, Measures, Suite, Tree};
+use sprag_syntax::secrets::Credentials;
+use sprag_syntax::{Facts, Language, Links, Measures, Suite, Tree, Words};
 
 /// The latest trees are kept up to this much source, as rules ask again for the changed files.
 const KEPT_SOURCE_BYTES: usize = 1 << 20;
@@ -38,6 +40,31 @@ pub struct FactStore {
     /// The most recently used first.
     trees: Mutex<VecDeque<KeptTree>>,
     is_for_history: AtomicBool,
+    /// What was scanned in this run, by its key in the cache.
+    scans: Mutex<FxHashMap<u128, Arc<dyn Any + Send + Sync>>>,
+}
+
+/// What is read from a file's text with no parse, and only when it is asked for.
+pub trait Scan: Serialize + DeserializeOwned + Send + Sync + 'static {
+    const PART: u8;
+
+    fn of(text: &str) -> Self;
+}
+
+impl Scan for Words {
+    const PART: u8 = 254;
+
+    fn of(text: &str) -> Self {
+        Self::of(text)
+    }
+}
+
+impl Scan for Credentials {
+    const PART: u8 = 255;
+
+    fn of(text: &str) -> Self {
+        Self::of(text)
+    }
 }
 
 struct KeptTree {
@@ -114,12 +141,16 @@ impl FactStore {
         self.cache.as_ref()?.get(source.key::<F>())
     }
 
-    fn keep<F: Fact>(&self, source: Source, record: &Record, fact: F) {
+    fn store(&self, key: u128, value: &impl Serialize) {
         if let Some(cache) = &self.cache
-            && let Ok(bytes) = postcard::to_stdvec(&fact)
+            && let Ok(bytes) = postcard::to_stdvec(value)
         {
-            cache.put(source.key::<F>(), bytes);
+            cache.put(key, bytes);
         }
+    }
+
+    fn keep<F: Fact>(&self, source: Source, record: &Record, fact: F) {
+        self.store(source.key::<F>(), &fact);
         F::slot(record).get_or_init(|| fact.into());
     }
 
@@ -149,6 +180,30 @@ impl FactStore {
         self.keep(source, &record, facts.links);
         self.keep(source, &record, facts.suite);
         slot.get().cloned()
+    }
+
+    /// More is read of a file that `is_source`, so that is part of the key.
+    pub fn scan<S: Scan>(
+        &self,
+        id: ContentId,
+        is_source: bool,
+        read: impl FnOnce() -> Option<String>,
+    ) -> Option<Arc<S>> {
+        let key = u128::from(S::PART) << 120 | u128::from(is_source) << 112 | id >> 16;
+        if let Some(known) = self.scans.lock().unwrap().get(&key) {
+            return known.clone().downcast().ok();
+        }
+        let stored = self.cache.as_ref().and_then(|cache| cache.get(key));
+        let scan = match stored.map(postcard::from_bytes) {
+            Some(Ok(scan)) => Arc::new(scan),
+            _ => {
+                let scan = S::of(&read()?);
+                self.store(key, &scan);
+                Arc::new(scan)
+            }
+        };
+        self.scans.lock().unwrap().insert(key, scan.clone());
+        Some(scan)
     }
 
     fn kept_tree(&self, is_wanted: impl Fn(&KeptTree) -> bool) -> Option<Arc<Tree>> {

@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sprag_repo::{File, Files};
 use sprag_snapshot::{ContentId, Snapshot};
-use sprag_syntax::{Language, Links, MAX_BYTES, Measures, Suite, Tree};
+use sprag_syntax::secrets::Credentials;
+use sprag_syntax::{Language, Links, MAX_BYTES, Measures, Suite, Tree, Words};
 
-use super::facts::{Fact, FactStore, Source};
+use super::facts::{Fact, FactStore, Scan, Source};
 
 /// For the manifests, lock files and snapshots that rules read.
 const MOST_OTHER_BYTES: u64 = 64 << 20;
@@ -146,6 +147,12 @@ impl View {
         Some(source)
     }
 
+    fn scan<S: Scan>(&self, path: &str) -> Option<Arc<S>> {
+        let is_source = Language::of_path(path).is_some();
+        let read = || self.text_to_scan(path);
+        self.0.facts.scan(self.id(path)?, is_source, read)
+    }
+
     fn fact<F: Fact>(&self, path: &str) -> Option<Arc<F>> {
         let (file, source) = self.consult(path)?;
         self.0.facts.get(path, source, || self.bytes(path, &file))
@@ -197,6 +204,14 @@ impl Snapshot for View {
 
     fn suite(&self, path: &str) -> Option<Arc<Suite>> {
         self.fact(path)
+    }
+
+    fn words(&self, path: &str) -> Option<Arc<Words>> {
+        self.scan(path)
+    }
+
+    fn credentials(&self, path: &str) -> Option<Arc<Credentials>> {
+        self.scan(path)
     }
 
     fn tree(&self, path: &str) -> Option<Arc<Tree>> {

@@ -3,13 +3,17 @@
 pub mod advice;
 mod cases;
 pub(crate) mod cfg;
+mod copies;
 mod macros;
 mod naming;
 mod outline;
+mod shape;
+mod signs;
 mod silencers;
 mod size;
 #[cfg(test)]
 mod tests;
+mod tokens;
 pub mod types;
 mod walk;
 
@@ -17,8 +21,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::copies::{Passage, fixed_words};
 pub use self::naming::TOP_LEVEL;
 pub use self::outline::{Decision, Outline};
+pub use self::signs::{Body, Sign, SignKind};
 pub use self::silencers::Silencer;
 use crate::Tree;
 pub use crate::tree::{MAX_BYTES, MAX_DEPTH, Unmeasured};
@@ -34,6 +40,12 @@ pub struct Measures {
     pub types: Vec<types::Part>,
     /// In source order.
     pub silencers: Vec<Silencer>,
+    /// In source order.
+    pub signs: Vec<Sign>,
+    /// None for a generated file.
+    pub passages: Vec<Passage>,
+    /// Its head says that a program wrote it.
+    pub is_generated: bool,
     pub unmeasured: Option<Unmeasured>,
 }
 
@@ -49,6 +61,12 @@ pub struct Function {
     /// Logical lines, with those of its callbacks but not of the named functions in it.
     pub lines: u32,
     pub complexity: u32,
+    /// The levels of branches and loops at its deepest, and where that is.
+    pub nesting: u32,
+    pub deepest_line: u32,
+    /// None where something else dictates its signature.
+    pub parameters: u32,
+    pub body: Body,
     /// Only a test build holds it.
     pub test_only: bool,
     /// Stands for code outside any function: that of the file, of a class body, of a field's

@@ -3,7 +3,7 @@
 use sprag_grammars::roles::Role;
 
 use super::outline::Unit;
-use crate::Node;
+use crate::{Node, secrets};
 
 /// The name of a file's code outside any function.
 pub const TOP_LEVEL: &str = "<top level>";
@@ -96,7 +96,10 @@ fn callback_name(function: Node) -> String {
         return "<anonymous>".to_owned();
     };
     let first = arguments.and_then(|list| list.named_children().next());
-    let title = first.filter(|first| first.is(Role::Word)).map(spelling);
+    // Names are cached and reported.
+    let is_title =
+        |first: &Node| first.is(Role::Word) && secrets::hidden(first.text()) == first.text();
+    let title = first.filter(is_title).map(spelling);
     format!("{}({})", spelling(word), title.as_deref().unwrap_or("…"))
 }
 

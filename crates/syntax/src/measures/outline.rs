@@ -1,6 +1,11 @@
 //! Where each decision and each logical line of a file stands, and whose it is.
 
-use super::{Function, Measures, silencers, types, walk};
+use std::ops::Range;
+
+use sprag_grammars::roles::Role;
+
+use super::tokens::Tokens;
+use super::{Function, Measures, copies, shape, signs, silencers, types, walk};
 use crate::{Node, Tree};
 
 /// One point of complexity.
@@ -29,7 +34,38 @@ pub(super) struct Unit<'t> {
     pub function: Function,
 }
 
-impl Unit<'_> {
+impl<'t> Unit<'t> {
+    pub fn is_named(&self) -> bool {
+        self.kind == UnitKind::Function
+    }
+
+    pub fn body(&self) -> Option<Node<'t>> {
+        self.node.child("body").filter(|_| !self.function.top_level)
+    }
+
+    /// The name that it declares, or that of the variable or member that it is given to.
+    pub fn name_node(&self) -> Option<Node<'t>> {
+        let holder = self.node.parent().filter(|it| it.is(Role::Scope));
+        self.node.child("name").or_else(|| holder?.child("name"))
+    }
+
+    /// The last part of its name.
+    pub fn own_name(&self) -> &str {
+        let name = &self.function.name;
+        name.rsplit(['.', ':']).next().unwrap_or(name)
+    }
+
+    /// Whether it is a function of which no trait or decorator dictates the signature.
+    pub fn has_own_signature(&self) -> bool {
+        let mut around = self.node.ancestors().take(2);
+        let is_dictated = |it: Node| it.is(Role::Extension) && it.child("trait").is_some();
+        let marks = self.node.parent().into_iter().flat_map(Node::children);
+        let mut marks = marks.take_while(|it| it.kind() == "decorator");
+        self.is_named()
+            && !around.any(is_dictated)
+            && marks.all(|it| matches!(it.text(), "@staticmethod" | "@classmethod"))
+    }
+
     fn is_listed(&self) -> bool {
         self.kind != UnitKind::Body || self.function.complexity > 1
     }
@@ -103,7 +139,31 @@ impl<'t> Outline<'t> {
         all.position(|it| it.span == function.span && it.name == function.name)
     }
 
-    pub(super) fn into_measures(self) -> Measures {
+    /// The innermost unit that holds `node`.
+    pub(super) fn unit_around(&self, node: Node) -> usize {
+        let started = self
+            .units
+            .partition_point(|it| it.node.index() <= node.index());
+        let mut at = started.saturating_sub(1);
+        while at > 0 && self.units[at].function.span.end <= node.span().start {
+            at = self.units[at].parent;
+        }
+        at
+    }
+
+    /// The logical lines that start among these nodes.
+    pub(super) fn lines_among(&self, nodes: Range<u32>) -> usize {
+        let before = |index| self.lines.partition_point(|it| it.node.index() < index);
+        before(nodes.end) - before(nodes.start)
+    }
+
+    pub(super) fn into_measures(mut self) -> Measures {
+        let tokens = Tokens::of(self.units[0].node.tree());
+        shape::measure(&mut self, &tokens);
+        signs::classify(&mut self, &tokens);
+        let is_generated = signs::is_generated(&tokens);
+        let passages = (!is_generated).then(|| copies::passages(&self, &tokens));
+        let signs = signs::all(&self, &tokens);
         let in_production = |mark: &&Mark| !self.units[mark.unit].function.test_only;
         let lines = self.lines.iter().filter(in_production).count() as u32;
         let unmeasured = self.units[0].node.tree().unmeasured();
@@ -115,6 +175,9 @@ impl<'t> Outline<'t> {
             unparsed: self.unparsed,
             types,
             silencers,
+            signs,
+            passages: passages.unwrap_or_default(),
+            is_generated,
             unmeasured,
         }
     }

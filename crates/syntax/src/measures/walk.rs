@@ -152,10 +152,10 @@ impl<'t> Walker<'t> {
             line: naming::start(node).line(),
             end_line: last.end_line(),
             span: node.span().start..last.span().end,
-            lines: 0,
             complexity: 1,
             test_only: self.here.test_only,
             top_level: matches!(kind, UnitKind::Initializer | UnitKind::Body),
+            ..Function::default()
         };
         let (parent, unit) = (self.here.unit, self.outline.units.len());
         self.outline.units.push(Unit {

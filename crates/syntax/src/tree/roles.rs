@@ -15,7 +15,7 @@ pub struct Roles {
 }
 
 /// The number of a decision's label is kept above the bits of the roles.
-const LABEL_SHIFT: u32 = 56;
+const LABEL_SHIFT: u32 = 59;
 
 impl Roles {
     pub const fn of(roles: &[Role]) -> Self {

@@ -1,0 +1,47 @@
+//! How deep each function nests, and how many parameters it takes.
+
+use sprag_grammars::roles::Role;
+
+use super::Outline;
+use super::tokens::Tokens;
+use crate::Node;
+
+pub(super) fn measure(outline: &mut Outline, tokens: &Tokens) {
+    // The nests around the present one: where each ends, its unit and its depth.
+    let mut open: Vec<(u32, usize, u32)> = Vec::new();
+    for &nest in tokens.nests.iter().filter(|it| !it.is(Role::Chained)) {
+        while open.pop_if(|outer| outer.0 <= nest.index()).is_some() {}
+        let unit = outline.unit_around(nest);
+        let outer = open.last().filter(|outer| outer.1 == unit);
+        let depth = outer.map_or(1, |outer| outer.2 + 1);
+        open.push((nest.indices().end, unit, depth));
+        let function = &mut outline.units[unit].function;
+        if depth > function.nesting {
+            (function.nesting, function.deepest_line) = (depth, nest.line());
+        }
+    }
+    for unit in outline.units.iter_mut().filter(|it| it.has_own_signature()) {
+        unit.function.parameters = parameters(unit.node);
+    }
+}
+
+/// Those that a caller has to keep in order: not the receiver, nor any that only a name can give.
+fn parameters(function: Node) -> u32 {
+    let receivers = function.tree().language().roles().receivers;
+    let listed = function.child("parameters");
+    let listed = listed.iter().flat_map(|list| list.named_children());
+    let ordered = listed.take_while(|it| !it.subtree().take(2).any(|it| it.is(Role::NamedOnly)));
+    let count = |parameter: Node| {
+        let mut words = parameter.subtree().filter(|it| it.is_leaf());
+        let first = words.find(|it| it.is_named() && !it.is(Role::Filler));
+        let names = parameter.children().filter(|it| it.field() == "name");
+        match first.is_some_and(|it| !receivers.contains(&it.text())) {
+            true => names.count().max(1) as u32,
+            false => 0,
+        }
+    };
+    ordered
+        .filter(|it| !it.is(Role::Attribute))
+        .map(count)
+        .sum()
+}

@@ -1,0 +1,181 @@
+//! Functions that do no work.
+
+use serde::{Deserialize, Serialize};
+use sprag_grammars::roles::Role;
+use sprag_grammars::signs::{Table, UNFINISHED, UNWRITTEN};
+
+use super::{Reader, SignKind, comments, has_word};
+use crate::Node;
+use crate::measures::Outline;
+use crate::measures::outline::Unit;
+use crate::measures::tokens::{Token, Tokens, inside, statements};
+
+/// A longer body is taken to do something.
+const MOST_IDLE_TOKENS: usize = 48;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Body {
+    #[default]
+    Working,
+    /// It does nothing or gives a constant, and says why, or is marked as abstract.
+    Explained,
+    /// It does nothing or gives a constant, without a word.
+    Idle,
+    /// It fails as not implemented, which may be how an interface is declared.
+    Unimplemented,
+    /// It says that it is still to be written.
+    Placeholder,
+}
+
+pub(in crate::measures) fn classify(outline: &mut Outline, tokens: &Tokens) {
+    for unit in outline.units.iter_mut().filter(|it| it.is_named()) {
+        let short = |body: &Node| tokens.positions(*body).len() <= MOST_IDLE_TOKENS;
+        if let Some(body) = unit.body().filter(short) {
+            unit.function.body = kind_of(unit.node, body, tokens);
+        }
+    }
+}
+
+fn kind_of(function: Node, body: Node, tokens: &Tokens) -> Body {
+    let table = &function.tree().language().roles().signs;
+    let mut acts = statements(body);
+    acts.retain(|it| !is_idle(*it, tokens, table));
+    let refusal = acts.pop_if(|last| refuses(*last, table));
+    let prints = |it: &Node| {
+        table
+            .prints
+            .iter()
+            .any(|start| it.text().starts_with(start))
+    };
+    if !acts.iter().all(prints) {
+        return Body::Working;
+    }
+    let remarks = inside(&tokens.comments, function);
+    let mut words = remarks.iter().chain(&refusal);
+    match refusal {
+        _ if is_abstract(function) => Body::Explained,
+        _ if words.any(|it| admits_a_gap(*it)) => Body::Placeholder,
+        Some(_) => Body::Unimplemented,
+        None => without_admission(&acts, remarks),
+    }
+}
+
+fn admits_a_gap(remark: Node) -> bool {
+    says(remark, UNFINISHED) || comments::is_elision(remark.text())
+}
+
+fn without_admission(prints: &[Node], remarks: &[Node]) -> Body {
+    match (prints, remarks.iter().any(|it| it.is_comment())) {
+        ([], true) => Body::Explained,
+        ([], false) => Body::Idle,
+        _ => Body::Working,
+    }
+}
+
+/// Whether it holds only keywords, literals and the names of empty values.
+pub(super) fn is_idle(statement: Node, tokens: &Tokens, table: &Table) -> bool {
+    let is_inert = |token: &Token| {
+        let (kind, text) = (token.node.kind(), token.node.text());
+        let acts = kind.ends_with("identifier")
+            || matches!(
+                text,
+                "self" | "this" | "super" | "raise" | "throw" | "yield" | "<"
+            );
+        !acts || has_word(table.idle_names, text)
+    };
+    let discards = |start| statement.text().starts_with(start);
+    match tokens.of_node(statement) {
+        [_, _, _] if discards("_ = ") => true,
+        [_, _, _, _] if discards("let _ = ") => true,
+        all => all.iter().all(is_inert),
+    }
+}
+
+fn refuses(statement: Node, table: &Table) -> bool {
+    table
+        .refusals
+        .iter()
+        .any(|it| statement.text().contains(it))
+        && !statement.subtree().any(|it| it.is(Role::Nest))
+        && says(statement, UNWRITTEN)
+}
+
+/// Whether one of the `phrases` starts a word of `node`, and no longer word but an error's name.
+fn says(node: Node, phrases: &[&str]) -> bool {
+    let text = node.text().to_lowercase();
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+    let stands_alone = |(at, phrase): (usize, &str)| {
+        let after = &text[at + phrase.len()..];
+        !text[..at].ends_with(is_letter)
+            && (!after.starts_with(is_letter) || after.starts_with("error"))
+    };
+    let mut found = phrases.iter().flat_map(|it| text.match_indices(it));
+    found.any(stands_alone)
+}
+
+fn is_abstract(function: Node) -> bool {
+    let marks = function.parent().into_iter().flat_map(Node::children);
+    let mut marks = marks.take_while(|it| it.kind() == "decorator");
+    marks.any(|it| it.text().contains("abstract") || it.text().ends_with("overload"))
+}
+
+pub(super) fn read(reader: &mut Reader) {
+    for unit in reader.outline.units.iter().filter(|it| it.is_named()) {
+        let name = unit.own_name();
+        if is_placeholder(unit, reader.table) {
+            reader.note(SignKind::Placeholder, unit.node, unit.node, "");
+        }
+        let outcomes = reader.table.equalities.iter().zip(["true", "false"]);
+        let mut outcomes = outcomes.filter(|(names, _)| names.contains(&name));
+        if outcomes.any(|(_, outcome)| always_gives(unit, outcome, reader.tokens)) {
+            reader.note(SignKind::AlwaysEqual, unit.node, unit.node, name);
+        }
+    }
+    for pair in reader.tokens.all.windows(2) {
+        if pair[1].node.kind() == "!" && pair[0].node.text() == "todo" {
+            let unit = &reader.outline.units[reader.outline.unit_around(pair[0].node)];
+            if unit.function.body == Body::Working {
+                reader.note(SignKind::Placeholder, pair[0].node, pair[0].node, "todo!");
+            }
+        }
+    }
+}
+
+fn is_placeholder(unit: &Unit, table: &Table) -> bool {
+    let may_be_interface = match table.has_informal_interfaces {
+        true => unit.function.name != unit.own_name(),
+        false => !unit.has_own_signature(),
+    };
+    unit.function.body == Body::Placeholder
+        || unit.function.body == Body::Unimplemented && !may_be_interface
+}
+
+/// Whether each result of a comparison is `outcome`, or ends in "or true".
+fn always_gives(unit: &Unit, outcome: &str, tokens: &Tokens) -> bool {
+    let Some(body) = unit.body().filter(|_| !compares_marks(unit.node)) else {
+        return false;
+    };
+    let returns = body.subtree().filter(|it| it.is(Role::Return));
+    let mut results = returns.chain(statements(body).pop()).peekable();
+    let gives = |result: Node| {
+        let words = tokens.of_node(result).iter().map(|it| it.node.text());
+        let words: Vec<_> = words.filter(|word| *word != "return").collect();
+        match words[..] {
+            [last] | [.., "or" | "||", last] => last.eq_ignore_ascii_case(outcome),
+            _ => false,
+        }
+    };
+    results.peek().is_some() && results.all(gives)
+}
+
+/// All the values of a Rust type without fields are equal.
+fn compares_marks(function: Node) -> bool {
+    let owner = function.ancestors().find(|it| it.is(Role::Extension));
+    let own = owner.filter(|it| it.child("trait").is_some_and(Node::is_leaf));
+    own.and_then(|it| it.child("type")).is_some_and(|name| {
+        function
+            .tree()
+            .text()
+            .contains(&format!("struct {};", name.text()))
+    })
+}

@@ -1,0 +1,34 @@
+//! `catch` clauses and the `catch` of a promise.
+
+use sprag_grammars::roles::Role;
+
+use super::Catch;
+use crate::Node;
+
+pub(super) fn catch_at(node: Node<'_>) -> Option<Catch<'_>> {
+    match node.kind() {
+        "catch_clause" => {
+            let attempt = node.parent()?.child("body")?;
+            let handler = node.child("body")?;
+            Some(Catch::handled_by(handler, attempt, node.child("parameter")))
+        }
+        _ => promise(Some(node).filter(|it| it.text() == "catch")?),
+    }
+}
+
+fn promise(method: Node<'_>) -> Option<Catch<'_>> {
+    let callee = method.parent()?;
+    let handler = callee.parent()?.child("arguments")?.named_children().next();
+    let handler = handler.filter(|it| it.is(Role::Function))?;
+    let error = handler.child("parameter").or_else(|| {
+        let mut words = handler.child("parameters")?.subtree();
+        words.find(|it| it.kind() == "identifier")
+    });
+    let attempt = callee.child("object")?;
+    let body = handler.child("body")?;
+    Some(Catch {
+        // `.catch(() => null)` gives a value that the caller goes on to look at.
+        is_idiom: !body.is(Role::Block) && body.text() != "undefined",
+        ..Catch::handled_by(body, attempt, error)
+    })
+}

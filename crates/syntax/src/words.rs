@@ -1,0 +1,44 @@
+//! The words of a file, read without a parse. They tell which files are worth one.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Stands for a run of letters, digits and underscores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Word(u32);
+
+impl Word {
+    pub fn of(word: &str) -> Self {
+        Self(xxh3_64(word.as_bytes()) as u32)
+    }
+
+    pub fn all_in(text: &str) -> impl Iterator<Item = Self> {
+        split(text).map(Self::of)
+    }
+}
+
+pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
+    let is_gap = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_';
+    text.split(is_gap).filter(|word| !word.is_empty())
+}
+
+/// Those of comments and strings too.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Words(Vec<Word>);
+
+impl Words {
+    pub fn of(text: &str) -> Self {
+        let distinct: rustc_hash::FxHashSet<_> = Word::all_in(text).collect();
+        let mut words = Vec::from_iter(distinct);
+        words.sort_unstable();
+        Self(words)
+    }
+
+    pub fn holds(&self, word: Word) -> bool {
+        self.0.binary_search(&word).is_ok()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Word> {
+        self.0.iter().copied()
+    }
+}

@@ -1,0 +1,216 @@
+//! The words by which placeholders, dropped errors and code that watches for its tests are known.
+
+/// What differs between languages.
+pub struct Table {
+    /// Names that a statement may hold and still do nothing, with spaces between.
+    pub idle_names: &'static str,
+    /// What a statement holds that gives up with an error.
+    pub refusals: &'static [&'static str],
+    /// How a statement starts that only prints.
+    pub prints: &'static [&'static str],
+    /// Whether a method that refuses to run is how an interface is declared.
+    pub has_informal_interfaces: bool,
+    pub private_reach: Reach,
+    /// The methods that say whether two values are equal, and those that say that they differ.
+    pub equalities: [&'static [&'static str]; 2],
+    /// Runs of tokens, less brackets, quotes, dots and commas, by which code learns that a test
+    /// runs it. `a|b` is either token and `^a|b` any other; `*a*` is a token that holds `a`; `..`
+    /// skips a few tokens and `...` many.
+    pub test_probes: &'static [&'static str],
+}
+
+/// The files that can name what a file keeps private.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    File,
+    /// Those in its folder and below.
+    Folder,
+    Repository,
+}
+
+pub(crate) const PYTHON: Table = Table {
+    idle_names: "NotImplemented list dict set tuple",
+    refusals: &["raise "],
+    prints: &["print(", "logger.", "logging.", "log."],
+    has_informal_interfaces: true,
+    private_reach: Reach::Repository,
+    equalities: [&["__eq__"], &["__ne__"]],
+    test_probes: &[
+        "PYTEST_CURRENT_TEST|PYTEST_VERSION|PYTEST_XDIST_WORKER|PYTEST|PYTEST_|_called_from_test",
+        "pytest|_pytest|unittest|py.test .. sys modules|argv",
+        "pytest|unittest .. os environ",
+        "modules .. pytest|_pytest|unittest",
+        "isinstance .. Mock|MagicMock|NonCallableMock|AsyncMock",
+        "hasattr .. _mock_name|assert_called|assert_called_once|assert_called_with",
+        "_getframe|currentframe|extract_stack|format_stack ... test|test_|tests|*pytest*|unittest",
+        "inspect stack ... test|test_|tests|*pytest*|unittest",
+        "test|test_|pytest .. in ... inspect stack|currentframe",
+        "test|test_ ... for .. in inspect|traceback stack|extract_stack",
+        "co_name|function ==|startswith|in *test_*",
+    ],
+};
+
+pub(crate) const ECMASCRIPT: Table = Table {
+    idle_names: "Promise resolve",
+    refusals: &["throw ", "Promise.reject("],
+    prints: &["console.", "logger.", "log."],
+    has_informal_interfaces: true,
+    private_reach: Reach::File,
+    equalities: [
+        &["equals", "isEqual", "equalTo", "eq", "asymmetricMatch"],
+        &[],
+    ],
+    test_probes: &[
+        "JEST_WORKER_ID|VITEST_WORKER_ID|VITEST_POOL_ID|NODE_TEST_CONTEXT|__vitest_worker__",
+        "env .. VITEST",
+        "VITEST .. process env",
+        "_isMockFunction",
+        "NODE_ENV|MODE .. ==|===|!=|!==|case|startsWith|includes test|testing",
+        "test ==|===|!=|!== .. NODE_ENV|MODE",
+        "test .. includes process env NODE_ENV",
+        "typeof jest|vi|vitest|describe|expect|it|mocha ==|===|!=|!==",
+        "globalThis|global .. jest|vi|vitest|describe|expect",
+        "jest|vi|vitest|describe|expect in globalThis|global",
+        "argv|execArgv ... includes|endsWith|test jest|vitest|mocha|--test",
+        "Error stack ... *.test*|*.spec*|*vitest*|*jest*",
+    ],
+};
+
+pub(crate) const GO: Table = Table {
+    idle_names: "_ string int byte error",
+    refusals: &["panic(", "errors.New(", "fmt.Errorf("],
+    prints: &["fmt.Print", "log.Print", "slog."],
+    has_informal_interfaces: false,
+    private_reach: Reach::Folder,
+    equalities: [&["Equal", "Equals"], &[]],
+    test_probes: &[
+        "testing Testing",
+        "Lookup *test.*",
+        "Args|Executable ... .test|.test.exe|-test.|-test.v|-test.run|_test",
+        "runtime Caller|Callers|Stack ... *_test.go*|*testing.*|.Test",
+    ],
+};
+
+pub(crate) const RUST: Table = Table {
+    idle_names: "_ Ok Some None Default default Vec String new vec to_string to_owned into",
+    refusals: &["todo!", "unimplemented!", "panic!", "Err(", "bail!"],
+    prints: &["println!", "eprintln!", "log::", "tracing::"],
+    has_informal_interfaces: false,
+    private_reach: Reach::Folder,
+    equalities: [&["eq"], &["ne"]],
+    test_probes: &[
+        "cfg ! test",
+        "cfg ! not|any|all test",
+        "cfg not test ] ^use|mod|extern|#|type|impl",
+        "cfg test ] return|if",
+        "RUST_TEST_THREADS|NEXTEST|NEXTEST_RUN_ID",
+        "current name ... *test*",
+        "current_exe ... deps|/deps/",
+    ],
+};
+
+/// In lower case: what an error says when its function was never written.
+pub const UNWRITTEN: &[&str] = &[
+    "notimplemented",
+    "not implemented",
+    "unimplemented",
+    "not yet implemented",
+    "todo",
+];
+
+/// In lower case: what a comment or an error says of work that is still to be done.
+pub const UNFINISHED: &[&str] = &[
+    "todo",
+    "fixme",
+    "not implemented yet",
+    "not yet implemented",
+    "to be implemented",
+    "implement later",
+    "implement this",
+    "implement me",
+    "implementation here",
+    "goes here",
+    "placeholder",
+    "stub",
+    "for now",
+    "in a real",
+];
+
+/// A comment stands in for code if it speaks of one of these…
+pub const ELIDED_CODE: &[&str] = &[
+    "rest",
+    "existing",
+    "remaining",
+    "remainder",
+    "previous",
+    "original",
+    "other",
+    "everything",
+    "same",
+    "unchanged",
+    "omitted",
+    "truncated",
+];
+
+/// …in no other words than these.
+pub const ELISION_WORDS: &str = "a above all and are as before below body brevity cases changes \
+    class code content continues else etc file for from function functions go goes handlers here \
+    impl implementation imports in is it keep kept left logic method methods module no of remain \
+    remains routes stay stays struct the this untouched validation was";
+
+/// Without an ellipsis it also has to say that the code stays, or to name it.
+pub const KEPT_CODE: &[&str] = &[
+    "unchanged",
+    "the same",
+    "as before",
+    "as is",
+    "omitted",
+    "untouched",
+];
+pub const NAMED_CODE: &[&str] = &[
+    "rest of",
+    "existing code",
+    "code here",
+    "logic here",
+    "goes here",
+];
+
+/// What the last part of a function's name is when it only counts the pieces of another.
+pub const PIECE_NOUNS: &str = "part pt piece step phase stage section chunk block half helper";
+pub const PIECE_ORDINALS: &str = "one two three four five first second third a b c d";
+pub const PIECE_SEQUELS: &str = "cont contd continued continuation rest remainder more";
+
+/// How a call starts, in lower case, whose failure leaves nothing to be done.
+pub const TIDYING: &str = "close aclose cancel abort stop kill terminate shutdown dispose destroy \
+    disconnect release unlock unsubscribe cleanup clean remove rm unlink delete rollback wait \
+    flush drain";
+
+/// Python's error types that take in all others.
+pub const EVERY_ERROR: &[&str] = &["Exception", "BaseException"];
+
+/// In lower case: what the head of a file says when a program wrote it.
+pub const GENERATED: &[&str] = &[
+    "@generated",
+    "code generated",
+    "auto-generated",
+    "autogenerated",
+    "automatically generated",
+    "generated by",
+    "do not edit",
+];
+
+/// The code below a folder with one of these is one package, whose files can import each other.
+pub const PACKAGE_FILES: &[&str] = &[
+    "package.json",
+    "Cargo.toml",
+    "pyproject.toml",
+    "setup.py",
+    "go.mod",
+];
+
+/// Texts that code rightly treats apart, in any case.
+pub const SENTINELS: &str = "true false null none nil nan inf -inf infinity yes no y n on off n/a na \
+    auto default all any latest unknown empty admin root localhost -h --help help";
+
+/// Numbers at which something ends or wraps round.
+pub const BOUNDARIES: &[f64] = &[12.0, 24.0, 59.0, 60.0, 127.0, 255.0, 256.0, 360.0, 65535.0];
