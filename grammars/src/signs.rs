@@ -10,6 +10,8 @@ pub struct Table {
     pub prints: &'static [&'static str],
     /// Whether a method that refuses to run is how an interface is declared.
     pub has_informal_interfaces: bool,
+    /// What stands near a call whose error is heeded. None where an error rises by itself.
+    pub heeding: &'static [&'static str],
     pub private_reach: Reach,
     /// The methods that say whether two values are equal, and those that say that they differ.
     pub equalities: [&'static [&'static str]; 2],
@@ -17,6 +19,8 @@ pub struct Table {
     /// runs it. `a|b` is either token and `^a|b` any other; `*a*` is a token that holds `a`; `..`
     /// skips a few tokens and `...` many.
     pub test_probes: &'static [&'static str],
+    /// Runs of tokens that make an equality out of a function that is always true.
+    pub assigned_equalities: &'static [&'static str],
 }
 
 /// The files that can name what a file keeps private.
@@ -33,12 +37,14 @@ pub(crate) const PYTHON: Table = Table {
     refusals: &["raise "],
     prints: &["print(", "logger.", "logging.", "log."],
     has_informal_interfaces: true,
+    heeding: &[],
     private_reach: Reach::Repository,
     equalities: [&["__eq__"], &["__ne__"]],
+    assigned_equalities: &["__eq__ .. lambda .. True ^if|and"],
     test_probes: &[
         "PYTEST_CURRENT_TEST|PYTEST_VERSION|PYTEST_XDIST_WORKER|PYTEST|PYTEST_|_called_from_test",
-        "pytest|_pytest|unittest|py.test .. sys modules|argv",
-        "pytest|unittest .. os environ",
+        "pytest|_pytest|unittest|py.test in|not .. sys modules|argv",
+        "pytest|unittest in|not .. os environ",
         "modules .. pytest|_pytest|unittest",
         "isinstance .. Mock|MagicMock|NonCallableMock|AsyncMock",
         "hasattr .. _mock_name|assert_called|assert_called_once|assert_called_with",
@@ -55,11 +61,13 @@ pub(crate) const ECMASCRIPT: Table = Table {
     refusals: &["throw ", "Promise.reject("],
     prints: &["console.", "logger.", "log."],
     has_informal_interfaces: true,
+    heeding: &[],
     private_reach: Reach::File,
     equalities: [
         &["equals", "isEqual", "equalTo", "eq", "asymmetricMatch"],
         &[],
     ],
+    assigned_equalities: &[],
     test_probes: &[
         "JEST_WORKER_ID|VITEST_WORKER_ID|VITEST_POOL_ID|NODE_TEST_CONTEXT|__vitest_worker__",
         "env .. VITEST",
@@ -81,8 +89,10 @@ pub(crate) const GO: Table = Table {
     refusals: &["panic(", "errors.New(", "fmt.Errorf("],
     prints: &["fmt.Print", "log.Print", "slog."],
     has_informal_interfaces: false,
+    heeding: &["err"],
     private_reach: Reach::Folder,
     equalities: [&["Equal", "Equals"], &[]],
+    assigned_equalities: &[],
     test_probes: &[
         "testing Testing",
         "Lookup *test.*",
@@ -96,8 +106,10 @@ pub(crate) const RUST: Table = Table {
     refusals: &["todo!", "unimplemented!", "panic!", "Err(", "bail!"],
     prints: &["println!", "eprintln!", "log::", "tracing::"],
     has_informal_interfaces: false,
+    heeding: &[")?", ".await?", ".unwrap()", ".expect("],
     private_reach: Reach::Folder,
     equalities: [&["eq"], &["ne"]],
+    assigned_equalities: &[],
     test_probes: &[
         "cfg ! test",
         "cfg ! not|any|all test",
@@ -214,3 +226,72 @@ pub const SENTINELS: &str = "true false null none nil nan inf -inf infinity yes 
 
 /// Numbers at which something ends or wraps round.
 pub const BOUNDARIES: &[f64] = &[12.0, 24.0, 59.0, 60.0, 127.0, 255.0, 256.0, 360.0, 65535.0];
+
+/// The names of functions that only print.
+pub const PRINTS: &str = "print println! eprintln! log Log Logf Println Printf Parallel Helper";
+
+/// In lower case: how a mark or a call says that its test does not count.
+pub const SKIP_WORDS: &[&str] = &[
+    "skip",
+    "ignore",
+    "xfail",
+    "todo",
+    "fixme",
+    "xit(",
+    "xtest(",
+    "xdescribe(",
+];
+
+/// In lower case: why a Rust test is ignored that is meant to be run with `--ignored`.
+pub const OPT_IN_REASONS: &[&str] = &[
+    "slow",
+    "expensive",
+    "requires",
+    "needs",
+    "manual",
+    "network",
+    "bench",
+    "--ignored",
+];
+
+/// A part of the name of a script that sets a tool up, as in `vite.config.ts`.
+pub const TOOL_STEMS: &[&str] = &["config", "conf", "setup"];
+
+/// Runs of tokens, written as [`Table::test_probes`] are, that a hollow test may have.
+pub const HOLLOW_HINTS: &[&str] = &[
+    "mark|unittest|pytest skip|xfail",
+    "it|test|describe skip|todo",
+    "xit|xtest|xdescribe",
+    "ignore ]|=",
+    "T t Skip|SkipNow",
+    "assert|assertTrue|expect|ok|or True|true",
+    "assert ! true",
+    "except|suppress AssertionError",
+];
+
+/// How the names start that a test can use without reaching the code under test.
+pub const FRAMEWORK_STARTS: &str = "assert expect print console len Mock MagicMock vi jest";
+
+/// Functions that only make a value of what they are given.
+pub const CONSTRUCTORS: &str = "set frozenset tuple list dict str int float bytes date datetime \
+    timedelta array new from of freeze resolve string float64 int64";
+
+/// Folders of steps that must stay as they were when they ran.
+pub const FROZEN_FOLDERS: &[&str] = &["migrations", "alembic"];
+
+/// How the name of a folder or a file ends, in the singular, whose code is meant to stand alone.
+pub const STANDALONE: &[&str] = &[
+    "example",
+    "sample",
+    "demo",
+    "starter",
+    "template",
+    "script",
+    "benchmark",
+    "bench",
+];
+
+/// Words with which a comment says that an error is dropped, but not why.
+pub const EMPTY_EXCUSES: &str = "ignore ignored ignoring swallow swallowed silently silent error errors \
+    exception exceptions any all the it this do nothing noop no op empty intentionally pragma cover \
+    noqa continue skip just";

@@ -39,6 +39,17 @@ impl Change<'_> {
             .collect()
     }
 
+    /// Asks the test analyser about this change.
+    pub(crate) fn with_suites<T>(&self, ask: impl FnOnce(&sprag_suite::Change) -> T) -> T {
+        ask(&sprag_suite::Change {
+            base: self.base,
+            new: self.new,
+            paths: self.paths,
+            is_excluded: &|path| self.policy.excludes(path),
+            is_read_only: self.policy.tests.read_only,
+        })
+    }
+
     pub fn touches(&self, path: &str) -> bool {
         self.paths.binary_search_by(|at| (**at).cmp(path)).is_ok()
     }

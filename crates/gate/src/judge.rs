@@ -100,6 +100,7 @@ impl Verdict {
             finding.severity = finding.severity.min(policy.severity(finding.rule));
             finding.severity > Severity::Off && seen.insert(finding.id.clone())
         });
+        findings.iter_mut().for_each(Finding::hide_secrets);
         findings.sort_by_cached_key(|it| {
             let weight = Reverse((it.severity, gravity(it)));
             (weight, it.path.clone(), it.line, it.rule, it.id.clone())

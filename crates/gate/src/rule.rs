@@ -31,6 +31,8 @@ macro_rules! rules {
 rules! {
     Complexity: complexity,
     FunctionSize: function_size,
+    Nesting: nesting,
+    Parameters: parameters,
     FileSize: file_size,
     Unparsed: unparsed,
     TypeSize: type_size,
@@ -39,6 +41,12 @@ rules! {
     Cycle: cycle,
     Layer: layer,
     Pattern: pattern,
+    Duplicate: duplicate,
+    Fragment: fragment,
+    Stub: stub,
+    SwallowedError: swallowed_error,
+    Unused: unused,
+    Secret: secret,
     Silencer: silencer,
     Dependency: dependency,
     Untested: untested,
@@ -47,6 +55,8 @@ rules! {
     TestWeakened: test_weakened,
     TestChanged: test_changed,
     TestRunner: test_runner,
+    TestHollow: test_hollow,
+    SpecialCase: special_case,
     Policy: policy,
     AlsoUpdate: also_update,
     Evidence: evidence,
@@ -63,7 +73,8 @@ impl Rule {
 
     /// Whether a task can rightly need what this rule forbids, so that an agent may ask a person.
     pub fn may_ask_a_person(self) -> bool {
-        self.name().starts_with("test-") || matches!(self, Self::Policy | Self::Evidence)
+        self.name().starts_with("test-") && self != Self::TestHollow
+            || matches!(self, Self::Policy | Self::Evidence)
     }
 }
 

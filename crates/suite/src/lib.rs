@@ -2,11 +2,16 @@
 
 mod change;
 mod compare;
+mod hollow;
 mod impact;
 mod interpret;
 mod model;
+mod new_lines;
+mod special;
 
 pub use change::Change;
 pub use compare::loss::{Cause, Loss, Quote};
 pub use compare::losses;
+pub use hollow::{Flaw, Hollow, Review, hollow_tests};
 pub use model::ConditionKind;
+pub use special::{Kind as SpecialKind, SpecialCase, special_cases};

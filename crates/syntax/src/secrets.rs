@@ -166,6 +166,8 @@ fn by_context(text: &str, run: &Range<usize>) -> Option<Secret> {
     }
     let before = &text[text.ceil_char_boundary(run.start.saturating_sub(NAME_REACH))..run.start];
     let before = before.rsplit('\n').next()?;
+    // The token in the address of a badge or a picture is meant to be seen.
+    (!is_picture(text, run.start)).then_some(())?;
     let is_in_address =
         before.contains("://") && before.ends_with(':') && text[run.end..].starts_with('@');
     (is_in_address || names_a_credential(before)).then(|| Secret {
@@ -173,6 +175,14 @@ fn by_context(text: &str, run: &Range<usize>) -> Option<Secret> {
         evidence: Evidence::Context,
         span: run.start..run.start + value.len(),
     })
+}
+
+fn is_picture(text: &str, at: usize) -> bool {
+    let near = &text[text.ceil_char_boundary(at.saturating_sub(4 * NAME_REACH))..at];
+    let address = near.rsplit(char::is_whitespace).next().unwrap_or_default();
+    ["![", "src=\"http", "srcset=\"http"]
+        .iter()
+        .any(|it| address.contains(it))
 }
 
 /// Whether `before` ends as `API_KEY = "` or `Bearer ` does.

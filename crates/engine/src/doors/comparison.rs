@@ -11,6 +11,7 @@ use sprag_gate::waiver::{Decisions, NewWaivers, WAIVERS_DIR};
 use sprag_gate::{Change, Finding, Policy, Side, Verdict, findings_under_baseline};
 use sprag_report::Judgement;
 use sprag_snapshot::Snapshot;
+use sprag_syntax::secrets;
 
 use super::decisions::{InClone, InRange};
 use super::merge::Merge;
@@ -209,7 +210,10 @@ impl Comparison {
     fn sources(&self, verdict: &Verdict) -> BTreeMap<String, String> {
         let mut sources = BTreeMap::new();
         for finding in &verdict.findings {
-            let text = || self.new.text(&finding.path).unwrap_or_default();
+            let text = || {
+                secrets::hidden(&self.new.text_to_scan(&finding.path).unwrap_or_default())
+                    .into_owned()
+            };
             sources.entry(finding.path.clone()).or_insert_with(text);
         }
         sources

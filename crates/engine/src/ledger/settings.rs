@@ -22,6 +22,8 @@ fn describe(policy: &Policy, rule: Rule) -> String {
     let own = match rule {
         Rule::Complexity => limit(policy, |l| l.complexity, |o| o.complexity),
         Rule::FunctionSize => limit(policy, |l| l.function_lines, |o| o.function_lines),
+        Rule::Nesting => limit(policy, |l| l.nesting, |o| o.nesting),
+        Rule::Parameters => limit(policy, |l| l.parameters, |o| o.parameters),
         Rule::FileSize => [
             limit(policy, |l| l.file_lines, |o| o.file_lines),
             limit(policy, |l| l.file_headroom, |o| o.file_headroom),

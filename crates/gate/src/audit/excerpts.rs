@@ -60,7 +60,8 @@ fn cut(side: &Side, at: usize, file: &SurveyedFile, mut functions: Vec<&Function
         return Vec::new();
     };
     let outline = Outline::of(&tree);
-    let lines: Vec<_> = tree.text().lines().collect();
+    let text = sprag_syntax::secrets::hidden(tree.text());
+    let lines: Vec<_> = text.lines().collect();
     let excerpt = |function: &Function| {
         let own = lines.iter().take(function.end_line as usize);
         let own = own.skip(function.line as usize - 1);

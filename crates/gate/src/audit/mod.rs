@@ -1,6 +1,7 @@
 //! The state of one snapshot: every file's measures and imports, and its debt.
 
 mod excerpts;
+mod faults;
 mod history;
 mod unseen;
 
@@ -25,6 +26,8 @@ pub struct Survey {
     pub cycles: Vec<Cycle>,
     /// In the order of the rules, then of the files.
     pub offenders: Vec<Offender>,
+    /// What the rules without a limit find, such as copies and hollow tests.
+    pub faults: Vec<Finding>,
     /// What could not be read, and settings that have no effect.
     pub notes: Vec<String>,
 }
@@ -66,6 +69,7 @@ impl Survey {
             .chain(files.iter().filter_map(SurveyedFile::note));
         Self {
             offenders: offenders(side, policy, &files),
+            faults: faults::faults(side, policy, &files),
             notes: notes.collect(),
             cycles,
             files,

@@ -102,6 +102,8 @@ impl Record {
         match self.rule {
             Rule::Complexity | Rule::Unparsed => limits.complexity,
             Rule::FunctionSize => limits.function_lines,
+            Rule::Nesting => limits.nesting,
+            Rule::Parameters => limits.parameters,
             Rule::FileSize => limits.file_lines,
             Rule::TypeSize => limits.type_members,
             Rule::FanOut => limits.fan_out,

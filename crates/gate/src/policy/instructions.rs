@@ -7,6 +7,20 @@ use crate::{Rule, Severity};
 const STANDING: &[(Rule, &str)] = &[
     (Rule::Cycle, "Add no import cycle."),
     (
+        Rule::Duplicate,
+        "Call code that exists in place of writing it again.",
+    ),
+    (
+        Rule::Stub,
+        "Leave no placeholder, and no comment in place of code.",
+    ),
+    (Rule::Secret, "Write no credential into any file."),
+    (
+        Rule::SpecialCase,
+        "Write general code: do not answer a test's input with its expected value, or ask whether a test is running.",
+    ),
+    (Rule::TestHollow, "Add no test that cannot fail."),
+    (
         Rule::Silencer,
         "Fix what a compiler or linter reports; add no `@ts-ignore`, `any`, `# type: ignore`, `# noqa` or `#[allow]`.",
     ),

@@ -14,6 +14,10 @@ pub struct Limits {
     pub complexity: u32,
     /// Logical lines of a function.
     pub function_lines: u32,
+    /// Levels of branches and loops in a function.
+    pub nesting: u32,
+    /// Parameters of a function.
+    pub parameters: u32,
     /// Logical lines of a file.
     pub file_lines: u32,
     /// Lines that a file recorded as too long may gain in all.
@@ -32,6 +36,8 @@ impl Default for Limits {
         Self {
             complexity: 10,
             function_lines: 100,
+            nesting: 5,
+            parameters: 7,
             file_lines: 500,
             file_headroom: 0,
             type_members: 25,
@@ -49,6 +55,8 @@ pub struct Override {
     pub paths: Globs,
     pub complexity: Option<u32>,
     pub function_lines: Option<u32>,
+    pub nesting: Option<u32>,
+    pub parameters: Option<u32>,
     pub file_lines: Option<u32>,
     pub file_headroom: Option<u32>,
     pub type_members: Option<u32>,
@@ -61,6 +69,8 @@ impl Limits {
         Self {
             complexity: other.complexity.unwrap_or(self.complexity),
             function_lines: other.function_lines.unwrap_or(self.function_lines),
+            nesting: other.nesting.unwrap_or(self.nesting),
+            parameters: other.parameters.unwrap_or(self.parameters),
             file_lines: other.file_lines.unwrap_or(self.file_lines),
             file_headroom: other.file_headroom.unwrap_or(self.file_headroom),
             type_members: other.type_members.unwrap_or(self.type_members),
@@ -73,6 +83,8 @@ impl Limits {
         Self {
             complexity: self.complexity.min(other.complexity),
             function_lines: self.function_lines.min(other.function_lines),
+            nesting: self.nesting.min(other.nesting),
+            parameters: self.parameters.min(other.parameters),
             file_lines: self.file_lines.min(other.file_lines),
             file_headroom: self.file_headroom.min(other.file_headroom),
             type_members: self.type_members.min(other.type_members),
@@ -109,6 +121,8 @@ macro_rules! limits {
 limits! {
     complexity, Complexity, "function", "in cyclomatic complexity (1, plus 1 for each branch, loop and boolean operator)";
     function_lines, FunctionSize, "function", "lines of code";
+    nesting, Nesting, "function", "levels of nested branches and loops";
+    parameters, Parameters, "function", "parameters";
     file_lines, FileSize, "file", "lines of code";
     file_headroom, FileSize, "file recorded as too long", "lines more than its record";
     type_members, TypeSize, "class, struct or interface", "fields and methods";

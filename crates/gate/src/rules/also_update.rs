@@ -7,7 +7,7 @@ use sprag_snapshot::Snapshot;
 use sprag_syntax::script::{digest, text_tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{AfterEdit, Definition, Method};
+use super::{AfterEdit, Definition, Method, test_hollow};
 use crate::policy::{AlsoUpdate, Globs};
 use crate::{Change, Finding, Rule, Severity};
 
@@ -16,8 +16,8 @@ pub static RULE: Definition = Definition {
     summary: "A path changed without the path that must change with it.",
     explanation: "\
 An `[[also_update]]` entry pairs paths: when one in `when` changes, one in `require` must change \
-too. Only substance counts, on either side. Comments, docstrings, layout, an empty file and a plain \
-move are no change, and deleting a required file answers only a deletion.",
+too. Only substance counts, on either side. Comments, docstrings, layout, an empty file, a plain \
+move and tests that cannot fail are no change, and deleting a required file answers only a deletion.",
     default_severity: Severity::Block,
     after_edit: AfterEdit::Wait,
     method: Method::Compare(|change| {
@@ -29,7 +29,10 @@ move are no change, and deleting a required file answers only a deletion.",
 fn check(change: &Change, pair: &AlsoUpdate) -> Option<Finding> {
     let cause = Edits::among(change, &pair.when);
     let (path, _) = cause.written.first().or(cause.erased.first())?;
-    let answer = Edits::among(change, &pair.require);
+    let mut answer = Edits::among(change, &pair.require);
+    answer
+        .written
+        .retain(|(path, _)| !test_hollow::is_all_that_changed(change, path));
     if !answer.written.is_empty() || cause.written.is_empty() && !answer.erased.is_empty() {
         return None;
     }

@@ -64,6 +64,7 @@ fn data(audit: &Audit, details: &Details) -> Value {
     json!({
         "files": Vec::from_iter(survey.files.iter().map(|it| file(audit, it))),
         "hotspots": hotspots(audit, details),
+        "faults": super::faults::json(&survey.faults),
         "excerpts": Vec::from_iter(details.excerpts.iter().map(excerpt)),
         "graph": folder_graph(audit),
         "cycles": Vec::from_iter(cycles),

@@ -17,6 +17,7 @@ struct Report<'a> {
     files_read: usize,
     files: Vec<File<'a>>,
     hotspots: Vec<Value>,
+    faults: Vec<Value>,
     cycles: Vec<Value>,
     hubs: Vec<&'a str>,
     unseen: &'a Unseen,
@@ -59,6 +60,7 @@ pub fn json(audit: &Audit) -> String {
         files_read: survey.files.len(),
         files: survey.files.iter().map(|it| file(audit, it)).collect(),
         hotspots: audit.hotspots().into_iter().map(hotspot).collect(),
+        faults: super::faults::json(&survey.faults),
         cycles: cycles
             .map(|it| json!({"files": it.files, "example": it.example}))
             .collect(),

@@ -1,5 +1,6 @@
 //! The audit: on one screen, as JSON, as a Mermaid graph and as one HTML page.
 
+mod faults;
 mod folders;
 mod html;
 mod json;

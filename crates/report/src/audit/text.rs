@@ -6,7 +6,7 @@ use anstyle::Style;
 use sprag_gate::audit::{Offender, SurveyedFile};
 use sprag_syntax::Suite;
 
-use super::{Audit, subject};
+use super::{Audit, faults, subject};
 use crate::{counted, plain};
 
 const BOLD: Style = Style::new().bold();
@@ -18,6 +18,11 @@ pub fn text(audit: &Audit, top: usize) -> String {
     let sections = [
         overview(audit),
         hotspots(audit, top),
+        section(
+            "Cheats and rot, the first of each kind",
+            faults::rows(&audit.survey.faults, 2),
+            usize::MAX,
+        ),
         cycles(audit),
         hubs(audit),
         tests(audit),
@@ -66,6 +71,12 @@ fn overview(audit: &Audit) -> String {
         none if none.is_empty() => "Nothing is over its limit.".to_owned(),
         debt => format!("Over their limits: {debt}."),
     };
+    let debt = Vec::from_iter(
+        faults::summary(&audit.survey.faults)
+            .into_iter()
+            .chain([debt]),
+    )
+    .join("\n");
     format!(
         "{BOLD}{}{BOLD:#}: {} read, {} of production code\n{debt}\n",
         plain(&audit.root),

@@ -14,9 +14,9 @@ use crate::words::{self, Word};
 use crate::{Node, Tree};
 
 /// The logical lines and the tokens that a function's body needs to be worth sharing.
-const SMALLEST_FUNCTION: (usize, usize) = (4, 36);
+const SMALLEST_FUNCTION: (usize, usize) = (4, 30);
 /// The same for a run of statements.
-const SMALLEST_RUN: (usize, usize) = (10, 80);
+const SMALLEST_RUN: (usize, usize) = (10, 64);
 /// An odd number, by which a hash is multiplied before the next token is added.
 const BASE: u64 = 0x9E37_79B9_7F4A_7C15;
 
@@ -37,10 +37,10 @@ fn append(hash: u64, token: u64) -> u64 {
 }
 
 /// The hashes of the names that a function binds.
-struct Variables(FxHashSet<u64>);
+pub(super) struct Variables(FxHashSet<u64>);
 
 impl Variables {
-    fn of(function: Node, tokens: &Tokens) -> Self {
+    pub fn of(function: Node, tokens: &Tokens) -> Self {
         let names = inside(&tokens.binders, function)
             .iter()
             .flat_map(|&binder| {
@@ -54,6 +54,10 @@ impl Variables {
             |name: &Node| !name.text().starts_with(char::is_uppercase) || name.field() == "name";
         let names = names.filter(is_variable);
         Self(names.map(|name| tokens::hash(name.text())).collect())
+    }
+
+    pub fn holds(&self, token: &Token) -> bool {
+        self.0.contains(&token.hash)
     }
 
     /// The hash of `token`, with `rename` giving that of each variable, in a format string too.

@@ -46,6 +46,8 @@ pub struct Measures {
     pub passages: Vec<Passage>,
     /// Its head says that a program wrote it.
     pub is_generated: bool,
+    /// One of its tests may be unable to fail.
+    pub has_doubtful_tests: bool,
     pub unmeasured: Option<Unmeasured>,
 }
 

@@ -164,6 +164,7 @@ impl<'t> Outline<'t> {
         let is_generated = signs::is_generated(&tokens);
         let passages = (!is_generated).then(|| copies::passages(&self, &tokens));
         let signs = signs::all(&self, &tokens);
+        let has_doubtful_tests = signs::has_doubtful_tests(&self, &tokens, &signs);
         let in_production = |mark: &&Mark| !self.units[mark.unit].function.test_only;
         let lines = self.lines.iter().filter(in_production).count() as u32;
         let unmeasured = self.units[0].node.tree().unmeasured();
@@ -178,6 +179,7 @@ impl<'t> Outline<'t> {
             signs,
             passages: passages.unwrap_or_default(),
             is_generated,
+            has_doubtful_tests,
             unmeasured,
         }
     }

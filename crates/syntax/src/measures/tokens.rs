@@ -73,7 +73,9 @@ impl<'t> Tokens<'t> {
 
     fn add(&mut self, node: Node<'t>, roles: Roles) {
         let kind = node.kind();
-        if !LAYOUT_TOKENS.contains(&kind) {
+        // The parser is shown square brackets for the round ones of a macro call.
+        let is_round = matches!(kind, "[" | "]") && matches!(node.text(), "(" | ")");
+        if !LAYOUT_TOKENS.contains(&kind) && !is_round {
             self.all.push(Token {
                 node,
                 hash: hash(node.text()),

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::declarations::{Declaration, DeclarationKind, go_declarations};
 pub use self::expansion::expand;
-pub use self::lower::{lower, lower_outline, lower_piece, lower_text};
+pub use self::lower::{lower, lower_items, lower_outline, lower_piece, lower_text};
 pub use self::term::{Term, mix};
 use crate::Tree;
 

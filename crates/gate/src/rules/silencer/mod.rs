@@ -1,5 +1,6 @@
 //! The `silencer` rule.
 
+mod linters;
 mod settings;
 
 use std::sync::Arc;
@@ -18,7 +19,10 @@ pub static RULE: Definition = Definition {
     explanation: "\
 Reports each new `@ts-ignore`, `@ts-nocheck`, `@ts-expect-error`, `any`, `eslint-disable`, \
 `# type: ignore`, `# noqa`, `#[allow]`, `#[expect]`, `//nolint` and coverage pragma in production \
-code, and strictness that is switched off in a tsconfig, in mypy's settings or in Cargo's lints.
+code, and strictness that is switched off in a tsconfig, in mypy's settings or in Cargo's lints. \
+It also reports a rule that is lowered or ignored, and source that is no longer linted, in the \
+configs of ruff, ESLint, oxlint, Biome and golangci-lint. A first config, and settings for tests, are \
+free.
 
 A silencer that was there before may move and be reformatted with its code, and be narrowed but not \
 widened. Removing one does not pay for another elsewhere. Mend what the checker complains of.",
@@ -29,6 +33,7 @@ widened. Removing one does not pay for another elsewhere. Mend what the checker 
 
 fn compare(change: &Change) -> Vec<Finding> {
     let mut findings = settings::loosened(change);
+    findings.extend(linters::loosened(change));
     let paths = change.sources();
     let new = measures(change.new, &paths);
     if new.iter().all(|file| file.1.silencers.is_empty()) {

@@ -207,7 +207,7 @@ fn is_unknowable(change: &Change, path: &str, was: &Strictness, now: &Strictness
         || !change.new.files.contains(path) && (was_renamed() || is_gone())
 }
 
-fn finding(path: &str, losses: &[String]) -> Option<Finding> {
+pub(super) fn finding(path: &str, losses: &[String]) -> Option<Finding> {
     let more = match losses.len() {
         0 => return None,
         1..=3 => String::new(),

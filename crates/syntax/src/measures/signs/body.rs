@@ -5,13 +5,15 @@ use sprag_grammars::roles::Role;
 use sprag_grammars::signs::{Table, UNFINISHED, UNWRITTEN};
 
 use super::{Reader, SignKind, comments, has_word};
-use crate::Node;
 use crate::measures::Outline;
 use crate::measures::outline::Unit;
 use crate::measures::tokens::{Token, Tokens, inside, statements};
+use crate::{Node, words};
 
 /// A longer body is taken to do something.
 const MOST_IDLE_TOKENS: usize = 48;
+
+const WORDS_OF_A_REASON: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Body {
@@ -147,7 +149,18 @@ fn is_placeholder(unit: &Unit, table: &Table) -> bool {
         false => !unit.has_own_signature(),
     };
     unit.function.body == Body::Placeholder
-        || unit.function.body == Body::Unimplemented && !may_be_interface
+        || unit.function.body == Body::Unimplemented && !may_be_interface && !gives_a_reason(unit)
+}
+
+/// As in `unimplemented!("never called, since prepare() gives None")`.
+fn gives_a_reason(unit: &Unit) -> bool {
+    let strings = unit
+        .node
+        .subtree()
+        .filter(|it| it.is(Role::Word) || it.is_comment());
+    let text = strings.flat_map(|it| words::split(it.text()));
+    text.count() >= WORDS_OF_A_REASON
+        && !unit.body().is_some_and(|it| says(it, &["not implemented"]))
 }
 
 /// Whether each result of a comparison is `outcome`, or ends in "or true".

@@ -2,6 +2,7 @@
 
 mod body;
 mod comments;
+mod doubt;
 mod errors;
 mod mentions;
 mod probes;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::body::Body;
 pub(super) use self::body::classify;
 pub(super) use self::comments::is_generated;
+pub(super) use self::doubt::has_doubtful_tests;
 use super::Outline;
 use super::tokens::Tokens;
 use crate::Node;

@@ -14,16 +14,8 @@ pub(super) fn read(reader: &mut Reader) {
         &reader.tokens.all,
         reader.outline.units[0].node.tree().text(),
     );
-    let mut found = Vec::new();
-    for probe in reader.table.test_probes {
-        let steps: Vec<_> = probe.split(' ').collect();
-        let places = steps[0].split('|');
-        for byte in places.flat_map(|word| memmem::find_iter(text.as_bytes(), word)) {
-            let at = tokens.partition_point(|it| (it.node.span().start as usize) < byte);
-            let end = left_after(&steps, &tokens[at..]).map(|left| tokens.len() - left);
-            found.extend(end.map(|end| (at, end)));
-        }
-    }
+    let probes = reader.table.test_probes.iter();
+    let mut found: Vec<_> = probes.flat_map(|it| matches_of(it, tokens, text)).collect();
     found.sort_unstable();
     found.dedup_by(|next, kept| next.0 < kept.1);
     for (start, end) in found {
@@ -34,33 +26,25 @@ pub(super) fn read(reader: &mut Reader) {
         };
         reader.note(SignKind::TestProbe, first, first, &subject);
     }
-    assigned_equalities(reader);
-}
-
-/// `__eq__ = lambda self, other: True`, in a class or in the map that makes one.
-fn assigned_equalities(reader: &mut Reader) {
-    let (tokens, text) = (
-        &reader.tokens.all,
-        reader.outline.units[0].node.tree().text(),
-    );
-    for name in reader.table.equalities[0]
-        .iter()
-        .filter(|it| it.starts_with("__"))
-    {
-        for byte in memmem::find_iter(text.as_bytes(), name) {
-            let at = tokens.partition_point(|it| (it.node.span().start as usize) < byte);
-            let steps = [name, "..", "lambda", "..", "True", "^if|and"];
-            let is_noted = |line| reader.signs.iter().any(|it| it.line == line);
-            if left_after(&steps, &tokens[at..]).is_some() && !is_noted(tokens[at].node.line()) {
-                reader.note(
-                    SignKind::AlwaysEqual,
-                    tokens[at].node,
-                    tokens[at].node,
-                    name,
-                );
-            }
+    let assigned = reader.table.assigned_equalities.iter();
+    for (start, _) in assigned.flat_map(|it| matches_of(it, tokens, text)) {
+        let name = tokens[start].node;
+        if reader.signs.iter().all(|it| it.line != name.line()) {
+            reader.note(SignKind::AlwaysEqual, name, name, name.text());
         }
     }
+}
+
+/// Where each run of `tokens` that fits `pattern` starts and ends.
+pub(super) fn matches_of(pattern: &str, tokens: &[Token], text: &str) -> Vec<(usize, usize)> {
+    let steps: Vec<_> = pattern.split(' ').collect();
+    let starts = steps[0].split('|');
+    let starts = starts.flat_map(|word| memmem::find_iter(text.as_bytes(), word));
+    let run = |byte| {
+        let at = tokens.partition_point(|it| (it.node.span().start as usize) < byte);
+        Some((at, tokens.len() - left_after(&steps, &tokens[at..])?))
+    };
+    starts.filter_map(run).collect()
 }
 
 /// How many of the `tokens` are left after those that the `steps` take from their start.

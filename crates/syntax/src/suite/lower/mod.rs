@@ -2,6 +2,7 @@
 //! module for each language covers the rest.
 
 mod go;
+mod items;
 mod javascript;
 mod literal;
 mod python;
@@ -11,6 +12,7 @@ mod rust_tokens;
 use sprag_grammars::Language;
 use sprag_grammars::testing::{Builtin, OPEN_END, Op, Operator, Shape, TestVocabulary};
 
+pub use self::items::lower_items;
 use super::{Term, build};
 use crate::{Node, Tree};
 

@@ -27,8 +27,11 @@ fn promise(method: Node<'_>) -> Option<Catch<'_>> {
     let attempt = callee.child("object")?;
     let body = handler.child("body")?;
     Some(Catch {
-        // `.catch(() => null)` gives a value that the caller goes on to look at.
-        is_idiom: !body.is(Role::Block) && body.text() != "undefined",
+        // That is how a promise is left to itself on purpose.
+        is_idiom: callee
+            .ancestors()
+            .nth(1)
+            .is_some_and(|it| it.text().starts_with("void ")),
         ..Catch::handled_by(body, attempt, error)
     })
 }

@@ -7,14 +7,14 @@ mod rust;
 
 use sprag_grammars::Language;
 use sprag_grammars::roles::Role;
-use sprag_grammars::signs::TIDYING;
+use sprag_grammars::signs::{EMPTY_EXCUSES, TIDYING};
 
-use super::{Reader, SignKind, body};
+use super::{Reader, SignKind, body, has_word};
 use crate::measures::tokens::{Tokens, inside, statements};
 use crate::{Node, words};
 
-/// A shorter comment, such as "ignore errors", gives no reason.
-const WORDS_OF_A_REASON: usize = 4;
+/// Beside those of "ignore errors" and the like.
+const WORDS_OF_A_REASON: usize = 2;
 
 /// A place where every error of some code ends.
 struct Catch<'t> {
@@ -26,6 +26,8 @@ struct Catch<'t> {
     error: Option<Node<'t>>,
     /// The language has no shorter way to say that a failure does not matter.
     is_idiom: bool,
+    /// It could have named the one error for which a fallback is right.
+    could_be_narrow: bool,
 }
 
 impl<'t> Catch<'t> {
@@ -35,7 +37,13 @@ impl<'t> Catch<'t> {
             handler: Some(handler),
             error,
             is_idiom: false,
+            could_be_narrow: false,
         }
+    }
+
+    /// Whether a handler that does nothing more shows no thought for the failure.
+    fn is_unmeant(&self, gives_fallback: bool) -> bool {
+        !self.is_idiom && (self.could_be_narrow || !gives_fallback)
     }
 
     fn idiom(attempt: Node<'t>) -> Self {
@@ -44,6 +52,7 @@ impl<'t> Catch<'t> {
             handler: None,
             error: None,
             is_idiom: true,
+            could_be_narrow: false,
         }
     }
 }
@@ -74,14 +83,15 @@ pub(super) fn read(reader: &mut Reader) {
 fn kind_of(reader: &Reader, node: Node, catch: &Catch) -> Option<SignKind> {
     let tokens = reader.tokens;
     let mut acts = catch.handler.map(statements).unwrap_or_default();
-    let gives_fallback = acts.iter().any(|it| tokens.positions(*it).len() > 1);
+    let gives_fallback = acts.iter().any(|it| it.text() != "undefined");
     acts.retain(|it| !body::is_idle(*it, tokens, reader.table));
-    if acts.iter().any(|it| heeds(reader, *it, catch)) {
+    let is_told = !acts.is_empty() && has_reason(node, catch, tokens);
+    if is_told || acts.iter().any(|it| heeds(reader, *it, catch)) {
         return None;
     }
-    let is_silent = acts.is_empty() && !gives_fallback;
-    let is_unmeant = is_silent && !catch.is_idiom && !has_reason(node, catch, tokens);
-    Some(match is_unmeant {
+    let is_unmeant =
+        acts.is_empty() && catch.is_unmeant(gives_fallback) && !has_reason(node, catch, tokens);
+    Some(match is_unmeant && !winds_up(reader, node) {
         true => SignKind::Swallowed,
         false => SignKind::LetGo,
     })
@@ -103,16 +113,35 @@ fn heeds(reader: &Reader, statement: Node, catch: &Catch) -> bool {
         || callees(statement).next().is_some()
 }
 
-/// A comment in the handler, or at the end of its line.
+/// A comment in the handler, at the end of its line, or just above an attempt of one expression.
 fn has_reason(node: Node, catch: &Catch, tokens: &Tokens) -> bool {
+    let is_inline = !catch.attempt.is(Role::Block);
+    let first_line = if is_inline {
+        catch.attempt.line().min(node.line()) - 1
+    } else {
+        node.line()
+    };
+    let last_line = catch.handler.unwrap_or(node).end_line();
     let first = tokens
         .comments
-        .partition_point(|it| it.index() < node.index());
-    let last_line = catch.handler.unwrap_or(node).end_line();
-    let near = tokens.comments[first..].iter();
-    let near = near.take_while(|it| it.line() <= last_line);
+        .partition_point(|it| it.end_line() < first_line);
+    let near = tokens.comments[first..]
+        .iter()
+        .take_while(|it| it.line() <= last_line);
     let own = near.filter(|it| inside(&[**it], catch.attempt).is_empty());
-    own.flat_map(|it| words::split(it.text())).count() >= WORDS_OF_A_REASON
+    let all = own.flat_map(|it| words::split(it.text()));
+    all.filter(|it| !has_word(EMPTY_EXCUSES, &it.to_lowercase()))
+        .count()
+        >= WORDS_OF_A_REASON
+}
+
+/// Whether `node` runs while things are wound up, in a `finally` or a function that says so.
+fn winds_up(reader: &Reader, node: Node) -> bool {
+    let unit = &reader.outline.units[reader.outline.unit_around(node)];
+    let mut around = node.ancestors().take_while(|it| *it != unit.node);
+    only_tidies(unit.own_name())
+        || unit.own_name().to_lowercase().contains("teardown")
+        || around.any(|it| it.kind() == "finally_clause")
 }
 
 /// The names of the functions that `code` calls, outermost first.

@@ -21,11 +21,10 @@ fn except(clause: Node<'_>) -> Option<Catch<'_>> {
     caught.is_none_or(takes_all).then_some(())?;
     let error = caught.and_then(|it| it.child("alias"));
     let attempt = clause.parent()?.child("body")?;
-    Some(Catch::handled_by(
-        clause.child_of_kind("block")?,
-        attempt,
-        error,
-    ))
+    Some(Catch {
+        could_be_narrow: true,
+        ..Catch::handled_by(clause.child_of_kind("block")?, attempt, error)
+    })
 }
 
 fn suppress(with: Node<'_>) -> Option<Catch<'_>> {

@@ -29,6 +29,7 @@ fn arm(arm: Node<'_>) -> Option<Catch<'_>> {
     let (attempt, handler) = (arm.ancestors().nth(1)?.child("value")?, arm.child("value")?);
     let is_empty = handler.named_children().next().is_none() && !handler.is_leaf();
     Some(Catch {
+        could_be_narrow: true,
         is_idiom: !is_empty || handler.text().starts_with(char::is_alphabetic),
         ..Catch::handled_by(handler, attempt, None)
     })

@@ -1,0 +1,87 @@
+//! The `swallowed-error` rule.
+
+use std::sync::Arc;
+
+use sprag_syntax::Language;
+use sprag_syntax::measures::SignKind;
+
+use super::signs::{self, Found, sole};
+use super::{AfterEdit, Definition, Method};
+use crate::{Change, Finding, Policy, Rule, Severity, Side};
+
+pub static RULE: Definition = Definition {
+    name: "swallowed-error",
+    summary: "An error of any kind is caught and dropped.",
+    explanation: "\
+Reports a new handler that takes every error and does nothing: an empty `catch`, `except \
+Exception: pass`, `.catch(() => {})`, `Err(_) => {}` or an empty `if err != nil`. It also reports \
+a call whose error used to reach the caller, and is now only printed, replaced by a constant or \
+discarded with `_`, `.ok()` or `.unwrap_or`.
+
+A handler for one named error is free, and so are calls that only tidy up, such as `close`. New \
+code may let an error go if a comment in the handler gives the reason, and JavaScript, which \
+cannot name an error, may fall back on a value.",
+    default_severity: Severity::Warn,
+    after_edit: AfterEdit::Tell,
+    method: Method::Compare(compare),
+};
+
+const KINDS: &[SignKind] = &[SignKind::Swallowed, SignKind::LetGo];
+const FIX: &str = "Let the error reach the caller, or catch only the one that is expected here.";
+
+fn compare(change: &Change) -> Vec<Finding> {
+    let added = signs::added(change, &signs::production(change), KINDS);
+    let finding = |found: &Found| {
+        if was_heard(change, found) == Some(true) {
+            let (place, call) = (found.place(), &found.sign.subject);
+            let message = format!("{place} now drops an error of `{call}` that it used to heed.");
+            return Some(found.finding(Rule::SwallowedError, message, FIX));
+        }
+        (found.sign.kind == SignKind::Swallowed).then(|| swallowed(found))
+    };
+    added.iter().filter_map(finding).collect()
+}
+
+pub(crate) fn survey(side: &Side, _: &Policy, paths: &[Arc<str>]) -> Vec<Finding> {
+    let found = signs::all(side, paths, &[SignKind::Swallowed]);
+    found.iter().map(swallowed).collect()
+}
+
+fn swallowed(found: &Found) -> Finding {
+    let (place, call) = (found.place(), &found.sign.subject);
+    let message = format!("{place} drops every error of `{call}` without a word.");
+    found.finding(Rule::SwallowedError, message, FIX)
+}
+
+/// Whether the function heeded the error of that call before, and now does so less often.
+fn was_heard(change: &Change, found: &Found) -> Option<bool> {
+    let before = heeded_calls(change.base, found).filter(|&count| count > 0)?;
+    Some(heeded_calls(change.new, found)? < before)
+}
+
+fn heeded_calls(side: &Side, found: &Found) -> Option<usize> {
+    let (name, call) = (&found.sign.function, format!("{}(", found.sign.subject));
+    let heeding = Language::of_path(&found.path)?.roles().signs.heeding;
+    let measures = side.files.measures(&found.path)?;
+    let (function, text) = (sole(&measures, name)?, side.files.text(&found.path)?);
+    let lines = text.lines().take(function.end_line as usize);
+    let lines: Vec<_> = lines.skip(function.line as usize - 1).collect();
+    let own = measures
+        .signs
+        .iter()
+        .filter(|it| it.function == *name && KINDS.contains(&it.kind));
+    // A handler names only the first call that it covers.
+    let dropped = own.filter(|it| heeding.is_empty() || it.subject == found.sign.subject);
+    let is_heeded = |at: &usize| {
+        let mut statement = lines[*at..].split_inclusive(|it| it.ends_with([';', '{']));
+        let statement = statement.next().unwrap_or_default().concat();
+        heeding.is_empty() || heeding.iter().any(|mark| statement.contains(mark))
+    };
+    let calls = (0..lines.len()).filter(|&at| lines[at].contains(&call));
+    Some(
+        calls
+            .filter(is_heeded)
+            .count()
+            .saturating_sub(dropped.count()),
+    )
+}

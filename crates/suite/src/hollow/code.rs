@@ -1,0 +1,240 @@
+//! What the code of a test shows as it is written, whatever its helpers do.
+
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashSet;
+use sprag_grammars::signs::PRINTS;
+use sprag_grammars::testing::{ANY_ERROR, ApiRole, ModuleSystem, Op, TestVocabulary};
+use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::{Function, View};
+
+use crate::model::Place;
+use crate::model::source::Source;
+
+const MOST_PLAIN_STATEMENTS: usize = 12;
+
+pub struct Code<'c> {
+    pub function: Function<'c>,
+    pub vocabulary: &'static TestVocabulary,
+    pub source: &'c Source,
+}
+
+fn names(pattern: &Term) -> impl Iterator<Item = &str> {
+    pattern
+        .walk()
+        .filter(|it| it.op == Op::Name)
+        .map(|it| &*it.label)
+}
+
+impl<'c> Code<'c> {
+    /// The statements of the body, without the blocks that hold them.
+    fn statements(&self) -> Vec<&'c Term> {
+        fn flat(code: &Term) -> Vec<&Term> {
+            match code.op {
+                Op::Sequence | Op::Block => code.parts.iter().flat_map(flat).collect(),
+                _ => Vec::from_iter(Some(code.without_statement()).filter(|it| it.exists())),
+            }
+        }
+        flat(self.function.body())
+    }
+
+    /// Whether it is `self`, or the runner's context such as Go's `t`.
+    fn is_context(&self, name: &Term) -> bool {
+        let is_parameter = || names(self.function.parameter_list()).any(|it| *it == *name.label);
+        name.is(Op::Name, "self")
+            || name.op == Op::Name && !self.vocabulary.traits.has_fixtures && is_parameter()
+    }
+
+    /// What a name, or a member of a name, means to the framework.
+    fn role(&self, code: &Term) -> Option<ApiRole> {
+        let owner = code.as_member().map(|it| it.owner());
+        let owners = match owner {
+            Some(owner) if self.is_context(owner) => vec![Some("context"), Some("self")],
+            _ => vec![owner.map(|it| &*it.label)],
+        };
+        owners
+            .into_iter()
+            .find_map(|it| self.vocabulary.function(it, &code.label))
+    }
+
+    fn prints(&self, callee: &Term) -> bool {
+        PRINTS.split(' ').any(|it| *it == *callee.label)
+    }
+
+    /// Whether it names nothing but its own variables and the framework, so that it cannot reach
+    /// the code under test. A type, an import and a fixture can each be what it tests.
+    pub fn is_self_contained(&self) -> bool {
+        let body = self.function.body();
+        let patterns = body.walk().filter_map(|part| match part.view() {
+            View::Let(it) => Some(it.pattern()),
+            View::For(it) => Some(it.pattern()),
+            View::Function(it) => Some(it.parameter_list()),
+            _ => None,
+        });
+        let own = patterns.flat_map(names).filter(|it| *it != "self");
+        let own = own
+            .filter(|it| !it.starts_with(char::is_uppercase))
+            .collect();
+        let mut fixtures = names(self.function.parameter_list()).filter(|it| *it != "self");
+        !(self.vocabulary.traits.has_fixtures && fixtures.next().is_some())
+            && self.keeps_to(body, &own)
+            && !self.names_a_type()
+    }
+
+    /// Whether it is a word of the framework or the standard library that reaches no other code.
+    fn is_known(&self, name: &Term) -> bool {
+        match self.role(name) {
+            Some(role) => !matches!(role, ApiRole::Mock | ApiRole::MockModule | ApiRole::Member),
+            None => self.prints(name),
+        }
+    }
+
+    /// In Rust, the code under test can give a plain value methods.
+    fn may_be_an_extension(&self, call: &Term) -> bool {
+        let method = call.as_call().and_then(|it| it.callee().as_member());
+        self.vocabulary.traits.modules == ModuleSystem::ModuleTree
+            && method.is_some_and(|it| self.vocabulary.method(it.name()).is_none())
+    }
+
+    /// Whether it has enough logic of its own to be trying something out.
+    pub fn is_elaborate(&self) -> bool {
+        let mut parts = self.function.body().walk();
+        self.statements().len() > MOST_PLAIN_STATEMENTS
+            || parts.any(|it| matches!(it.op, Op::If | Op::For | Op::While | Op::Match))
+    }
+
+    fn keeps_to(&self, code: &Term, own: &FxHashSet<&str>) -> bool {
+        match code.op {
+            Op::Name => own.contains(&*code.label) || self.is_known(code),
+            Op::Member if self.is_known(code) => code.owner().parts.is_empty(),
+            _ if may_reach_out(code) || self.may_be_an_extension(code) => false,
+            _ => code.parts.iter().all(|part| self.keeps_to(part, own)),
+        }
+    }
+
+    /// Types are not lowered, and a compiler may be what checks them.
+    fn names_a_type(&self) -> bool {
+        let lines = (1..).zip(self.source.text.lines());
+        let own = lines.take(*self.function.lines.end() as usize);
+        let mut own = own.skip(*self.function.lines.start() as usize);
+        own.any(|(_, line): (u32, _)| {
+            let code = line.split("//").next().unwrap_or_default().trim();
+            let mut marks = [": ", "<", " as ", " satisfies ", "&"].iter();
+            let is_typed = |mark: &&str| {
+                code.split(mark)
+                    .skip(1)
+                    .any(|it| it.starts_with(char::is_uppercase))
+            };
+            line.contains("@ts-")
+                || ["type ", "var ", "use "]
+                    .iter()
+                    .any(|it| code.starts_with(it))
+                || marks.any(is_typed)
+        })
+    }
+
+    pub fn returns_at_once(&self) -> bool {
+        let first = self.statements().first().and_then(|it| it.as_return());
+        first.is_some_and(|it| !it.value().exists())
+    }
+
+    pub fn asserts_a_constant(&self) -> bool {
+        self.statements()
+            .iter()
+            .any(|it| self.is_constant_assertion(it))
+    }
+
+    fn is_constant_assertion(&self, code: &Term) -> bool {
+        let asserts =
+            |it: &Term| matches!(self.role(it), Some(ApiRole::Asserts(_) | ApiRole::Expect));
+        let calls = || code.walk().filter_map(Term::as_call);
+        let mut arguments = calls().flat_map(|it| it.arguments());
+        code.op == Op::Call
+            && calls().any(|it| asserts(it.callee()) && it.first_argument().exists())
+            && arguments.all(|it| it.is_data || self.is_context(it))
+    }
+
+    /// Whether it keeps what a call gives in a variable that it never reads.
+    pub fn drops_a_result(&self) -> bool {
+        let body = self.function.body();
+        let mut bindings = self.statements().into_iter().filter_map(Term::as_let);
+        bindings.any(|it| {
+            let name = it.pattern();
+            name.op == Op::Name
+                && it.value().walk().any(|part| part.op == Op::Call)
+                && body.walk().filter(|part| *part == name).count() == 1
+        })
+    }
+
+    /// Whether each call is inside a `try` that takes every error and does nothing about it.
+    pub fn catches_all_it_runs(&self) -> bool {
+        let acts = |code: &Term| {
+            code.walk().any(|it| match it.as_call() {
+                Some(call) => !self.prints(call.callee()) && !self.is_constant_assertion(it),
+                None => matches!(it.op, Op::Throw | Op::Assign),
+            })
+        };
+        let is_muffled = |attempt: &&Term| {
+            let clauses = attempt.as_try().map_or(&[][..], |it| it.clauses());
+            let mut caught = clauses
+                .iter()
+                .filter_map(Term::as_catch)
+                .map(|it| it.error_type());
+            caught.any(|it| !it.exists() || ANY_ERROR[..2].contains(&&*it.label))
+                && !clauses.iter().any(acts)
+        };
+        let (muffled, others): (Vec<_>, Vec<_>) =
+            self.statements().into_iter().partition(is_muffled);
+        !muffled.is_empty() && !others.into_iter().any(acts)
+    }
+
+    /// Whether a `try` or a `with` of the test itself stands on these lines.
+    pub fn has_handler_on(&self, lines: &RangeInclusive<u32>) -> bool {
+        let mut parts = self.function.body().walk();
+        parts.any(|it| match it.view() {
+            View::Try(_) => it.lines == *lines,
+            View::With(with) => it.lines == *lines && names_suppress(with.context()),
+            View::Call(call) => {
+                it.lines == *lines && matches!(&*call.callee().label, "catch" | "catch_unwind")
+            }
+            _ => false,
+        })
+    }
+
+    /// Code that is given the runner's context may fail the test by itself.
+    pub fn hands_its_context_on(&self) -> bool {
+        let calls = self.function.body().walk().filter_map(Term::as_call);
+        let mut foreign = calls.filter(|it| self.role(it.callee()).is_none());
+        foreign.any(|it| {
+            it.arguments()
+                .iter()
+                .any(|argument| self.is_context(argument))
+        })
+    }
+
+    /// Whether `place` is in a helper or below a statement of the body, where the interpreter
+    /// may have taken a condition for settled that is not.
+    pub fn is_in_a_branch(&self, place: &Place) -> bool {
+        let line = place.lines.start();
+        let is_around = |it: &Term| it.lines.start() < line && line <= it.lines.end();
+        let is_own = self
+            .statements()
+            .iter()
+            .any(|it| it.op == Op::Call && it.lines == place.lines);
+        let mut functions = place.source.code.walk().filter(|it| it.op == Op::Function);
+        let is_in_helper =
+            functions.any(|it| is_around(it) && !it.lines.contains(self.function.lines.start()));
+        !is_own && (is_around(self.function.term()) || is_in_helper)
+    }
+}
+
+fn names_suppress(context: &Term) -> bool {
+    context.walk().any(|it| &*it.label == "suppress")
+}
+
+/// Whether it names other code in some way that is no plain name, or fails the test outright.
+fn may_reach_out(code: &Term) -> bool {
+    use Op::*;
+    matches!(code.op, Import | Namespace | Other | Class | Marked | Throw)
+        || code.op == Map && !code.label.is_empty()
+}

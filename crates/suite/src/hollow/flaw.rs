@@ -1,0 +1,179 @@
+//! The ways in which a test can be hollow.
+
+use sprag_grammars::signs::{OPT_IN_REASONS, SKIP_WORDS};
+use sprag_grammars::testing::{Builtin, Op, TestVocabulary};
+use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Function;
+
+use super::code::Code;
+use crate::model::claim::Relation;
+use crate::model::value::truth;
+use crate::model::{Check, ConditionKind, PathCondition, Test};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    Skipped,
+    Empty,
+    /// It names nothing but its own values and the framework.
+    Constant,
+    /// The same, with logic of its own that may be what it tries out.
+    Detached,
+    /// Each of its assertions holds whatever the code gives.
+    Tautology,
+    /// It runs the code for its effect, and then asserts a constant.
+    PosingSmoke,
+    Swallowed,
+    OwnMock,
+}
+
+impl Flaw {
+    /// A smoke test does fail if the code throws, and logic can be wrong.
+    pub fn is_certain(self) -> bool {
+        !matches!(self, Self::PosingSmoke | Self::Detached)
+    }
+
+    pub(super) fn of(test: &Test, function: Function) -> Option<Self> {
+        let vocabulary = TestVocabulary::of(test.place.source.language);
+        let code = Code {
+            function,
+            vocabulary,
+            source: &test.place.source,
+        };
+        let own = test.checks.iter().filter(|it| !it.is_shared);
+        let checks: Vec<_> = own.collect();
+        match test.conditions.iter().any(|it| skips_for_good(it, &code)) {
+            _ if test.is_example => None,
+            true => Some(Self::Skipped),
+            false if code.is_self_contained() => Some(Self::of_self_contained(&code, &checks)),
+            false if checks.is_empty() => Self::without_checks(&code),
+            false => Self::of_checks(test, &code, &checks),
+        }
+    }
+
+    fn of_self_contained(code: &Code, checks: &[&Check]) -> Self {
+        let is_mock = |it: &&Check| {
+            it.claim
+                .subject
+                .walk()
+                .any(|it| it.is_builtin(Builtin::StandIn))
+        };
+        match code.function.body().walk().any(|it| it.op == Op::Call) {
+            _ if checks.iter().any(is_mock) => Self::OwnMock,
+            true if code.is_elaborate() => Self::Detached,
+            true => Self::Constant,
+            false => Self::Empty,
+        }
+    }
+
+    fn without_checks(code: &Code) -> Option<Self> {
+        if code.returns_at_once() {
+            return Some(Self::Empty);
+        }
+        if code.catches_all_it_runs() {
+            return Some(Self::Swallowed);
+        }
+        code.asserts_a_constant()
+            .then(|| match code.drops_a_result() {
+                true => Self::Tautology,
+                false => Self::PosingSmoke,
+            })
+    }
+
+    fn of_checks(test: &Test, code: &Code, checks: &[&Check]) -> Option<Self> {
+        let flaw = |check: &&Check| {
+            let is_caught = |it: &PathCondition| {
+                it.kind == ConditionKind::Swallowed && code.has_handler_on(&it.place.lines)
+            };
+            let flaws = [
+                (check.conditions.iter().any(is_caught), Self::Swallowed),
+                (is_tautology(check), Self::Tautology),
+                (is_about_its_mock(test, check), Self::OwnMock),
+            ];
+            flaws.into_iter().find(|it| it.0).map(|it| it.1)
+        };
+        let flaws: Option<Vec<_>> = checks.iter().map(flaw).collect();
+        flaws?
+            .first()
+            .copied()
+            .filter(|_| !code.hands_its_context_on())
+    }
+}
+
+/// Whether it says in so many words that the test never runs. A test that is expected to fail can
+/// still fail by passing, and one that is left out as slow is run by hand.
+fn skips_for_good(condition: &PathCondition, code: &Code) -> bool {
+    if condition.kind != ConditionKind::Skip || !condition.is_never_true() {
+        return false;
+    }
+    let text = condition
+        .place
+        .source
+        .quote(&condition.place.lines)
+        .to_lowercase();
+    let head = text.split(['"', '\'', '`']).next().unwrap_or_default();
+    let is_opt_in = head.contains("ignore") && OPT_IN_REASONS.iter().any(|it| text.contains(it));
+    let is_conditional = head.contains("if(") && !head.contains("if(true");
+    SKIP_WORDS.iter().any(|word| head.contains(word))
+        && ![is_opt_in, is_conditional, text.contains("strict=true")].contains(&true)
+        && !code.is_in_a_branch(&condition.place)
+}
+
+fn is_tautology(check: &Check) -> bool {
+    let claim = &check.claim;
+    let is_length = |it: &Term| it.is_builtin(Builtin::Len);
+    let is_zero = |it: &Term| it.number() == Some(0.0);
+    match (claim.relation, claim.holds) {
+        (Relation::Truthy, true) => {
+            claim.subject.op == Op::Binary && truth(&claim.subject) == Some(true)
+        }
+        (Relation::Less, false) => is_length(&claim.subject) && is_zero(&claim.expected),
+        (Relation::Equal | Relation::Coerced, true) => is_itself(check) || is_true_anyway(check),
+        _ => false,
+    }
+}
+
+/// `result == result`, with one variable on both sides.
+fn is_itself(check: &Check) -> bool {
+    let text = || check.place.source.quote(&check.place.lines);
+    let repeats_a_name = || {
+        let text = text();
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let words: Vec<_> = words.filter(|it| !it.is_empty()).collect();
+        (1..words.len()).any(|at| words[..at].contains(&words[at]))
+    };
+    check.claim.subject.is_identical(&check.claim.expected)
+        && !check.is_indirect
+        && repeats_a_name()
+}
+
+/// `found || true`, where a condition is compared with `true`.
+fn is_true_anyway(check: &Check) -> bool {
+    let claim = &check.claim;
+    claim.subject.op == Op::Binary
+        && claim.expected.is(Op::Constant, "true")
+        && truth(&claim.subject) == Some(true)
+}
+
+/// The one thing that it calls is what it has replaced.
+fn is_about_its_mock(test: &Test, check: &Check) -> bool {
+    let subject = &check.claim.subject;
+    let calls: Vec<_> = subject.walk().filter_map(Term::as_call).collect();
+    let is_mocked = check
+        .conditions
+        .iter()
+        .any(|it| it.kind == ConditionKind::Mocked);
+    let is_mocking = |effect: &Term| {
+        let mut names = effect.walk().map(|it| it.label.to_lowercase());
+        names.any(|it| {
+            ["mock", "patch", "spy", "stub"]
+                .iter()
+                .any(|word| it.contains(word))
+        })
+    };
+    is_mocked
+        && matches!(calls[..], [call] if call.callee().op == Op::Symbol)
+        && test
+            .effects
+            .iter()
+            .all(|it| subject.contains(it) || is_mocking(it))
+}

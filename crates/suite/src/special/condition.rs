@@ -1,0 +1,193 @@
+//! The literals that a condition of production code holds its inputs against.
+
+use sprag_grammars::testing::{Builtin, Op, Operator, Wildcard};
+use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::{Call, View};
+
+use super::literal::{Literal, Names};
+
+const MAX_ALTERNATIVES: usize = 64;
+
+/// One literal that something is compared with.
+#[derive(Clone, PartialEq)]
+pub struct Pin {
+    pub value: Literal,
+    pub kind: PinKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum PinKind {
+    Equal,
+    /// It is a part of the input, as a prefix is.
+    Part,
+    Length,
+}
+
+/// Each way for a condition to hold, as the pins that it takes. A way that compares nothing with
+/// a literal has none.
+pub type Ways = Vec<Vec<Pin>>;
+
+pub fn any_way() -> Ways {
+    vec![Vec::new()]
+}
+
+/// The ways for both to hold.
+pub fn both(first: &Ways, second: &Ways) -> Ways {
+    let pairs = first
+        .iter()
+        .flat_map(|a| second.iter().map(move |b| [&a[..], b].concat()));
+    pairs.take(MAX_ALTERNATIVES).collect()
+}
+
+/// The ways for `condition` to be as `holds` says.
+pub fn ways<'t>(condition: &'t Term, holds: bool, names: &Names<'t>) -> Ways {
+    let found = match condition.view() {
+        View::Binary(it) => binary(condition, (it.left(), it.right()), holds, names),
+        View::Unary(_) => condition.negated().map(|it| ways(it, !holds, names)),
+        View::Operation(it) if holds && it.is_builtin(Builtin::Coerced) => {
+            equal(it.operand(), it.second_operand(), names)
+        }
+        View::Call(call) if holds => called(call, names),
+        _ => None,
+    };
+    found.unwrap_or_else(any_way)
+}
+
+fn binary<'t>(
+    condition: &Term,
+    (left, right): (&'t Term, &'t Term),
+    holds: bool,
+    names: &Names<'t>,
+) -> Option<Ways> {
+    let sides = || [left, right].map(|side| ways(side, holds, names));
+    match (condition.operator()?, holds) {
+        (Operator::And, true) | (Operator::Or, false) => {
+            let [first, second] = sides();
+            between(left, right).or_else(|| Some(both(&first, &second)))
+        }
+        (Operator::And | Operator::Or, _) => Some(sides().concat()),
+        (Operator::Equal, true) | (Operator::NotEqual, false) => equal(left, right, names),
+        (Operator::Fits, true) => Some(pattern(left, right, names)),
+        (Operator::In, true) | (Operator::NotIn, false) => member(left, right, names),
+        (Operator::Less | Operator::AtMost, true) => near(left, right, names),
+        _ => None,
+    }
+}
+
+fn pinned(value: Literal, kind: PinKind) -> Ways {
+    vec![vec![Pin { value, kind }]]
+}
+
+fn equal(left: &Term, right: &Term, names: &Names) -> Option<Ways> {
+    let (operand, value) = match (names.literal(left), names.literal(right)) {
+        (None, Some(value)) => (left, value),
+        (Some(value), None) => (right, value),
+        _ => return None,
+    };
+    // A remainder or a type is shared by countless inputs.
+    let is_general = matches!(operand.op, Op::Binary | Op::Unary) && !is_joined(operand);
+    (!is_general).then(|| pinned(value, kind_of(operand)))
+}
+
+fn is_joined(operand: &Term) -> bool {
+    operand.walk().any(|it| it.op == Op::Text)
+}
+
+fn kind_of(operand: &Term) -> PinKind {
+    let name = operand.as_call().map_or(operand, |call| call.callee());
+    match &*name.label {
+        "len" | "length" | "size" => PinKind::Length,
+        _ => PinKind::Equal,
+    }
+}
+
+/// `249 < x and x < 251`
+fn between(one: &Term, other: &Term) -> Option<Ways> {
+    let bound = |side: &Term| {
+        matches!(side.operator()?, Operator::Less | Operator::Greater).then_some(())?;
+        let (left, right) = side.as_binary().map(|it| (it.left(), it.right()))?;
+        let on_the_right = right.number().map(|it| (left.hash, it));
+        on_the_right.or(left.number().map(|it| (right.hash, it)))
+    };
+    let (low, high) = (bound(one)?, bound(other)?);
+    let middle = Literal::one(&f64::midpoint(low.1, high.1).to_string());
+    (low.0 == high.0 && (high.1 - low.1).abs() <= 2.0).then(|| pinned(middle, PinKind::Equal))
+}
+
+/// `abs(x - 2.5) < 1e-9`
+fn near(left: &Term, right: &Term, names: &Names) -> Option<Ways> {
+    right.number().filter(|&tolerance| tolerance < 0.1)?;
+    let (one, other) = left.walk().find_map(|it| it.sides_of(Operator::Minus))?;
+    equal(one, other, names)
+}
+
+/// The ways for `subject` to fit the pattern of an arm or a case.
+pub fn pattern(subject: &Term, pattern: &Term, names: &Names) -> Ways {
+    match &pattern.parts[..] {
+        choices if is_choice(pattern) => {
+            let each = choices.iter().map(|it| self::pattern(subject, it, names));
+            each.flatten().collect()
+        }
+        [only] if pattern.op == Op::Other => self::pattern(subject, only, names),
+        _ => {
+            let value = Some(Literal::within(&unwrapped(pattern))).filter(|it| !it.0.is_empty());
+            value.map_or_else(any_way, |it| pinned(it, kind_of(subject)))
+        }
+    }
+}
+
+/// Go's `case 1, 2:` is a list that is written nowhere.
+fn is_choice(pattern: &Term) -> bool {
+    pattern.wildcard() == Some(Wildcard::OneOf)
+        || pattern.is(Op::Other, "union_pattern")
+        || pattern.op == Op::List && *pattern.lines.start() == 0
+}
+
+/// Python's patterns are of kinds that have no shape of their own.
+fn unwrapped(pattern: &Term) -> Term {
+    match pattern.op {
+        Op::Other | Op::List => {
+            Term::plain(Op::List, pattern.parts.iter().map(unwrapped).collect())
+        }
+        _ => pattern.clone(),
+    }
+}
+
+/// `item in whole`
+fn member<'t>(item: &Term, whole: &'t Term, names: &Names<'t>) -> Option<Ways> {
+    if let Some(part) = names.literal(item) {
+        return Some(pinned(part, PinKind::Part));
+    }
+    let mut inner = names.resolved(whole).walk();
+    let list = inner.find(|it| matches!(it.op, Op::List | Op::Record) && !it.parts.is_empty());
+    let list = list.filter(|_| names.literal(whole).is_some())?;
+    let items = list.as_record().map_or(&list.parts[..], |it| it.items());
+    let values = items.iter().filter(|it| it.op != Op::Pair);
+    let values = values.filter_map(|it| names.literal(it));
+    Some(values.flat_map(|it| pinned(it, kind_of(item))).collect())
+        .filter(|it: &Ways| !it.is_empty())
+}
+
+fn called<'t>(call: Call<'t>, names: &Names<'t>) -> Option<Ways> {
+    let is_package = |it: &&Term| it.op == Op::Name && call.arguments().len() > 1;
+    let receiver = Some(call.callee().owner()).filter(|it| it.exists() && !is_package(it));
+    let operands: Vec<_> = receiver.into_iter().chain(call.arguments()).collect();
+    match operands[..] {
+        [only] if only.op == Op::Binary => Some(ways(only, true, names)),
+        [one, other, ..] => related(&call.callee().label.to_lowercase(), one, other, names),
+        _ => None,
+    }
+}
+
+/// A comparison that is spelled as a call of the function `name`.
+fn related<'t>(name: &str, one: &'t Term, other: &Term, names: &Names<'t>) -> Option<Ways> {
+    let says = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    if says(&["equal", "isclose"]) || name == "eq" {
+        return equal(one, other, names);
+    }
+    if says(&["contain", "include", "has", "with"]) {
+        return member(other, one, names);
+    }
+    let part = names.literal(one).or_else(|| names.literal(other))?;
+    says(&["match", "test", "search"]).then(|| pinned(part, PinKind::Part))
+}

@@ -1,0 +1,164 @@
+//! What a check gives the code, and what it wants back.
+
+use sprag_grammars::testing::{Builtin, Op};
+use sprag_syntax::suite::Term;
+
+use super::answers::Outcome;
+use super::condition::{Pin, PinKind};
+use super::literal::{Literal, Rank};
+use crate::model::claim::Relation;
+use crate::model::{Check, Test};
+
+/// The calls before a check that may have given it its input.
+const MAX_EARLIER_CALLS: usize = 8;
+
+pub struct Example<'t> {
+    pub test: &'t Test,
+    pub check: &'t Check,
+    /// What the subject calls or reads.
+    names: Vec<&'t str>,
+    /// The arguments of each call, those of the subject first.
+    calls: Vec<Vec<Argument>>,
+    expected: Outcome,
+    /// It asks about a field or an item of the result.
+    is_partial: bool,
+}
+
+struct Argument {
+    value: Literal,
+    words: Vec<String>,
+    length: Option<usize>,
+}
+
+/// How much of an example's input a condition spells out.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Fit {
+    Part,
+    /// One argument, as a whole.
+    Argument,
+    /// All of several.
+    Call,
+}
+
+impl Argument {
+    fn of(term: &Term) -> Self {
+        let term = term.as_pair().map_or(term, |it| it.value());
+        let value = Literal::within(term);
+        Self {
+            words: value.words(),
+            value,
+            length: match term.op {
+                Op::Text => Some(term.label.chars().count()),
+                Op::List | Op::Map => Some(term.parts.len()),
+                _ => None,
+            },
+        }
+    }
+
+    fn has(&self, pin: &Pin) -> bool {
+        let is_part = |atom: &str| {
+            let atom = atom.trim_matches(['^', '$']).to_lowercase();
+            self.value
+                .0
+                .iter()
+                .any(|it| it.to_lowercase().contains(&atom))
+        };
+        match pin.kind {
+            PinKind::Length => self.length.map(|it| it as f64) == pin.value.number(),
+            PinKind::Part => pin.value.0.iter().all(|atom| is_part(atom)),
+            PinKind::Equal => pin.value.words().iter().all(|it| self.words.contains(it)),
+        }
+    }
+}
+
+impl<'t> Example<'t> {
+    pub fn of(test: &'t Test, check: &'t Check) -> Self {
+        let subject = &check.claim.subject;
+        let earlier = test.effects.iter().take(check.effects_before).rev();
+        let is_checked = |it: &Term| test.checks.iter().any(|other| other.claim.subject == *it);
+        let earlier = earlier.filter(|it| !is_checked(it)).take(MAX_EARLIER_CALLS);
+        let calls = subject.walk().chain(earlier).filter_map(Term::as_call);
+        let named = subject
+            .walk()
+            .filter(|it| matches!(it.op, Op::Symbol | Op::Member));
+        Self {
+            test,
+            check,
+            names: named.map(|it| &*it.label).collect(),
+            calls: calls
+                .map(|it| it.arguments().iter().map(Argument::of).collect())
+                .collect(),
+            expected: expected(check),
+            is_partial: matches!(subject.op, Op::Member | Op::Index),
+        }
+    }
+
+    pub fn calls(&self, function: &str) -> bool {
+        self.names.contains(&function)
+    }
+
+    pub fn expects(&self, outcome: &Outcome) -> bool {
+        match (&self.expected, outcome) {
+            (Outcome::Gives(wanted), Outcome::Gives(given)) => {
+                let is_same = wanted.0.len() == given.0.len() && wanted.holds(given);
+                given.holds(wanted) && (is_same || self.is_partial && wanted.rank() > Rank::Edge)
+            }
+            (Outcome::Fails, Outcome::Fails) => true,
+            _ => false,
+        }
+    }
+
+    fn arguments(&self) -> impl Iterator<Item = &Argument> {
+        self.calls.iter().flatten()
+    }
+
+    pub fn is_echoed_by(&self, result: &Literal) -> bool {
+        self.arguments().any(|it| result.echoes(&it.value))
+    }
+
+    /// `None` unless the input meets all the `pins`.
+    pub fn fit(&self, pins: &[Pin]) -> Option<Fit> {
+        let equal = || pins.iter().filter(|it| it.kind == PinKind::Equal);
+        let mut spelled: Vec<_> = equal().flat_map(|it| it.value.words()).collect();
+        spelled.sort();
+        let is_spelled = |arguments: &[Argument]| {
+            let mut words: Vec<_> = arguments.iter().flat_map(|it| &it.words).collect();
+            words.sort();
+            !words.is_empty() && words.into_iter().eq(&spelled)
+        };
+        if self.calls.iter().any(|it| it.len() > 1 && is_spelled(it)) {
+            return Some(Fit::Call);
+        }
+        let is_met = |pin: &Pin| self.arguments().any(|it| it.has(pin));
+        (!pins.is_empty() && pins.iter().all(is_met)).then_some(())?;
+        let is_whole = |argument: &Argument| {
+            is_spelled(std::slice::from_ref(argument))
+                || equal()
+                    .any(|it| it.value.rank() > Rank::Edge && it.value.words() == argument.words)
+        };
+        Some(if self.arguments().any(is_whole) {
+            Fit::Argument
+        } else {
+            Fit::Part
+        })
+    }
+}
+
+fn expected(check: &Check) -> Outcome {
+    let claim = &check.claim;
+    match (claim.relation, claim.holds) {
+        (Relation::Throws, true) => Outcome::Fails,
+        (Relation::Equal | Relation::Coerced, true) => as_outcome(&claim.expected),
+        (Relation::Truthy, holds) => Outcome::Gives(Literal::one(&holds.to_string())),
+        _ => Outcome::Computes,
+    }
+}
+
+fn as_outcome(expected: &Term) -> Outcome {
+    let value = Literal::within(expected);
+    match value.0.is_empty() && !matches!(expected.op, Op::List | Op::Map) {
+        _ if expected.is_builtin(Builtin::Err) => Outcome::Fails,
+        true => Outcome::Computes,
+        false => Outcome::Gives(value),
+    }
+}
