@@ -84,3 +84,22 @@ fn each_root_of_a_workspace_is_judged() {
     );
     assert!(!prompt.contains("draft.py"));
 }
+
+#[test]
+fn doctor_says_when_an_agent_does_not_trust_the_folder() {
+    let repo = project();
+    repo.must("sprag init --yes --agent gemini --agent codex");
+    let report = repo.must("sprag doctor");
+    assert!(
+        report.contains("Gemini CLI skips") && report.contains("Codex skips"),
+        "{report}"
+    );
+    let folders = json!({repo.root.join("any").to_str().unwrap(): "TRUST_PARENT"});
+    repo.write("../.gemini/trustedFolders.json", folders.to_string());
+    let hook = format!("{}/.codex/hooks.json:stop:0:0", repo.root.display());
+    repo.write(
+        "../.codex/config.toml",
+        format!("[hooks.state.'{hook}']\ntrusted_hash = 'sha256:0'\n"),
+    );
+    assert!(!repo.must("sprag doctor").contains("skips"));
+}

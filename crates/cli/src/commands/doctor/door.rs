@@ -8,6 +8,7 @@ use sprag_hosts::agents::{self, Agent};
 use sprag_hosts::install::Site;
 
 use super::scratch::Scratch;
+use super::shells;
 use crate::commands::init::wiring::is_expected;
 
 /// The last lines of a hook's output that are shown with a fault.
@@ -39,8 +40,30 @@ impl Door {
     pub fn probe(&self, site: &Site, scratch: &Scratch) -> Result<Option<String>> {
         match *self {
             Self::Git(hook) => probe_git(hook, site, scratch),
-            Self::Agent(agent) => probe_agent(agent, site, scratch),
+            Self::Agent(agent) => probe_agent(agent, shells::of(agent), site, scratch),
         }
+    }
+
+    pub fn success(&self) -> String {
+        let holds = "blocks a planted regression, passes a clean change";
+        match *self {
+            Self::Git(_) => holds.to_owned(),
+            Self::Agent(agent) => format!("{holds}, in {}", shells::of(agent)),
+        }
+    }
+
+    /// What may open a door that held when it was tried.
+    pub fn notes(&self, site: &Site, scratch: &Scratch) -> Result<Vec<String>> {
+        let Self::Agent(agent) = *self else {
+            return Ok(Vec::new());
+        };
+        let mut notes = Vec::from_iter(agents::missing_trust(agent, &site.root).map(String::from));
+        if let Some(shell) = shells::of_teammates(agent)
+            && let Some(fault) = probe_agent(agent, shell, site, scratch)?
+        {
+            notes.push(format!("in PowerShell, as on Windows, it {fault}"));
+        }
+        Ok(notes)
     }
 }
 
@@ -58,7 +81,12 @@ fn probe_git(hook: &str, site: &Site, scratch: &Scratch) -> Result<Option<String
     both_sides(scratch, attempt, &site.hooks.join(hook).to_string_lossy())
 }
 
-fn probe_agent(agent: Agent, site: &Site, scratch: &Scratch) -> Result<Option<String>> {
+fn probe_agent(
+    agent: Agent,
+    shell: &str,
+    site: &Site,
+    scratch: &Scratch,
+) -> Result<Option<String>> {
     let status = match agents::status(&site.root, agent) {
         Ok(status) => status,
         Err(error) => return Ok(Some(format!("{error:#}\nMend that file."))),
@@ -77,10 +105,10 @@ fn probe_agent(agent: Agent, site: &Site, scratch: &Scratch) -> Result<Option<St
         scratch.reset()?;
         let payload = |event| agent.payload(event, "doctor", &scratch.root().to_string_lossy());
         if let Some(start) = &status.start_command {
-            scratch.shell(start, &payload(host.start_event))?;
+            scratch.run_in(shell, start, &payload(host.start_event))?;
         }
         change()?;
-        let run = scratch.shell(stop, &payload(host.stop_event))?;
+        let run = scratch.run_in(shell, stop, &payload(host.stop_event))?;
         let blocks =
             matches!(run.ending, Ending::Exited(code) if agent.is_block(code, &run.stdout));
         Ok((blocks, run))

@@ -2,6 +2,7 @@
 
 mod door;
 mod scratch;
+mod shells;
 mod sight;
 mod weakening;
 
@@ -34,11 +35,11 @@ pub fn run(_args: Args) -> Result<ExitCode> {
         let fault = door.probe(&site, &scratch)?;
         all_hold &= fault.is_none();
         output::print(&match fault {
-            None => line(
-                "ok",
-                &door,
-                "blocks a planted regression, passes a clean change",
-            ),
+            None => {
+                let notes = door.notes(&site, &scratch)?;
+                let notes = notes.iter().map(|note| line("note", &door, note));
+                line("ok", &door, &door.success()) + &String::from_iter(notes)
+            }
             Some(fault) => line("DEAD", &door, &fault),
         })?;
     }

@@ -122,8 +122,12 @@ impl Scratch {
     }
 
     pub fn shell(&self, line: &str, input: &str) -> Result<Finished> {
-        let mut shell = self.command("sh");
-        shell.args(["-c", line]);
+        self.run_in("sh", line, input)
+    }
+
+    pub fn run_in(&self, program: &str, line: &str, input: &str) -> Result<Finished> {
+        let mut shell = self.command(program);
+        shell.args(super::shells::options(program)).arg(line);
         shell.env("PATH", std::env::join_paths(lasting_path())?);
         process::run(shell, input, TIMEOUT, Echo::Nowhere)
     }

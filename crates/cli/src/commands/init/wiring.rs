@@ -30,6 +30,8 @@ pub fn install(
     for agent in Agent::ALL {
         if asked.contains(&agent) || is_expected(agent, &site.root) {
             editor.attempt(|editor| note(editor, agents::install(&site.root, agent)));
+            let untrusted = agents::missing_trust(agent, &site.root);
+            (editor.steps).extend(untrusted.map(|text| Step::Advice(text.to_owned())));
         }
     }
     editor.attempt(|editor| ignored::install(editor, &site, CLAUDE_LOCAL));
