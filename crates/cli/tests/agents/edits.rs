@@ -156,6 +156,45 @@ fn a_weaker_test_a_silencer_and_a_looser_rule_are_told() {
 }
 
 #[test]
+fn rot_is_told_unless_the_next_edit_may_settle_it() {
+    let gutted = "def double(value):\n    raise NotImplementedError\n";
+    assert_told(started().edit("app.py", gutted), "[stub]");
+    let dropped = "def load():\n    try:\n        read()\n    except Exception:\n        pass\n";
+    assert_told(started().edit("load.py", dropped), "[swallowed-error]");
+    let skeleton = format!("{TEST}\n\ndef test_half():\n    pass\n");
+    assert_eq!(started().edit("tests/test_app.py", &skeleton), "");
+}
+
+#[test]
+fn a_skipped_test_is_told_in_each_language() {
+    let cargo = (
+        "Cargo.toml",
+        "[package]\nname = \"shop\"\nversion = \"0.1.0\"\n",
+    );
+    let npm = ("package.json", r#"{"scripts": {"test": "jest"}}"#);
+    let rust = "#[test]\nfn adds() {\n    assert_eq!(shop::add(1, 2), 3);\n}\n";
+    let inline = format!("#[cfg(test)]\nmod tests {{\n{rust}}}\n");
+    let script = "test('adds', () => {\n  expect(add(1, 2)).toBe(3);\n});\n";
+    let go = "package shop\nimport \"testing\"\nfunc TestAdd(t *testing.T) {\nif Add(1, 2) != 3 {\nt.Fatal()\n}\n}\n";
+    for (manifest, path, test, old, new) in [
+        (cargo, "tests/add.rs", rust, "fn ", "#[ignore]\nfn "),
+        (cargo, "src/add.rs", &inline, "fn ", "#[ignore]\nfn "),
+        (npm, "add.test.ts", script, "test(", "test.skip("),
+        (
+            ("go.mod", "module shop\n"),
+            "add_test.go",
+            go,
+            "if ",
+            "t.Skip()\nif ",
+        ),
+    ] {
+        let repo = started_with(&[manifest, ("src/lib.rs", "mod add;\n"), (path, test)]);
+        let told = repo.edit(path, &test.replace(old, new));
+        assert!(told.contains("[test-disabled]"), "{path}: {told:?}");
+    }
+}
+
+#[test]
 fn a_cycle_through_new_files_is_told_unless_it_was_opened_meanwhile() {
     for is_opened in [false, true] {
         let repo = started_with(&[("a.py", "import b\n"), ("b.py", "")]);

@@ -1,6 +1,7 @@
 //! Settings of git that libgit2 does not apply by itself.
 
 use super::{NONE, cannot_judge, plain, project, refused, tangled};
+use crate::support::Scratch;
 
 const COMPOSED: &str = "caf\u{e9}";
 const DECOMPOSED: &str = "cafe\u{301}";
@@ -11,7 +12,7 @@ fn counted(key: &str, value: &str) -> String {
 
 #[test]
 fn a_decomposed_name_is_the_composed_one_where_git_says_so() {
-    let repo = project();
+    let repo = Scratch::new();
     let config = format!("version = 1\nexclude = [\"{COMPOSED}/**\"]\n");
     repo.write(".sprag.toml", config);
     repo.write(".gitignore", format!("{COMPOSED}.py\n"));
@@ -23,7 +24,7 @@ fn a_decomposed_name_is_the_composed_one_where_git_says_so() {
     ));
     repo.write(&format!("{DECOMPOSED}/vendored.py"), tangled("vendored"));
     repo.write(&format!("{DECOMPOSED}.py"), tangled("ignored"));
-    assert_eq!(repo.blocking_rules(""), ["complexity"; 3]);
+    refused(&repo, "sprag check");
     repo.must("git config core.precomposeUnicode true");
     assert_eq!(repo.blocking_rules(""), NONE);
 }

@@ -14,7 +14,7 @@ pub struct Attempts(BTreeMap<String, u32>);
 
 impl Attempts {
     pub fn of(session: &Session) -> Self {
-        let bytes = session.file(FILE).read_newest().unwrap_or_default();
+        let bytes = session.file(FILE).read().unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 

@@ -1,22 +1,24 @@
 //! What one edit made worse, and the agent has not yet been told.
 //!
-//! The work tree is not scanned. The edited files are compared with what they held just before,
-//! and nearly always that finds nothing. What it does find is told only if it is also worse than
-//! at the session's start, since the stop would not ask for anything else.
+//! The edited files are compared with what they held just before, as if they were the only files,
+//! since learning how a repository runs its tests costs more than all the rest. Nearly always that
+//! finds nothing. What it does find is told only if, among the real files, it is also worse than
+//! at the session's start: the stop would not ask for anything else.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sprag_gate::rules::AfterEdit;
 use sprag_gate::rules::evidence::needs_tests;
+use sprag_gate::rules::{AfterEdit, Method};
 use sprag_gate::{Change, Finding, Policy, Rule, Severity, Side, findings_under_baseline};
 use sprag_hosts::agents::Edit;
 use sprag_repo::{File, Files};
 use sprag_snapshot::Snapshot;
-use sprag_syntax::{MAX_BYTES, decode};
+use sprag_syntax::links::Import;
+use sprag_syntax::{Language, MAX_BYTES, decode};
 
 use super::old_debt::OldDebt;
 use super::{Session, Start, Work};
@@ -34,7 +36,7 @@ struct Memory {
     told: BTreeSet<String>,
 }
 
-type Versions = Vec<(Arc<str>, Option<File>)>;
+type Versions = BTreeMap<Arc<str>, Option<File>>;
 
 pub struct Feedback<'a> {
     pub workspace: &'a Workspace,
@@ -45,68 +47,88 @@ pub struct Feedback<'a> {
 impl Feedback<'_> {
     /// Worst first. Each finding is given once in a session.
     pub fn on(&self, edits: &[Edit]) -> Result<Vec<Finding>> {
-        let (before, after) = self.versions(edits)?;
-        let paths = Vec::from_iter(after.iter().map(|(path, _)| path.clone()));
-        if paths.is_empty() {
-            return Ok(Vec::new());
-        }
         let mut since_start = Work::untouched(self.start, self.workspace)?;
-        since_start.new = self.with(&since_start.base, &after)?;
+        let base = since_start.base.clone();
+        let (before, after) = self.versions(edits, &base)?;
+        since_start.new = self.with(&base, &after)?;
         let policy = since_start.policy()?;
-        let around = self.with(&since_start.base, &self.edited_earlier(&paths))?;
-        let sides = [self.with(&around, &before)?, self.with(&around, &after)?];
-        let mut findings = worsened(&sides, &paths, &policy)?;
+        let paths = paths_of(&after);
+        let mut findings = self.suspects(&base, [&before, &after], &policy)?;
+        findings.retain(|it| base.contains(&it.path) || !self.is_ignored(&it.path));
         if findings.is_empty() {
             return Ok(findings);
         }
-        findings.retain(|it| since_start.base.contains(&it.path) || !self.is_ignored(&it.path));
         findings = self.confirmed(&findings, since_start, &paths, &policy)?;
-        OldDebt::drop_moved(&mut findings, self.workspace, &sides[0])?;
+        OldDebt::drop_moved(&mut findings, self.workspace, &base)?;
         let mut memory = self.session.feedback_file().lock::<Memory>();
         findings.retain(|finding| memory.value.told.insert(identity(finding)));
         memory.save();
         Ok(findings)
     }
 
-    /// Each edited file as it was, where that is known, and as it is.
-    fn versions(&self, edits: &[Edit]) -> Result<(Versions, Versions)> {
-        let (root, files) = (self.workspace.root(), self.workspace.repo()?.head()?);
-        let (mut before, mut after) = (Vec::new(), Vec::new());
+    /// Each edited file as it was, or else as `base` has it, and as it is.
+    fn versions(&self, edits: &[Edit], base: &View) -> Result<(Versions, Versions)> {
+        let files = self.workspace.repo()?.head()?;
+        let (mut before, mut after) = (Versions::new(), Versions::new());
         for edit in edits {
-            let Some(path) = within(root, &edit.path).filter(|path| needs_tests(path)) else {
+            let Some(path) = within(self.workspace.root(), &edit.path) else {
                 continue;
             };
-            let Some(bytes) = small_file(&edit.path) else {
-                after.push((path, Files::unread(&edit.path)));
+            let now = small_file(&edit.path);
+            if now.is_none() && edit.path.exists() {
                 continue;
-            };
-            if let Some(text) = edit.text_before(&decode(&bytes)) {
-                before.push((path.clone(), Some(files.hold(text.as_bytes().into())?)));
             }
-            after.push((path, Some(files.hold(bytes.into())?)));
+            let known = now.as_ref().and_then(|now| edit.text_before(&decode(now)));
+            let was = known.map_or_else(|| base.read(&path), |it| Some(it.as_bytes().into()));
+            before.insert(path.clone(), was.map(|it| files.hold(it)).transpose()?);
+            after.insert(path, now.map(|it| files.hold(it.into())).transpose()?);
         }
-        after.sort_by(|(one, _), (other, _)| one.cmp(other));
-        after.dedup_by(|(one, _), (other, _)| one == other);
         Ok((before, after))
     }
 
+    /// What the edit seems to have made worse. Only a config or a new import needs other files.
+    fn suspects(&self, base: &View, edit: [&Versions; 2], policy: &Policy) -> Result<Vec<Finding>> {
+        let paths = paths_of(edit[1]);
+        let earlier = self.edited_earlier(&paths);
+        let among = |others: &View| -> Result<_> {
+            Ok([self.with(others, edit[0])?, self.with(others, edit[1])?])
+        };
+        let with_others = || among(&self.with(base, &self.as_on_disk(&earlier))?);
+        let policy = keeping(policy, |rule| timing(rule) != AfterEdit::Wait);
+        let may_be_config =
+            |path: &Arc<str>| Language::of_path(path).is_none() && needs_tests(path);
+        if paths.iter().any(may_be_config) {
+            return worsened(&with_others()?, &paths, &policy);
+        }
+        let alone = among(&self.workspace.empty())?;
+        let mut findings = worsened(&alone, &paths, &policy)?;
+        if paths.iter().any(|path| gains_an_import(&alone, path)) {
+            let policy = keeping(&policy, measures_across_files);
+            findings.extend(worsened(&with_others()?, &paths, &policy)?);
+        }
+        Ok(findings)
+    }
+
     /// The other files that the agent has edited, so that an import of a new one is followed.
-    fn edited_earlier(&self, paths: &[Arc<str>]) -> Versions {
+    fn edited_earlier(&self, paths: &[Arc<str>]) -> Vec<Arc<str>> {
         let mut memory = self.session.feedback_file().lock::<Memory>();
         let edited = &mut memory.value.edited;
         edited.retain(|path| !paths.contains(path));
         edited.drain(..edited.len().saturating_sub(MOST_EARLIER_FILES));
-        let on_disk = |path: &Arc<str>| Files::unread(&self.workspace.root().join(&**path));
-        let earlier = Vec::from_iter(edited.iter().map(|path| (path.clone(), on_disk(path))));
+        let earlier = edited.clone();
         edited.extend_from_slice(paths);
         memory.save();
         earlier
     }
 
+    fn as_on_disk(&self, paths: &[Arc<str>]) -> Versions {
+        let file = |path: &str| Files::unread(&self.workspace.root().join(path));
+        paths.iter().map(|it| (it.clone(), file(it))).collect()
+    }
+
     fn with(&self, view: &View, versions: &Versions) -> Result<View> {
-        let paths = Vec::from_iter(versions.iter().map(|(path, _)| path.clone()));
-        let files = Files::empty().with(versions.iter().cloned());
-        view.taking(&paths, &self.workspace.view(files))
+        let files = Files::empty().with(versions.clone());
+        view.taking(&paths_of(versions), &self.workspace.view(files))
     }
 
     fn is_ignored(&self, path: &str) -> bool {
@@ -155,12 +177,34 @@ fn worsened(sides: &[View; 2], paths: &[Arc<str>], policy: &Policy) -> Result<Ve
         base: &Side::new(before),
         new: &Side::new(after),
         paths: &paths,
-        policy: &keeping(policy, |rule| timing(rule) != AfterEdit::Wait),
+        policy,
     };
     let mut findings = sprag_gate::judge(&change).findings;
     before.check().and(after.check())?;
     findings.retain(|finding| !finding.may_be_unfinished);
     Ok(findings)
+}
+
+fn paths_of(versions: &Versions) -> Vec<Arc<str>> {
+    versions.keys().cloned().collect()
+}
+
+fn gains_an_import(sides: &[View; 2], path: &str) -> bool {
+    let [before, after] = sides
+        .each_ref()
+        .map(|it| it.links(path).unwrap_or_default());
+    let is_old = |new: &Import| {
+        let mut old = before.imports.iter();
+        old.any(|old| {
+            (&old.written, &old.bindings, old.when) == (&new.written, &new.bindings, new.when)
+        })
+    };
+    !after.imports.iter().all(is_old)
+}
+
+fn measures_across_files(rule: Rule) -> bool {
+    let is_measure = matches!(rule.definition().method, Method::Ratchet(_));
+    is_measure && timing(rule) == AfterEdit::ConfirmFirst
 }
 
 fn timing(rule: Rule) -> AfterEdit {

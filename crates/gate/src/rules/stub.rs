@@ -57,6 +57,7 @@ fn placeholder(found: &Found) -> Finding {
     let fix = "Write the code, or remove the placeholder and what calls it.";
     Finding {
         severity: Severity::Warn,
+        may_be_unfinished: found.sign.kind == SignKind::Placeholder,
         ..found.finding(Rule::Stub, message, fix)
     }
 }
