@@ -13,6 +13,7 @@ pub(super) fn vocabulary() -> TestVocabulary {
         needs_async_plugin: false,
         has_fixtures: false,
         has_decorators: false,
+        has_configured_names: false,
         selects_by_label: false,
         has_test_attributes: false,
         has_assertion_chains: true,

@@ -13,6 +13,7 @@ pub(super) fn vocabulary() -> TestVocabulary {
         needs_async_plugin: true,
         has_fixtures: true,
         has_decorators: true,
+        has_configured_names: true,
         selects_by_label: true,
         has_test_attributes: false,
         has_assertion_chains: false,
@@ -38,7 +39,7 @@ const SHAPES: Table<Shape> = &[
     ("none", Fixed(Op::Constant, "null", "")),
     ("concatenated_string", Plain(Op::Template, "*")),
     ("interpolation", Inner("expression")),
-    ("list tuple set expression_list pattern_list tuple_pattern list_pattern argument_list \
+    ("list tuple set expression_list pattern_list list_pattern argument_list \
       parameters lambda_parameters", Plain(Op::List, "*")),
     ("dictionary", Plain(Op::Map, "*")),
     ("pair", Plain(Op::Pair, "key value")),

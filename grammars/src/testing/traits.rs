@@ -16,6 +16,8 @@ pub struct LanguageTraits {
     /// A mark is a value that is called with its item. An attribute's name is no variable's, and it
     /// calls nothing.
     pub has_decorators: bool,
+    /// A runner's config may name further prefixes for tests and their classes.
+    pub has_configured_names: bool,
     /// A run may select tests by an expression over their labels.
     pub selects_by_label: bool,
     /// An attribute makes a function a test.

@@ -11,6 +11,7 @@ use sprag_snapshot::lazy::spread;
 pub use sprag_snapshot::paths::{folder, name as file_name};
 use sprag_syntax::Language;
 use sprag_syntax::suite::{Term, lower};
+use sprag_tooling::runners::Nearby;
 
 use super::package::{Package, SplitFile};
 
@@ -74,6 +75,7 @@ pub struct SourceCache {
     packages: Once<(Folder, bool), Arc<Package>>,
     /// The file of each macro that a crate's test code defines.
     macros: Once<Folder, Arc<FxHashMap<String, Arc<str>>>>,
+    added_options: Once<Folder, Arc<[String]>>,
 }
 
 impl SourceCache {
@@ -103,6 +105,18 @@ impl SourceCache {
             Arc::new(defined.into_iter().flatten().rev().collect())
         });
         homes.get(name).cloned()
+    }
+
+    /// The options with which the runners of the folder of `path` find more tests than by default,
+    /// such as `python_functions = it_`.
+    pub fn added_options(&self, side: &Side, path: &str) -> Arc<[String]> {
+        self.added_options.get(folder_on(side, folder(path)), || {
+            let runs = Nearby::new(side.files).configured(path);
+            runs.iter()
+                .flat_map(|run| &run.additions)
+                .cloned()
+                .collect()
+        })
     }
 
     /// The Go test files beside `path` if it is one, and else the other Go files there.

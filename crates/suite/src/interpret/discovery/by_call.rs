@@ -70,6 +70,13 @@ fn by_unknown_macro(interp: &mut Interpreter, call: &Invocation) -> Option<Term>
 }
 
 fn read<'c>(interp: &Interpreter, call: &'c Invocation) -> Option<Definition<'c>> {
+    if !call
+        .arguments
+        .iter()
+        .any(|it| matches!(it.op, Op::Closure | Op::Map))
+    {
+        return None;
+    }
     let (function, arguments) = implementation(interp, call)?;
     value::spine(&call.callee).last()?.as_symbol()?;
     let place = interp.place(call.code);
@@ -104,19 +111,27 @@ fn implementation<'c>(
     call: &'c Invocation,
 ) -> Option<(&'c Term, &'c [Term])> {
     let is_function = |it: &Term| interp.is_function(it);
-    let Some(first) = call.arguments.iter().position(is_function) else {
-        // As in `Deno.test({ name, fn })`.
-        let function = value::entry(call.first(), "fn").filter(|it| is_function(it))?;
-        return Some((function, &[]));
-    };
     if links(&call.callee)
         .iter()
         .any(|it| PASS_ARGUMENTS.contains(&it.name))
     {
-        return Some((&call.arguments[first], &call.arguments[first + 1..]));
+        // A macro is a function, or an object that holds one.
+        let mut macros = call
+            .arguments
+            .iter()
+            .map(|it| value::entry(it, "exec").unwrap_or(it))
+            .enumerate();
+        let (at, function) = macros.find(|(_, it)| is_function(it))?;
+        return Some((function, &call.arguments[at + 1..]));
     }
+    let Some(last) = call.arguments.iter().rposition(is_function) else {
+        // As in `Deno.test({ name, fn })`.
+        let function = value::entry(call.first(), "fn").filter(|it| is_function(it))?;
+        return Some((function, &[]));
+    };
+
     // In Playwright's `test.skip(condition, reason)`, the function is the condition.
-    let last = call.arguments.iter().rposition(is_function)?;
+
     let is_condition = last == 0 && call.arguments.get(1).is_some_and(|it| it.op == Op::Text);
     (!is_condition).then(|| (&call.arguments[last], &[][..]))
 }

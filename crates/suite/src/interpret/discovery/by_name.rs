@@ -3,6 +3,7 @@
 use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Call;
+use wildmatch::WildMatch;
 
 use super::plan::add_function;
 use crate::interpret::Interpreter;
@@ -28,6 +29,21 @@ pub fn is_test_name(interp: &Interpreter, name: &str) -> bool {
         prefix.starts_with(char::is_lowercase) || !rest.starts_with(char::is_lowercase)
     };
     name.strip_prefix(prefix).is_some_and(is_word)
+        || is_configured(interp, "python_functions", name)
+}
+
+/// Whether pytest's `option` has a prefix or a pattern that `name` fits.
+fn is_configured(interp: &Interpreter, option: &str, name: &str) -> bool {
+    if !interp.vocabulary.traits.has_configured_names {
+        return false;
+    }
+    let options = interp
+        .sources
+        .added_options(interp.side, &interp.here.source.path);
+    let mut patterns = options
+        .iter()
+        .filter_map(|it| it.strip_prefix(option)?.strip_prefix(" = "));
+    patterns.any(|pattern| name.starts_with(pattern) || WildMatch::new(pattern).matches(name))
 }
 
 pub fn is_test_class(interp: &Interpreter, class: &Term) -> bool {
@@ -39,7 +55,9 @@ pub fn is_test_class(interp: &Interpreter, class: &Term) -> bool {
         .member(closure.position.scope, "__init__")
         .is_none();
     let is_case = |base: &Term| base.op == Op::Symbol && base.label.contains("Test");
-    closure.code.label.starts_with("Test") && is_plain || class.walk().any(is_case)
+    let name = &closure.code.label;
+    let is_named = name.starts_with("Test") || is_configured(interp, "python_classes", name);
+    is_named && is_plain || class.walk().any(is_case)
 }
 
 /// Plans the tests that a file or a class has by their names, and gives all of its tests what
@@ -139,7 +157,8 @@ fn place_of(interp: &Interpreter, name: &str) -> Place {
 }
 
 fn gather_function(interp: &mut Interpreter, name: &str, function: &Term) {
-    if is_test_name(interp, name)
+    if interp.is_function(function)
+        && is_test_name(interp, name)
         && fixture_mark(interp, function).is_none()
         && interp.vocabulary.global(name).is_none()
     {

@@ -201,7 +201,9 @@ fn store(interp: &mut Interpreter, target: &Term, value: Term, code: &Term) -> T
         interp.trace.given.insert(format!(".{name}"), value.clone());
     } else if interp.vocabulary.global(name) == Some(ApiRole::Collects) {
         assign(interp, target.owner(), Term::default());
-    } else if !object::set(interp, &owner, name, value.clone()) {
+    } else if !module::export(interp, &owner, name, &value)
+        && !object::set(interp, &owner, name, value.clone())
+    {
         let stored = callback::release(interp, &value, code);
         let slot = field(interp, &owner, name);
         let effect = Term::plain(Op::Assign, vec![slot.clone(), stored]);

@@ -6,7 +6,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::callback::outside;
 use super::expression::{eval, eval_all};
-use super::helper::{own_function, unknown};
+use super::helper::{is_opaque_assertion, own_function, record_as_written, unknown};
 use super::{flow, library, macros, object, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::discovery::by_call;
@@ -38,11 +38,27 @@ pub fn call(interp: &mut Interpreter, code: Call) -> Term {
         true => macros::find(interp, code.callee()),
         false => eval(interp, code.callee()),
     };
-    if macros::is_macro(code.callee())
-        && let Some(value) = macros::call(interp, &callee, code)
-    {
-        return value;
+    let is_opaque = is_opaque_assertion(interp, &callee, code);
+    let expanded = if macros::is_macro(code.callee()) {
+        macros::call(interp, &callee, code)
+    } else {
+        None
+    };
+    let value = expanded.unwrap_or_else(|| plain(interp, code, callee, is_dropped, first_check));
+    if is_opaque && interp.trace.checks.len() == first_check {
+        record_as_written(interp, code);
     }
+    value
+}
+
+/// `first_check` is the first that working out the callee may have made.
+fn plain(
+    interp: &mut Interpreter,
+    code: Call,
+    callee: Term,
+    is_dropped: bool,
+    first_check: usize,
+) -> Term {
     if !code.label.is_empty() {
         let type_arguments = Term::leaf(Op::Other, &code.label);
         interp.trace.effects.record(&type_arguments, true);

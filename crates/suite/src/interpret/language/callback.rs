@@ -4,10 +4,10 @@ use sprag_grammars::testing::{ApiRole, Builtin, Op};
 use sprag_syntax::suite::{Term, build};
 
 use super::call::Invocation;
-use super::function::invoke;
+use super::function::{invoke, parameter_name};
 use super::{flow, promise};
 use crate::interpret::Interpreter;
-use crate::interpret::framework::{failure, meaning};
+use crate::interpret::framework::{failure, fixture, meaning};
 use crate::model::ConditionKind;
 use crate::model::value::{builtin, global, number};
 
@@ -101,8 +101,17 @@ pub fn unknown_arguments(interp: &Interpreter, function: &Term) -> Vec<Term> {
     let parameters = interp
         .function_code(function)
         .map_or(&[][..], |it| it.parameters());
+    let around = interp.function(function).map_or(0, |it| it.position.scope);
+    let hides_context = |it: &Term| {
+        interp
+            .scopes
+            .lookup(around, parameter_name(it))
+            .is_some_and(fixture::is_context)
+    };
     let argument = |(at, parameter): (usize, &Term)| match parameter.as_parameter() {
         Some(parameter) if parameter.default().exists() => Term::default(),
+        // One that hides the runner's context is another such, as in `t.try((t) => …)`.
+        _ if hides_context(parameter) => fixture::context(),
         _ => builtin(Builtin::Parameter, &number(at as f64)),
     };
     parameters.iter().enumerate().map(argument).collect()

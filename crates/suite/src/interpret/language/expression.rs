@@ -41,6 +41,7 @@ fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
         View::Class(code) => define::class(interp, code),
         View::Module(code) => define::inline_module(interp, code),
         View::Marked(code) => decorator::marked(interp, code),
+        View::Plain(Op::Other) => other(interp, code),
         View::Example(_) => Term::default(),
         View::Plain(Op::Block) => interp.nested(|interp| flow::sequence(interp, &code.parts)),
         View::Plain(Op::Sequence) => flow::sequence(interp, &code.parts),
@@ -75,6 +76,13 @@ pub fn spread(value: Term) -> Vec<Term> {
         Some(whole) if matches!(whole.op, Op::List | Op::Map) => whole.parts.clone(),
         _ => vec![value],
     }
+}
+
+fn other(interp: &mut Interpreter, code: &Term) -> Term {
+    if code.parts.is_empty() {
+        floor::unread(interp, code);
+    }
+    Term::new(code.op, &code.label, eval_all(interp, &code.parts))
 }
 
 /// Strings that stand side by side are one.

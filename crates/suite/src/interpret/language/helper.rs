@@ -1,6 +1,7 @@
 //! Calls that may be of the suite's own helpers: a function by its value, a method by its name.
 
-use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::{Call, Function};
+use sprag_syntax::suite::{Term, build, mix};
 
 use super::call::Invocation;
 use super::callback::outside;
@@ -8,6 +9,7 @@ use super::function::{enter, invoke, is_generator};
 use super::{package, promise};
 use crate::interpret::framework::{assertion, fixture, foreign};
 use crate::interpret::{Interpreter, floor};
+use crate::model::value::{global, text};
 
 pub fn own_function(interp: &mut Interpreter, call: &Invocation) -> Term {
     let code = interp.function_code(&call.callee);
@@ -76,4 +78,25 @@ fn asserting_method(interp: &mut Interpreter, name: &str) -> Option<Term> {
         package::load_methods(interp, name);
     }
     interp.methods.get(name).cloned()
+}
+
+/// A helper that is named like an assertion and holds none that is known, as one that only has to
+/// compile does.
+pub fn is_opaque_assertion(interp: &Interpreter, callee: &Term, code: Call) -> bool {
+    let holds_none = |it: Function| !assertion::may_assert(it.body());
+    code.callee().label.starts_with("assert")
+        && interp.function_code(callee).is_some_and(holds_none)
+}
+
+pub fn record_as_written(interp: &mut Interpreter, code: Call) {
+    let written = code
+        .arguments()
+        .iter()
+        .map(|it| it.hash)
+        .fold(text(&code.label).hash, mix);
+    let call = build::call(
+        global(&code.callee().label),
+        &[text(&format!("{written:x}"))],
+    );
+    floor::exactly(interp, call, &code);
 }

@@ -114,8 +114,40 @@ pub fn import(interp: &mut Interpreter, code: Import) -> Term {
             root(&code.label)
         }
     };
+    if interp.vocabulary.traits.modules == ModuleSystem::Files
+        && let Some(whole) = whole_module(interp, &module, code.path())
+    {
+        return whole;
+    }
     let names = code.path().iter();
     names.fold(module, |owner, name| field(interp, &owner, &name.label))
+}
+
+/// The name under which a file's scope holds what was assigned to `module.exports`.
+const EXPORTED: &str = "module.exports";
+
+/// A module's default export, or the module itself. If it is no helper, it has the module's name.
+fn whole_module(interp: &mut Interpreter, module: &Term, path: &[Term]) -> Option<Term> {
+    let default = match path {
+        [] => None,
+        [name] if &*name.label == "default" => helper(interp, module, "default"),
+        _ => return None,
+    };
+    Some(
+        default
+            .or_else(|| helper(interp, module, EXPORTED))
+            .unwrap_or_else(|| module.clone()),
+    )
+}
+
+/// Whether `owner.name = value` is a CommonJS export, which other files then see.
+pub fn export(interp: &mut Interpreter, owner: &Term, name: &str, value: &Term) -> bool {
+    let is_whole = owner.is(Op::Symbol, "module") && name == "exports";
+    let is_member = &*owner.label == "exports" && matches!(owner.op, Op::Symbol | Op::Member);
+    if is_whole || is_member {
+        interp.bind(if is_whole { EXPORTED } else { name }, value.clone());
+    }
+    is_whole || is_member
 }
 
 /// `name` inside an imported symbol: a helper if test code defines it, or else another symbol.

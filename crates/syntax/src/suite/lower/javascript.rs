@@ -190,10 +190,21 @@ fn imports(node: Node) -> Term {
     let parts = node.walk(|part| part.kind() != "import_specifier");
     let bindings = parts.filter_map(|part| match part.kind() {
         "import_specifier" => Some(specifier(part, module)),
-        "identifier" => Some(import(part.text(), module, &[])),
+        "identifier" => Some(whole_or_default(part, module)),
         _ => None,
     });
     Term::plain(Op::Sequence, bindings.collect())
+}
+
+fn whole_or_default(local: Node, module: &str) -> Term {
+    let is_whole = local
+        .parent()
+        .is_some_and(|it| it.kind() != "import_clause");
+    import(
+        local.text(),
+        module,
+        if is_whole { &[] } else { &["default"] },
+    )
 }
 
 fn exports(l: Lowering, node: Node) -> Term {

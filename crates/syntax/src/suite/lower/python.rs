@@ -12,6 +12,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "keyword_argument" => pair(text_of(node, "name"), l.part(node, "value")),
         "assert_statement" => l.make(node, Op::Call, "", vec![name("assert"), l.part(node, "0")]),
         "slice" => slice(l, node),
+        "tuple_pattern" => tuple_pattern(l, node),
         "comparison_operator" => comparison(l, node),
         "function_definition" => function(l, node),
         "decorated_definition" => decorated(l, node),
@@ -34,6 +35,14 @@ fn string(l: Lowering, node: Node) -> Term {
     match statement {
         Some(_) => Term::default(),
         None => literal::string(l, node),
+    }
+}
+
+/// Without a comma, the brackets make no tuple.
+fn tuple_pattern(l: Lowering, node: Node) -> Term {
+    match node.child_of_kind(",") {
+        Some(_) => l.make(node, Op::List, "", l.parts(node, "*")),
+        None => l.part(node, "0"),
     }
 }
 
