@@ -11,7 +11,7 @@
 //! and no check depends on their order. Both sides of a test are read alike, whichever spent the
 //! budget: see [`sides`](super::sides).
 
-use sprag_grammars::testing::{ASSERTION_SIGNS, Builtin, Op};
+use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::{Term, build};
 
 use super::Interpreter;
@@ -146,11 +146,13 @@ pub fn bounded(value: Term) -> Term {
     value
 }
 
-/// Code that nests too deeply to be lowered is only text. Each line that looks like an assertion
-/// is a check.
+/// Code that nests too deeply to be lowered is only text. Each line with a call is a check.
 pub fn unread(interp: &mut Interpreter, code: &Term) {
-    let asserts = |line: &&str| ASSERTION_SIGNS.iter().any(|sign| line.contains(sign));
-    for line in code.label.lines().filter(asserts) {
+    for line in code
+        .label
+        .lines()
+        .filter(|it| it.contains('(') || it.contains("assert "))
+    {
         exactly(
             interp,
             global(&String::from_iter(line.split_whitespace())),

@@ -61,9 +61,10 @@ use sprag_graph::Side;
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Function;
 
+use self::discovery::identity::identities;
 pub use self::discovery::layout::{is_suite_file, is_test_item, neighbours};
 use self::discovery::plan::Plan;
-use self::discovery::{file, plan, run};
+use self::discovery::{file, run};
 use self::effort::{Detail, Effort};
 pub use self::framework::assertion::may_assert;
 use self::framework::mark::Mark;
@@ -113,7 +114,7 @@ pub fn edited_tests(
         if before.plan.focus().or(after.plan.focus()).is_some() {
             return None;
         }
-        let (old, new) = (plan::identities(&before), plan::identities(&after));
+        let (old, new) = (identities(&before), identities(&after));
         before.plan.drop_shared(&old, &new);
         after.plan.drop_shared(&new, &old);
         Some([

@@ -3,6 +3,7 @@
 pub mod by_call;
 pub mod by_name;
 pub mod file;
+pub mod identity;
 pub mod layout;
 pub mod plan;
 pub mod rows;

@@ -3,12 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::view::Example;
-use sprag_syntax::suite::{Term, lower_piece, mix};
+use sprag_syntax::suite::{Term, lower_piece};
 
 use crate::interpret::framework::mark::{self, Mark};
 use crate::interpret::scope::ScopeId;
 use crate::interpret::{Interpreter, Position};
-use crate::model::value::text;
+
 use crate::model::{PathCondition, Place};
 
 #[derive(Default)]
@@ -60,36 +60,12 @@ impl Plan {
         cases.find_map(|case| mark::find(&case.marks, ApiRole::Focus))
     }
 
-    /// Drops the cases that another plan has too, by the [`identities`] of both.
+    /// Drops the cases that another plan has too, by the identities of both.
     pub fn drop_shared(&mut self, own: &[u64], others: &[u64]) {
         let (mut own, others) = (own.iter(), FxHashSet::from_iter(others));
         self.cases
             .retain(|_| own.next().is_none_or(|it| !others.contains(it)));
     }
-}
-
-/// For each case, a hash that is equal for two that run alike, if the code around them is the same.
-pub fn identities(interp: &Interpreter) -> Vec<u64> {
-    let of_mark = |mark: &Mark| {
-        let terms = mark.arguments.iter().chain([&mark.applies_if]);
-        let role = text(&format!("{:?}", mark.role));
-        terms.map(|term| term.hash).fold(role.hash, mix)
-    };
-    let of_case = |case: &Case| {
-        let code = interp.function(&case.function).map_or(0, |it| it.code.hash);
-        let conditions = case.conditions.iter().map(|it| it.condition.hash);
-        let arguments = case.arguments.iter().map(|argument| argument.hash);
-        let parts = case
-            .marks
-            .iter()
-            .map(of_mark)
-            .chain(conditions)
-            .chain(arguments);
-        parts
-            .chain([code, case.setup_hash])
-            .fold(text(&case.name).hash, mix)
-    };
-    interp.plan.cases.iter().map(of_case).collect()
 }
 
 pub fn add<'i>(
