@@ -142,12 +142,9 @@ pub(crate) fn promoted(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<A
     for path in &rewiring.files {
         suspects.extend(differing_companions(base, new, path));
     }
-    let is_config = |path: &Arc<str>| Runners::configured_by(path).is_some();
-    let steers_runners = changed.iter().any(is_config);
-    for family in Family::ALL.into_iter().filter(|family| {
-        steers_runners && family.traits().brings_files_in || rewiring.reconfigured.contains(family)
-    }) {
-        suspects.extend(candidates(base, base.part(family)).keys().cloned());
+    suspects.extend(with_another_role(base, new, changed));
+    for family in &rewiring.reconfigured {
+        suspects.extend(candidates(base, base.part(*family)).keys().cloned());
     }
     suspects.retain(|path| base.looks_like_test(path));
     let suspects = closure(suspects, |path| {
@@ -170,6 +167,21 @@ pub(crate) fn promoted(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<A
     promoted.sort();
     promoted.dedup();
     promoted
+}
+
+/// The files that the changed configs of runners take for something else than they did.
+fn with_another_role(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<Arc<str>> {
+    let [before, after] = [base, new].map(|graph| &graph.files.discovery.nearby);
+    let folders = changed
+        .iter()
+        .filter_map(|path| Runners::configured_by(path));
+    let folders = folders.filter(|folder| !before.agrees_with(after, folder));
+    let role = |graph: &Graph, path: &str| Some(graph.part_of(path)?.resolver.role(path));
+    let below = folders.flat_map(|folder| base.files.snapshot.under(folder));
+    below
+        .filter(|path| role(base, path) != role(new, path))
+        .cloned()
+        .collect()
 }
 
 /// A Rust module can change sides with no change of file, so its passages count too.

@@ -4,6 +4,7 @@ pub mod agent_settings;
 pub mod ci;
 pub mod commands;
 pub mod discovery;
+pub mod edits;
 pub mod hook_endings;
 mod markers;
 pub mod packages;

@@ -1,9 +1,10 @@
 //! Sets of paths, in the spellings of test runners.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use regex::{Regex, escape};
 use sprag_grammars::tools::Style;
+use sprag_snapshot::lazy::Memo;
 use sprag_snapshot::paths;
 use sprag_syntax::script::REPOSITORY_MARK;
 
@@ -32,12 +33,67 @@ pub(crate) fn fixed_start(glob: &str) -> &str {
     paths::folder(glob.split(['*', '?', '[', '{', '(']).next().unwrap_or(glob))
 }
 
-/// Compiled when first asked, since most are only compared.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PathSet {
-    /// Regular expressions for a path with a `/` before it.
-    sources: Vec<String>,
-    compiled: OnceLock<Vec<Regex>>,
+    patterns: Vec<Pattern>,
+}
+
+#[derive(Clone, Debug)]
+struct Pattern {
+    /// The folder in which it applies.
+    root: String,
+    /// A regular expression for the rest of a path, from the `/` that ends the root.
+    source: String,
+    /// Compiled when first asked, since most are only compared. `None` if it is broken.
+    compiled: OnceLock<Option<Arc<Regex>>>,
+}
+
+impl Pattern {
+    fn new(style: Style, root: &str, written: &str) -> Self {
+        let (root, source) = match style {
+            Style::Glob | Style::Spec => from_root(root, written, and_below),
+            Style::File => from_root(root, written, |glob| translate(glob) + "$"),
+            Style::Name => (root, format!("^/(.*/)?{}", and_below(&locate("", written)))),
+            Style::Source => (
+                root,
+                format!(r"^/(.*/)?{}(\.py$|/|$)", translate(&source_glob(written))),
+            ),
+            Style::Module => (root, format!(r"^/{}(\.py$|/)", module_path(written))),
+            Style::Regex => (
+                "",
+                written
+                    .trim_start_matches("./")
+                    .replace("<rootDir>/", &format!("/{}", escape(root))),
+            ),
+            Style::Substring => (
+                "",
+                format!("(?i){}", escape(&paths::join_clamped("", written))),
+            ),
+            Style::Package => ("", package(root, written)),
+        };
+        Self {
+            root: root.to_owned(),
+            source,
+            compiled: OnceLock::new(),
+        }
+    }
+
+    fn matches(&self, path: &str) -> bool {
+        // The packages of a workspace repeat a few patterns, and compiling one is dear.
+        static COMPILED: LazyLock<Memo<Option<Arc<Regex>>>> = LazyLock::new(Memo::default);
+        let Some(rest) = path.strip_prefix(&self.root) else {
+            return false;
+        };
+        let compile = || COMPILED.get(&self.source, || Regex::new(&self.source).ok().map(Arc::new));
+        let regex = self.compiled.get_or_init(compile).as_ref();
+        regex.is_some_and(|regex| regex.is_match(&["/", rest].concat()))
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.root == other.root && self.source == other.source
+    }
 }
 
 impl PathSet {
@@ -61,63 +117,34 @@ impl PathSet {
         } else {
             style
         };
-        let top = format!("/{}", escape(root));
-        self.sources.push(match style {
-            Style::Glob | Style::Spec => format!("^/{}", and_below(&top[1..], root, written)),
-            Style::Name => format!("^{top}(.*/)?{}", and_below("", "", written)),
-            Style::File => format!("^/{}$", from_root(&top[1..], root, written)),
-            Style::Source => format!(
-                r"^{top}(.*/)?{}(\.py$|/|$)",
-                translate(&source_glob(written))
-            ),
-            Style::Regex => written.trim_start_matches("./").replace("<rootDir>/", &top),
-            Style::Substring => format!("(?i){}", escape(&paths::join_clamped("", written))),
-            Style::Module => format!(r"^{top}{}(\.py$|/)", module_path(written)),
-            Style::Package => package(root, written),
-        });
+        self.patterns.push(Pattern::new(style, root, written));
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        let compile = || {
-            self.sources
-                .iter()
-                .filter_map(|source| Regex::new(source).ok())
-                .collect()
-        };
-        let path = format!("/{path}");
-        self.compiled
-            .get_or_init(compile)
-            .iter()
-            .any(|regex| regex.is_match(&path))
+        self.patterns.iter().any(|pattern| pattern.matches(path))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sources.is_empty()
+        self.patterns.is_empty()
     }
 }
 
-impl PartialEq for PathSet {
-    fn eq(&self, other: &Self) -> bool {
-        self.sources == other.sources
-    }
-}
-
-fn and_below(escaped_root: &str, root: &str, glob: &str) -> String {
-    let start = from_root(escaped_root, root, glob);
-    if start == escaped_root || start.is_empty() {
-        start
+fn and_below(glob: &str) -> String {
+    if glob.is_empty() {
+        String::new()
     } else {
-        start + "(/|$)"
+        translate(glob) + "(/|$)"
     }
 }
 
 /// The root's own name is no pattern, unless the glob climbs out of it.
-fn from_root(escaped_root: &str, root: &str, glob: &str) -> String {
-    if may_leave_root(glob) {
-        translate(&locate(root, glob))
+fn from_root<'r>(root: &'r str, glob: &str, as_regex: fn(&str) -> String) -> (&'r str, String) {
+    let (root, glob) = if may_leave_root(glob) {
+        ("", locate(root, glob))
     } else {
-        [escaped_root, &translate(&locate("", glob))].concat()
-    }
+        (root, locate("", glob))
+    };
+    (root, format!("^/{}", as_regex(&glob)))
 }
 
 fn source_glob(written: &str) -> String {

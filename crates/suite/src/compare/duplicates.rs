@@ -6,6 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
 
+use sprag_syntax::links::Binding;
+
 use super::loss::{Cause, Loss};
 use crate::Change;
 use crate::impact::selection::has_tests;
@@ -25,7 +27,7 @@ pub fn homes(change: &Change, losses: &[Loss], base: &[Test], read: &[Arc<str>])
         .collect();
     let paths: BTreeSet<_> = gone.iter().map(|test| &test.place.source.path).collect();
     let near: BTreeSet<_> = paths
-        .into_iter()
+        .iter()
         .flat_map(|path| near(change.base, path))
         .collect();
     let clues: Vec<_> = gone
@@ -50,6 +52,11 @@ pub fn homes(change: &Change, losses: &[Loss], base: &[Test], read: &[Arc<str>])
     near.into_iter()
         .filter(|path| !read.contains(path) && !change.touches(path))
         .filter(may_hold_duplicate)
+        .filter(|other| {
+            !paths
+                .iter()
+                .all(|path| has_another_subject(change.base, path, other))
+        })
         .take(MAX_FILES)
         .collect()
 }
@@ -69,6 +76,21 @@ fn near(side: &Side, path: &str) -> Vec<Arc<str>> {
     let users =
         subjects.flat_map(|subject| side.graph.importers(&subject).into_iter().chain([subject]));
     beside.cloned().chain(users).collect()
+}
+
+/// Whether a name that both files import leads to different production code, as in the like tests
+/// of two sister packages.
+fn has_another_subject(side: &Side, path: &str, other: &str) -> bool {
+    let links = side.files.links(path).unwrap_or_default();
+    let bindings = links.imports.iter().flat_map(|import| &import.bindings);
+    bindings.filter_map(Binding::local).any(|name| {
+        let home = |file: &str| Some(side.graph.definition(file, name)?.file);
+        let is_production =
+            |file: &str| file != path && file != other && !side.graph.looks_like_test(file);
+        home(path)
+            .zip(home(other))
+            .is_some_and(|(one, two)| one != two && is_production(&one) && is_production(&two))
+    })
 }
 
 /// What the checks of a test call and expect, as far as its file spells that out.

@@ -27,7 +27,7 @@ pub struct Nearby<'s> {
     defaults: Memo<Arc<Surroundings>>,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 struct Surroundings {
     /// For each runner, those of the nearest folder that sets it up.
     nearest: Vec<Arc<Run>>,
@@ -114,6 +114,12 @@ impl<'s> Nearby<'s> {
                 .around(path)
                 .all()
                 .any(|run| run.loads.iter().any(is_it))
+    }
+
+    /// Whether the same runs are set up for `folder` in another snapshot.
+    pub fn agrees_with(&self, other: &Nearby, folder: &str) -> bool {
+        self.around_scripts(folder) == other.around_scripts(folder)
+            && self.around_python(folder) == other.around_python(folder)
     }
 
     /// unittest's `test*.py` also fits a module such as `testing.py`.

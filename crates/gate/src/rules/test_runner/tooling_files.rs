@@ -1,18 +1,14 @@
 //! Which of the changed files can decide what tests are run.
 
-use serde_json::Value;
-use sprag_grammars::tools::listed;
-use sprag_snapshot::document::{SCRIPT_EXTENSIONS, entries};
+use sprag_snapshot::document::SCRIPT_EXTENSIONS;
 use sprag_snapshot::paths;
 use sprag_tooling::commands::{Tracer, may_hold_commands};
-use sprag_tooling::packages::go_mod::{self, GO_MOD};
+use sprag_tooling::edits::is_inert;
+use sprag_tooling::packages::go_mod::GO_MOD;
 use sprag_tooling::runners::is_runner_config;
 
 use crate::Change;
 
-/// Keys of a manifest that choose no tests.
-const IDLE_KEYS: &str =
-    "version rust-version lints dev-dependencies example bench imports catalog catalogs overrides";
 /// A script that other configs build on has one of these.
 const SHARED_KEYS: [&str; 9] = [
     "include:",
@@ -35,7 +31,7 @@ pub fn changed<'c>(change: &'c Change, tracers: &[Tracer; 2]) -> Vec<&'c str> {
     let paths = change.paths.iter().map(|path| &**path);
     let mut changed: Vec<&str> = paths
         .clone()
-        .filter(|path| is_tooling(path) && !is_only_renumbered(tracers, path))
+        .filter(|path| is_tooling(path) && !is_inert(tracers, path))
         .collect();
     if paths.into_iter().any(|path| may_be_shared(change, path)) {
         let differs = |path: &str| {
@@ -65,35 +61,4 @@ fn may_be_shared(change: &Change, path: &str) -> bool {
         |text: &str| text.contains("test") && SHARED_KEYS.iter().any(|key| text.contains(key));
     let is_test = || change.new.files.suite(path).is_some_and(|it| it.tests > 0);
     (has_settings(&before) || has_settings(&after)) && !is_test()
-}
-
-/// Whether a manifest differs only in versions and other things that choose no tests.
-fn is_only_renumbered(tracers: &[Tracer; 2], path: &str) -> bool {
-    let essence = |tracer: &Tracer| match paths::name(path) {
-        GO_MOD => tracer
-            .files
-            .text(path)
-            .map(|text| Value::from(go_mod::ignored(&text)))
-            .unwrap_or_default(),
-        _ => essence("", &tracer.runners.document(path)),
-    };
-    listed(
-        "Cargo.toml package.json go.mod deno.json pnpm-workspace.yaml",
-        paths::name(path),
-    ) && essence(&tracers[0]) == essence(&tracers[1])
-}
-
-fn essence(key: &str, value: &Value) -> Value {
-    let is_list = key.to_lowercase().ends_with("dependencies");
-    let inner = |(key, value): (&str, &Value)| match value {
-        Value::String(_) if is_list => (key.to_owned(), Value::Null),
-        _ => (key.to_owned(), essence(key, value)),
-    };
-    match value {
-        Value::Object(_) => entries(value)
-            .filter(|(key, _)| !listed(IDLE_KEYS, key))
-            .map(inner)
-            .collect(),
-        _ => value.clone(),
-    }
 }

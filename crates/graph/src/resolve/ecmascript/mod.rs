@@ -192,7 +192,8 @@ impl Resolver for EcmaScript<'_> {
         .then(|| self.resolvers.first().resolve_tsconfig(on_disk(path)))
         {
             Some(Err(_)) => Err("a setting has the wrong type".to_owned()),
-            _ => Ok(Steering::of_every_import(manifest.to_string())),
+            Some(Ok(_)) => Ok(Steering::of_every_import(manifest.to_string())),
+            None => Ok(Steering::of_every_import(workspaces::steering(&manifest))),
         });
         Some(reading)
     }

@@ -3,7 +3,7 @@
 use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-use sprag_grammars::imports::INSTALLED_PACKAGES;
+use sprag_grammars::imports::{INSTALLED_PACKAGES, SCRIPT_ENTRY_SETTINGS, SCRIPT_MAIN_FIELDS};
 
 use crate::files::Files;
 pub use sprag_snapshot::document::split_specifier;
@@ -23,6 +23,25 @@ pub struct Workspaces {
 pub fn read(files: &Files, manifest: &str) -> Result<Value, String> {
     let text = files.snapshot.text(manifest).unwrap_or_default();
     document::parse(manifest, &text)
+}
+
+/// What a manifest says about imports. A version from the registry, or a script, says nothing.
+pub fn steering(manifest: &Value) -> Vec<String> {
+    let keys = ["name", "type", "imports", "workspaces", "packages"]
+        .into_iter()
+        .chain(SCRIPT_MAIN_FIELDS.split(' '))
+        .chain(SCRIPT_ENTRY_SETTINGS);
+    let settings = keys.map(|key| format!("{:?}", document::select(manifest, key)));
+    let is_plain = |source: &str| {
+        !source.starts_with('.')
+            && source
+                .split_once(':')
+                .is_none_or(|(protocol, _)| protocol == "catalog")
+    };
+    let linked = dependencies(manifest).filter(|(_, source)| !is_plain(source));
+    settings
+        .chain(linked.map(|(name, source)| format!("{name} {source}")))
+        .collect()
 }
 
 impl Workspaces {

@@ -12,11 +12,23 @@ use crate::{Change, Finding, Rule};
 use sprag_tooling::agent_settings;
 use sprag_tooling::ci::{Job, edited_jobs};
 use sprag_tooling::commands::{Tracer, may_hold_commands};
+use sprag_tooling::edits::is_inert;
 
 pub fn compare(change: &Change) -> Vec<Finding> {
     let paths = change.paths.iter().map(|path| &**path);
-    let changed: Vec<_> = paths.filter(|path| may_be_wiring(path)).collect();
-    let [base, new] = [change.base, change.new].map(|side| Tracer::new(side.files));
+    let tracers = [change.base, change.new].map(|side| Tracer::new(side.files));
+    // A manifest may also pin sprag's version.
+    let names_sprag = |path: &str| {
+        change
+            .base
+            .files
+            .text(path)
+            .is_some_and(|it| it.to_lowercase().contains("sprag"))
+    };
+    let matters =
+        |path: &&str| may_be_wiring(path) && (!is_inert(&tracers, path) || names_sprag(path));
+    let changed: Vec<_> = paths.filter(matters).collect();
+    let [base, new] = tracers;
     if edited_jobs(&base, &new, &changed).is_some_and(|jobs| !jobs.iter().any(mentions_sprag)) {
         return Vec::new();
     }
