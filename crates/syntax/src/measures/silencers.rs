@@ -2,6 +2,7 @@
 
 use std::iter::successors;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use sprag_grammars::roles::Role;
 use sprag_grammars::strictness::SILENCERS_WITH_CHECKS;
@@ -13,7 +14,7 @@ use crate::Node;
 const CONTEXT_WORDS: usize = 8;
 const CONTEXT_NODES: usize = 64;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Silencer {
     /// Such as `@ts-ignore`, `any` or `allow`.
     pub what: String,
@@ -27,7 +28,7 @@ pub struct Silencer {
 }
 
 pub(super) fn all(outline: &Outline) -> Vec<Silencer> {
-    let mut found = Vec::new();
+    let (mut found, mut on_imports) = (Vec::new(), FxHashSet::default());
     for &Mark { node, unit, .. } in outline
         .notes
         .iter()
@@ -44,7 +45,19 @@ pub(super) fn all(outline: &Outline) -> Vec<Silencer> {
             },
             context: context(node),
         };
-        found.extend(directives(node).into_iter().map(silencer));
+        for mut silencer in directives(node).into_iter().map(silencer) {
+            // A formatter that splits an import copies its attributes, so a module's count once.
+            if node.is(Role::Attribute) && subject(node).is_some_and(|it| it.is(Role::Import)) {
+                silencer.context[1] = 0;
+                if !on_imports.insert(Silencer {
+                    line: 0,
+                    ..silencer.clone()
+                }) {
+                    continue;
+                }
+            }
+            found.push(silencer);
+        }
     }
     found
 }
