@@ -4,6 +4,7 @@ mod doctor;
 pub mod forge;
 mod hooks;
 mod init;
+mod installed;
 mod keeping;
 mod workflow;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use sprag_gate::mends;
-use sprag_gate::policy::CONFIG_PATH;
+use sprag_gate::policy::{CONFIG_PATH, Installed};
 use sprag_gate::ratchet::gains;
 use sprag_gate::waiver::{Decisions, NewWaivers, WAIVERS_DIR};
 use sprag_gate::{Change, Finding, Policy, Side, Verdict, findings_under_baseline};
@@ -18,6 +18,7 @@ use super::merge::Merge;
 use super::tree_debt;
 use crate::workspace::{View, Workspace};
 
+#[derive(Clone)]
 pub struct Comparison {
     pub base: View,
     pub new: View,
@@ -32,6 +33,7 @@ pub struct Comparison {
     door: Door,
 }
 
+#[derive(Clone)]
 enum Door {
     /// Blocks on what the change made worse.
     Change,
@@ -107,6 +109,10 @@ impl Comparison {
     pub fn judge(&self, workspace: &Workspace) -> Result<Judgement> {
         let policy = self.policy()?;
         let changed = self.base.changed_paths(&self.new);
+        let installed = Installed::among(&changed, [&self.base, &self.new], &policy);
+        if !installed.paths.is_empty() {
+            return self.without(installed)?.judge(workspace);
+        }
         let (base, new) = (Side::new(&self.base), Side::new(&self.new));
         let change = Change {
             base: &base,
@@ -138,6 +144,16 @@ impl Comparison {
             policy,
             changed,
             notes,
+        })
+    }
+
+    /// With a finding in place of the installed packages.
+    fn without(&self, installed: Installed) -> Result<Self> {
+        self.check_reads()?;
+        Ok(Self {
+            new: self.new.taking(&installed.paths, &self.base)?,
+            observed: [self.observed.clone(), installed.findings].concat(),
+            ..self.clone()
         })
     }
 

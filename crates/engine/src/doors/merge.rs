@@ -6,6 +6,7 @@ use sprag_gate::{Change, Finding, Side};
 
 use crate::workspace::{View, Workspace};
 
+#[derive(Clone)]
 pub struct Merge {
     /// The automatic result with the other parent's version of each conflicted file.
     pub theirs: View,
