@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 /// A packaged crate has only the lock file, which then holds the analyser's checksum.
-const ANALYSER: [&str; 5] = [
+const ANALYSER: [&str; 6] = [
     "Cargo.lock",
     "../../Cargo.lock",
     "src/workspace/facts.rs",
     "../syntax/src",
+    "../suite/src",
     "../../grammars/src",
 ];
 

@@ -1,5 +1,7 @@
 //! `sprag audit` in each of its formats.
 
+mod answers;
+
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, python_function};

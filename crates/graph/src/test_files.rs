@@ -169,7 +169,7 @@ impl TestFiles<'_> {
 
 /// A test folder may also hold plain scripts that assert.
 fn script_declares_tests(path: &str, suite: &Suite) -> bool {
-    let (has_tests, asserts) = (suite.tests > 0, suite.assertions() > 0);
+    let (has_tests, asserts) = (suite.tests > 0, suite.assertions > 0);
     if in_test_folder(path) {
         has_tests || asserts
     } else {

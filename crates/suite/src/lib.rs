@@ -2,6 +2,7 @@
 
 mod change;
 mod compare;
+pub mod grade;
 mod hollow;
 mod impact;
 mod interpret;

@@ -10,6 +10,9 @@ use sprag_report::audit;
 use crate::output;
 use sprag_engine::doors::Subject;
 
+/// Logical lines of files with tests.
+const MOST_LINES_GRADED_UNASKED: u32 = 20_000;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder or a file; it needs no config and no git
@@ -24,6 +27,9 @@ pub struct Args {
     /// How many hotspots the text or the advice lists
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
+    /// Have the text grade the tests however many there are, as JSON and the page do
+    #[arg(long)]
+    strength: bool,
     /// How many commits the page traces the debt through
     #[arg(long, value_name = "N", default_value_t = 2000)]
     last: usize,
@@ -42,10 +48,26 @@ enum Format {
     Html,
 }
 
+impl Args {
+    /// To read the tests takes longer than all the rest, so the quick look leaves out many.
+    fn grades_tests(&self, audit: &audit::Audit) -> bool {
+        let files = audit.survey.files.iter().filter(|it| it.may_hold_tests);
+        let lines: u32 = files.map(|it| it.measures.lines).sum();
+        match self.format {
+            Format::Json | Format::Html => true,
+            Format::Text => self.strength || lines <= MOST_LINES_GRADED_UNASKED,
+            Format::Mermaid | Format::Advice => false,
+        }
+    }
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let subject = Subject::at(&args.path)?;
     let side = Side::new(&subject.view);
-    let audit = subject.audit(&side)?;
+    let mut audit = subject.audit(&side)?;
+    if args.grades_tests(&audit) {
+        subject.add_strengths(&side, &mut audit)?;
+    }
     let report = match args.format {
         Format::Text => audit::text(&audit, args.top),
         Format::Json => audit::json(&audit),

@@ -4,6 +4,7 @@ mod baseline;
 mod comparison;
 mod decisions;
 mod merge;
+mod strength;
 mod subject;
 mod tree_debt;
 

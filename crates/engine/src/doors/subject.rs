@@ -11,12 +11,15 @@ use sprag_repo::Commit;
 use sprag_report::audit::{Audit, Churn, Details, PastCommit};
 use sprag_snapshot::Snapshot;
 
+use super::strength::add_strengths;
 use crate::workspace::{View, Workspace};
 
 const CHURN_COMMITS: usize = 300;
 /// These keep the page quick to write and to open on a large repository.
 const MOST_SOURCE_BYTES: usize = 10 << 20;
-const MOST_ADVISED: usize = 200;
+const MOST_ADVISED: usize = 500;
+const SHALLOW: &str = "This clone is shallow, so history is missing: changes are undercounted, and \
+    older crossings are unknown. `git fetch --unshallow` gets it.";
 
 pub struct Subject {
     pub workspace: Workspace,
@@ -90,7 +93,16 @@ impl Subject {
         survey
             .notes
             .extend(installed.map(|it| format!("{}: {} {}", it.path, it.message, it.fix)));
+        let is_shallow = self
+            .workspace
+            .repo()
+            .is_ok_and(|it| it.revisions().is_shallow());
+        if is_shallow {
+            survey.notes.insert(0, SHALLOW.to_owned());
+        }
         let audit = Audit {
+            is_shallow,
+            is_graded: false,
             root: self.workspace.root().display().to_string(),
             survey,
             unseen: Unseen::of(side, &policy, |path| self.holds(path)),
@@ -99,6 +111,13 @@ impl Subject {
             policy,
         };
         self.view.check().map(|()| audit)
+    }
+
+    /// Reads every test, which the cache spares the next audit.
+    pub fn add_strengths(&self, side: &Side, audit: &mut Audit) -> Result<()> {
+        add_strengths(&self.workspace, &self.view, side, &mut audit.survey.files);
+        audit.is_graded = true;
+        self.view.check()
     }
 
     /// What only the page shows: sources, advice and the debt's history. `on_step` is told the

@@ -19,7 +19,7 @@ pub(super) fn faults(side: &Side, policy: &Policy, files: &[SurveyedFile]) -> Ve
         Vec::from_iter(wanted.map(|it| it.path.clone()))
     };
     let production = having(|it| !it.is_test);
-    let tests = having(|it| it.strength.is_some() && it.measures.has_doubtful_tests);
+    let tests = having(|it| it.may_hold_tests && it.measures.has_doubtful_tests);
     let surveys: [(Rule, Survey, &[Arc<str>]); _] = [
         (Rule::Secret, secret::survey, texts(side, policy, files)),
         (Rule::SpecialCase, special_case::survey, &production),

@@ -3,14 +3,16 @@
 mod excerpts;
 mod faults;
 mod history;
+mod namesakes;
 mod unseen;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use sprag_graph::{Cycle, Edge, Unresolved};
+pub use sprag_suite::grade::{Batch, Strength};
 use sprag_syntax::measures::Unmeasured;
-use sprag_syntax::{Language, Measures, Suite};
+use sprag_syntax::{Language, Measures};
 
 pub use self::excerpts::{Excerpt, excerpts};
 pub use self::history::{History, Step};
@@ -41,7 +43,10 @@ pub struct SurveyedFile {
     pub unresolved: Vec<Unresolved>,
     pub fan_in: u32,
     pub fan_out: u32,
-    pub strength: Option<Arc<Suite>>,
+    /// By a cheap count, which spares reading the tests of a file that has none.
+    pub may_hold_tests: bool,
+    /// Left for the caller to fill in, which can cache it.
+    pub strength: Option<Strength>,
 }
 
 /// An item of production code that is over its limit.
@@ -94,7 +99,8 @@ fn offenders(side: &Side, policy: &Policy, files: &[SurveyedFile]) -> Vec<Offend
 impl SurveyedFile {
     fn of(side: &Side, path: &Arc<str>) -> Option<Self> {
         let is_test = side.graph.is_test_code(path);
-        let is_run = is_test || side.graph.collection(path).is_some();
+        let counted = side.files.suite(path)?;
+        let has_signs = counted.tests > 0 || is_test && counted.assertions > 0;
         Some(Self {
             path: path.clone(),
             language: Language::of_path(path)?,
@@ -104,7 +110,8 @@ impl SurveyedFile {
             unresolved: side.graph.unresolved(path),
             fan_in: side.graph.fan_in(path),
             fan_out: side.graph.fan_out(path),
-            strength: side.files.suite(path).filter(|it| is_run && it.tests > 0),
+            may_hold_tests: has_signs && side.graph.collection(path).is_some(),
+            strength: None,
         })
     }
 

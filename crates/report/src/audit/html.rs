@@ -31,7 +31,7 @@ struct Page<'a> {
     name: &'a str,
     data: String,
     style: &'static str,
-    scripts: [&'static str; 6],
+    scripts: [&'static str; 8],
 }
 
 pub fn html(audit: &Audit, details: &Details) -> String {
@@ -44,9 +44,11 @@ pub fn html(audit: &Audit, details: &Details) -> String {
         scripts: [
             include_str!("../../templates/audit/data.js"),
             include_str!("../../templates/audit/elements.js"),
+            include_str!("../../templates/audit/address.js"),
             include_str!("../../templates/audit/source.js"),
             include_str!("../../templates/audit/treemap.js"),
             include_str!("../../templates/audit/charts.js"),
+            include_str!("../../templates/audit/graph.js"),
             include_str!("../../templates/audit/tables.js"),
         ],
     };
@@ -60,13 +62,14 @@ fn data(audit: &Audit, details: &Details) -> Value {
         json!({"id": it.id, "subject": it.subject, "time": it.time, "offenders": offenders})
     });
     let cycles = survey.cycles.iter();
-    let cycles = cycles.map(|it| json!({"size": it.files.len(), "example": it.example}));
+    let cycles = cycles.map(|it| json!({"files": it.files, "example": it.example}));
     json!({
         "files": Vec::from_iter(survey.files.iter().map(|it| file(audit, it))),
         "hotspots": hotspots(audit, details),
         "faults": super::faults::json(&survey.faults),
         "excerpts": Vec::from_iter(details.excerpts.iter().map(excerpt)),
-        "graph": folder_graph(audit),
+        "folders": Vec::from_iter(FolderGraph::of(audit).boxes.iter().map(|it| it.path)),
+        "isShallow": audit.is_shallow,
         "cycles": Vec::from_iter(cycles),
         "past": Vec::from_iter(past),
         "commitsCounted": audit.churn.commits,
@@ -78,9 +81,9 @@ fn data(audit: &Audit, details: &Details) -> Value {
 }
 
 fn file(audit: &Audit, file: &SurveyedFile) -> Value {
-    let strength = file.strength.as_ref().map(|it| {
-        json!({"tests": it.tests, "exact": it.exact, "partial": it.partial, "loose": it.loose, "score": it.score()})
-    });
+    let files = &audit.survey.files;
+    let place = |path: &str| files.binary_search_by(|it| (*it.path).cmp(path)).ok();
+    let imports = file.imports.iter().filter_map(|edge| place(&edge.target));
     json!({
         "path": file.path,
         "test": file.is_test,
@@ -89,7 +92,8 @@ fn file(audit: &Audit, file: &SurveyedFile) -> Value {
         "fanIn": file.fan_in,
         "fanOut": file.fan_out,
         "changes": audit.churn.of(&file.path),
-        "strength": strength,
+        "imports": Vec::from_iter(imports),
+        "strength": file.strength.as_ref().map(super::json::strength),
     })
 }
 
@@ -98,7 +102,6 @@ fn hotspots(audit: &Audit, details: &Details) -> Vec<Value> {
     let hotspot = |(rank, at): (usize, usize)| {
         let offender = &survey.offenders[at];
         let item = &offender.item;
-        let advice = details.advice.get(rank).and_then(Option::as_ref);
         json!({
             "rule": offender.rule,
             "file": survey.files.partition_point(|file| file.path < item.place.path),
@@ -109,7 +112,7 @@ fn hotspots(audit: &Audit, details: &Details) -> Vec<Value> {
             "weight": offender.weight(),
             "traced": History::traces(offender.rule),
             "crossed": details.history.crossed_at[at],
-            "fix": advice.map(|finding| &finding.fix),
+            "advice": advice(details, rank),
         })
     };
     audit
@@ -118,6 +121,19 @@ fn hotspots(audit: &Audit, details: &Details) -> Vec<Value> {
         .enumerate()
         .map(hotspot)
         .collect()
+}
+
+/// Or why there is none.
+fn advice(details: &Details, rank: usize) -> String {
+    let most = details.advice.len();
+    match details.advice.get(rank) {
+        Some(Some(finding)) if !finding.fix.is_empty() => finding.fix.clone(),
+        Some(_) => "sprag found no step to advise for this.".to_owned(),
+        None => format!(
+            "To keep this page quick, only the first {most} hotspots come with advice. For this \
+             one, audit its file alone."
+        ),
+    }
 }
 
 fn excerpt(excerpt: &Excerpt) -> Value {
@@ -134,17 +150,5 @@ fn excerpt(excerpt: &Excerpt) -> Value {
         "complexity": function.complexity,
         "source": excerpt.source,
         "decisions": Vec::from_iter(decisions),
-    })
-}
-
-fn folder_graph(audit: &Audit) -> Value {
-    let graph = FolderGraph::of(audit);
-    let folders = graph.folders.iter();
-    let arrows = graph.arrows.iter().map(
-        |it| json!({"from": it.from, "to": it.to, "imports": it.imports, "inCycle": it.in_cycle}),
-    );
-    json!({
-        "folders": Vec::from_iter(folders.map(|(path, lines)| json!({"path": path, "lines": lines}))),
-        "arrows": Vec::from_iter(arrows),
     })
 }

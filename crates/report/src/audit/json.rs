@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use sprag_gate::audit::{Offender, SurveyedFile, Unseen};
+use sprag_gate::audit::{Offender, Strength, SurveyedFile, Unseen};
+use sprag_syntax::Language;
 use sprag_syntax::measures::Function;
-use sprag_syntax::{Language, Suite};
 
 use super::Audit;
 
@@ -95,12 +95,12 @@ fn file<'a>(audit: &Audit, file: &'a SurveyedFile) -> File<'a> {
         fan_in: file.fan_in,
         fan_out: file.fan_out,
         instability: file.instability().map(|it| (it * 100.0).round() / 100.0),
-        strength: file.strength.as_deref().map(strength),
+        strength: file.strength.as_ref().map(strength),
         functions: file.measures.functions.iter().map(unit).collect(),
     }
 }
 
-fn strength(suite: &Suite) -> Value {
+pub(super) fn strength(suite: &Strength) -> Value {
     json!({
         "tests": suite.tests,
         "exact": suite.exact,

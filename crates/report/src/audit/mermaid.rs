@@ -1,13 +1,14 @@
 //! `audit --format mermaid`.
 
 use super::Audit;
-use super::folders::FolderGraph;
+use super::folders::{FolderBox, FolderGraph};
 
-/// An arrow carries its number of imports, and is thick if it is part of a load-time cycle.
+/// An arrow carries its number of imports, and is thick if it is part of a load-time cycle. A box
+/// with a cycle inside has a thick arrow to itself.
 pub fn mermaid(audit: &Audit) -> String {
     let graph = FolderGraph::of(audit);
-    let folders = graph.folders.iter().enumerate();
-    let nodes = folders.map(|(at, (folder, _))| format!("    f{at}[\"{}\"]\n", label(folder)));
+    let folders = graph.boxes.iter().enumerate();
+    let nodes = folders.map(|(at, folder)| format!("    f{at}[\"{}\"]\n", label(folder)));
     let arrows = graph.arrows.iter().map(|arrow| {
         let line = if arrow.in_cycle { "==>" } else { "-->" };
         format!(
@@ -19,10 +20,16 @@ pub fn mermaid(audit: &Audit) -> String {
 }
 
 /// Mermaid reads markup even inside quotes, so all but the plainest characters become entities.
-fn label(folder: &str) -> String {
+fn label(folder: &FolderBox) -> String {
     let spell = |c: char| match c.is_alphanumeric() || "/.-_ ".contains(c) {
         true => c.to_string(),
         false => format!("#{};", u32::from(c)),
     };
-    folder.chars().map(spell).collect()
+    let path = if folder.path.is_empty() {
+        "."
+    } else {
+        folder.path
+    };
+    let rest = if folder.is_rest { "/…" } else { "" };
+    path.chars().map(spell).collect::<String>() + rest
 }

@@ -27,6 +27,9 @@ pub struct Audit {
     pub survey: Survey,
     pub unseen: Unseen,
     pub churn: Churn,
+    pub is_shallow: bool,
+    /// Whether the files have their `strength`.
+    pub is_graded: bool,
     pub waivers: Vec<Waiver>,
 }
 

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use anstyle::Style;
-use sprag_gate::audit::{Offender, SurveyedFile};
-use sprag_syntax::Suite;
+use sprag_gate::audit::{Offender, Strength, SurveyedFile};
 
 use super::{Audit, faults, subject};
 use crate::{counted, plain};
@@ -122,7 +121,13 @@ fn cycles(audit: &Audit) -> String {
     let rows = audit.survey.cycles.iter().map(|cycle| {
         let round = cycle.example.iter().chain(cycle.example.first());
         let round = Vec::from_iter(round.map(|path| &**path)).join(" → ");
-        format!("{}, such as {round}", counted(cycle.files.len(), "file"))
+        let others = cycle.files.iter().filter(|it| !cycle.example.contains(it));
+        let others = String::from_iter(others.map(|path| format!(", {path}")));
+        let others = others.replacen(',', "; the others are", 1);
+        format!(
+            "{}, such as {round}{others}",
+            counted(cycle.files.len(), "file")
+        )
     });
     section("Import cycles", rows, ROWS)
 }
@@ -138,21 +143,30 @@ fn hubs(audit: &Audit) -> String {
 
 fn tests(audit: &Audit) -> String {
     let files = audit.survey.files.iter();
+    if !audit.is_graded {
+        let count = counted(files.filter(|it| it.may_hold_tests).count(), "file");
+        let row = format!(
+            "Add --strength to grade the tests of {count}, which takes a few seconds more."
+        );
+        return section("Test strength", [row], 1);
+    }
     let mut suites: Vec<_> = files
         .filter_map(|it| Some((&it.path, it.strength.as_ref()?)))
         .collect();
-    let per_test = |suite: &Suite| f64::from(suite.score()) / f64::from(suite.tests);
+    let per_test = |suite: &Strength| f64::from(suite.score()) / f64::from(suite.tests);
     suites.sort_by(|(_, a), (_, b)| {
         per_test(a)
             .total_cmp(&per_test(b))
             .then(b.tests.cmp(&a.tests))
     });
-    let total = |part: fn(&Suite) -> u32| suites.iter().map(|(_, it)| part(it) as usize).sum();
+    let total = suites
+        .iter()
+        .fold(Strength::default(), |sum, (_, it)| sum.plus(**it));
     let title = format!(
         "Test strength: {}, {} ({} exact); weakest files",
-        counted(total(|it| it.tests), "test"),
-        counted(total(Suite::assertions), "assertion"),
-        total(|it| it.exact),
+        counted(total.tests as usize, "test"),
+        counted(total.checks() as usize, "check"),
+        total.exact,
     );
     let rows = suites.iter().take(ROWS).map(|(path, suite)| {
         let tests = counted(suite.tests as usize, "test");

@@ -1,5 +1,5 @@
 // Builds elements. Text always goes in as text, never as markup.
-/* exported part, element, shape, button, figure, lineCount, clipped, day */
+/* exported part, element, shape, button, figure, lineCount, breakable, onWidth, day */
 
 /**
  * @param {string} id
@@ -63,12 +63,24 @@ function lineCount(count) {
 }
 
 /**
+ * A path or a qualified name, which a narrow screen breaks between its parts.
  * @param {string} text
- * @param {number} most
  */
-function clipped(text, most) {
-  const letters = [...text];
-  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+function breakable(text) {
+  return text.split(/(?<=\/|::|\.(?=\w{4}))/).flatMap((piece) => [piece, element("wbr")]);
+}
+
+/**
+ * Calls `draw` now, and whenever the width of `holder` changes.
+ * @param {HTMLElement} holder
+ * @param {(width: number) => void} draw
+ */
+function onWidth(holder, draw) {
+  let drawn = holder.clientWidth;
+  draw(drawn);
+  new ResizeObserver(() => {
+    if (drawn !== holder.clientWidth) draw((drawn = holder.clientWidth));
+  }).observe(holder);
 }
 
 /** @param {number} seconds */

@@ -1,39 +1,51 @@
 // The code by size and health, as a squarified treemap.
-/* global audit, hotspotsByFile, part, element, button, lineCount, showFile */
+/* global audit, hotspotsByFile, production, sum, part, element, breakable, lineCount, onWidth */
+/* global address, link, onAddress, stepTo, sizeOf */
 
 /**
- * @typedef {{name: string, lines: number, health: number, file?: number, parent?: Region,
- *   parts: Map<string, Region>}} Region
+ * `worst` is the file with the most debt, and `file` the region's own if it is one.
+ * @typedef {{name: string, path: string, lines: number, worst: number, file?: number,
+ *   parent?: Region, parts: Map<string, Region>}} Region
  * @typedef {{x: number, y: number, width: number, height: number}} Box
  */
 
 const HEADING = 17;
 const GAP = 2;
+/** So many of the worst files carry their rank. */
+const RANKED = 5;
 
-/** @param {number} at */
-function healthOf(at) {
-  const sized = (hotspotsByFile.get(at) ?? []).map((hotspot) => (hotspot.limit ? hotspot.weight : 0));
-  const worst = Math.max(...sized);
-  return [0, 0.5, 1].filter((step) => worst >= step).length;
-}
+/** For each file, by how many limits its items are over them in all. */
+const debts = audit.files.map((_, at) => sum((hotspotsByFile.get(at) ?? []).map((it) => it.weight)));
+const byDebt = production.map((file) => file.at).filter((at) => debts[at]).sort((a, b) => debts[b] - debts[a]);
+const ranks = new Map(byDebt.map((at, place) => [at, place + 1]));
 
 function regions() {
   /** @type {Region} */
-  const root = { name: "All code", lines: 0, health: 0, parts: new Map() };
-  audit.files.forEach((file, at) => {
-    if (file.test || !file.lines) return;
+  const root = { name: "All code", path: "", lines: 0, worst: -1, parts: new Map() };
+  for (const { path, lines, at } of production.filter((file) => file.lines)) {
     let region = root;
-    root.lines += file.lines;
-    for (const name of file.path.split("/")) {
-      const inner = region.parts.get(name) ?? { name, lines: 0, health: 0, parent: region, parts: new Map() };
+    root.lines += lines;
+    for (const name of path.split("/")) {
+      const own = region.path ? `${region.path}/${name}` : name;
+      const inner = region.parts.get(name) ?? { name, path: own, lines: 0, worst: at, parent: region, parts: new Map() };
       region.parts.set(name, inner);
-      inner.lines += file.lines;
-      inner.health = Math.max(inner.health, healthOf(at));
+      inner.lines += lines;
+      if (debts[at] > debts[inner.worst]) inner.worst = at;
       region = inner;
     }
     region.file = at;
-  });
+  }
   return root;
+}
+
+/** @param {Region} region */
+function tooltip({ path, lines, worst, file }) {
+  const hotspots = (hotspotsByFile.get(worst) ?? []).toSorted((a, b) => b.weight - a.weight);
+  const size = `${path}: ${lineCount(lines)}`;
+  if (!hotspots.length) return `${size}, within limits`;
+  const subject = file === undefined ? `Its worst file, ${audit.files[worst].path}, is number` : "Number";
+  const items = hotspots.slice(0, 3).map((it) => `${it.name || "The file"}: ${sizeOf(it)}`);
+  return [size, `${subject} ${ranks.get(worst)} of ${ranks.size} by debt, with ${hotspots.length} over a limit`, ...items].join("\n");
 }
 
 /**
@@ -82,20 +94,31 @@ function trailTo(region) {
 /**
  * @param {Region} region
  * @param {Box} box
- * @param {string} look
  * @param {number} depth only the outer levels take the focus, to keep tabbing short
+ * @param {(Node | string)[]} badge
  */
-function tile(region, box, look, depth) {
+function placed(region, box, depth, badge) {
   const name = region.name + (region.file === undefined ? "/" : "");
   const label = element("span", {}, box.width > 36 && box.height > 15 ? [name] : []);
-  const made = button(label, () =>
-    region.file === undefined ? zoomTo(region, true) : showFile(region.file),
-  );
-  const path = trailTo(region).slice(1).map((it) => it.name).join("/");
-  made.title = made.ariaLabel = `${path}: ${lineCount(region.lines)}`;
-  made.className = look;
+  const made = link([...badge, label], region.file === undefined ? { zoom: region.path } : stepTo(region.file));
+  made.title = made.ariaLabel = tooltip(region);
   made.tabIndex = depth ? -1 : 0;
   made.style.cssText = `left:${box.x}px;top:${box.y}px;width:${box.width}px;height:${box.height}px`;
+  return made;
+}
+
+/**
+ * Its colour is its debt as a share of the worst file's.
+ * @param {Region} region
+ * @param {Box} box
+ * @param {number} depth
+ */
+function tile(region, box, depth) {
+  const rank = ranks.get(region.worst) ?? Infinity;
+  const made = placed(region, box, depth, rank <= RANKED ? [element("b", {}, [String(rank)])] : []);
+  const heat = byDebt.length ? Math.sqrt(debts[region.worst] / debts[byDebt[0]]) : 0;
+  made.className = `tile health${Math.ceil(3 * heat)}`;
+  made.style.setProperty("--heat", String(heat));
   return made;
 }
 
@@ -121,30 +144,31 @@ function tilesWithin(region, box, depth) {
 function tilesOf(region, box, depth) {
   const { x, y, width, height } = box;
   if (!region.parts.size || Math.min(width, height) < 3 * GAP) {
-    return [tile(region, box, `tile health${region.health}`, depth)];
+    return [tile(region, box, depth)];
   }
   if (depth && Math.min(width, height) < 70) return tilesWithin(region, box, depth);
   const top = Math.min(HEADING, height / 2);
   const inside = { x: x + GAP, y: y + top, width: width - 2 * GAP, height: height - top - GAP };
-  return [tile(region, { ...box, height: top }, "heading", depth), ...tilesWithin(region, inside, depth + 1)];
+  const heading = placed(region, { ...box, height: top }, depth, []);
+  heading.className = "heading";
+  return [heading, ...tilesWithin(region, inside, depth + 1)];
 }
 
-let zoomed = regions();
+const allCode = regions();
 
-/**
- * @param {Region} region
- * @param {boolean} takesFocus
- */
-function zoomTo(region, takesFocus) {
-  zoomed = region;
+function drawMap() {
+  const names = (address().get("zoom") ?? "").split("/");
+  const found = names.reduce((outer, name) => outer.parts.get(name) ?? outer, allCode);
+  const region = found.file === undefined ? found : (found.parent ?? allCode);
   const map = part("treemap");
-  const box = { x: 0, y: 0, width: map.clientWidth, height: map.clientHeight };
-  map.replaceChildren(...tilesWithin(region, box, 0));
+  const hadFocus = part("map").contains(document.activeElement);
+  map.replaceChildren(...tilesWithin(region, { x: 0, y: 0, width: map.clientWidth, height: map.clientHeight }, 0));
   if (!region.lines) map.append(element("p", {}, ["There is no production code."]));
-  const trail = trailTo(region).map((it) => button(it.name, () => zoomTo(it, true)));
+  const trail = trailTo(region).map((it) => link([it.name], { zoom: it.path || null }));
   part("trail").replaceChildren(...trail);
-  if (takesFocus) trail[trail.length - 1].focus();
+  if (hadFocus) trail[trail.length - 1].focus();
 }
 
-zoomTo(zoomed, false);
-new ResizeObserver(() => zoomTo(zoomed, false)).observe(part("treemap"));
+onAddress(["zoom"], drawMap);
+onWidth(part("treemap"), drawMap);
+part("worst").append(...byDebt.slice(0, RANKED).map((at) => element("li", {}, [link(breakable(audit.files[at].path), stepTo(at))])));

@@ -42,7 +42,7 @@ mod pattern;
 mod pool;
 mod preparation;
 mod snapshots;
-mod strength;
+pub mod strength;
 mod subject_diff;
 #[cfg(test)]
 mod tests;

@@ -69,7 +69,7 @@ fn weakest_evidence(change: &Change, files: &BTreeSet<Arc<str>>) -> Evidence {
                 .base
                 .files
                 .suite(path)
-                .is_some_and(|it| it.tests + it.assertions() > 0)
+                .is_some_and(|it| it.tests + it.assertions > 0)
     });
     with_tests
         .filter_map(|path| tests.evidence(path))

@@ -26,8 +26,8 @@ pub(super) fn count(tree: &Tree) -> Suite {
     }
     let vocabulary = TestVocabulary::of(tree.language());
     let mut suite = written_in(vocabulary, tree.root());
-    if suite.assertions() < suite.tests {
-        credit_helpers(vocabulary, tree.root(), &mut suite);
+    if suite.assertions < suite.tests {
+        suite.assertions += calls_of_helpers(vocabulary, tree.root());
     }
     suite
 }
@@ -60,16 +60,17 @@ fn count_example(comment: Node, fences: &mut u32, suite: &mut Suite) {
     let lines = comment.child("doc").map_or("", Node::text).lines();
     for line in lines.map(|line| line.trim_start_matches([' ', '*', '#'])) {
         *fences += u32::from(line.starts_with("```"));
-        match line.split_once("!(").filter(|_| *fences % 2 == 1) {
-            Some(("assert_eq", _)) => suite.exact += 1,
-            Some(("assert" | "assert_ne", claim)) => *counter(claim, suite) += 1,
-            _ => {}
-        }
+        let name = line.split_once("!(").filter(|_| *fences % 2 == 1);
+        suite.assertions += u32::from(matches!(
+            name,
+            Some(("assert" | "assert_eq" | "assert_ne", _))
+        ));
     }
 }
 
-/// A call of a helper counts as the helper's strongest assertion.
-fn credit_helpers(vocabulary: &TestVocabulary, root: Node, suite: &mut Suite) {
+/// A helper of this file shows by its code that it asserts, and any other by its name.
+fn calls_of_helpers(vocabulary: &TestVocabulary, root: Node) -> u32 {
+    let asserts = |code: Node| written_in(vocabulary, code).assertions > 0;
     let definitions = root.subtree().filter(|node| {
         let kind = node.kind();
         kind.starts_with("function_")
@@ -77,31 +78,20 @@ fn credit_helpers(vocabulary: &TestVocabulary, root: Node, suite: &mut Suite) {
             || kind == "variable_declarator"
     });
     let helpers: FxHashMap<_, _> = definitions
-        .filter_map(|node| Some((node.child("name")?.text(), written_in(vocabulary, node))))
+        .filter_map(|node| Some((node.child("name")?.text(), asserts(node))))
         .collect();
-    for call in root.subtree().filter(|node| is_call(*node)) {
+    let calls_a_helper = |call: &Node| {
         let callee = call.children().next().map_or("", Node::text);
         let name = callee.rsplit(['.', ':']).next().unwrap_or_default();
         let is_foreign_helper = || {
             HELPER_STARTS.iter().any(|start| name.starts_with(start))
                 && name != "expect"
-                && written_in(vocabulary, call).assertions() == 0
+                && !asserts(*call)
         };
-        match helpers.get(name) {
-            Some(helper) => credit_strongest(helper, suite),
-            None => suite.partial += u32::from(is_foreign_helper()),
-        }
-    }
-}
-
-fn credit_strongest(helper: &Suite, suite: &mut Suite) {
-    if helper.exact > 0 {
-        suite.exact += 1;
-    } else if helper.partial > 0 {
-        suite.partial += 1;
-    } else {
-        suite.loose += helper.loose.min(1);
-    }
+        helpers.get(name).copied().unwrap_or_else(is_foreign_helper)
+    };
+    let calls = root.subtree().filter(|node| is_call(*node));
+    calls.filter(calls_a_helper).count() as u32
 }
 
 fn declares_test(vocabulary: &TestVocabulary, node: Node) -> bool {
@@ -135,11 +125,15 @@ fn count_call(vocabulary: &TestVocabulary, call: Node, suite: &mut Suite) {
         })
         .or_else(|| vocabulary.link(name));
     match role {
-        Some(ApiRole::Asserts(meaning) | ApiRole::Awaits(meaning)) => {
-            *grade(meaning, call, suite) += 1
-        }
-        Some(ApiRole::Throws | ApiRole::Raises | ApiRole::AssertsVariant(_)) => suite.partial += 1,
-        Some(ApiRole::Fail | ApiRole::Panics) => suite.exact += 1,
+        Some(
+            ApiRole::Asserts(_)
+            | ApiRole::Awaits(_)
+            | ApiRole::AssertsVariant(_)
+            | ApiRole::Throws
+            | ApiRole::Raises
+            | ApiRole::Fail
+            | ApiRole::Panics,
+        ) => suite.assertions += 1,
         _ => suite.tests += u32::from(defines_test(vocabulary, callee, call)),
     }
 }
@@ -177,46 +171,28 @@ fn defines_test(vocabulary: &TestVocabulary, callee: &str, call: Node) -> bool {
     is_test && last.map(Node::kind).any(|kind| kind.contains("function"))
 }
 
-/// The counter for an assertion with this meaning.
-fn grade<'s>(meaning: &str, call: Node, suite: &'s mut Suite) -> &'s mut u32 {
-    counter(if meaning == "a" { call.text() } else { meaning }, suite)
-}
-
-fn counter<'s>(claim: &str, suite: &'s mut Suite) -> &'s mut u32 {
-    let has = |signs: &[&str]| signs.iter().any(|sign| claim.contains(sign));
-    if has(&["!=", "is not ", "not a"]) {
-        &mut suite.loose
-    } else if has(&["==", " is ", "coerced"]) {
-        &mut suite.exact
-    } else if has(&["<", ">", " in ", "instance", "matches", "contains", "with("]) {
-        &mut suite.partial
-    } else {
-        &mut suite.loose
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::Language;
 
-    fn counts(language: Language, code: &str) -> [u32; 4] {
+    fn counts(language: Language, code: &str) -> [u32; 2] {
         let suite = count(&Tree::parse(language, code.as_bytes()));
-        [suite.tests, suite.exact, suite.partial, suite.loose]
+        [suite.tests, suite.assertions]
     }
 
     #[test]
-    fn a_call_of_a_helper_counts_as_its_strongest_assertion() {
+    fn a_call_of_a_helper_counts_as_an_assertion() {
         let code = "def same(a, b):\n    assert a == b\n\
                     def test_one():\n    same(f(1), 1)\n\
                     def test_two():\n    check_shape(f(2))\n";
-        assert_eq!(counts(Language::Python, code), [2, 2, 1, 0]);
+        assert_eq!(counts(Language::Python, code), [2, 3]);
     }
 
     #[test]
     fn assertions_in_documentation_examples_count() {
         let code = "/// Like assert_eq!(a, b).\n/// ```\n/// assert_eq!(one(), 1);\n\
                     /// assert!(one() < 2);\n/// ```\nfn one() -> u8 { 1 }\n";
-        assert_eq!(counts(Language::Rust, code), [1, 1, 1, 0]);
+        assert_eq!(counts(Language::Rust, code), [1, 2]);
     }
 }
