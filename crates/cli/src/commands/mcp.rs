@@ -9,6 +9,8 @@ use sprag_report::check;
 use super::refactor::{self, ExtractArgs, MoveArgs};
 use crate::output;
 use sprag_engine::doors::Comparison;
+use sprag_engine::ledger::Door;
+use sprag_engine::own_work::OwnWork;
 use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
@@ -43,10 +45,10 @@ fn answer(question: Question) -> Result<String> {
 
 fn judge(base: Option<&str>) -> Result<String> {
     let workspace = Workspace::discover(".")?;
-    let comparison = match base {
-        Some(base) => Comparison::range(&workspace, base, None)?,
-        None => Comparison::tree(&workspace)?,
+    let judgement = match base {
+        Some(base) => Comparison::range(&workspace, base, None)?.judge(&workspace)?,
+        // Only an agent asks here, though its host may not say so to a server.
+        None => OwnWork::of_agent(&workspace)?.judge(&workspace, Door::Check)?,
     };
-    let judgement = comparison.judge(&workspace)?;
     Ok(check::prompt_with_remarks(&judgement))
 }

@@ -332,6 +332,28 @@ fn an_agents_check_gives_the_verdict_of_its_stop() {
 }
 
 #[test]
+fn the_check_over_mcp_leaves_out_the_debt_of_others_too() {
+    let repo = super::project();
+    repo.write_god("merged");
+    repo.commit();
+    repo.start("startup");
+    repo.write_god("own");
+    repo.commit();
+    let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
+    let messages = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": client}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "check", "arguments": {}}}),
+    ];
+    let input = String::from_iter(messages.map(|it| format!("{it}\n")));
+    let said = repo.sh_with_input("sprag mcp", &input).stdout;
+    assert!(
+        said.contains("own.py") && !said.contains("merged.py"),
+        "{said}"
+    );
+}
+
+#[test]
 fn an_agent_that_rebases_over_a_persons_waiver_is_not_told_to_delete_it() {
     let repo = super::project();
     let mate = repo.with_teammate();
