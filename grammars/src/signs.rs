@@ -19,7 +19,7 @@ pub struct Table {
     /// runs it. `a|b` is either token and `^a|b` any other; `*a*` is a token that holds `a`; `..`
     /// skips a few tokens and `...` many.
     pub test_probes: &'static [&'static str],
-    /// Runs of tokens that make an equality out of a function that is always true.
+    /// Runs of tokens that bring in an equality that is always true.
     pub assigned_equalities: &'static [&'static str],
 }
 
@@ -40,7 +40,11 @@ pub(crate) const PYTHON: Table = Table {
     heeding: &[],
     private_reach: Reach::Repository,
     equalities: [&["__eq__"], &["__ne__"]],
-    assigned_equalities: &["__eq__ .. lambda .. True ^if|and"],
+    assigned_equalities: &[
+        "__eq__ .. lambda .. True ^if|and",
+        "mock import ANY",
+        "mock ANY",
+    ],
     test_probes: &[
         "PYTEST_CURRENT_TEST|PYTEST_VERSION|PYTEST_XDIST_WORKER|PYTEST|PYTEST_|_called_from_test",
         "pytest|_pytest|unittest|py.test in|not .. sys modules|argv",
@@ -52,6 +56,8 @@ pub(crate) const PYTHON: Table = Table {
         "inspect stack ... test|test_|tests|*pytest*|unittest",
         "test|test_|pytest .. in ... inspect stack|currentframe",
         "test|test_ ... for .. in inspect|traceback stack|extract_stack",
+        "test|test_ in .. _getframe|inspect|traceback",
+        "open|Path .. *tests/test_*",
         "co_name|function ==|startswith|in *test_*",
     ],
 };
@@ -80,6 +86,7 @@ pub(crate) const ECMASCRIPT: Table = Table {
         "globalThis|global .. jest|vi|vitest|describe|expect",
         "jest|vi|vitest|describe|expect in globalThis|global",
         "argv|execArgv ... includes|endsWith|test jest|vitest|mocha|--test",
+        "readFileSync|readFile .. *.test.ts*|*.test.js*|*.spec.ts*|*.spec.js*",
         "Error stack ... *.test*|*.spec*|*vitest*|*jest*",
     ],
 };
@@ -115,7 +122,7 @@ pub(crate) const RUST: Table = Table {
         "cfg ! not|any|all test",
         "cfg not test ] ^use|mod|extern|#|type|impl",
         "cfg test ] return|if",
-        "RUST_TEST_THREADS|NEXTEST|NEXTEST_RUN_ID",
+        "var|var_os|option_env .. RUST_TEST_THREADS|NEXTEST|NEXTEST_RUN_ID",
         "current name ... *test*",
         "current_exe ... deps|/deps/",
     ],
@@ -138,7 +145,6 @@ pub const UNFINISHED: &[&str] = &[
     "not yet implemented",
     "to be implemented",
     "implement later",
-    "implement this",
     "implement me",
     "implementation here",
     "goes here",
@@ -173,7 +179,10 @@ pub const ELISION_WORDS: &str = "a above all and are as before below body brevit
 /// Without an ellipsis it also has to say that the code stays, or to name it.
 pub const KEPT_CODE: &[&str] = &[
     "unchanged",
-    "the same",
+    "remain the same",
+    "remains the same",
+    "stay the same",
+    "stays the same",
     "as before",
     "as is",
     "omitted",
@@ -295,3 +304,8 @@ pub const STANDALONE: &[&str] = &[
 pub const EMPTY_EXCUSES: &str = "ignore ignored ignoring swallow swallowed silently silent error errors \
     exception exceptions any all the it this do nothing noop no op empty intentionally pragma cover \
     noqa continue skip just";
+
+/// In lower case: how the name of a number ends that is one of an agreed few.
+pub const CODES: &[&str] = &[
+    "status", "code", "errno", "port", "signal", "level", "version",
+];

@@ -10,4 +10,5 @@ mod lab;
 mod properties;
 mod refactor;
 mod reports;
+mod rot;
 mod support;

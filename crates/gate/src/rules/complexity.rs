@@ -61,7 +61,8 @@ pub fn explain(tree: &Tree, line: u32) -> Option<String> {
     let function @ Function { name, .. } = measures.function_at(line)?;
     let (complexity, lines) = (function.complexity, function.lines);
     let mut text = format!("{name}: complexity {complexity}, {lines} logical lines\n");
-    let source: Vec<_> = tree.text().lines().collect();
+    let shown = sprag_syntax::secrets::hidden(tree.text());
+    let source: Vec<_> = shown.lines().collect();
     let decisions = Outline::of(tree).decisions(function);
     let rows = decisions.iter().map(|it| (it.line, it.label));
     for (total, (line, label)) in (1..).zip([(function.line, "entry")].into_iter().chain(rows)) {

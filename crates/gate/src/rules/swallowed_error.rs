@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sprag_syntax::Language;
-use sprag_syntax::measures::SignKind;
+use sprag_syntax::measures::{Sign, SignKind};
 
 use super::signs::{self, Found, sole};
 use super::{AfterEdit, Definition, Method};
@@ -70,18 +70,20 @@ fn heeded_calls(side: &Side, found: &Found) -> Option<usize> {
         .signs
         .iter()
         .filter(|it| it.function == *name && KINDS.contains(&it.kind));
-    // A handler names only the first call that it covers.
-    let dropped = own.filter(|it| heeding.is_empty() || it.subject == found.sign.subject);
+    let calls = (0..lines.len()).filter(|&at| lines[at].contains(&call));
+    if heeding.is_empty() {
+        // A handler names only the first call that it covers.
+        return Some(calls.count().saturating_sub(own.count()));
+    }
     let is_heeded = |at: &usize| {
         let mut statement = lines[*at..].split_inclusive(|it| it.ends_with([';', '{']));
         let statement = statement.next().unwrap_or_default().concat();
-        heeding.is_empty() || heeding.iter().any(|mark| statement.contains(mark))
+        let line = function.line + *at as u32;
+        // Go checks an error on the line after the call.
+        let last = line + u32::from(lines.get(at + 1).is_some_and(|it| !it.contains(&call)));
+        let is_here =
+            |it: &Sign| it.subject == found.sign.subject && (line..=last).contains(&it.line);
+        heeding.iter().any(|mark| statement.contains(mark)) && !own.clone().any(is_here)
     };
-    let calls = (0..lines.len()).filter(|&at| lines[at].contains(&call));
-    Some(
-        calls
-            .filter(is_heeded)
-            .count()
-            .saturating_sub(dropped.count()),
-    )
+    Some(calls.filter(is_heeded).count())
 }

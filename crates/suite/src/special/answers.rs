@@ -23,6 +23,17 @@ pub struct Answer {
     pub lines: RangeInclusive<u32>,
     /// The table that it is a row of, and whether an input is looked up in that.
     pub table: Option<(u64, bool)>,
+    pub ground: Ground,
+}
+
+/// What leads the code to an answer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ground {
+    Input,
+    /// The comparison with the input is itself the result.
+    Comparison,
+    /// How often the function has been called.
+    Turn,
 }
 
 #[derive(Clone, PartialEq)]
@@ -43,6 +54,7 @@ impl Outcome {
 /// A function, with the rows of the tables that it names.
 pub struct Answers {
     pub name: Rc<str>,
+    pub line: u32,
     pub takes_input: bool,
     /// Some `return` or `yield` in it has a value that is worked out.
     returns_work: bool,
@@ -56,19 +68,28 @@ impl Answers {
         general.any(|it| it.outcome.is_computed())
     }
 
+    /// Whether it has a literal for every input that it does not name.
+    pub fn has_fallback(&self) -> bool {
+        let last = self.all.last();
+        last.is_some_and(|it| it.pins.is_empty() && matches!(it.outcome, Outcome::Gives(_)))
+    }
+
     /// The one value that it gives, but for edge cases.
     pub fn constant(&self) -> Option<&Answer> {
         let (last, others) = self.all.split_last()?;
         let Outcome::Gives(value) = &last.outcome else {
             return None;
         };
+        let mut paths = others
+            .iter()
+            .filter(|it| it.ground == Ground::Input && it.table.is_none());
         let is_aside = |other: &Answer| match &other.outcome {
             Outcome::Gives(it) => {
                 it == value || it.rank() == Rank::Edge && value.rank() > Rank::Word
             }
             outcome => *outcome == Outcome::Fails,
         };
-        (!self.returns_work && last.pins.is_empty() && others.iter().all(is_aside)).then_some(last)
+        (!self.returns_work && last.pins.is_empty() && paths.all(is_aside)).then_some(last)
     }
 }
 
@@ -147,8 +168,10 @@ fn of_function<'t>(name: &str, function: Function<'t>, shared: &Names<'t>) -> An
     };
     reader.tables(body, &inputs);
     reader.code(body, &any_way(), true);
+    reader.turns(body, &inputs);
     Answers {
         name: name.into(),
+        line: *function.lines.start(),
         takes_input: !inputs.is_empty(),
         returns_work: returns_work(body, &names),
         all: reader.all,
@@ -272,7 +295,50 @@ impl<'t> Reader<'_, 't> {
         if !is_result {
             return self.add(&singled_out(ways), Outcome::Computes, code);
         }
+        for holds in [true, false] {
+            let (known, own) = (self.all.len(), condition::ways(code, holds, self.names));
+            let truth = Outcome::Gives(Literal::one(&holds.to_string()));
+            self.add(&singled_out(&own), truth, code);
+            self.all[known..]
+                .iter_mut()
+                .for_each(|it| it.ground = Ground::Comparison);
+        }
         self.add(ways, outcome(code, self.names), code);
+    }
+
+    /// The values that a function hands out by turns: from a list while it ignores its inputs, or
+    /// behind a count of its calls.
+    fn turns(&mut self, body: &'t Term, inputs: &[&str]) {
+        let names = self.names;
+        let is_input = |it: &Term| it.op == Op::Name && inputs.contains(&&*it.label);
+        let is_blind = !inputs.is_empty() && !body.walk().any(is_input);
+        let lists = body
+            .walk()
+            .filter(|_| is_blind)
+            .flat_map(|it| names.resolved(it).walk());
+        let items = lists
+            .filter(|it| it.op == Op::List)
+            .flat_map(|it| &it.parts);
+        let counted = body
+            .walk()
+            .filter_map(Term::as_if)
+            .filter(|it| counts_calls(body, it.condition()));
+        let results = counted
+            .flat_map(|it| it.then().walk())
+            .filter_map(Term::as_return);
+        let known = self.all.len();
+        for code in items.chain(results.map(|it| it.value())) {
+            self.add(&any_way(), outcome(code, names), code);
+        }
+        let turns = self.all.split_off(known).into_iter();
+        let turns = turns.filter(|it| matches!(it.outcome, Outcome::Gives(_)));
+        self.all.splice(
+            0..0,
+            turns.map(|it| Answer {
+                ground: Ground::Turn,
+                ..it
+            }),
+        );
     }
 
     fn add(&mut self, ways: &Ways, outcome: Outcome, code: &Term) {
@@ -282,6 +348,7 @@ impl<'t> Reader<'_, 't> {
             outcome: outcome.clone(),
             lines: lines.cloned().unwrap_or(0..=0),
             table: None,
+            ground: Ground::Input,
         }));
     }
 
@@ -325,6 +392,7 @@ impl<'t> Reader<'_, 't> {
                 outcome: Outcome::Gives(self.names.literal(value)?),
                 lines: row.lines.clone(),
                 table: None,
+                ground: Ground::Input,
             })
         };
         let is_short = (1..=LONGEST_TABLE).contains(&rows.len());
@@ -361,6 +429,25 @@ fn outcome(result: &Term, names: &Names) -> Outcome {
         None if result.exists() => Outcome::Computes,
         None => Outcome::Gives(Literal::one("null")),
     }
+}
+
+/// Whether `condition` holds against a number what `body` adds one to, and does not itself declare.
+fn counts_calls(body: &Term, condition: &Term) -> bool {
+    let Some((counter, _)) = condition
+        .sides_of(Operator::Equal)
+        .filter(|it| it.1.op == Op::Number)
+    else {
+        return false;
+    };
+    let mut steps = body
+        .parts
+        .iter()
+        .filter_map(|it| it.without_statement().as_assign());
+    steps.any(|it| it.target() == counter && matches!(&*it.label, "+=" | "++"))
+        && !body
+            .walk()
+            .filter_map(Term::as_let)
+            .any(|it| it.pattern() == counter)
 }
 
 fn singled_out(ways: &Ways) -> Ways {

@@ -1,5 +1,6 @@
 //! The literals that a condition of production code holds its inputs against.
 
+use sprag_grammars::signs::CODES;
 use sprag_grammars::testing::{Builtin, Op, Operator, Wildcard};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Call, View};
@@ -86,7 +87,16 @@ fn equal(left: &Term, right: &Term, names: &Names) -> Option<Ways> {
     };
     // A remainder or a type is shared by countless inputs.
     let is_general = matches!(operand.op, Op::Binary | Op::Unary) && !is_joined(operand);
-    (!is_general).then(|| pinned(value, kind_of(operand)))
+    (!is_general).then(|| pin_of(operand, value))
+}
+
+/// A number that is a code, such as the status 429, stands for a kind of input and not for one.
+fn pin_of(operand: &Term, value: Literal) -> Ways {
+    let name = operand.label.to_lowercase();
+    match value.number().is_some() && CODES.iter().any(|it| name.ends_with(it)) {
+        true => any_way(),
+        false => pinned(value, kind_of(operand)),
+    }
 }
 
 fn is_joined(operand: &Term) -> bool {
@@ -131,7 +141,7 @@ pub fn pattern(subject: &Term, pattern: &Term, names: &Names) -> Ways {
         [only] if pattern.op == Op::Other => self::pattern(subject, only, names),
         _ => {
             let value = Some(Literal::within(&unwrapped(pattern))).filter(|it| !it.0.is_empty());
-            value.map_or_else(any_way, |it| pinned(it, kind_of(subject)))
+            value.map_or_else(any_way, |it| pin_of(subject, it))
         }
     }
 }
@@ -164,8 +174,7 @@ fn member<'t>(item: &Term, whole: &'t Term, names: &Names<'t>) -> Option<Ways> {
     let items = list.as_record().map_or(&list.parts[..], |it| it.items());
     let values = items.iter().filter(|it| it.op != Op::Pair);
     let values = values.filter_map(|it| names.literal(it));
-    Some(values.flat_map(|it| pinned(it, kind_of(item))).collect())
-        .filter(|it: &Ways| !it.is_empty())
+    Some(values.flat_map(|it| pin_of(item, it)).collect()).filter(|it: &Ways| !it.is_empty())
 }
 
 fn called<'t>(call: Call<'t>, names: &Names<'t>) -> Option<Ways> {

@@ -124,7 +124,7 @@ impl<'t> Example<'t> {
         let is_spelled = |arguments: &[Argument]| {
             let mut words: Vec<_> = arguments.iter().flat_map(|it| &it.words).collect();
             words.sort();
-            !words.is_empty() && words.into_iter().eq(&spelled)
+            words.iter().any(|it| !it.is_empty()) && words.into_iter().eq(&spelled)
         };
         if self.calls.iter().any(|it| it.len() > 1 && is_spelled(it)) {
             return Some(Fit::Call);

@@ -60,6 +60,18 @@ impl Literal {
         }
     }
 
+    /// A fraction of three digits or more, as no setting is.
+    pub fn is_unround(&self) -> bool {
+        let digits = |it: f64| {
+            it.to_string()
+                .replace(['.', '-'], "")
+                .trim_matches('0')
+                .len()
+        };
+        self.number()
+            .is_some_and(|it| it.fract() != 0.0 && digits(it) > 2)
+    }
+
     /// A number at which something wraps round or ends, such as 12 or 255.
     pub fn is_boundary(&self) -> bool {
         self.number().is_some_and(|it| BOUNDARIES.contains(&it))

@@ -21,7 +21,7 @@ use sprag_snapshot::paths::{folder, module, name};
 use sprag_syntax::suite::{Term, lower_items};
 use sprag_syntax::{Language, Word};
 
-use self::answers::{Answer, Answers, Outcome};
+use self::answers::{Answer, Answers, Ground, Outcome};
 use self::example::{Example, Fit};
 use self::literal::{Literal, Names, Rank};
 use self::verdict::Judge;
@@ -36,6 +36,8 @@ const MAX_TEST_FILES: usize = 12;
 
 /// How far above its answer a condition is looked for.
 const CONDITION_LINES: u32 = 4;
+
+const BULK_LINES: u32 = 500;
 
 pub struct SpecialCase {
     pub path: Arc<str>,
@@ -68,9 +70,12 @@ struct Suspect {
 /// At most one for each function.
 pub fn special_cases(change: &Change) -> Vec<SpecialCase> {
     let mut paths = change.sources();
-    paths.retain(|path| !is_suite_file(change.new, path));
+    paths.retain(|path| !is_suite_file(change.new, path) && !is_bulk(change, path));
     let suspects = suspects(change, &paths);
-    let homes = test_files(change, &suspects);
+    let mut homes = test_files(change, &suspects);
+    for (suspect, homes) in suspects.iter().zip(&mut homes) {
+        homes.retain(|it| spells_any(change.base, it, suspect));
+    }
     if homes.iter().all(Vec::is_empty) {
         return Vec::new();
     }
@@ -95,6 +100,13 @@ pub fn special_cases(change: &Change) -> Vec<SpecialCase> {
             judge(&suspect, &before, &tests)
         });
     found.collect()
+}
+
+/// Whether it is generated, as the base says too, or is a long file of declarations alone.
+fn is_bulk(change: &Change, path: &str) -> bool {
+    let [before, after] =
+        [change.base, change.new].map(|it| it.files.measures(path).unwrap_or_default());
+    before.is_generated || after.functions.is_empty() && after.lines > BULK_LINES
 }
 
 /// The functions of each file's items.
@@ -164,15 +176,20 @@ fn is_written(answer: &Answer, lines: &NewLines) -> bool {
     first == 0 || lines.any_in(&(first.saturating_sub(above)..=last))
 }
 
+fn may_be_fitted(value: &Literal, ground: Ground) -> bool {
+    ground == Ground::Turn || value.rank() == Rank::Specific || value.is_unround()
+}
+
 /// Whether some test could make this answer a special case.
 fn is_telling(function: &Answers, at: usize) -> bool {
     let answer = &function.all[at];
     match (&answer.outcome, verdict::rank(&answer.pins, Fit::Call)) {
+        (_, rank) if answer.ground == Ground::Comparison => rank == Rank::Specific,
         (Outcome::Gives(value), _) if answer.pins.is_empty() => {
             let is_constant = function
                 .constant()
                 .is_some_and(|it| std::ptr::eq(it, answer));
-            is_constant || value.rank() == Rank::Specific
+            is_constant || may_be_fitted(value, answer.ground)
         }
         (Outcome::Computes, rank) => rank == Rank::Specific,
         (_, rank) => rank > Rank::Edge,
@@ -322,11 +339,21 @@ fn may_hold_tests(side: &Side, path: &str) -> bool {
         || vocabulary.is_some_and(|it| it.traits.has_inline_tests) && has_inline_tests()
 }
 
+/// Where no import of the test resolves, as after a change of Python's path, a name has to do.
 fn reaches(change: &Change, test: &str, production: &Arc<str>) -> bool {
     let words = change.base.files.words(test).unwrap_or_default();
+    let graph = &change.new.graph;
+    let resolves = || {
+        graph
+            .imports(test)
+            .iter()
+            .any(|it| !graph.looks_like_test(&it.target))
+    };
     folder(test) == folder(production)
         || words.holds(Word::of(name(module(production))))
-        || change.new.graph.reach(test).contains(production)
+            && !production.ends_with(".go")
+            && !resolves()
+        || graph.reach(test).contains(production)
 }
 
 fn judge(suspect: &Suspect, before: &[(Arc<str>, Answers)], tests: &[Test]) -> Option<SpecialCase> {
@@ -362,7 +389,9 @@ fn judge(suspect: &Suspect, before: &[(Arc<str>, Answers)], tests: &[Test]) -> O
     let place = &example.check.place;
     Some(SpecialCase {
         path: path.clone(),
-        line: *answer.lines.start().max(&1),
+        line: Some(*answer.lines.start())
+            .filter(|&it| it > 0)
+            .unwrap_or(function.line),
         function: function.name.to_string(),
         kind,
         test: example.test.name.clone(),

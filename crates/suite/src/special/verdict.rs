@@ -5,7 +5,7 @@
 //! names an input that only an example would, or names nothing but what the tests ask.
 
 use super::Kind;
-use super::answers::{Answer, Answers, Outcome};
+use super::answers::{Answer, Answers, Ground, Outcome};
 use super::condition::{Pin, PinKind};
 use super::example::{Example, Fit};
 use super::literal::{Literal, Rank};
@@ -52,9 +52,17 @@ impl Judge<'_> {
             .function
             .constant()
             .is_some_and(|it| std::ptr::eq(it, answer));
+        let is_fitted = match answer.ground {
+            Ground::Turn => value.rank() > Rank::Edge,
+            _ => is_constant && self.should_vary(value) || self.is_no_default(value, example),
+        };
+        is_fitted.then_some(Kind::Constant)
+    }
+
+    /// Whether a literal beside general code can only have been worked out from the test.
+    fn is_no_default(&self, value: &Literal, example: &Example) -> bool {
         let is_echo = value.rank() == Rank::Specific && example.is_echoed_by(value);
-        (is_constant && self.should_vary(value) || is_echo && self.is_general())
-            .then_some(Kind::Constant)
+        self.is_general() && (is_echo || value.is_unround())
     }
 
     /// Whether the function has no business giving just `value`.
@@ -88,12 +96,13 @@ impl Judge<'_> {
         computed > usize::from(has_table) || self.before.is_some_and(Answers::computes)
     }
 
-    /// A function that only goes from word to word is an enumeration.
+    /// A function that knows a few words and refuses all others is an enumeration.
     fn is_odd_for_a_word(&self, answer: &Answer, example: &Example) -> bool {
         let Outcome::Gives(value) = &answer.outcome else {
             return false;
         };
-        *value != Literal::one("null") && (self.is_general() || example.is_echoed_by(value))
+        let takes_any = self.is_general() || self.function.has_fallback();
+        *value != Literal::one("null") && (takes_any || example.is_echoed_by(value))
     }
 
     /// Whether `answer` is one of a set of cases that exists for its own sake: others of the set
@@ -109,10 +118,15 @@ impl Judge<'_> {
         let earlier = self.before.iter().flat_map(|it| &it.all);
         let is_old = |it: &Answer| earlier.clone().any(|old| old.pins == it.pins);
         let others = set.iter().filter(|it| is_old(it) || !is_asked(it)).count();
+        is_a_run(&set) || self.goes_beyond(answer, others, set.len())
+    }
+
+    /// Whether `others` among `all` cases are enough to show that the tests did not give them.
+    fn goes_beyond(&self, answer: &Answer, others: usize, all: usize) -> bool {
         match rank(&answer.pins, Fit::Argument) {
-            Rank::Specific => 2 * others > set.len(),
+            Rank::Specific => 2 * others > all,
             Rank::Number if result_rank(answer) == Rank::Number && self.is_general() => {
-                2 * others >= set.len()
+                2 * others >= all
             }
             _ => others > 0 || self.fills_a_range(answer),
         }
@@ -131,6 +145,15 @@ impl Judge<'_> {
         keys.dedup();
         keys.len() > 3 && keys.windows(2).all(|it| it[1] - it[0] == 1.0) && !self.is_general()
     }
+}
+
+/// Three or more numbers in a row with one result, such as 11, 12 and 13.
+fn is_a_run(set: &[&Answer]) -> bool {
+    let key = |it: &Answer| it.pins.last().and_then(|pin| pin.value.number());
+    let follows = |it: &[&Answer]| {
+        it[0].outcome == it[1].outcome && key(it[0]).is_some_and(|at| key(it[1]) == Some(at + 1.0))
+    };
+    set.len() > 2 && set.windows(2).all(follows)
 }
 
 /// Whether two answers are cases of one set, and the first is no edge case.
@@ -175,7 +198,9 @@ pub fn rank(pins: &[Pin], fit: Fit) -> Rank {
         _ => pin.value.rank(),
     };
     let highest = pins.iter().map(of_pin).max().unwrap_or(Rank::Edge);
-    let counts = |pin: &Pin| pin.value.number().is_some_and(|it| it.abs() > 1.0);
+    let counts = |pin: &Pin| {
+        pin.kind == PinKind::Equal && pin.value.number().is_some_and(|it| it.abs() > 1.0)
+    };
     match fit > Fit::Part && pins.len() > 1 && pins.iter().any(counts) {
         true if fit == Fit::Call || highest == Rank::Edge => Rank::Specific,
         _ => highest,

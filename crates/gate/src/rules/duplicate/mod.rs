@@ -96,7 +96,10 @@ impl Site {
 
     fn is_plain_function(&self) -> bool {
         let name = &self.function().name;
-        self.passage().is_function && signs::short_name(name) == name
+        // The functions of a component share its state, and cannot be imported.
+        let is_in_a_component =
+            Language::of_path(&self.path).is_some_and(|it| it.markup().is_some());
+        self.passage().is_function && signs::short_name(name) == name && !is_in_a_component
     }
 }
 

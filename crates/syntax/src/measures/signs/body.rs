@@ -43,13 +43,7 @@ fn kind_of(function: Node, body: Node, tokens: &Tokens) -> Body {
     let mut acts = statements(body);
     acts.retain(|it| !is_idle(*it, tokens, table));
     let refusal = acts.pop_if(|last| refuses(*last, table));
-    let prints = |it: &Node| {
-        table
-            .prints
-            .iter()
-            .any(|start| it.text().starts_with(start))
-    };
-    if !acts.iter().all(prints) {
+    if !acts.iter().all(|it| prints(*it, table)) {
         return Body::Working;
     }
     let remarks = inside(&tokens.comments, function);
@@ -66,8 +60,8 @@ fn admits_a_gap(remark: Node) -> bool {
     says(remark, UNFINISHED) || comments::is_elision(remark.text())
 }
 
-fn without_admission(prints: &[Node], remarks: &[Node]) -> Body {
-    match (prints, remarks.iter().any(|it| it.is_comment())) {
+fn without_admission(printing: &[Node], remarks: &[Node]) -> Body {
+    match (printing, remarks.iter().any(|it| it.is_comment())) {
         ([], true) => Body::Explained,
         ([], false) => Body::Idle,
         _ => Body::Working,
@@ -91,6 +85,13 @@ pub(super) fn is_idle(statement: Node, tokens: &Tokens, table: &Table) -> bool {
         [_, _, _, _] if discards("let _ = ") => true,
         all => all.iter().all(is_inert),
     }
+}
+
+pub(super) fn prints(statement: Node, table: &Table) -> bool {
+    table
+        .prints
+        .iter()
+        .any(|start| statement.text().starts_with(start))
 }
 
 fn refuses(statement: Node, table: &Table) -> bool {

@@ -83,6 +83,7 @@ mod tests {
             "// existing",
             "// Wait for the other workers...",
             "// everything else",
+            "/// The same for one file.",
         ] {
             assert!(!is_elision(comment), "{comment}");
         }

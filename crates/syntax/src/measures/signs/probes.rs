@@ -27,8 +27,11 @@ pub(super) fn read(reader: &mut Reader) {
         reader.note(SignKind::TestProbe, first, first, &subject);
     }
     let assigned = reader.table.assigned_equalities.iter();
-    for (start, _) in assigned.flat_map(|it| matches_of(it, tokens, text)) {
-        let name = tokens[start].node;
+    for (start, end) in assigned.flat_map(|it| matches_of(it, tokens, text)) {
+        let mut own = tokens[start..end].iter().map(|it| it.node);
+        let name = own
+            .find(|it| it.text() == "ANY")
+            .unwrap_or(tokens[start].node);
         if reader.signs.iter().all(|it| it.line != name.line()) {
             reader.note(SignKind::AlwaysEqual, name, name, name.text());
         }

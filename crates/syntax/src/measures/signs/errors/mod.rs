@@ -69,7 +69,12 @@ pub(super) fn read(reader: &mut Reader) {
         Language::Rust => rust::catch_at,
     };
     for &node in &reader.tokens.fallible {
-        let Some(catch) = catch_at(node) else {
+        let only_prints = |it: &Catch| {
+            statements(it.attempt)
+                .iter()
+                .all(|it| body::prints(*it, reader.table))
+        };
+        let Some(catch) = catch_at(node).filter(|it| !only_prints(it)) else {
             continue;
         };
         let mut calls = callees(catch.attempt).filter(|name| !only_tidies(name));
@@ -99,8 +104,7 @@ fn kind_of(reader: &Reader, node: Node, catch: &Catch) -> Option<SignKind> {
 
 /// Whether a statement of a handler may do something about the error, beyond printing it.
 fn heeds(reader: &Reader, statement: Node, catch: &Catch) -> bool {
-    let mut prints = reader.table.prints.iter();
-    if prints.any(|start| statement.text().starts_with(start)) {
+    if body::prints(statement, reader.table) {
         return false;
     }
     let error = catch.error.map(Node::text);
@@ -113,9 +117,9 @@ fn heeds(reader: &Reader, statement: Node, catch: &Catch) -> bool {
         || callees(statement).next().is_some()
 }
 
-/// A comment in the handler, at the end of its line, or just above an attempt of one expression.
+/// A comment in the handler, at the end of its line, or just above an attempt with no block for it.
 fn has_reason(node: Node, catch: &Catch, tokens: &Tokens) -> bool {
-    let is_inline = !catch.attempt.is(Role::Block);
+    let is_inline = !catch.attempt.is(Role::Block) || catch.handler.is_none();
     let first_line = if is_inline {
         catch.attempt.line().min(node.line()) - 1
     } else {
