@@ -112,7 +112,7 @@ fn the_plugin_acts_only_where_sprag_is_adopted_and_not_installed() {
 }
 
 #[test]
-fn mcp_offers_rules_check_and_explain() {
+fn mcp_offers_its_tools() {
     let repo = project();
     repo.write_god("route");
     let client = json!({"name": "test", "version": "1"});
@@ -127,6 +127,18 @@ fn mcp_offers_rules_check_and_explain() {
         ("check", json!({}), "route.py:1", false),
         ("check", json!({"base": "nowhere"}), "`nowhere`", true),
         ("explain", json!({"topic": "route.py:1"}), "12", false),
+        (
+            "extract",
+            json!({"place": "route.py:2-3", "name": "first", "diff": true}),
+            "+def first(",
+            false,
+        ),
+        (
+            "move",
+            json!({"file": "route.py", "names": ["nothing"], "to": "b.py"}),
+            "declares no `nothing`",
+            true,
+        ),
     ];
     for (id, (name, arguments, ..)) in calls.iter().enumerate() {
         let params = json!({"name": name, "arguments": arguments});

@@ -7,7 +7,7 @@ use super::superseded::retired;
 use super::{Baseline, Scope};
 use crate::ratchet::{Breach, Debt, FROM_RECORD, Matcher, RatchetRule, Standing};
 use crate::waiver::Waiver;
-use crate::{Finding, Policy, Severity, Side};
+use crate::{Finding, Policy, Rule, Severity, Side};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Unheld {
@@ -42,6 +42,10 @@ pub fn unheld(side: &Side, policy: &Policy, waivers: &[Waiver]) -> Result<Unheld
             .findings
             .extend(scale.findings(side, &debts, &breaches));
     }
+    // A record may grow, and a split raises fan-out: neither is debt that came past the gate.
+    unheld
+        .findings
+        .retain(|it| it.blocks() && it.rule != Rule::FanOut);
     for finding in &mut unheld.findings {
         finding
             .message

@@ -45,7 +45,7 @@ fn fix(advice: &Advice, metric: Metric, allowed: u32) -> String {
         sentences.push(format!("That leaves {} here.", amount(metric, advice.left)));
     }
     if advice.left > allowed {
-        sentences.push(last_resort(advice, allowed));
+        sentences.push(last_resort(allowed));
     }
     sentences.join(" ")
 }
@@ -76,19 +76,10 @@ fn step(extraction: &Extraction, metric: Metric) -> String {
     format!("{what}{lines} ({value}{checks})")
 }
 
-fn last_resort(advice: &Advice, allowed: u32) -> String {
-    match &advice.ladder {
-        Some(Share {
-            lines: range,
-            value,
-        }) => format!(
-            "To reach {allowed}, replace the {value} similar branches in {} with a table that maps each case to its value or function.",
-            lines(range)
-        ),
-        None => format!(
-            "To reach {allowed}, split what remains by what it does: one function for each step, and a table for cases that differ only in data."
-        ),
-    }
+fn last_resort(allowed: u32) -> String {
+    format!(
+        "To reach {allowed}, split what remains by what it does: one function for each step, and a table for cases that differ only in data."
+    )
 }
 
 fn amount(metric: Metric, value: u32) -> String {

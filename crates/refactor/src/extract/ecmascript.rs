@@ -52,6 +52,9 @@ pub fn write(request: Request, signature: &Signature) -> Result<Rewrite> {
         end: usual_end(selection.host.body),
     };
     writer.check()?;
+    if writer.awaits {
+        check_interleaving(selection)?;
+    }
     Ok(Rewrite {
         call: selection.in_place(&writer.call(request.name)),
         function: format!("\n{}", writer.function(request.name)),
@@ -342,4 +345,37 @@ impl<'t> Writer<'_, '_, '_, 't> {
         }
         lines
     }
+}
+
+/// Other code may run as the call comes back, even if the lines did not wait this time. It must
+/// not come between their look at some shared state and the function's change to it.
+fn check_interleaving(selection: &Selection) -> Result<()> {
+    let host = selection.host;
+    let later = host
+        .body
+        .subtree()
+        .filter(|it| it.index() >= selection.indices().end);
+    let targets = later
+        .take_while(|it| it.kind() != "await_expression")
+        .filter(|it| it.field() == "left" && it.parent_kind().ends_with("assignment_expression"));
+    let is_shared = |it: &Node| {
+        let root = it
+            .subtree()
+            .find(|it| it.is_leaf())
+            .and_then(|it| host.bindings.variable_at(it));
+        root.is_none_or(|at| !host.function.holds(host.bindings.variables[at].scope))
+    };
+    let mut shared = targets.filter(is_shared);
+    let raced = shared.find(|target| {
+        selection
+            .nodes()
+            .any(|it| it.kind() == target.kind() && it.text() == target.text())
+    });
+    refuse_if!(
+        it = raced,
+        "other code could run between the lines' use of `{}` and its change on line {}",
+        it.text(),
+        it.line()
+    );
+    Ok(())
 }

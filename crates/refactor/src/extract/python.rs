@@ -47,6 +47,7 @@ pub fn write(request: Request, signature: &Signature) -> Result<Rewrite> {
     let selection = signature.selection;
     check_frame(selection)?;
     check_statements(signature)?;
+    check_stop(selection)?;
     let exits = &signature.exits;
     let is_never_none =
         |way: &Way| way.exit.is_none() || exits.value(*way).is_some_and(|it| it.is_any(NEVER_NONE));
@@ -433,4 +434,24 @@ fn first_overload(statement: Node<'_>) -> Node<'_> {
         .take_while(|&it| name(it) == name(statement))
         .last()
         .unwrap_or(statement)
+}
+
+/// Python turns it into another error on its way out of a generator or a coroutine.
+fn check_stop(selection: &Selection) -> Result<()> {
+    let suspends = selection
+        .own_nodes()
+        .any(|it| it.is_any(&["await", "async", "yield"]));
+    let around = selection
+        .first
+        .ancestors()
+        .filter(|it| it.kind() == "try_statement");
+    let mut handlers = around
+        .flat_map(Node::children)
+        .filter(|it| it.kind() == "except_clause");
+    let catches = handlers.any(|it| has_word(it.text_of("value"), "StopIteration"));
+    require!(
+        !(suspends && catches),
+        "a `StopIteration` from the lines would not reach its handler"
+    );
+    Ok(())
 }

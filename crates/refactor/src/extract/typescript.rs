@@ -71,6 +71,7 @@ impl Types {
         }
         types.result = types.result_of(signature)?;
         check_narrowing(signature, &inference)?;
+        check_unused(signature)?;
         types.bring_generics(selection, place)?;
         Ok(types)
     }
@@ -279,4 +280,23 @@ fn needs_result_type(signature: &Signature) -> bool {
     ]) || holder.child("type").is_some();
     !values.all(is_inferred)
         && (is_expected || !exits.is_tail || function.child("return_type").is_some())
+}
+
+/// Many projects make an error of a variable that is never read.
+fn check_unused(signature: &Signature) -> Result<()> {
+    let selection = signature.selection;
+    let is_read = |it: usize| {
+        selection
+            .host
+            .bindings
+            .mentions_of(it)
+            .any(|it| it.access.reads() && !selection.holds(it.node))
+    };
+    let unused = signature.scratch.iter().find(|&&it| !is_read(it));
+    refuse_if!(
+        &at = unused,
+        "`{}` would be declared and not used",
+        signature.variable(at).name
+    );
+    Ok(())
 }

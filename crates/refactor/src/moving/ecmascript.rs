@@ -9,7 +9,7 @@ use sprag_syntax::{Language, Node};
 use super::loading;
 use super::outline::{Item, Outline, is_import, required};
 use super::transfer::{
-    Texts, Transfer, end_of_imports, ended, is_heading, remove_from_list, whole_lines,
+    Texts, Transfer, end_of_imports, ended, is_heading, relative, remove_from_list, whole_lines,
 };
 use crate::edit::Splices;
 use crate::nodes::{NodeExt, usual_end, usual_quote};
@@ -70,18 +70,6 @@ fn is_type(item: &Item) -> bool {
         .child("declaration")
         .unwrap_or(item.node)
         .is_any(&["interface_declaration", "type_alias_declaration"])
-}
-
-/// The path from the folder of `from` to `to`.
-fn relative(from: &str, to: &str) -> String {
-    let mut folders = paths::folders(from).enumerate();
-    let (levels, shared) = folders.find(|it| to.starts_with(it.1)).unwrap_or_default();
-    [
-        if levels == 0 { "./" } else { "" },
-        &"../".repeat(levels),
-        &to[shared.len()..],
-    ]
-    .concat()
 }
 
 /// Takes out of an import the names that are not to be kept, and says whether any is.

@@ -36,6 +36,8 @@ const DECLARATIONS: &[&str] = &[
     "type_alias_declaration",
     "enum_declaration",
 ];
+/// Frameworks take each file in them for a migration, a route or a command.
+const SCANNED_FOLDERS: &str = "versions migrations pages routes commands";
 /// They mean the file in which they stand.
 const OF_THE_FILE: &str =
     "__name__ __file__ __package__ __spec__ __doc__ globals __filename __dirname module exports";
@@ -109,6 +111,18 @@ pub fn check(transfer: &Transfer) -> Result<()> {
 
 /// The source is going to load it.
 fn check_target(transfer: &Transfer) -> Result<()> {
+    let scanned = transfer
+        .to
+        .split('/')
+        .rev()
+        .skip(1)
+        .find(|it| listed(SCANNED_FOLDERS, it));
+    let is_found_by_scan =
+        || transfer.target.is_none() && transfer.side.graph.importers(transfer.from).is_empty();
+    refuse_if!(
+        folder = scanned.filter(|_| is_found_by_scan()),
+        "a framework may load every file in `{folder}`: choose another folder"
+    );
     let is_loaded = transfer
         .side
         .graph

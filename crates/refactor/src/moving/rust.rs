@@ -7,7 +7,7 @@ use sprag_snapshot::paths;
 use sprag_syntax::Node;
 
 use super::outline::{Item, is_import};
-use super::transfer::{Texts, Transfer, end_of_imports, ended};
+use super::transfer::{Texts, Transfer, end_of_imports, ended, relative};
 use crate::edit::Splices;
 use crate::flow::macro_name;
 use crate::nodes::{NodeExt, has_word, listed};
@@ -66,8 +66,9 @@ pub fn write(transfer: &Transfer) -> Result<Texts> {
     changes.insert(
         at,
         format!(
-            "{}mod {module};\n{}{gap}",
+            "{}{}mod {module};\n{}{gap}",
             if at == 0 { "" } else { "\n" },
+            path_attribute(transfer),
             uses(transfer, module)
         ),
     );
@@ -79,14 +80,15 @@ pub fn write(transfer: &Transfer) -> Result<Texts> {
 
 fn check_place<'a>(transfer: &Transfer<'a, '_>) -> Result<&'a str> {
     let Transfer { side, from, to, .. } = *transfer;
-    let (folder, module) = (
-        child_folder(side, from),
-        paths::name(to).trim_end_matches(".rs"),
-    );
+    let (folder, module) = (paths::folder(to), paths::name(to).trim_end_matches(".rs"));
     require!(
-        transfer.target.is_none() && paths::folder(to) == folder,
-        "only a new module inside this one sees all that the code needs: choose a new file in `{folder}`"
+        transfer.target.is_none(),
+        "only a new module inside this one sees all that the code needs: choose a new file, such as one in `{}`",
+        child_folder(side, from)
     );
+    let package =
+        |path| paths::folders(path).find(|it| side.files.contains(&format!("{it}Cargo.toml")));
+    require!(package(from) == package(to), "{to} is in another package");
     let is_crate = listed(TARGET_FOLDERS, paths::name(folder.trim_end_matches('/')))
         || listed("mod lib main build", module);
     let is_name = module.chars().all(|it| it.is_alphanumeric() || it == '_')
@@ -105,10 +107,6 @@ fn check_place<'a>(transfer: &Transfer<'a, '_>) -> Result<&'a str> {
         it = uses.find(|&it| may_be_module(it)),
         "line {} has another use for the name `{module}`",
         it.line()
-    );
-    refuse_if!(
-        parent = placed_by(transfer),
-        "{parent} names this file by its path, so its modules lie elsewhere"
     );
     Ok(module)
 }
@@ -392,4 +390,16 @@ fn is_private(node: Node) -> bool {
         _ => false,
     };
     is_member && !node.has("visibility_modifier")
+}
+
+/// For a target that is not where Rust looks for the source's modules.
+fn path_attribute(transfer: &Transfer) -> String {
+    let Transfer { side, from, to, .. } = *transfer;
+    match paths::folder(to) == child_folder(side, from) && placed_by(transfer).is_none() {
+        true => String::new(),
+        false => format!(
+            "#[path = {:?}]\n",
+            relative(from, to).trim_start_matches("./")
+        ),
+    }
 }

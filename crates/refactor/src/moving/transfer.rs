@@ -1,6 +1,7 @@
 //! One move, and the steps that every language takes in it.
 
 use sprag_graph::Side;
+use sprag_snapshot::paths;
 use sprag_syntax::Node;
 
 use super::outline::{Group, Item, Outline, is_import};
@@ -101,12 +102,16 @@ impl<'a, 't> Transfer<'a, 't> {
         changes
     }
 
-    /// The moved items with `changes` made, and `gap` between them.
+    /// The moved items with `changes` made, and `gap` between those that did not touch.
     pub fn declarations(&self, changes: &Splices, gap: &str) -> String {
-        let texts = self
-            .moved()
-            .map(|it| changes.apply(self.text(), it.bytes()));
-        Vec::from_iter(texts.map(|it| ended(&it))).join(gap)
+        let (mut code, mut end) = (String::new(), None);
+        for item in self.moved() {
+            let is_apart = end.is_some_and(|it| it != item.bytes().start);
+            code += if is_apart { gap } else { "" };
+            code += &ended(&changes.apply(self.text(), item.bytes()));
+            end = Some(item.bytes().end);
+        }
+        code
     }
 
     /// The target with more imports after those that open it, and `code` at its end.
@@ -166,4 +171,16 @@ pub fn remove_from_list(all: &[Node], gone: impl Fn(Node) -> bool, changes: &mut
 
 pub fn whole_lines(node: Node) -> std::ops::Range<usize> {
     line_start(node.tree().text(), node.bytes().start)..node.end_of_line()
+}
+
+/// The path from the folder of `from` to `to`.
+pub fn relative(from: &str, to: &str) -> String {
+    let mut folders = paths::folders(from).enumerate();
+    let (levels, shared) = folders.find(|it| to.starts_with(it.1)).unwrap_or_default();
+    [
+        if levels == 0 { "./" } else { "" },
+        &"../".repeat(levels),
+        &to[shared.len()..],
+    ]
+    .concat()
 }

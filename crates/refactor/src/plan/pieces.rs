@@ -209,16 +209,10 @@ impl<'d> Search<'d, '_> {
         );
         let saving = self.saving(piece, checks as u32);
         let clutter = 4 * inputs + 12 * inputs.saturating_sub(3) + 12 * outputs + 30 * checks;
-        let is_whole_body = signature
-            .selection
-            .host
-            .body
-            .named_children()
-            .all(|it| signature.selection.holds(it));
         let is_sound = saving > 0
             && outputs <= MOST_OUTPUTS
             && inputs <= self.draft.bounds.parameters + 1
-            && !is_whole_body;
+            && !is_untidy(signature);
         is_sound.then(|| {
             (
                 self.excess.saturating_sub(saving),
@@ -301,4 +295,36 @@ fn place_of(selection: &Selection) -> String {
         .find_map(|it| it.child("name"));
     name.map(|it| format!(" in `{}`", opening(it)))
         .unwrap_or_default()
+}
+
+/// Safe, but no gain, or something that a linter would stop.
+fn is_untidy(signature: &Signature) -> bool {
+    let (selection, host) = (signature.selection, signature.selection.host);
+    let is_whole_body = host.body.named_children().all(|it| selection.holds(it));
+    let is_stray = |it: Node| {
+        it.code() == "raise"
+            && !it
+                .enclosing(&["except_clause"])
+                .is_some_and(|up| selection.holds(up))
+    };
+    let is_read = |variable: usize| {
+        let mut mentions = host.bindings.mentions_of(variable);
+        signature.outputs.contains(&variable)
+            || mentions.any(|it| it.access.reads() && selection.holds(it.node))
+    };
+    let is_used_elsewhere = |variable: usize| {
+        host.bindings
+            .mentions_of(variable)
+            .any(|it| it.access.reads())
+    };
+    let has_idle_store = signature
+        .shared
+        .iter()
+        .any(|&it| !is_read(it) && is_used_elsewhere(it));
+    is_whole_body
+        || has_idle_store
+        || selection
+            .own_nodes()
+            .filter(|it| it.kind() == "raise_statement")
+            .any(is_stray)
 }

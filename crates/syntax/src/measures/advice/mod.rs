@@ -45,8 +45,6 @@ pub struct Advice {
     pub extractions: Vec<Extraction>,
     /// The function's value once all of them are made: exact for complexity, close for lines.
     pub left: u32,
-    /// The longest run of sibling branches, which a table could replace.
-    pub ladder: Option<Share>,
     /// In source order.
     pub costliest: Vec<Share>,
 }
@@ -69,7 +67,6 @@ impl Outline<'_> {
         Advice {
             extractions: pieces.iter().map(pieces::Piece::extraction).collect(),
             left,
-            ladder: subject.ladder(),
             costliest: subject.costliest(),
         }
     }

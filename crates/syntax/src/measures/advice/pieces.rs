@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use sprag_grammars::roles::Role;
 
 use super::exits::{self, Jump};
@@ -14,7 +14,6 @@ use crate::measures::outline::{Mark, UnitKind};
 
 const OPENING_CHARS: usize = 32;
 const COSTLIEST: usize = 3;
-const SHORTEST_LADDER: u32 = 4;
 /// No step of a function is longer, and the search stays linear.
 const LONGEST_RUN: usize = 100;
 
@@ -182,36 +181,6 @@ impl<'t> Subject<'t> {
         };
         chosen.into_iter().map(share).collect()
     }
-
-    pub(super) fn ladder(&self) -> Option<Share> {
-        let mut ladders: FxHashMap<_, Share> = FxHashMap::default();
-        for mark in &self.marks {
-            let Some(rung) = rung_of(mark.node).filter(|_| self.metric == Metric::Complexity)
-            else {
-                continue;
-            };
-            let (start, end) = (mark.node.line(), mark.node.end_line());
-            let lines = start..=end;
-            let ladder = ladders.entry(rung).or_insert(Share { lines, value: 0 });
-            ladder.lines = *ladder.lines.start()..=end.max(*ladder.lines.end());
-            ladder.value += 1;
-        }
-        let long = ladders
-            .into_values()
-            .filter(|it| it.value >= SHORTEST_LADDER);
-        long.max_by_key(|ladder| (ladder.value, *ladder.lines.start(), *ladder.lines.end()))
-    }
-}
-
-/// Equal for the branches of one switch, one `else if` chain or one row of `if`s.
-fn rung_of(decision: Node) -> Option<(u32, u16)> {
-    let chained = |up: &Node| {
-        up.symbol().kind == decision.symbol().kind
-            || matches!(up.kind(), "else_clause" | "expression_statement")
-    };
-    let holder = decision.ancestors().find(|up| !chained(up))?;
-    let branches = decision.is_named() && !decision.is(Role::Loop);
-    branches.then(|| (holder.index(), decision.symbol().kind))
 }
 
 fn is_statement(node: Node) -> bool {
