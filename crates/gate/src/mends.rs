@@ -35,7 +35,7 @@ pub fn add_commands(
             complexity: limits.complexity,
             function_lines: limits.function_lines,
             file_lines: limits.file_lines,
-            parameters: MOST_PARAMETERS,
+            parameters: MOST_PARAMETERS.min(limits.parameters as usize),
         };
         let Some(mut draft) = Draft::of(side, path, &old_text, bounds) else {
             continue;
