@@ -39,7 +39,7 @@ pub fn role_of<'c>(
     let is_function = call.callee.op == Op::Symbol && may_assert(body);
     let name = says(TEST_WORDS).or(says(GROUP_WORDS));
     let name = name.or(is_function.then_some(&*call.callee.label))?;
-    let role = if defines_tests(interp, body) {
+    let role = if defines_tests(body) {
         ApiRole::Group
     } else {
         ApiRole::Test
@@ -48,15 +48,15 @@ pub fn role_of<'c>(
 }
 
 /// Whether `body` makes a call such as `it("title", function)`, outside any further function.
-fn defines_tests(interp: &Interpreter, body: &Term) -> bool {
+fn defines_tests(body: &Term) -> bool {
     let Some(call) = body.as_call() else {
-        return body.op != Op::Function && body.parts.iter().any(|it| defines_tests(interp, it));
+        return body.op != Op::Function && body.parts.iter().any(|it| defines_tests(it));
     };
     let is_definer = |name: &str| has_word(name, TEST_WORDS) || has_word(name, GROUP_WORDS);
     let has_function = call.arguments().iter().any(|it| it.op == Op::Function);
     let mut inner = call.arguments().iter().filter_map(Term::as_function);
     has_function && links(call.callee()).iter().any(|it| is_definer(it.name))
-        || inner.any(|it| defines_tests(interp, it.body()))
+        || inner.any(|it| defines_tests(it.body()))
 }
 
 /// Plans `function` if `wrapper`, an attribute or a macro around it, is all that can run it.
