@@ -1,5 +1,6 @@
 //! What a test has done to code outside the suite.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, mix};
 
@@ -13,6 +14,8 @@ pub struct Effects {
     pub history: u64,
     /// Calls that may be no more than the subject of the next check.
     queries: Vec<Term>,
+    /// The names of the methods that were called, by the hash of their receiver.
+    methods: FxHashMap<u64, FxHashSet<Box<str>>>,
 }
 
 impl Effects {
@@ -21,6 +24,10 @@ impl Effects {
             history,
             ..Self::default()
         }
+    }
+
+    pub fn methods_called_on(&self, receiver: &Term) -> Option<&FxHashSet<Box<str>>> {
+        self.methods.get(&receiver.hash)
     }
 
     pub fn last(&self) -> Term {
@@ -40,6 +47,12 @@ impl Effects {
             self.queries.push(effect.clone());
         } else {
             self.history = mix(self.history, effect.hash);
+        }
+        if let Some(method) = effect.as_call().and_then(|it| it.callee().as_member()) {
+            self.methods
+                .entry(method.owner().hash)
+                .or_default()
+                .insert(method.name().into());
         }
         self.all.push(effect.clone());
     }

@@ -11,6 +11,8 @@ use crate::model::Budget;
 const MAX_STEPS: u64 = 200_000;
 /// What each row of a table adds to that.
 const STEPS_PER_ROW: u64 = 2_000;
+/// What each function adds when it first runs, since a test with many subtests is long, not costly.
+const STEPS_PER_FUNCTION: u64 = 5_000;
 /// Reading code as it is written takes a few steps for each term, so this bounds only a fault.
 const MAX_STEPS_AS_WRITTEN: u64 = 10 * MAX_STEPS;
 const MAX_DEPTH: u32 = 200;
@@ -74,7 +76,11 @@ impl Effort {
     pub fn step(&mut self) -> bool {
         let most = match self.is_as_written() {
             true => MAX_STEPS_AS_WRITTEN,
-            false => MAX_STEPS + STEPS_PER_ROW * self.rows,
+            false => {
+                MAX_STEPS
+                    + STEPS_PER_ROW * self.rows
+                    + STEPS_PER_FUNCTION * self.entered.len() as u64
+            }
         };
         self.steps += 1;
         if self.steps > most {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sprag_grammars::testing::{Op, TestVocabulary};
+use sprag_grammars::testing::{ApiRole, Op, TestVocabulary};
 use sprag_graph::Side;
 use sprag_syntax::Language;
 use sprag_syntax::suite::view::View;
@@ -80,10 +80,12 @@ fn offered<'p>(declared: Declared<'p>) -> impl Iterator<Item = &'p str> {
     } else {
         &[]
     };
+    // Only the body of `TestMain` is read, and none of what it calls.
+    let is_main = |name| TestVocabulary::of(Language::Go).global(name) == Some(ApiRole::Main);
     names
         .iter()
         .map(|name| &**name)
-        .filter(|name| !is_test(name))
+        .filter(move |name| !is_test(name) && !is_main(*name))
 }
 
 /// The declarations that hold each word, of those that name a declaration or are `wanted`.
@@ -99,9 +101,11 @@ fn mentions<'p>(
     let names = names.chain(wanted.iter().copied());
     let mut mentions: FxHashMap<_, _> = names.map(|name| (name, Vec::new())).collect();
     for declared in all {
-        for word in declared
+        let code = declared
             .text()
-            .split(|it: char| !it.is_alphanumeric() && it != '_')
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"));
+        for word in code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'))
         {
             if let Some(holders) = mentions.get_mut(word) {
                 holders.push(declared);

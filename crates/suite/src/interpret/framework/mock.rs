@@ -167,19 +167,19 @@ pub fn condition_for(interp: &Interpreter, claim: &Claim, code: &Term) -> Option
 struct Subject<'t> {
     term: &'t Term,
     callees: Vec<&'t Term>,
-    /// The names of its callees, and of the methods that the test has called on its owner.
+    /// The names of its callees.
     names: FxHashSet<&'t str>,
+    /// Those of the methods that the test has called on its owner.
+    methods: Option<&'t FxHashSet<Box<str>>>,
 }
 
 impl<'t> Subject<'t> {
     fn of(interp: &'t Interpreter, term: &'t Term) -> Self {
         let own: Vec<_> = callees(term.walk()).collect();
-        let is_on_owner =
-            |it: &&Term| it.op == Op::Member && Some(it.owner()) == term.parts.first();
-        let acts = callees(interp.trace.effects.all.iter()).filter(is_on_owner);
-        let names = own.iter().copied().chain(acts).map(|it| &*it.label);
+        let owner = term.parts.first().unwrap_or(Term::nothing());
         Self {
-            names: names.collect(),
+            names: own.iter().map(|it| &*it.label).collect(),
+            methods: interp.trace.effects.methods_called_on(owner),
             callees: own,
             term,
         }
@@ -188,7 +188,9 @@ impl<'t> Subject<'t> {
     fn is_hidden(&self, interp: &Interpreter, target: &Target) -> bool {
         match target {
             Target::Function(name) => {
-                self.names.contains(&**name) || self.term.is(Op::Symbol, name)
+                self.names.contains(&**name)
+                    || self.methods.is_some_and(|it| it.contains(name))
+                    || self.term.is(Op::Symbol, name)
             }
             Target::Property(name) => self.term.is(Op::Member, name),
             Target::Module(identity) => self.calls_into(interp, identity),
