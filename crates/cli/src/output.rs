@@ -50,7 +50,7 @@ impl<S: Subscriber> Layer<S> for Reasons {
 
 /// A bar on standard error, if that is a terminal. It is gone when dropped.
 pub fn progress(what: &'static str, steps: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}");
+    let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} ({elapsed})");
     ProgressBar::new(steps as u64)
         .with_style(style.expect("a fixed template"))
         .with_message(what)

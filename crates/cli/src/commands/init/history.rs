@@ -17,6 +17,9 @@ use crate::output;
 const RECENT_COMMITS: usize = 50;
 /// The figures advise a person and decide no verdict, so a clock may cut them short.
 const PATIENCE: Duration = Duration::from_secs(4);
+/// Fewer commits than this say little, and are worth a longer wait.
+const TELLING_COMMITS: usize = 10;
+const LONGEST_WAIT: Duration = Duration::from_secs(15);
 
 /// Commits that are being judged in the background, newest first.
 pub struct Replay {
@@ -53,11 +56,17 @@ impl Replay {
 
     pub fn finish(self) -> History {
         let progress = output::progress("Replaying commits", self.wanted);
+        progress.enable_steady_tick(Duration::from_millis(100));
         let (started, mut commits) = (Instant::now(), Vec::new());
-        while let Ok(findings) = self
-            .judged
-            .recv_timeout(PATIENCE.saturating_sub(started.elapsed()))
-        {
+        let time_left = |judged: usize| {
+            let wait = if judged < TELLING_COMMITS {
+                LONGEST_WAIT
+            } else {
+                PATIENCE
+            };
+            wait.saturating_sub(started.elapsed())
+        };
+        while let Ok(findings) = self.judged.recv_timeout(time_left(commits.len())) {
             commits.push(findings);
             progress.inc(1);
         }
@@ -113,6 +122,11 @@ impl History {
 
     /// The share of commits that any rule blocks, and each rule's part in that.
     pub fn summary(&self) -> Option<String> {
+        if self.commits.is_empty() && self.wanted > 0 {
+            return Some(
+                "No recent commit could be judged in time; `sprag replay` waits for them.".into(),
+            );
+        }
         let blocked = self.commits.iter().filter(|it| !it.is_empty()).count();
         let share = self.out_of_all(blocked)?;
         let mut by_rule = BTreeMap::<_, usize>::new();

@@ -90,9 +90,10 @@ fn is_hash(word: &str) -> bool {
     word.len() >= SHORTEST_HASH && (word.contains(char::is_numeric) || capitals > 2)
 }
 
-/// `name` below the folder that holds all of `files`, else in each of their folders, else each file.
+/// `name` below the folder that holds all of `files`, or else as high in it as spares `own`.
 fn placed(name: &str, files: &[&str], own: &[&str]) -> Vec<(String, usize)> {
-    let (folder, by_folder) = (common_folder(files), group_by_folder(files));
+    let folder = common_folder(files);
+    let parts = group_below(folder, files);
     let start = if folder.is_empty() {
         "./".to_owned()
     } else {
@@ -100,28 +101,30 @@ fn placed(name: &str, files: &[&str], own: &[&str]) -> Vec<(String, usize)> {
     };
     let pattern = [
         start.as_str(),
-        if by_folder.len() > 1 { "**/" } else { "" },
+        if parts.len() > 1 { "**/" } else { "" },
         name,
     ]
     .concat();
     let globs = Globs::new([&pattern]).unwrap_or_default();
-    let is_wider = by_folder.len() > 1 || name.contains('*');
+    let is_wider = parts.len() > 1 || name.contains('*');
     if is_wider && !own.iter().any(|path| globs.matches(path)) {
         return vec![(pattern, files.len())];
     }
-    if by_folder.len() == 1 {
+    if parts.len() == 1 {
         return files.iter().map(|path| (pattern_of(path), 1)).collect();
     }
-    by_folder
+    parts
         .values()
         .flat_map(|files| placed(name, files, own))
         .collect()
 }
 
-fn group_by_folder<'p>(files: &[&'p str]) -> BTreeMap<&'p str, Vec<&'p str>> {
+/// By the subfolder of `folder` that holds them, if any does.
+fn group_below<'p>(folder: &str, files: &[&'p str]) -> BTreeMap<Option<&'p str>, Vec<&'p str>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for &path in files {
-        groups.entry(paths::folder(path)).or_default().push(path);
+        let subfolder = path[folder.len()..].split_once('/').map(|it| it.0);
+        groups.entry(subfolder).or_default().push(path);
     }
     groups
 }
@@ -169,6 +172,9 @@ mod tests {
 
     #[test]
     fn no_pattern_covers_a_file_of_the_teams() {
+        let generated = "x/a/env.d.ts x/b/env.d.ts y/env.d.ts";
+        let own = "x/a/m.ts x/b/m.ts y/a/env.d.ts";
+        assert_covers(generated, own, &["x/**/env.d.ts", "y/env.d.ts"]);
         let own = "a/main.go b/ours.pb.go";
         assert_covers("a/x.pb.go b/y.pb.go", own, &["a/*.pb.go", "b/y.pb.go"]);
     }
