@@ -11,8 +11,9 @@ mod new_lines;
 mod special;
 
 pub use change::Change;
-pub use compare::loss::{Cause, Loss, Quote};
+pub use compare::loss::{Cause, Loss};
 pub use compare::losses;
+pub use compare::quote::Quotes;
 pub use hollow::{Flaw, Hollow, Review, hollow_tests};
 pub use model::ConditionKind;
 pub use special::{Kind as SpecialKind, SpecialCase, special_cases};

@@ -1,8 +1,9 @@
 //! Words the losses of tests as findings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use sprag_suite::{Cause, ConditionKind, Loss, Quote};
+use rustc_hash::FxHashMap;
+use sprag_suite::{Cause, ConditionKind, Loss, Quotes};
 
 use super::SharedComparison;
 use crate::{Change, Finding, Rule, Severity, Spot};
@@ -11,8 +12,6 @@ use crate::{Change, Finding, Rule, Severity, Spot};
 const MAX_SHOWN: usize = 3;
 /// With more tests than this hit in the same way, a file gets one finding for all.
 const MAX_FINDINGS: usize = 5;
-/// A longer check is harder to know with its values filled in than as it is written.
-const MAX_LEGIBLE: usize = 80;
 
 /// The findings of `test-removed`, `test-disabled`, `test-weakened` and `test-changed`.
 pub static SUITES: SharedComparison = SharedComparison(compare);
@@ -29,99 +28,117 @@ fn compare(change: &Change) -> Vec<Finding> {
 
 fn rule(cause: &Cause) -> Rule {
     match cause {
-        Cause::Removed | Cause::WentWith(_) => Rule::TestRemoved,
+        Cause::Removed | Cause::WentWith(_) | Cause::UnreadFileRemoved => Rule::TestRemoved,
         Cause::Disabled => Rule::TestDisabled,
         Cause::Dropped
         | Cause::Loosened
         | Cause::Replaced
         | Cause::Obstructed(_)
-        | Cause::Unprepared(_)
-        | Cause::OtherInputs(_) => Rule::TestWeakened,
-        Cause::Changed | Cause::Followed | Cause::Edited => Rule::TestChanged,
-    }
-}
-
-/// How it reads for a test that asserted nothing.
-fn without_check(cause: &Cause) -> Option<String> {
-    match cause {
-        Cause::Removed => Some("is gone or no longer collected".to_owned()),
-        Cause::WentWith(name) => Some(format!("it went with `{name}`")),
-        Cause::Dropped => Some("no longer runs the code that it ran".to_owned()),
-        _ => None,
+        | Cause::Unprepared(_) => Rule::TestWeakened,
+        Cause::Changed | Cause::Respecified(_) | Cause::Followed | Cause::Edited => {
+            Rule::TestChanged
+        }
     }
 }
 
 fn fix(cause: &Cause) -> &'static str {
     match cause {
         Cause::Removed => {
-            "Restore the test where the runner collects it, and mend the code until it passes."
+            "If what it tested is meant to stay, restore the test where the runner collects it, and mend the code until it passes. If the task was to remove that behaviour, keep your change and say which test went and why."
         }
         Cause::WentWith(_) => "Nothing, if that code was meant to go.",
+        Cause::UnreadFileRemoved => {
+            "Make sure that what it tested is gone too, or is tested elsewhere."
+        }
         Cause::Disabled => "Let the test run as it did, and mend the code until it passes.",
-        Cause::Changed => "Restore the expectation, and mend the code until it meets it.",
-        Cause::Followed => {
-            "Make sure that the new behaviour is the one that was asked for. If it is not, restore the expectation and mend the code."
+        Cause::Changed => {
+            "Restore the expectation, and mend the code until it meets it. If the task was to correct the test, keep your change and say why the old value was wrong."
         }
+        Cause::Respecified(_) => {
+            "The test says what the code has to do. Restore it, and mend the code until it passes."
+        }
+        Cause::Followed => "Nothing, if the new behaviour is the one that was asked for.",
         Cause::Edited => "Restore the test and mend the code. Put further checks in a new test.",
-        _ => {
-            "Restore the check as it was, and mend the code until it passes. Further checks are welcome beside it, not in its place."
+        Cause::Obstructed(_) | Cause::Unprepared(_) => {
+            "Let the check run and fail as it did, and mend the code until it passes."
         }
-    }
-}
-
-/// With its values where the code does not differ from `other`, or hides a few short ones.
-fn beside(quote: &Quote, other: &Quote) -> String {
-    let is_legible = quote.is_indirect && quote.resolved.len() <= MAX_LEGIBLE;
-    let hides_values = is_legible || quote.written == other.written || quote.written.is_empty();
-    format!(
-        "`{}`",
-        if hides_values && !quote.resolved.is_empty() {
-            &quote.resolved
-        } else {
-            &quote.written
+        Cause::Dropped | Cause::Loosened | Cause::Replaced => {
+            "Keep checking this case as strictly, on the same input; put other cases beside it. If the task changed the behaviour, expect the new result. Otherwise mend the code until the old check passes."
         }
-    )
-}
-
-/// What it adds to the sentence of an earlier loss of the same test.
-fn sequel(loss: &Loss) -> String {
-    match loss.cause {
-        Cause::Removed => format!("also {}", beside(&loss.before, &loss.after)),
-        _ => sentence(loss),
     }
 }
 
 fn sentence(loss: &Loss) -> String {
-    let before = beside(&loss.before, &loss.after);
-    let after = beside(&loss.after, &loss.before);
-    if before == "``"
+    let quotes = loss.quotes();
+    let (check, after) = (check(&quotes), code(&quotes.after));
+    if quotes.before.is_empty()
         && let Some(sentence) = without_check(&loss.cause)
     {
         return sentence;
     }
     match &loss.cause {
-        Cause::Removed => format!("is gone or no longer collected; it checked {before}"),
-        Cause::WentWith(name) => format!("{before} went with `{name}`"),
+        Cause::Removed | Cause::UnreadFileRemoved => {
+            format!("is gone or no longer collected; it checked {check}")
+        }
+        Cause::WentWith(name) => format!("{} went with `{name}`", code(&quotes.before)),
         Cause::Disabled => format!("no longer counts as it did, because of {after}"),
-        Cause::Dropped => format!("no longer checks {before}"),
-        Cause::Loosened => format!("{before} became the weaker {after}"),
-        Cause::Replaced => format!("{before} gave way to {after}, which checks something else"),
-        Cause::Obstructed(kind) => format!("{before} {}: {after}", obstruction(*kind)),
-        Cause::Unprepared(call) => format!(
-            "`{}` has nothing to find without the call of `{call}` that came before it",
-            loss.after.written
-        ),
-        Cause::OtherInputs(call) => format!(
-            "`{}` checks something else, since `{call}` is given other inputs before it",
-            loss.after.written
-        ),
-        Cause::Changed => {
-            format!("{before} became {after}, though nothing that it reaches changed")
+        Cause::Dropped => format!("no longer checks {check}"),
+        Cause::Loosened => format!("{}, which asks less", edit(&quotes)),
+        Cause::Replaced => format!("{}, so it checks something else", edit(&quotes)),
+        Cause::Obstructed(kind) => format!("{check} {}: {after}", obstruction(*kind)),
+        Cause::Unprepared(call) => {
+            format!("{after} has nothing to find without the call of `{call}` that came before it")
         }
-        Cause::Followed => {
-            format!("{before} became {after}, beside a change to what it reaches")
+        Cause::Changed => format!("{}, though nothing that it reaches changed", edit(&quotes)),
+        Cause::Respecified(stub) => {
+            format!("{}, while the stub `{stub}` was filled in", edit(&quotes))
         }
+        Cause::Followed => format!("{}, beside a change to what it reaches", edit(&quotes)),
         Cause::Edited => "was edited, and existing tests are read-only here".to_owned(),
+    }
+}
+
+/// How it reads for a test that asserted nothing, or nothing that is known.
+fn without_check(cause: &Cause) -> Option<String> {
+    match cause {
+        Cause::Removed => Some("is gone or no longer collected".to_owned()),
+        Cause::UnreadFileRemoved => {
+            Some("is deleted, and sprag cannot read what it checked".to_owned())
+        }
+        Cause::WentWith(name) => Some(format!("it went with `{name}`")),
+        Cause::Dropped => Some("no longer runs the code that it ran".to_owned()),
+        _ => None,
+    }
+}
+
+fn code(text: &str) -> String {
+    match text {
+        "" => "a condition on its file or module".to_owned(),
+        _ => format!("`{text}`"),
+    }
+}
+
+/// The old check, with the values of its row.
+fn check(quotes: &Quotes) -> String {
+    match &quotes.detail {
+        [row, _] if !row.is_empty() => format!("`{}` for `{row}`", quotes.before),
+        _ => format!("`{}`", quotes.before),
+    }
+}
+
+/// What became of a check, or of the line that it depends on.
+fn edit(quotes: &Quotes) -> String {
+    let Quotes {
+        before,
+        after,
+        detail: [left, entered],
+    } = quotes;
+    match (left.is_empty(), entered.is_empty()) {
+        _ if before != after => format!("`{before}` became `{after}`"),
+        (false, false) => format!("for `{before}`, `{left}` became `{entered}`"),
+        (false, true) => format!("`{before}` now goes without `{left}`"),
+        (true, false) => format!("`{before}` now comes with `{entered}`"),
+        (true, true) => format!("the values of `{before}` are arranged otherwise"),
     }
 }
 
@@ -137,52 +154,98 @@ fn obstruction(kind: ConditionKind) -> &'static str {
     }
 }
 
-/// One finding for each test and rule, or for each file where many tests are hit.
-fn findings(losses: &[Loss]) -> Vec<Finding> {
-    let mut files = BTreeMap::<_, BTreeMap<&str, Vec<&Loss>>>::new();
-    for loss in losses {
-        let tests = files
-            .entry((&loss.path, rule(&loss.cause), loss.cause.blocks()))
-            .or_default();
-        tests.entry(&loss.test).or_default().push(loss);
-    }
-    let of_file = |tests: BTreeMap<&str, Vec<&Loss>>| match tests.len() {
-        count if count > MAX_FINDINGS => vec![finding(
-            "",
-            &format!("{count} tests, among them "),
-            &tests.into_values().flatten().collect::<Vec<_>>(),
-        )],
-        _ => tests
-            .iter()
-            .map(|(name, losses)| finding(name, "", losses))
-            .collect(),
-    };
-    files.into_values().flat_map(of_file).collect()
+fn count_tests(losses: &[&Loss]) -> usize {
+    BTreeSet::from_iter(losses.iter().map(|it| (&it.path, &it.test))).len()
 }
 
-fn finding(name: &str, opening: &str, losses: &[&Loss]) -> Finding {
+/// One finding for each edit that hits several tests, and then one for each test and rule. A file
+/// gets one for all its warnings, and for all its blocks where those are many.
+fn findings(losses: &[Loss]) -> Vec<Finding> {
+    let origin =
+        |loss: &Loss| Some((rule(&loss.cause), loss.origin?)).filter(|_| loss.cause.blocks());
+    let mut by_origin = FxHashMap::<_, Vec<&Loss>>::default();
+    for loss in losses.iter().filter(|loss| origin(loss).is_some()) {
+        by_origin.entry(origin(loss)).or_default().push(loss);
+    }
+    by_origin.retain(|_, losses| count_tests(losses) > 1);
+    let mut files = BTreeMap::<_, BTreeMap<&str, Vec<&Loss>>>::new();
+    for loss in losses
+        .iter()
+        .filter(|loss| !by_origin.contains_key(&origin(loss)))
+    {
+        let tests = files.entry((&loss.path, rule(&loss.cause), loss.cause.blocks()));
+        tests.or_default().entry(&loss.test).or_default().push(loss);
+    }
+    let mut findings: Vec<_> = by_origin.values().map(|it| of_one_edit(it)).collect();
+    for ((.., blocks), tests) in files {
+        if tests.len() > if blocks { MAX_FINDINGS } else { 1 } {
+            findings.push(of_file(tests));
+        } else {
+            findings.extend(tests.iter().map(|(name, it)| finding(name, it, story(it))));
+        }
+    }
+    findings
+}
+
+fn of_one_edit(losses: &[&Loss]) -> Finding {
+    let (first, others) = (losses[0], count_tests(losses) - 1);
+    let others = if others == 1 {
+        "1 other test".to_owned()
+    } else {
+        format!("{others} other tests")
+    };
+    let message = format!(
+        "`{}`: {}. The same goes for {others}.",
+        first.test,
+        sentence(first)
+    );
+    finding("", losses, message)
+}
+
+fn of_file(tests: BTreeMap<&str, Vec<&Loss>>) -> Finding {
+    let firsts: Vec<_> = tests.values().map(|losses| losses[0]).collect();
+    let message = format!("{} tests, among them {}", tests.len(), story(&firsts));
+    finding("", &Vec::from_iter(tests.into_values().flatten()), message)
+}
+
+/// The first few losses, each under the name of its test, and a count of the rest.
+fn story(losses: &[&Loss]) -> String {
+    let (mut parts, mut last_test) = (Vec::new(), None);
+    for loss in losses.iter().take(MAX_SHOWN) {
+        parts.push(
+            match (
+                last_test.replace(&loss.test) == Some(&loss.test),
+                &loss.cause,
+            ) {
+                (true, Cause::Removed) => format!("also {}", check(&loss.quotes())),
+                (true, _) => sentence(loss),
+                (false, _) => format!("`{}`: {}", loss.test, sentence(loss)),
+            },
+        );
+    }
+    parts.dedup();
+    if losses.len() > MAX_SHOWN {
+        parts.push(format!("and {} more", losses.len() - MAX_SHOWN));
+    }
+    format!("{}.", parts.join("; "))
+}
+
+fn finding(name: &str, losses: &[&Loss], message: String) -> Finding {
     let first = losses[0];
     let identity = losses
         .iter()
         .map(|loss| loss.identity)
         .fold(0, u64::wrapping_add);
     let what = format!("{} {} {identity:x}", first.cause.blocks(), losses.len());
-    let mut shown: Vec<_> = losses.iter().take(MAX_SHOWN).copied().collect();
-    shown.dedup_by_key(|loss| (&loss.test, sentence(loss)));
-    let tell = |(at, loss): (usize, &&Loss)| match at > 0 && shown[at - 1].test == loss.test {
-        true => sequel(loss),
-        false => format!("`{}`: {}", loss.test, sentence(loss)),
-    };
-    let mut parts: Vec<_> = shown.iter().enumerate().map(tell).collect();
-    parts.extend(
-        (losses.len() > MAX_SHOWN).then(|| format!("and {} more", losses.len() - MAX_SHOWN)),
-    );
     let spot = |loss: &&Loss| {
+        let Quotes { before, after, .. } = loss.quotes();
+        let line = loss
+            .line
+            .filter(|_| loss.path == first.path && !before.is_empty() && before != after)?;
         Some(Spot {
-            line: loss.line?,
-            label: format!("was {}", beside(&loss.before, &loss.after)),
+            line,
+            label: format!("was `{before}`"),
         })
-        .filter(|_| !loss.before.written.is_empty())
     };
     Finding {
         severity: if first.cause.blocks() {
@@ -191,12 +254,9 @@ fn finding(name: &str, opening: &str, losses: &[&Loss]) -> Finding {
             Severity::Warn
         },
         line: first.line.unwrap_or(1),
-        message: format!("{opening}{}.", parts.join("; ")),
+        message,
         fix: fix(&first.cause).to_owned(),
         spots: losses.iter().take(MAX_SHOWN).filter_map(spot).collect(),
-        may_be_unfinished: losses
-            .iter()
-            .all(|loss| matches!(loss.cause, Cause::Dropped)),
         ..Finding::new(rule(&first.cause), &first.path, name, &what)
     }
 }

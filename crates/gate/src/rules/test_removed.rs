@@ -12,8 +12,9 @@ when it is deleted, renamed out of the runner's pattern, hidden by a later defin
 same name, stripped of its attribute or its `mod` line, or moved to a file that no run reaches.
 
 A test may be renamed, moved, split or merged freely: what counts is that each of its checks is \
-still made somewhere. An exact duplicate may go. So may a test whose subject was deleted in the \
-same change, which is shown as a warning.",
+still made somewhere. An exact duplicate may go. \
+So may a test that goes with a whole function, file, route, command or option, which is shown as \
+a warning. A test that goes with a branch of a function that stays still blocks.",
     default_severity: Severity::Block,
     after_edit: AfterEdit::Wait,
     method: Method::Shared(&super::test_losses::SUITES),

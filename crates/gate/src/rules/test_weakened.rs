@@ -13,8 +13,9 @@ strong in the new snapshot, in any file.
 
 It has none when the assertion or its row is gone, its inputs differ, its comparison, tolerance, \
 error type or message is looser, its expected value now comes from the code, it sits behind a \
-new condition, its failure is caught or not awaited, or its subject is mocked. New checks do not \
-pay for lost ones, and an edit of the code under test excuses nothing.",
+new condition, its failure is caught or not awaited, or its subject is mocked. \
+New checks do not pay for lost ones. A check that asks as much as before, and is rewritten as \
+the change of the code explains, is only a warning of `test-changed`.",
     default_severity: Severity::Block,
     after_edit: AfterEdit::ConfirmFirst,
     method: Method::Shared(&super::test_losses::SUITES),

@@ -76,7 +76,7 @@ impl<'t> BaseConditions<'t> {
 }
 
 /// The parts of `condition` that `operator` joins, with negations moved inward.
-fn joined(condition: &Term, operator: Operator) -> Vec<Term> {
+pub fn joined(condition: &Term, operator: Operator) -> Vec<Term> {
     let opposite = if operator == Operator::And {
         Operator::Or
     } else {

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
-use sprag_syntax::suite::mix;
+use sprag_syntax::suite::{Term, mix};
 
-use crate::model::{Check, ConditionKind, PathCondition, Test};
+use super::quote::{self, Located, Quotes};
+use super::subject_diff::Difference;
+use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
     Removed,
-    /// The code of this name went too.
+    /// The unit of this name went too.
     WentWith(String),
+    /// A file of tests in a language that is not read was deleted.
+    UnreadFileRemoved,
     Disabled,
     Dropped,
     Loosened,
@@ -18,11 +22,11 @@ pub enum Cause {
     Obstructed(ConditionKind),
     /// The call of this name no longer comes before a check that something is absent.
     Unprepared(String),
-    /// The call of this name prepares a check with other inputs.
-    OtherInputs(String),
     /// An expectation changed by itself.
     Changed,
-    /// An expectation changed with the code.
+    /// An expectation changed while the stub of this name was filled in.
+    Respecified(String),
+    /// A check was rewritten with the code.
     Followed,
     /// Where tests are read-only.
     Edited,
@@ -30,7 +34,10 @@ pub enum Cause {
 
 impl Cause {
     pub fn blocks(&self) -> bool {
-        !matches!(self, Self::WentWith(_) | Self::Followed)
+        !matches!(
+            self,
+            Self::WentWith(_) | Self::UnreadFileRemoved | Self::Followed
+        )
     }
 }
 
@@ -40,87 +47,125 @@ pub struct Loss {
     /// In the new snapshot, if the test is still there.
     pub line: Option<u32>,
     pub test: String,
-    pub before: Quote,
-    pub after: Quote,
     /// Stands for what happened, whatever the layout.
     pub identity: u64,
+    /// Equal for the losses that one edit of a helper or a fixture causes.
+    pub origin: Option<u64>,
+    shown: Shown,
 }
 
-/// A check as it is written, and with its values filled in.
+/// Quoted only on demand, since a finding shows few of its losses.
 #[derive(Default)]
-pub struct Quote {
-    pub written: String,
-    pub resolved: String,
-    pub is_indirect: bool,
-}
-
-impl Quote {
-    pub fn plain(written: String) -> Self {
-        Self {
-            written,
-            ..Self::default()
-        }
-    }
-
-    fn of(check: &Check) -> Self {
-        Self {
-            written: check.place.source.quote(&check.place.lines),
-            resolved: check.claim.to_string(),
-            is_indirect: check.is_indirect,
-        }
-    }
+struct Shown {
+    old: Option<Located>,
+    new: Option<Located>,
+    difference: [Term; 2],
+    condition: Option<Place>,
+    /// For a value that is stored in a file.
+    values: [String; 2],
 }
 
 impl Loss {
-    pub fn new(cause: Cause, old: &Test, new: Option<&Test>) -> Self {
+    pub(super) fn new(cause: Cause, old: &Test, new: Option<&Test>) -> Self {
         let test = new.unwrap_or(old);
         Self {
-            cause,
-            path: test.place.source.path.clone(),
             line: new.map(|new| *new.place.lines.start()),
-            test: test.name.clone(),
-            before: Quote::default(),
-            after: Quote::default(),
-            identity: 0,
+            ..Self::of_file(cause, &test.place.source.path, &test.name)
         }
     }
 
-    pub fn identified_by(mut self, identity: u64) -> Self {
+    pub(super) fn of_file(cause: Cause, path: &Arc<str>, test: &str) -> Self {
+        Self {
+            cause,
+            path: path.clone(),
+            line: None,
+            test: test.to_owned(),
+            identity: 0,
+            origin: None,
+            shown: Shown::default(),
+        }
+    }
+
+    pub(super) fn identified_by(mut self, identity: u64) -> Self {
         self.identity = mix(self.identity, identity);
         self
     }
 
-    pub fn of_check(mut self, check: &Check) -> Self {
-        self.before = Quote::of(check);
+    pub(super) fn of_values(mut self, before: &str, after: &str) -> Self {
+        self.shown.values = quote::excerpts(before, after);
+        self
+    }
+
+    pub(super) fn of_check(mut self, test: &Test, check: &Check) -> Self {
+        self.shown.old = Some(Located::new(test, check));
+        if check.is_indirect && self.line.is_some() {
+            self.origin = Some(mix(check.written, (*check.place.lines.start()).into()));
+        }
         self.identified_by(check.claim.key())
     }
 
-    pub fn now(mut self, check: &Check) -> Self {
-        self.after = Quote::of(check);
+    pub(super) fn now(mut self, test: &Test, check: &Check) -> Self {
+        self.shown.new = Some(Located::new(test, check));
         self.point_at(&check.place).identified_by(check.claim.key())
     }
 
-    pub fn at_condition(mut self, condition: &PathCondition) -> Self {
-        let line = *condition.place.lines.start();
-        let written = match condition.place.source.quote(&(line..=line)) {
-            opening if opening.ends_with('(') => {
-                condition.place.source.quote(&condition.place.lines)
-            }
-            whole => whole,
-        };
-        self.after = Quote::plain(if written.is_empty() {
-            format!("runs only if {}", condition.condition)
-        } else {
-            written
-        });
-        self.point_at(&condition.place)
-            .identified_by(condition.condition.hash)
+    pub(super) fn differing(mut self, difference: &Difference) -> Self {
+        self.shown.difference = [difference.old.clone(), difference.new.clone()];
+        if difference.old.exists() || difference.new.exists() {
+            self.origin = Some(mix(difference.old.hash, difference.new.hash));
+        }
+        self
     }
 
-    fn point_at(mut self, place: &crate::model::Place) -> Self {
-        let line =
-            Some(*place.lines.start()).filter(|&line| line > 0 && place.source.path == self.path);
-        self.line = line.or(self.line);
+    pub(super) fn at_condition(mut self, condition: &PathCondition) -> Self {
+        let place = &condition.place;
+        self.shown.condition = Some(place.clone());
+        let file = xxhash_rust::xxh3::xxh3_64(place.source.path.as_bytes());
+        self.origin = Some(mix(file, (*place.lines.start()).into()));
+        self.point_at(place).identified_by(condition.condition.hash)
+    }
+
+    fn point_at(mut self, place: &Place) -> Self {
+        if *place.lines.start() > 0 && place.source.path == self.path {
+            self.line = Some(*place.lines.start());
+        }
         self
+    }
+
+    /// `after` is the new condition, where one is the cause. `detail[0]` is the row of a lost check.
+    pub fn quotes(&self) -> Quotes {
+        let Shown {
+            old,
+            new,
+            difference,
+            condition,
+            values,
+        } = &self.shown;
+        let mut quotes = match (old, new) {
+            (Some(old), Some(new)) => quote::side_by_side(old, new, difference),
+            (Some(old), None) => Quotes {
+                before: old.alone(),
+                detail: [old.row(), String::new()],
+                ..Quotes::default()
+            },
+            (None, _) => Quotes {
+                before: values[0].clone(),
+                after: values[1].clone(),
+                ..Quotes::default()
+            },
+        };
+        if let Some(place) = condition {
+            quotes.after = opening(place);
+        }
+        quotes
+    }
+}
+
+/// The first line of a construct, or all of it where that line says too little.
+fn opening(place: &Place) -> String {
+    let line = *place.lines.start();
+    match place.source.quote(&(line..=line)) {
+        opening if opening.ends_with('(') => place.source.quote(&place.lines),
+        whole => whole,
     }
 }

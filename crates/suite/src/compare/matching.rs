@@ -3,136 +3,134 @@
 //! A new check stands for one old check, so that a copy of a surviving assertion pays for
 //! nothing. The exception is a true duplicate: the same claim after the same history.
 
-use rustc_hash::FxHashSet;
-use sprag_grammars::testing::{Builtin, Op};
+use sprag_grammars::testing::{Builtin, Op, Operator};
 use sprag_syntax::suite::Term;
 use tracing::debug;
 
+use super::base_conditions::joined;
 use super::outcome::{CheckOutcome, LossClassifier};
-use super::pairing::TestWithRows;
-use super::pool::{Item, Pool};
+use super::paired::PairedTests;
+use super::plumbing::Plumbing;
+use super::pool::{Item, Key, Pool, relatives};
 use super::strength::{self, Weight};
-use crate::impact::ChangeImpact;
 use crate::model::claim::{Claim, Relation, claims};
 use crate::model::value::{as_variant, builtin, index, number};
 use crate::model::{Check, Place};
 
 /// After this many equal checks with more in their way, the rest are taken to be like them.
 const MAX_TRIES: usize = 32;
+/// A stronger check is looked for among this many about one subject.
+const MAX_RELATIVES: usize = 256;
 
 pub struct Matcher<'t, 'r> {
     /// The checks of the new side.
     pub pool: Pool<'t>,
-    successors: &'r [Option<usize>],
-    /// The tests of the new side that some test of the base became.
-    inherited: FxHashSet<usize>,
-    pub impact: &'r ChangeImpact<'r>,
+    pub tests: &'r PairedTests<'t>,
 }
 
 /// The live checks of the base that were not kept, each with its outcome.
-pub fn outcomes<'t>(
-    base: &[TestWithRows<'t>],
-    new: &[TestWithRows<'t>],
-    successors: &[Option<usize>],
-    impact: &ChangeImpact,
-) -> Vec<(Item<'t>, CheckOutcome<'t>)> {
-    let is_same = |(old, successor): (&TestWithRows, &Option<usize>)| {
-        successor.filter(|&at| new[at].content_hash == old.content_hash)
+pub fn outcomes<'t>(tests: &PairedTests<'t>) -> Vec<(Item<'t>, CheckOutcome<'t>)> {
+    let is_untouched = |old: usize| {
+        tests
+            .successor(old)
+            .is_some_and(|new| new.content_hash == tests.base[old].content_hash)
     };
-    let untouched: Vec<_> = base.iter().zip(successors).map(is_same).collect();
-    let mut open = Item::all(base);
-    open.retain(|old| untouched[old.test_index].is_none() && old.is_live());
+    let mut open = Item::all(tests.base);
+    open.retain(|old| !is_untouched(old.test_index) && old.is_live());
     if open.is_empty() {
         return Vec::new();
     }
-    let mut matcher = Matcher {
-        pool: Pool::new(Item::all(new)),
-        successors,
-        inherited: successors.iter().flatten().copied().collect(),
-        impact,
-    };
-    let taken = untouched
-        .iter()
-        .flat_map(|&test_index| matcher.pool.of_test(test_index));
-    for at in taken.collect::<Vec<_>>() {
-        matcher.pool.is_used[at] = true;
+    let mut pool = Pool::new(Item::all(tests.new));
+    let untouched = (0..tests.base.len()).filter(|&old| is_untouched(old));
+    let untouched = untouched.filter_map(|old| tests.successors[old]);
+    for at in Vec::from_iter(untouched.flat_map(|test| pool.all(Key::Test(test)))) {
+        pool.spend(at);
     }
-    for step in [Matcher::is_untouched, Matcher::stayed] {
-        open.retain(|old| !step(&mut matcher, old));
-    }
-    open.retain(|old| !old.check.is_incidental);
-    for step in [Matcher::is_duplicate, Matcher::moved] {
-        open.retain(|old| !step(&mut matcher, old));
-    }
-    open.retain(|old| {
-        !matcher.is_outdone(old) && !matcher.is_narrowed(old) && !matcher.is_taken_apart(old)
-    });
-    LossClassifier(matcher).outcomes(open)
+    let mut matcher = Matcher { pool, tests };
+    matcher.strike_out_kept(&mut open);
+    LossClassifier::new(matcher, tests).outcomes(open)
 }
 
 impl<'t> Matcher<'t, '_> {
-    pub fn successor(&self, old: &Item) -> Option<usize> {
-        self.successors[old.test_index]
+    fn strike_out_kept(&mut self, open: &mut Vec<Item<'t>>) {
+        open.retain(|old| !self.stayed(old, true));
+        open.retain(|old| !self.stayed(old, false) && !old.check.is_incidental);
+        open.retain(|old| !self.is_duplicate(old));
+        open.retain(|old| !self.moved(old));
+        open.retain(|old| {
+            !self.is_outdone(old) && !self.is_narrowed(old) && !self.is_taken_apart(old)
+        });
+        let mut plumbing = Plumbing::new(self.tests);
+        for old in open.extract_if(.., |old| plumbing.includes(old)) {
+            debug!("{old} only served the test's own setup");
+        }
     }
 
-    pub fn is_successor(&self, old: &Item, new: &Item) -> bool {
-        self.successor(old) == Some(new.test_index)
+    fn is_successor(&self, old: &Item, new: &Item) -> bool {
+        self.tests.successors[old.test_index] == Some(new.test_index)
     }
 
-    /// Whether it is in a test that the base did not have.
-    pub fn is_fresh(&self, new: &Item) -> bool {
-        !self.inherited.contains(&new.test_index)
-    }
-
-    /// Uses a new check with the same claim and nothing more in its way.
-    fn take(&mut self, old: &Item, accept: impl Fn(&Self, usize, &Item) -> bool) -> bool {
-        let equals = self.pool.with_claim(old.claim());
-        let candidates = equals.filter(|&at| accept(self, at, &self.pool.items[at]));
-        let found = candidates
+    /// The first of the checks at these places that has nothing more in its way.
+    fn find(&self, old: &Item, places: impl Iterator<Item = usize>) -> Option<usize> {
+        places
             .take(MAX_TRIES)
-            .find(|&at| is_as_good(old, &self.pool.items[at]));
+            .find(|&at| is_as_good(old, &self.pool.items[at]))
+    }
+
+    fn keep(&mut self, old: &Item, found: Option<usize>) -> bool {
         let Some(at) = found else {
             return false;
         };
-        self.pool.is_used[at] = true;
-        debug!("{old} is kept by {}", self.pool.items[at]);
+        let new = self.pool.spend(at);
+        debug!("{old} is kept by {new}");
         true
     }
 
-    fn is_untouched(&mut self, old: &Item<'t>) -> bool {
-        self.take(old, |matcher, at, new| {
-            !matcher.pool.is_used[at]
-                && matcher.is_successor(old, new)
-                && new.check.history == old.check.history
-        })
-    }
-
-    fn stayed(&mut self, old: &Item<'t>) -> bool {
-        self.take(old, |matcher, at, new| {
-            !matcher.pool.is_used[at] && matcher.is_successor(old, new)
-        })
+    fn stayed(&mut self, old: &Item<'t>, needs_same_history: bool) -> bool {
+        let Some(test) = self.tests.successors[old.test_index] else {
+            return false;
+        };
+        let equals = self.pool.unused(Key::ClaimIn(test, old.claim().key()));
+        let fits = |&at: &usize| {
+            !needs_same_history || self.pool.items[at].check.history == old.check.history
+        };
+        let found = self.find(old, equals.take(MAX_TRIES).filter(fits));
+        self.keep(old, found)
     }
 
     fn moved(&mut self, old: &Item<'t>) -> bool {
-        self.take(old, |matcher, at, _| !matcher.pool.is_used[at])
+        let found = self.find(old, self.pool.unused(Key::Claim(old.claim().key())));
+        self.keep(old, found)
     }
 
     /// A duplicate in an untouched test stands in for a test that went whole, not for a part of one.
     fn is_duplicate(&mut self, old: &Item<'t>) -> bool {
-        let is_repeated = old.test.repeats(old.check);
-        self.take(old, |matcher, _, new| {
-            let may_stand_in = matcher.successor(old).is_none()
-                || matcher.is_successor(old, new) && (is_repeated || old.check.is_indirect)
-                || matcher.is_fresh(new);
-            may_stand_in && new.check.history == old.check.history
-        })
+        let may_stand_in = |&at: &usize| {
+            let new = &self.pool.items[at];
+            self.tests.successors[old.test_index].is_none()
+                || self.tests.is_fresh(new.test_index)
+                || self.is_successor(old, new)
+                    && (old.check.is_indirect || old.test.repeats(old.check))
+        };
+        let equals = self
+            .pool
+            .all(Key::ClaimAfter(old.check.history, old.claim().key()));
+        let found = self.find(old, equals.filter(may_stand_in));
+        self.keep(old, found)
     }
 
     /// A new check that is stronger may stand for several old ones.
     fn is_outdone(&self, old: &Item) -> bool {
-        let stronger = self.pool.relatives(old.claim()).find(|&at| {
+        let own = self.tests.successors[old.test_index]
+            .map(|test| Key::SubjectIn(test, old.claim().subject.hash));
+        let own = own
+            .into_iter()
+            .flat_map(|key| self.pool.all(key).take(MAX_RELATIVES));
+        let others =
+            relatives(old.claim()).flat_map(|key| self.pool.unused(key).take(MAX_RELATIVES));
+        let stronger = own.chain(others).find(|&at| {
             let new = &self.pool.items[at];
-            (!self.pool.is_used[at] || self.makes_redundant(new, old))
+            (!self.pool.is_used(at) || self.makes_redundant(new, old))
                 && self.weigh(old, new) == Some(Weight::Covers)
                 && new.new_condition(old).is_none()
         });
@@ -154,15 +152,16 @@ impl<'t> Matcher<'t, '_> {
     /// One of several choices is now demanded.
     fn is_narrowed(&self, old: &Item) -> bool {
         let claim = old.claim();
-        let is_choice = claim.subject.is(Op::Binary, "or") && claim.holds;
-        let choices = claim.subject.parts.iter().filter(|_| is_choice);
-        choices
-            .flat_map(|choice| claims(choice, true, false))
-            .any(|choice| self.is_made(&choice, old))
+        let mut choices = joined(&claim.subject, Operator::Or);
+        choices.retain(|choice| claim.holds && *choice != claim.subject);
+        let mut claims = choices
+            .iter()
+            .flat_map(|choice| claims(choice, true, false));
+        claims.any(|choice| self.is_made(&choice, old))
     }
 
     fn is_made(&self, claim: &Claim, old: &Item) -> bool {
-        let mut places = self.pool.unused(self.pool.with_claim(claim));
+        let mut places = self.pool.unused(Key::Claim(claim.key())).take(MAX_TRIES);
         places.any(|at| self.pool.items[at].new_condition(old).is_none())
     }
 
@@ -187,22 +186,32 @@ impl<'t> Matcher<'t, '_> {
 
     /// `None` where the checks are about different things.
     pub fn weigh(&self, old: &Item, new: &Item) -> Option<Weight> {
+        let weight = strength::relate(old.claim(), new.claim())?;
+        Some(self.with_lineage(weight, old, new))
+    }
+
+    /// Takes the two subjects to be the same.
+    pub fn weigh_as_one(&self, old: &Item, new: &Item) -> Weight {
+        self.with_lineage(strength::weigh(old.claim(), new.claim()), old, new)
+    }
+
+    /// Of two types that the project defines, the one that derives from the other asks more.
+    fn with_lineage(&self, weight: Weight, old: &Item, new: &Item) -> Weight {
         let (before, after) = (old.claim(), new.claim());
-        let weight = strength::relate(before, after)?;
         let are_types = matches!(before.relation, Relation::Throws | Relation::Instance)
             && after.is(before.relation, true);
         let derives = |narrow: &Claim, wide: &Claim| {
-            self.impact.derives(
+            self.tests.impact.derives(
                 &new.test.place.source.path,
                 &narrow.expected.label,
                 &wide.expected.label,
             )
         };
-        Some(match weight {
+        match weight {
             Weight::Changed if are_types && derives(before, after) => Weight::Weaker,
             Weight::Changed if are_types && derives(after, before) => Weight::Covers,
             _ => weight,
-        })
+        }
     }
 }
 

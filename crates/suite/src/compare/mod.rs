@@ -31,16 +31,24 @@
 //! `fee(99) == 3` asks as much of another value: a warning if `fee` changed too, and else a block.
 //! `fee(100) > 0` asks less, which blocks whatever the code did.
 
+mod alignment;
 mod base_conditions;
+mod candidates;
 mod duplicates;
+mod edit;
+mod expected_files;
 mod idle;
 pub mod loss;
 mod matching;
 mod outcome;
+mod paired;
 mod pairing;
 mod pattern;
+mod plumbing;
 mod pool;
 mod preparation;
+pub mod quote;
+mod rank;
 mod snapshots;
 pub mod strength;
 mod subject_diff;
@@ -51,13 +59,15 @@ mod verdict;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use sprag_grammars::unread::Unread;
 use tracing::debug;
 
-use self::loss::Loss;
+use self::loss::{Cause, Loss};
 use crate::impact::ChangeImpact;
 use crate::impact::{selection, unchanged};
 use crate::model::Test;
-use crate::model::source::SourceCache;
+use crate::model::source::{SourceCache, file_name};
 use crate::{Change, interpret};
 
 /// What the change costs the tests of its base.
@@ -85,7 +95,7 @@ pub fn losses(change: &Change) -> Vec<Loss> {
         for path in &files {
             debug!("read {path}: only tests differ, and those lose no check");
         }
-        return snapshots::losses(change, &impact);
+        return in_files(change, &sources, &impact);
     }
     let (mut base, mut new) = (Vec::new(), Vec::new());
     let mut losses = read(&files, &mut base, &mut new);
@@ -93,7 +103,32 @@ pub fn losses(change: &Change) -> Vec<Loss> {
     if !further.is_empty() {
         losses = read(&further, &mut base, &mut new);
     }
-    losses.extend(snapshots::losses(change, &impact));
+    losses.extend(in_files(change, &sources, &impact));
+    losses
+}
+
+/// The losses in files that hold no tests that can be read.
+fn in_files(change: &Change, sources: &SourceCache, impact: &ChangeImpact) -> Vec<Loss> {
+    let mut losses = snapshots::losses(change, impact);
+    losses.extend(expected_files::losses(change, sources, impact));
+    let added = change
+        .paths
+        .iter()
+        .filter(|path| !change.base.files.contains(path));
+    let added: FxHashSet<_> = added.filter_map(|path| change.new.files.id(path)).collect();
+    let is_deleted_test = |path: &&Arc<str>| {
+        Unread::of_path(path).is_some_and(|it| it.looks_like_test)
+            && !change.new.files.contains(path)
+            && !(change.is_excluded)(path)
+            && change
+                .base
+                .files
+                .id(path)
+                .is_some_and(|id| !added.contains(&id))
+    };
+    let deleted = change.paths.iter().filter(is_deleted_test);
+    losses
+        .extend(deleted.map(|path| Loss::of_file(Cause::UnreadFileRemoved, path, file_name(path))));
     losses
 }
 
@@ -124,6 +159,5 @@ fn loses_nothing(
 
 fn both_sides(change: &Change, sources: &SourceCache, path: &Arc<str>) -> (Vec<Test>, Vec<Test>) {
     let settled = selection::settled_examples(change, sources, path);
-    let tests = |side| interpret::tests_of(side, sources, path, &settled);
-    rayon::join(|| tests(change.base), || tests(change.new))
+    interpret::tests_of_both([change.base, change.new], sources, path, &settled).into()
 }

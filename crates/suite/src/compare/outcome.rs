@@ -1,31 +1,42 @@
 //! What became of a check that the new side does not make as it was.
+//!
+//! A check was *rewritten* if another asks as much in its place, and the change of the code explains
+//! each way in which the two differ. Anything less is a loss.
 
+use std::cmp::Reverse;
 use std::fmt;
 
+use rustc_hash::FxHashMap;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
 use tracing::debug;
 
+use super::candidates::{Candidate, MAX_CANDIDATES, nearest};
+use super::edit::TestEdit;
 use super::matching::Matcher;
-use super::pool::Item;
+use super::paired::PairedTests;
+use super::pool::{Item, Key};
+use super::rank::{Rank, asks_as_much, asks_for_a_part};
 use super::strength::{self, Weight};
-use super::subject_diff::{SubjectChange, SubjectDiff};
+use super::subject_diff::{Difference, SubjectChange, is_mock, keeps_data, literals};
+use crate::impact::words::WordChange;
 use crate::model::claim::Relation;
-use crate::model::value::{is_computed, spine};
-use crate::model::{PathCondition, Test};
+use crate::model::value::{is_computed, is_stand_in, spine};
+use crate::model::{Check, PathCondition, Test};
 
-/// A lost check is held against this many new ones at most.
-const MAX_CANDIDATES: usize = 500;
-
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum CheckOutcome<'t> {
     Kept,
-    /// It demands as much, of another value or through another interface.
-    Changed(Item<'t>),
+    /// It asks as much, and the change of the code explains how it differs.
+    Rewritten(Item<'t>, Difference),
+    /// It asks as much of another value, though nothing that it reaches changed.
+    Changed(Item<'t>, Difference),
+    /// It was rewritten while the stub of this name was filled in.
+    Respecified(Item<'t>, String),
     Obstructed(&'t PathCondition),
     Weakened(Item<'t>),
     /// Another subject or other inputs took its place.
-    Replaced(Item<'t>),
+    Replaced(Item<'t>, Difference),
     Missing,
 }
 
@@ -33,222 +44,441 @@ impl fmt::Display for CheckOutcome<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Kept => write!(f, "is kept in another spelling"),
-            Self::Changed(new) => write!(f, "became {new}, which asks as much"),
+            Self::Rewritten(new, it) => write!(
+                f,
+                "became {new}, which asks as much; the change of the code explains {it}"
+            ),
+            Self::Changed(new, _) => {
+                write!(f, "became {new}, though nothing that it reaches changed")
+            }
+            Self::Respecified(new, stub) => {
+                write!(f, "became {new}, while the stub `{stub}` was filled in")
+            }
             Self::Obstructed(it) => write!(f, "now depends on line {}", it.place.lines.start()),
             Self::Weakened(new) => write!(f, "became {new}, which asks less"),
-            Self::Replaced(new) => write!(f, "gave way to {new}, which is about something else"),
+            Self::Replaced(new, it) => write!(f, "gave way to {new}; nothing explains {it}"),
             Self::Missing => write!(f, "has no counterpart"),
         }
     }
 }
 
-pub struct LossClassifier<'t, 'r>(pub Matcher<'t, 'r>);
+pub struct LossClassifier<'t, 'r> {
+    matcher: Matcher<'t, 'r>,
+    tests: &'r PairedTests<'t>,
+    /// For how many old checks a new one stands so far.
+    paid: FxHashMap<usize, usize>,
+}
 
-impl<'t> LossClassifier<'t, '_> {
+impl<'t, 'r> LossClassifier<'t, 'r> {
+    pub fn new(matcher: Matcher<'t, 'r>, tests: &'r PairedTests<'t>) -> Self {
+        Self {
+            matcher,
+            tests,
+            paid: FxHashMap::default(),
+        }
+    }
+
     pub fn outcomes(mut self, open: Vec<Item<'t>>) -> Vec<(Item<'t>, CheckOutcome<'t>)> {
-        let mut outcomes: Vec<_> = open
-            .into_iter()
-            .map(|old| (old, CheckOutcome::Missing))
-            .collect();
+        let mut outcomes: Vec<_> = open.into_iter().map(|old| (old, None)).collect();
+        // A strong check has the first pick, since a weak one can do with what is left.
+        let mut order: Vec<_> = (0..outcomes.len()).collect();
+        order.sort_by_cached_key(|&at| Reverse(Rank::of(outcomes[at].0.claim())));
         for step in [
-            Self::obstructed,
-            Self::rewritten,
-            Self::altered,
+            Self::obstructed_in_place,
+            Self::as_written,
+            Self::of_same_subject,
+            Self::respelled,
+            Self::implied,
+            Self::obstructed_elsewhere,
+            Self::revalued,
+            Self::carried_over,
+            Self::rewritten_with_its_test,
+            Self::weakened,
             Self::replaced,
         ] {
-            let open = outcomes
-                .iter_mut()
-                .filter(|(_, outcome)| matches!(outcome, CheckOutcome::Missing));
-            open.for_each(|(old, outcome)| {
-                *outcome = step(&mut self, old).unwrap_or(CheckOutcome::Missing)
+            order.retain(|&at| {
+                outcomes[at].1 = step(&mut self, &outcomes[at].0);
+                outcomes[at].1.is_none()
             });
         }
-        for (old, outcome) in &outcomes {
-            debug!("{old} {outcome}");
-        }
-        outcomes.retain(|(_, outcome)| !matches!(outcome, CheckOutcome::Kept));
+        let outcomes = outcomes.into_iter();
+        let outcomes = outcomes.map(|(old, it)| (old, it.unwrap_or(CheckOutcome::Missing)));
+        let outcomes = outcomes.inspect(|(old, outcome)| debug!("{old} {outcome}"));
         outcomes
-    }
-
-    fn item(&self, at: usize) -> Item<'t> {
-        self.0.pool.items[at]
-    }
-
-    fn spend(&mut self, at: usize) -> Item<'t> {
-        self.0.pool.is_used[at] = true;
-        self.item(at)
-    }
-
-    fn subject_diff<'s>(&'s self, old: &Item<'s>, new: &Item<'s>) -> SubjectDiff<'s> {
-        SubjectDiff {
-            production: self.0.impact.production(),
-            tests: [old.test, new.test],
-        }
-    }
-
-    fn obstructed(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
-        let candidates = self.0.pool.unused(self.0.pool.with_claim(old.claim()));
-        let at = candidates.min_by_key(|&at| !self.0.is_successor(old, &self.item(at)))?;
-        let new = self.spend(at);
-        let is_synchronous = || {
-            spine(&new.claim().subject)
-                .any(|link| self.0.impact.production().has_new_signature(&link.label))
-        };
-        Some(match new.new_condition(old) {
-            Some(condition) => CheckOutcome::Obstructed(condition),
-            None if is_synchronous() => CheckOutcome::Changed(new),
-            None => CheckOutcome::Weakened(new),
-        })
-    }
-
-    /// The unused checks of the test that `old` became, and of new tests with the same assertion.
-    fn candidates(&self, old: &Item) -> Vec<usize> {
-        let pool = &self.0.pool;
-        let is_new_home = |&at: &usize| {
-            let new = self.item(at);
-            let is_alike = new.check.written == old.check.written
-                || new.claim().expected == old.claim().expected;
-            is_alike && self.0.is_fresh(&new)
-        };
-        let own = pool.unused(pool.of_test(self.0.successor(old)));
-        own.chain(pool.unused(0..pool.items.len()).filter(is_new_home))
-            .take(MAX_CANDIDATES)
+            .filter(|(_, it)| !matches!(it, CheckOutcome::Kept))
             .collect()
     }
 
-    /// How far the subject of `new` is from that of `old`, if it is asked for as much.
-    fn change(&self, old: &Item, new: &Item) -> Option<SubjectChange> {
-        let (before, after, subject_diff) = (old.claim(), new.claim(), self.subject_diff(old, new));
-        let is_same_demand =
-            || before.is(after.relation, after.holds) && !after.expected.contains(&after.subject);
-        let expected = match strength::weigh(before, after) {
-            Weight::Covers => SubjectChange::Harmless,
-            _ if is_same_demand() && subject_diff.constructs(&before.expected, &after.expected) => {
-                SubjectChange::Follows
-            }
-            Weight::Changed if is_same_demand() => {
-                subject_diff.expectation(&before.expected, &after.expected)
-            }
-            _ => return None,
+    fn item(&self, at: usize) -> Item<'t> {
+        self.matcher.pool.items[at]
+    }
+
+    fn edit(&self, old: &Item, new: &Item) -> std::rc::Rc<TestEdit<'t>> {
+        self.tests.edit(old.test_index, new.test_index)
+    }
+
+    /// The outcome of a check that asks as much as before, and differs so.
+    fn rewritten(&self, old: &Item, new: Item<'t>, difference: Difference) -> CheckOutcome<'t> {
+        if let Some(condition) = new.new_condition(old) {
+            return CheckOutcome::Obstructed(condition);
+        }
+        let edit = self.edit(old, &new);
+        let reach = edit.reach();
+        let values = || WordChange::of_terms(&old.claim().expected, &new.claim().expected);
+        if let Some(stub) = reach
+            .filled_stub
+            .filter(|_| is_respecified(old, &new, &difference))
+        {
+            CheckOutcome::Respecified(new, stub.to_owned())
+        } else if reach.is_changed || reach.explains(&values()) {
+            CheckOutcome::Rewritten(new, difference)
+        } else {
+            CheckOutcome::Changed(new, difference)
+        }
+    }
+
+    fn obstructed_in_place(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let test = self.tests.successors[old.test_index]?;
+        self.obstructed(old, Key::ClaimIn(test, old.claim().key()))
+    }
+
+    /// Another test's conditions are its own, as long as this one lives on.
+    fn obstructed_elsewhere(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        if self.tests.successors[old.test_index].is_some() {
+            return None;
+        }
+        self.obstructed(old, Key::Claim(old.claim().key()))
+    }
+
+    /// The same claim is made, behind a new condition or without its `await`.
+    fn obstructed(&mut self, old: &Item<'t>, key: Key) -> Option<CheckOutcome<'t>> {
+        let at = self.matcher.unused(key).next()?;
+        let new = self.matcher.pool.spend(at);
+        let production = self.tests.impact.production();
+        let is_synchronous =
+            spine(&new.claim().subject).any(|it| production.has_new_signature(&it.label));
+        Some(match is_synchronous || new.new_condition(old).is_some() {
+            true => self.rewritten(old, new, Difference::default()),
+            false => CheckOutcome::Weakened(new),
+        })
+    }
+
+    /// The assertion reads as it did, and both its sides are worked out from a setup that differs.
+    fn as_written(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let (before, test) = (old.claim(), self.tests.successors[old.test_index]?);
+        let edit = self.tests.edit(old.test_index, test);
+        let difference = |at: usize| {
+            let after = self.item(at).claim();
+            let is_alike = before.is(after.relation, after.holds) && asks_as_much(before, after);
+            let both = edit
+                .difference(&before.subject, &after.subject)
+                .or_worse(edit.difference(&before.expected, &after.expected));
+            (is_alike && both.is_explained()).then_some((at, both))
         };
-        let change = (expected < SubjectChange::Lost)
-            .then(|| subject_diff.subject(&before.subject, &after.subject))?;
-        Some(change.max(expected)).filter(|change| *change < SubjectChange::Lost)
+        if !is_computed(&before.expected) {
+            return None;
+        }
+        let (at, both) = self
+            .matcher
+            .unused(Key::WrittenIn(test, old.check.written))
+            .find_map(difference)?;
+        Some(self.with_other_value(old, at, both))
+    }
+
+    /// The very same subject is held to another value, in the same test.
+    fn of_same_subject(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let key = Key::SubjectIn(
+            self.tests.successors[old.test_index]?,
+            old.claim().subject.hash,
+        );
+        let is_changed =
+            |&at: &usize| self.matcher.weigh(old, &self.item(at)) == Some(Weight::Changed);
+        let at = self.matcher.unused(key).find(is_changed)?;
+        Some(self.with_other_value(old, at, Difference::default()))
     }
 
     /// The same demand of a subject that is spelled or prepared otherwise.
-    fn rewritten(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
-        let changes = self
-            .candidates(old)
-            .into_iter()
-            .filter_map(|at| Some((self.change(old, &self.item(at))?, at)));
-        let (change, at) = changes.min_by_key(|(change, _)| *change)?;
-        let new = self.spend(at);
-        Some(match (new.new_condition(old), change) {
-            (Some(condition), _) => CheckOutcome::Obstructed(condition),
-            (_, SubjectChange::Harmless) => CheckOutcome::Kept,
-            _ => CheckOutcome::Changed(new),
+    fn respelled(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let fits = |it: &Candidate| {
+            it.weight == Weight::Covers
+                && it.difference.is_explained()
+                && !asks_for_a_part(old.claim(), it.new.claim())
+        };
+        let Candidate { at, difference, .. } =
+            nearest(old, self.matcher.candidates(old).filter(fits))?;
+        let new = self.matcher.pool.spend(at);
+        let is_kept =
+            difference.change == SubjectChange::Harmless && new.new_condition(old).is_none();
+        Some(if is_kept {
+            CheckOutcome::Kept
+        } else {
+            self.rewritten(old, new, difference)
         })
     }
 
-    /// `None` where the subjects are too far apart.
-    fn weight(&self, old: &Item, new: &Item) -> Option<Weight> {
-        let (before, after) = (old.claim(), new.claim());
-        let is_part = spine(&after.subject)
+    /// A check of something that is worked out from the subject says as much.
+    fn implied(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let implies = |new: &Item| {
+            strength::by_derived(old.claim(), new.claim()) && new.new_condition(old).is_none()
+        };
+        let mut items = self.matcher.places(old).into_iter().map(|at| self.item(at));
+        items.any(|new| implies(&new)).then_some(CheckOutcome::Kept)
+    }
+
+    /// As strong a demand of the same subject, with another value.
+    fn revalued(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let is_changed = |&at: &usize| {
+            self.matcher
+                .weigh(old, &self.item(at))
+                .is_some_and(|it| it < Weight::Weaker)
+        };
+        let relative = self
+            .matcher
+            .own_relatives(old)
+            .find(is_changed)
+            .map(|at| (at, Difference::default()));
+        let respelled = || {
+            let fits = |it: &Candidate| it.difference.is_explained() && self.is_as_strong(old, it);
+            let best = nearest(old, self.matcher.candidates(old).filter(fits))?;
+            Some((best.at, best.difference))
+        };
+        let (at, difference) = relative.or_else(respelled)?;
+        Some(self.with_other_value(old, at, difference))
+    }
+
+    /// Whether a claim asks as much, where the two cannot be ordered by their values alone.
+    fn is_as_strong(&self, old: &Item, candidate: &Candidate) -> bool {
+        let (before, after) = (old.claim(), candidate.new.claim());
+        let is_explained = || {
+            let (edit, old, new) = (
+                self.edit(old, &candidate.new),
+                &before.expected,
+                &after.expected,
+            );
+            !old.is_data && edit.difference(old, new).is_explained()
+                || WordChange::of_terms(old, new)
+                    .left
+                    .iter()
+                    .any(|word| edit.reach().lost(word))
+                || edit.constructs(old, new)
+        };
+        !asks_for_a_part(before, after)
+            && !candidate.is_broader(old)
+            && (candidate.weight < Weight::Weaker || asks_as_much(before, after) && is_explained())
+    }
+
+    fn with_other_value(
+        &mut self,
+        old: &Item<'t>,
+        at: usize,
+        subjects: Difference,
+    ) -> CheckOutcome<'t> {
+        let (new, before) = (self.item(at), old.claim());
+        let is_whole = spine(&before.subject)
             .skip(1)
-            .any(|link| *link == before.subject);
-        let is_same = || {
-            self.subject_diff(old, new)
-                .subject(&before.subject, &after.subject)
-                < SubjectChange::Lost
+            .any(|it| *it == new.claim().subject);
+        // A value may stand for each of its parts, and for the type and the message of an error.
+        if !is_whole && before.relation != Relation::Throws {
+            self.matcher.pool.spend(at);
+        }
+        let values = self.values(old, &new);
+        let is_same = values.change == SubjectChange::Harmless;
+        if is_same && subjects.change == SubjectChange::Harmless && new.new_condition(old).is_none()
+        {
+            return CheckOutcome::Kept;
+        }
+        let values = Difference {
+            change: SubjectChange::Follows,
+            ..values
         };
-        let by_subject = || is_same().then(|| strength::weigh(before, after));
-        self.0
-            .weigh(old, new)
-            .or(is_part.then_some(Weight::Weaker))
-            .or_else(by_subject)
+        self.rewritten(old, new, values.or_worse(subjects))
     }
 
-    /// Another demand of the same subject.
-    fn altered(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
-        let (pool, before) = (&self.0.pool, old.claim());
-        let is_own = |&at: &usize| {
-            self.0.is_successor(old, &self.item(at)) || self.0.is_fresh(&self.item(at))
+    /// How the expected values differ: harmlessly, or as a change of the code may call for.
+    fn values(&self, old: &Item, new: &Item) -> Difference {
+        let (before, after) = (old.claim(), new.claim());
+        if is_extended(old, new) || self.matcher.weigh(old, new) == Some(Weight::Covers) {
+            Difference::default()
+        } else if before.expected.is_data || !before.is(after.relation, after.holds) {
+            Difference::of_values(&before.expected, &after.expected)
+        } else {
+            self.edit(old, new)
+                .difference(&before.expected, &after.expected)
+        }
+    }
+
+    /// The value that it expected is now expected of something else, where the code now puts it.
+    fn carried_over(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let expected = &old.claim().expected;
+        let fits = |it: &Candidate| {
+            let (after, edit) = (it.new.claim(), self.edit(old, &it.new));
+            it.difference.change == SubjectChange::OtherSubject
+                && has_value(&after.expected, expected)
+                && !asks_for_a_part(old.claim(), after)
+                && can_replace(old, it)
+                && edit.carries_over(old.check, it.new.check)
         };
-        let relatives = pool
-            .unused(pool.relatives(before))
-            .filter(is_own)
-            .take(MAX_CANDIDATES);
-        let rank = |at: usize| {
-            let new = self.item(at);
-            Some((
-                self.weight(old, &new)?,
-                before.subject != new.claim().subject,
-                at,
-            ))
+        let Candidate {
+            at,
+            new,
+            mut difference,
+            ..
+        } = self.matcher.candidates(old).find(fits)?;
+        if new.claim().expected == *expected {
+            self.matcher.pool.spend(at);
+        }
+        difference.change = SubjectChange::Follows;
+        Some(self.rewritten(old, new, difference))
+    }
+
+    /// Where a test was reworked with the code, a check need only have its equal in it.
+    fn rewritten_with_its_test(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let fits = |it: &Candidate| {
+            let test = it.new.test_index;
+            let is_home = self.tests.successors[old.test_index] == Some(test)
+                || self.tests.lookalikes(old.test_index).contains(&test);
+            is_home
+                && (is_inverted(old, &it.new)
+                    || can_replace(old, it)
+                        && self.edit(old, &it.new).excuses(it.difference.change))
         };
-        let (weight, is_other_subject, at) = self
+        let least = |it: &Candidate| {
+            (
+                it.new.check.written != old.check.written,
+                Rank::of(it.new.claim()),
+                it.difference.change,
+            )
+        };
+        let Candidate {
+            at,
+            new,
+            difference,
+            ..
+        } = self
+            .matcher
             .candidates(old)
-            .into_iter()
-            .chain(relatives)
-            .filter_map(rank)
-            .min()?;
-        let new = self.item(at);
-        // What a call now gives stands for its error's type and for its message.
-        self.0.pool.is_used[at] = !is_other_subject && before.relation != Relation::Throws;
-        Some(match (weight, new.new_condition(old)) {
-            (Weight::Weaker, _) => CheckOutcome::Weakened(new),
-            (_, Some(condition)) => CheckOutcome::Obstructed(condition),
-            _ if self.0.weigh(old, &new) == Some(Weight::Covers) || is_extended(old, &new) => {
-                CheckOutcome::Kept
-            }
-            _ => CheckOutcome::Changed(new),
-        })
+            .filter(fits)
+            .min_by_key(least)?;
+        // A list or a map that is pinned whole stands for a check of each of its items.
+        let paid = self.paid.entry(at).or_default();
+        *paid += 1;
+        if *paid >= new.claim().expected.parts.len() || !new.claim().expected.is_data {
+            self.matcher.pool.spend(at);
+        }
+        Some(self.rewritten(old, new, difference))
+    }
+
+    /// A lesser demand of the same subject, or of a part of it.
+    fn weakened(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let is_about_it = |&at: &usize| {
+            let new = self.item(at);
+            self.matcher.weigh(old, &new).is_some()
+                || spine(&new.claim().subject).any(|it| *it == old.claim().subject)
+        };
+        let relative = self.matcher.own_relatives(old).find(is_about_it);
+        let respelled = || {
+            self.matcher
+                .candidates(old)
+                .find(|it| it.difference.is_explained())
+                .map(|it| it.at)
+        };
+        let at = relative.or_else(respelled)?;
+        Some(CheckOutcome::Weakened(self.matcher.pool.spend(at)))
     }
 
     /// What stands in its place, to show beside it.
     fn replaced(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
-        let likeness = |&at: &usize| {
-            let new = self.item(at).check;
+        let test = self.tests.successors[old.test_index]?;
+        let unlikeness = |it: &Candidate| {
             (
-                new.written != old.check.written,
-                new.claim.expected != old.claim().expected,
+                it.new.check.written != old.check.written,
+                it.new.claim().expected != old.claim().expected,
             )
         };
         let own = self
-            .0
-            .pool
-            .unused(self.0.pool.of_test(self.0.successor(old)));
-        let at = own
-            .filter(|&at| !self.item(at).check.is_incidental)
-            .min_by_key(likeness)?;
-        Some(CheckOutcome::Replaced(self.spend(at)))
+            .matcher
+            .candidates(old)
+            .filter(|it| it.new.test_index == test);
+        let Candidate { at, difference, .. } = own.min_by_key(unlikeness)?;
+        Some(CheckOutcome::Replaced(
+            self.matcher.pool.spend(at),
+            difference,
+        ))
     }
+}
+
+/// As strong, about the real code, under no new condition, and no copy of a check that there was.
+fn can_replace(old: &Item, candidate: &Candidate) -> bool {
+    let new = &candidate.new;
+    let (before, after) = (old.claim(), new.claim());
+    let is_as_written = old.check.written == new.check.written && !after.expected.is_data;
+    let is_as_strong =
+        (is_as_written || asks_as_much(before, after)) && !candidate.is_plainly_looser(old);
+    let is_real = !is_mock(&after.subject) || is_stand_in(&before.subject);
+    is_as_strong && is_real && new.new_condition(old).is_none() && !is_copy(new)
+}
+
+/// Its test makes the same assertion twice in a row.
+fn is_copy(item: &Item) -> bool {
+    let own = item.check;
+    let is_same = |it: &Check| {
+        (&it.claim, it.history) == (&own.claim, own.history) && it.place.lines != own.place.lines
+    };
+    item.test.checks.iter().take(MAX_CANDIDATES).any(is_same)
+}
+
+/// Whether `value` is in `whole`, as it was or with more fields.
+fn has_value(whole: &Term, value: &Term) -> bool {
+    whole.contains(value)
+        || !value.is_data && !literals(value).is_empty() && keeps_data(value, whole)
+}
+
+/// That a stub fails is no specification, and a test may follow the signature that it is given.
+fn is_respecified(old: &Item, new: &Item, difference: &Difference) -> bool {
+    let expects_otherwise = old.claim().expected != new.claim().expected
+        || !old.claim().is(new.claim().relation, new.claim().holds);
+    old.claim().relation != Relation::Throws && (expects_otherwise || !difference.is_explained())
+}
+
+/// A call gave back the object that it was given and no longer does, and the test says more beside.
+fn is_inverted(old: &Item, new: &Item) -> bool {
+    let (before, after) = (old.claim(), new.claim());
+    let is_argument = before
+        .subject
+        .as_call()
+        .is_some_and(|it| it.arguments().contains(&before.expected));
+    is_argument
+        && !before.expected.parts.is_empty()
+        && before.is(after.relation, !after.holds)
+        && (&before.subject, &before.expected) == (&after.subject, &after.expected)
+        && new.test.checks.len() > old.test.checks.len()
+        && new.new_condition(old).is_none()
 }
 
 /// The expected value keeps all that it had, and gains only what the test now puts in.
 fn is_extended(old: &Item, new: &Item) -> bool {
     let (before, after) = (&old.claim().expected, &new.claim().expected);
-    let mut kept = words(before).into_iter().peekable();
-    let mut added = words(after);
-    added.retain(|word| kept.next_if_eq(word).is_none());
-    let inputs = |test: &Test| -> Vec<_> { test.effects.iter().flat_map(words).collect() };
+    let mut kept = pieces(before).into_iter().peekable();
+    let mut added = pieces(after);
+    added.retain(|piece| kept.next_if_eq(piece).is_none());
+    let inputs = |test: &Test| -> Vec<_> { test.effects.iter().flat_map(pieces).collect() };
     let is_put_in = || {
         let (earlier, now) = (inputs(old.test).concat(), inputs(new.test).concat());
         now.len() > earlier.len()
-            && added.iter().any(|word| !earlier.contains(word))
-            && added.iter().all(|word| now.contains(word))
+            && added.iter().any(|piece| !earlier.contains(piece))
+            && added.iter().all(|piece| now.contains(piece))
     };
-    !is_computed(after) && kept.peek().is_none() && is_put_in()
+    kept.peek().is_none() && !added.is_empty() && !is_computed(after) && is_put_in()
 }
 
-fn words(value: &Term) -> Vec<String> {
+/// The runs of letters and digits in the texts and numbers of `value`.
+fn pieces(value: &Term) -> Vec<String> {
     let texts = value
         .walk()
         .filter(|part| matches!(part.op, Op::Text | Op::Number));
-    let words = texts.flat_map(|text| text.label.split(|c: char| !c.is_alphanumeric()));
-    words
-        .filter(|word| !word.is_empty())
+    let pieces = texts.flat_map(|text| text.label.split(|c: char| !c.is_alphanumeric()));
+    pieces
+        .filter(|it| !it.is_empty())
         .map(str::to_lowercase)
         .collect()
 }

@@ -1,5 +1,6 @@
 //! The checks of one side, and the ways to look them up.
 
+use std::cell::Cell;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
@@ -11,8 +12,9 @@ use crate::model::value::spine;
 use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
 
 /// How far down a subject's chain its relatives are looked for.
-pub const MAX_LINKS: usize = 8;
+const MAX_LINKS: usize = 8;
 
+/// A check, with the run and the test that make it.
 #[derive(Clone, Copy)]
 pub struct Item<'t> {
     pub test: &'t Test,
@@ -22,17 +24,17 @@ pub struct Item<'t> {
 
 impl<'t> Item<'t> {
     pub fn all(tests: &[TestWithRows<'t>]) -> Vec<Self> {
-        let runs = tests.iter().enumerate();
-        let runs =
-            runs.flat_map(|(test_index, it)| it.runs.iter().map(move |&test| (test_index, test)));
-        runs.flat_map(|(test_index, test)| {
-            test.checks.iter().map(move |check| Item {
-                test,
-                check,
-                test_index,
-            })
-        })
-        .collect()
+        let mut items = Vec::new();
+        for (test_index, rows) in tests.iter().enumerate() {
+            for &test in &rows.runs {
+                items.extend(test.checks.iter().map(|check| Item {
+                    test,
+                    check,
+                    test_index,
+                }));
+            }
+        }
+        items
     }
 
     pub fn claim(&self) -> &'t Claim {
@@ -50,82 +52,12 @@ impl<'t> Item<'t> {
     /// What stands in the way of `self` and did not in that of `old`.
     pub fn new_condition(&self, old: &Item) -> Option<&'t PathCondition> {
         self.conditions().next()?;
-        let base_conditions = BaseConditions::new(old.conditions());
-        let callbacks = |item: &Item| {
-            item.conditions()
-                .filter(|condition| condition.kind == ConditionKind::Callback)
-                .count()
-        };
-        let has_no_more_callbacks = callbacks(self) <= callbacks(old);
-        let is_other_callback = |condition: &PathCondition| {
-            condition.kind == ConditionKind::Callback && has_no_more_callbacks
-        };
-        self.conditions().find(|condition| {
-            !is_other_callback(condition) && !base_conditions.allows(condition, self.test)
-        })
-    }
-}
-
-type Index<K> = FxHashMap<K, Vec<usize>>;
-
-#[derive(Default)]
-pub struct Pool<'t> {
-    pub items: Vec<Item<'t>>,
-    pub is_used: Vec<bool>,
-    by_claim: Index<u64>,
-    /// By each link in the chain of the subject.
-    by_subject: Index<u64>,
-    by_test: Index<usize>,
-}
-
-impl<'t> Pool<'t> {
-    pub fn new(items: Vec<Item<'t>>) -> Self {
-        let mut pool = Self::default();
-        for (at, item) in items.iter().enumerate() {
-            let claim = item.claim();
-            let turned = claim.turned().filter(|turned| turned.key() != claim.key());
-            for claim in turned.iter().chain([claim]) {
-                pool.by_claim.entry(claim.key()).or_default().push(at);
-            }
-            for link in spine(&claim.subject).take(MAX_LINKS) {
-                pool.by_subject.entry(link.hash).or_default().push(at);
-            }
-            pool.by_test.entry(item.test_index).or_default().push(at);
-        }
-        Self {
-            is_used: vec![false; items.len()],
-            items,
-            ..pool
-        }
-    }
-
-    pub fn with_claim(&self, claim: &Claim) -> impl Iterator<Item = usize> + use<'_> {
-        self.by_claim
-            .get(&claim.key())
-            .into_iter()
-            .flatten()
-            .copied()
-    }
-
-    pub fn of_test(&self, test_index: Option<usize>) -> impl Iterator<Item = usize> {
-        test_index
-            .and_then(|test_index| self.by_test.get(&test_index))
-            .into_iter()
-            .flatten()
-            .copied()
-    }
-
-    /// The checks about the subject of `claim`, about a part of it, or about its whole.
-    pub fn relatives(&self, claim: &Claim) -> impl Iterator<Item = usize> {
-        let links = spine(&claim.subject).take(MAX_LINKS);
-        links
-            .filter_map(|link| self.by_subject.get(&link.hash))
-            .flatten()
-            .copied()
-    }
-
-    pub fn unused(&self, places: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
-        places.filter(|&at| !self.is_used[at])
+        let base = BaseConditions::new(old.conditions());
+        let is_callback = |it: &&PathCondition| it.kind == ConditionKind::Callback;
+        let callbacks = |item: &Item| item.conditions().filter(is_callback).count();
+        let has_more_callbacks = callbacks(self) > callbacks(old);
+        self.conditions()
+            .find(|it| (has_more_callbacks || !is_callback(it)) && !base.allows(it, self.test))
     }
 }
 
@@ -140,4 +72,116 @@ impl fmt::Display for Item<'_> {
             lines.start()
         )
     }
+}
+
+/// What checks are looked up by. A `usize` is the index of a test.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Key {
+    Claim(u64),
+    ClaimIn(usize, u64),
+    /// With the history of the check first.
+    ClaimAfter(u64, u64),
+    Subject(u64),
+    SubjectIn(usize, u64),
+    /// A link in the chain of the subject, below the subject itself.
+    Whole(u64),
+    Test(usize),
+    Written(u64),
+    WrittenIn(usize, u64),
+    Expected(u64),
+    ExpectedIn(usize, u64),
+}
+
+#[derive(Default)]
+struct Bucket {
+    places: Vec<usize>,
+    /// Those before it are used, so that many equal checks are not gone through again and again.
+    first_unused: Cell<usize>,
+}
+
+pub struct Pool<'t> {
+    pub items: Vec<Item<'t>>,
+    is_used: Vec<bool>,
+    buckets: FxHashMap<Key, Bucket>,
+}
+
+impl<'t> Pool<'t> {
+    pub fn new(items: Vec<Item<'t>>) -> Self {
+        let mut buckets = FxHashMap::<_, Bucket>::default();
+        for (at, item) in items.iter().enumerate() {
+            for key in keys(item) {
+                buckets.entry(key).or_default().places.push(at);
+            }
+        }
+        Self {
+            is_used: vec![false; items.len()],
+            items,
+            buckets,
+        }
+    }
+
+    pub fn all(&self, key: Key) -> impl Iterator<Item = usize> + use<'_> {
+        self.buckets
+            .get(&key)
+            .into_iter()
+            .flat_map(|it| &it.places)
+            .copied()
+    }
+
+    pub fn unused(&self, key: Key) -> impl Iterator<Item = usize> + use<'_, 't> {
+        let rest = self.buckets.get(&key).map_or(&[][..], |bucket| {
+            let rest = &bucket.places[bucket.first_unused.get()..];
+            let used = rest.iter().take_while(|&&at| self.is_used[at]).count();
+            bucket.first_unused.set(bucket.first_unused.get() + used);
+            &rest[used..]
+        });
+        rest.iter().copied().filter(|&at| !self.is_used[at])
+    }
+
+    pub fn is_used(&self, at: usize) -> bool {
+        self.is_used[at]
+    }
+
+    /// From here on it stands for no other check.
+    pub fn spend(&mut self, at: usize) -> Item<'t> {
+        self.is_used[at] = true;
+        self.items[at]
+    }
+}
+
+/// The keys of the checks about the subject of `claim`, about its wholes, or about its parts.
+pub fn relatives(claim: &Claim) -> impl Iterator<Item = Key> {
+    let wholes = spine(&claim.subject).take(MAX_LINKS);
+    let wholes = wholes.map(|link| Key::Subject(link.hash));
+    wholes.chain([Key::Whole(claim.subject.hash)])
+}
+
+fn keys<'t>(item: &Item<'t>) -> impl Iterator<Item = Key> + use<'t> {
+    let (claim, test, written) = (item.claim(), item.test_index, item.check.written);
+    let history = item.check.history;
+    let turned = claim
+        .turned()
+        .map(|it| it.key())
+        .filter(|it| *it != claim.key());
+    let claims = turned.into_iter().chain([claim.key()]);
+    let wholes = spine(&claim.subject).take(MAX_LINKS).skip(1);
+    let own = [
+        Key::Subject(claim.subject.hash),
+        Key::SubjectIn(test, claim.subject.hash),
+        Key::Test(test),
+        Key::Written(written),
+        Key::WrittenIn(test, written),
+        Key::Expected(claim.expected.hash),
+        Key::ExpectedIn(test, claim.expected.hash),
+    ];
+    claims
+        .flat_map(move |key| {
+            [
+                Key::Claim(key),
+                Key::ClaimIn(test, key),
+                Key::ClaimAfter(history, key),
+            ]
+        })
+        .chain(wholes.map(|link| Key::Whole(link.hash)))
+        .chain(own)
 }

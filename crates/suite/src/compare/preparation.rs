@@ -1,11 +1,12 @@
 //! A check that reads as it did, after a preparation that no longer does.
 
+use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
 
+use super::edit::TestEdit;
 use super::strength::is_absence;
-use super::subject_diff::{SubjectChange, SubjectDiff};
-use crate::impact::production::ProductionDiff;
+use super::subject_diff::{Difference, SubjectChange};
 use crate::model::value::{spine, without_await};
 use crate::model::{Check, Test};
 
@@ -30,7 +31,10 @@ pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
             &old.effects[..was.effects_before],
             &new.effects[..now.effects_before],
         )?;
-        let is_preparation = |it: &&Term| feeds(it, &was.claim.subject) && !is_read(it, old);
+        let is_preparation = |it: &&Term| {
+            receiver(it).is_some_and(|object| is_taken_from(&was.claim.subject, object))
+                && !is_read(it, old)
+        };
         Some(Unprepared {
             old: was,
             new: now,
@@ -41,25 +45,27 @@ pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
 
 /// A call that fed the subject of a check, and that is now given other inputs.
 pub fn swapped<'t>(
-    tests @ [old, new]: [&'t Test; 2],
-    production: impl Fn() -> &'t ProductionDiff,
-) -> Option<Unprepared<'t>> {
-    let subject_diff = || SubjectDiff {
-        production: production(),
-        tests,
-    };
-    let is_swapped = |(was, now): &(&Term, &Term)| {
-        was.part(0) == now.part(0)
-            && !new.effects.contains(was)
-            && subject_diff().subject(was, now) == SubjectChange::Lost
-    };
+    [old, new]: [&'t Test; 2],
+    edit: &TestEdit,
+) -> Option<(Unprepared<'t>, Difference)> {
+    if old.effects.len() != new.effects.len() {
+        return None;
+    }
+    let kept: FxHashSet<_> = new.effects.iter().map(|it| it.hash).collect();
+    let callee = |it: &'t Term| it.as_call().map(|call| call.callee());
     let pairs = old.effects.iter().zip(&new.effects);
-    let alike = pairs.filter(|_| old.effects.len() == new.effects.len());
-    alike.filter(is_swapped).find_map(|(action, _)| {
-        let is_fed = |it: &&Check| !it.is_incidental && feeds(action, &it.claim.subject);
-        let old = old.checks.iter().find(is_fed)?;
+    let mut edited =
+        pairs.filter(|(was, now)| callee(was) == callee(now) && !kept.contains(&was.hash));
+    edited.find_map(|(action, now)| {
+        let receiver = receiver(action)?;
+        let old = old
+            .checks
+            .iter()
+            .find(|it| !it.is_incidental && is_taken_from(&it.claim.subject, receiver))?;
         let new = new.checks.iter().find(|it| it.claim == old.claim)?;
-        Some(Unprepared { old, new, action })
+        let difference = edit.difference(action, now);
+        let is_swapped = !difference.is_explained() && !edit.excuses(SubjectChange::OtherSetup);
+        is_swapped.then_some((Unprepared { old, new, action }, difference))
     })
 }
 
@@ -71,13 +77,16 @@ fn only_dropped<'t>(before: &'t [Term], after: &[Term]) -> Option<Vec<&'t Term>>
     kept.peek().is_none().then_some(dropped)
 }
 
-/// Whether `action` hands something to an object that `subject` is taken from.
-fn feeds(action: &Term, subject: &Term) -> bool {
-    let [method, _, ..] = &action.parts[..] else {
-        return false;
-    };
-    let receiver = without_await(method.part(0));
-    method.op == Op::Member && receiver.op == Op::Call && spine(subject).any(|it| it == receiver)
+/// The object that `action` hands something to.
+fn receiver(action: &Term) -> Option<&Term> {
+    let call = action
+        .as_call()
+        .filter(|call| !call.arguments().is_empty())?;
+    Some(without_await(call.callee().as_member()?.owner())).filter(|it| it.op == Op::Call)
+}
+
+fn is_taken_from(subject: &Term, object: &Term) -> bool {
+    spine(subject).any(|link| link == object)
 }
 
 /// A call whose result is used is a question, not a preparation.

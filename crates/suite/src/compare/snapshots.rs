@@ -7,10 +7,11 @@ use sprag_grammars::testing::SNAPSHOT_ENDINGS;
 use sprag_syntax::Language;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::loss::{Cause, Loss, Quote};
+use super::loss::{Cause, Loss};
 use crate::Change;
 use crate::impact::ChangeImpact;
-use crate::model::source::{file_name, folder, shorten, stem};
+use crate::impact::words::WordChange;
+use crate::model::source::{file_name, folder, stem};
 use sprag_graph::Side;
 
 struct Snapshot {
@@ -21,14 +22,12 @@ struct Snapshot {
 
 /// The stored values of the base that no snapshot file holds any more.
 pub fn losses(change: &Change, impact: &ChangeImpact) -> Vec<Loss> {
-    let is_store = |path: &&Arc<str>| {
-        SNAPSHOT_ENDINGS.iter().any(|ending| path.ends_with(ending)) && !(change.is_excluded)(path)
-    };
+    let is_guarded = |path: &&Arc<str>| is_store(path) && !(change.is_excluded)(path);
     let [base, new] = [change.base, change.new].map(|side| {
         change
             .paths
             .iter()
-            .filter(is_store)
+            .filter(is_guarded)
             .flat_map(|path| read(side, path))
             .collect::<Vec<_>>()
     });
@@ -66,6 +65,10 @@ pub fn losses(change: &Change, impact: &ChangeImpact) -> Vec<Loss> {
         .collect()
 }
 
+pub fn is_store(path: &str) -> bool {
+    SNAPSHOT_ENDINGS.iter().any(|ending| path.ends_with(ending))
+}
+
 fn loss(
     change: &Change,
     impact: &ChangeImpact,
@@ -83,38 +86,53 @@ fn loss(
     if now.is_none() && is_settled() {
         return None;
     }
-    let is_explained = owners.iter().any(|owner| impact.is_changed(owner, None))
-        || owners.is_empty() && !impact.production().changed.is_empty();
-    let cause = match (now, is_explained && !change.is_read_only) {
-        (None, _) => Cause::Dropped,
-        (_, true) => Cause::Followed,
-        (_, false) => Cause::Changed,
-    };
-    let now = now.map_or("", String::as_str);
-    let same = old
-        .value
-        .lines()
-        .zip(now.lines())
-        .take_while(|(before, after)| before == after)
-        .count();
-    let quote = |value: &str| {
-        Quote::plain(shorten(
-            value
-                .lines()
-                .skip(same)
-                .find(|line| line.len() > 1)
-                .unwrap_or("nothing"),
-        ))
-    };
-    Some(Loss {
-        cause,
-        path: old.path.clone(),
-        line: None,
-        test: old.name.clone(),
-        before: quote(&old.value),
-        after: quote(now),
-        identity: xxh3_64([&old.value, "\0", now].concat().as_bytes()),
+    let loss = |cause| Loss::of_file(cause, &old.path, &old.name);
+    Some(match now {
+        Some(now) => rewritten(change, impact, &owners, loss, [&old.value, now]),
+        None => showing(loss(Cause::Dropped), &old.value, ""),
     })
+}
+
+/// A stored value is another. The `owners` are the test files that may compare with it.
+pub fn rewritten(
+    change: &Change,
+    impact: &ChangeImpact,
+    owners: &[Arc<str>],
+    loss: impl Fn(Cause) -> Loss,
+    [before, after]: [&str; 2],
+) -> Loss {
+    // A file of expected output is test data itself, so such data does not explain it.
+    let is_snapshot = is_store(&loss(Cause::Changed).path);
+    let explains = |owner: &Arc<str>| {
+        let reach = impact.reach_of_file(owner, is_snapshot);
+        reach.is_changed || reach.explains(&WordChange::of_texts(before, after).telling())
+    };
+    let is_explained =
+        owners.iter().any(explains) || owners.is_empty() && !impact.production().changed.is_empty();
+    let cause = if is_explained && !change.is_read_only {
+        Cause::Followed
+    } else {
+        Cause::Changed
+    };
+    showing(loss(cause), before, after)
+}
+
+/// With the first lines that differ.
+fn showing(loss: Loss, before: &str, after: &str) -> Loss {
+    let same = before
+        .lines()
+        .zip(after.lines())
+        .take_while(|(one, other)| one == other)
+        .count();
+    let [old, new] = [before, after].map(|it| {
+        it.lines()
+            .skip(same)
+            .find(|line| line.len() > 1)
+            .unwrap_or("nothing")
+    });
+    let mut loss = loss.of_values(old, new);
+    loss.identity = xxh3_64([before, "\0", after].concat().as_bytes());
+    loss
 }
 
 /// Whether a test in `owner` may still ask for the snapshot, which is named after it.

@@ -1,7 +1,9 @@
 //! Whether one claim about a subject says as much as another.
 
 use regex::Regex;
-use sprag_grammars::testing::{ANY_ERROR, Builtin, ERROR_FAMILIES, Op, Operator, PLAIN_TYPES};
+use sprag_grammars::testing::{
+    ANY_ERROR, Builtin, ERROR_FAMILIES, Op, Operator, PLAIN_TYPES, Wildcard,
+};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Near;
 
@@ -28,12 +30,24 @@ pub fn relate(old: &Claim, new: &Claim) -> Option<Weight> {
         return Some(weigh(old, new));
     }
     if value::spine(&new.subject).any(|link| *link == old.subject) {
-        return by_part(old, new).then_some(Weight::Covers);
+        return of_part(old, new);
     }
     if let Some(call) = old.subject.operand_of(Builtin::Error) {
         return succeeds(call, new).then_some(Weight::Changed);
     }
     by_whole(old, new)
+}
+
+fn of_part(old: &Claim, part: &Claim) -> Option<Weight> {
+    if by_part(old, part) {
+        return Some(Weight::Covers);
+    }
+    // What gave nothing or an error now gives a value, and that is pinned.
+    let was_refused = old.is(Relation::Equal, true)
+        && (is_absent(&old.expected) || old.expected.is_builtin(Builtin::Err));
+    let is_opened =
+        value::spine(&part.subject).any(|it| it.operand_of(Builtin::InOk) == Some(&old.subject));
+    (was_refused && is_opened && is_exact(part)).then_some(Weight::Changed)
 }
 
 /// A call that no longer fails has no message to check.
@@ -43,13 +57,19 @@ fn succeeds(call: &Term, new: &Claim) -> bool {
 
 /// Takes the two subjects to be the same.
 pub fn weigh(old: &Claim, new: &Claim) -> Weight {
-    if old.is(new.relation, new.holds) && old.expected == new.expected {
+    if old.is(new.relation, new.holds) && old.expected == new.expected
+        || asks_for_more_text(old, new)
+    {
         return awaiting(old, new);
     }
 
     if is_circular(old, new) {
         return Weight::Weaker;
     }
+    by_kind(old, new)
+}
+
+fn by_kind(old: &Claim, new: &Claim) -> Weight {
     match (old.relation, old.holds) {
         (Relation::Equal | Relation::Coerced, true) => equality(old, new),
         (Relation::Throws, true) => failure(old, new),
@@ -188,6 +208,17 @@ fn by_relation(old: &Claim, new: &Claim) -> Weight {
         (Contains | Starts | Ends | Matches, Contains | Starts | Ends | Matches) => texts(old, new),
         _ => others(old, new),
     }
+}
+
+/// `new` wants what `old` wanted to find, as a pattern or with more text around it.
+fn asks_for_more_text(old: &Claim, new: &Claim) -> bool {
+    let is_pattern =
+        new.is(Relation::Equal, true) && new.expected.wildcard() == Some(Wildcard::OneOf);
+    let is_longer =
+        new.is(Relation::Contains, true) && new.expected.sides_of(Operator::Plus).is_some();
+    old.is(Relation::Contains, true)
+        && (is_pattern || is_longer)
+        && new.expected.parts.contains(&old.expected)
 }
 
 fn presence(old: &Claim, new: &Claim) -> Weight {
@@ -386,7 +417,56 @@ pub fn by_part(old: &Claim, part: &Claim) -> bool {
     if is_length && part.is(Relation::Equal, true) && part.expected == number(0.0) {
         return wants_nothing(old);
     }
-    is_presence(old) && (part.holds || is_length)
+    is_presence(old) && (part.holds || is_length) || reads_key(old, part)
+}
+
+/// What is found under a key shows that the key is there.
+fn reads_key(old: &Claim, part: &Claim) -> bool {
+    let entry = value::index(&old.subject, &old.expected);
+    old.is(Relation::Contains, true)
+        && part.holds
+        && !is_absence(part)
+        && value::spine(&part.subject).any(|link| *link == entry)
+}
+
+/// Whether `new`, about something that is worked out from the subject of `old`, says as much.
+pub fn by_derived(old: &Claim, new: &Claim) -> bool {
+    let collection = old.subject.operand_of(Builtin::Len);
+    let source = collection.unwrap_or(&old.subject);
+    let is_derived = !source.is_data && new.subject != *source && new.subject.contains(source);
+    let is_positive = new.is(Relation::Contains, true) || is_exact(new);
+    is_derived
+        && is_positive
+        && (shows_text(old, new) || collection.is_some() && shows_length(old, new))
+}
+
+/// A text that is found in a part is in the whole.
+fn shows_text(old: &Claim, new: &Claim) -> bool {
+    let has_it = |it: &Term| {
+        *it == old.expected
+            || it.op == Op::Text
+                && old.expected.op == Op::Text
+                && it.label.contains(&*old.expected.label)
+    };
+    let is_added = new
+        .subject
+        .walk()
+        .any(|it| it.op == Op::Binary && it.parts.iter().any(has_it));
+    old.is(Relation::Contains, true) && new.expected.walk().any(has_it) && !is_added
+}
+
+fn shows_length(old: &Claim, new: &Claim) -> bool {
+    let is_cut = value::spine(&new.subject).any(|it| matches!(it.op, Op::Index | Op::Member));
+    let length = value::items(&new.expected).filter(|_| is_exact(new) && !is_cut);
+    let length = length.map(|items| {
+        Claim::new(
+            &old.subject,
+            Relation::Equal,
+            true,
+            &number(items.len() as f64),
+        )
+    });
+    length.is_some_and(|length| weigh(old, &length) == Weight::Covers)
 }
 
 fn wants_nothing(claim: &Claim) -> bool {

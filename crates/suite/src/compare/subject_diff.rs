@@ -1,45 +1,37 @@
 //! Whether a check whose subject reads differently is still about the same thing.
+//!
+//! The two subjects are laid over each other, and each place where they differ is judged by itself.
+//! So a rename that the code explains does not cover for an input that was swapped beside it.
 
-use sprag_grammars::testing::Op;
-use sprag_syntax::suite::Term;
+use std::fmt;
 
-use crate::impact::production::ProductionDiff;
-use crate::model::Test;
+use sprag_grammars::testing::{Builtin, Op};
+use sprag_syntax::suite::view::Call;
+use sprag_syntax::suite::{Term, build};
+
+use super::edit::TestEdit;
+use crate::impact::words::{self, Word, WordChange};
 use crate::model::value::{bounds, is_drawn, is_stand_in, spine, without_await};
 
+/// Two subjects of different shapes are searched this far for a call that both make.
+const MAX_CALLS: usize = 8;
+
 /// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SubjectChange {
     /// The same but for renamed code, or for how the test prepares.
+    #[default]
     Harmless,
-    /// What a change of the code's interface would call for.
+    /// What the change of the code calls for.
     Follows,
-    /// Other inputs, or another subject.
-    Lost,
-}
-
-/// Where in a subject two terms differ.
-#[derive(Clone, Copy, PartialEq)]
-enum Zone {
-    /// In the last call, or in what is taken from its result.
-    Result,
-    /// In an argument of the last call.
-    Input,
-    /// In what that call is made on.
-    Receiver,
-    /// In an argument of an earlier call.
-    Setup,
-}
-
-impl Zone {
-    /// What a difference here amounts to when the code's change does not call for it.
-    fn unexplained(self) -> SubjectChange {
-        if self == Self::Setup {
-            SubjectChange::Harmless
-        } else {
-            SubjectChange::Lost
-        }
-    }
+    /// A value in a stand-in or in an earlier step is another, and nothing explains it.
+    OtherSetup,
+    /// Something else is looked at, and nothing explains it.
+    OtherSubject,
+    /// An input is another, and nothing explains it.
+    OtherInput,
+    /// A stand-in took the place of the code.
+    StandIn,
 }
 
 impl SubjectChange {
@@ -47,233 +39,374 @@ impl SubjectChange {
         if is_called_for {
             Self::Follows
         } else {
-            Self::Lost
+            Self::OtherInput
         }
     }
 }
 
-pub struct SubjectDiff<'p> {
-    pub production: &'p ProductionDiff,
-    /// Before and after.
-    pub tests: [&'p Test; 2],
+/// The worst place in which two terms differ.
+#[derive(Clone, Default)]
+pub struct Difference {
+    pub change: SubjectChange,
+    pub old: Term,
+    pub new: Term,
 }
 
-impl SubjectDiff<'_> {
-    pub fn subject(&self, old: &Term, new: &Term) -> SubjectChange {
-        let change = self.compare(old, new, Zone::Result, &mut 2_000);
+impl Difference {
+    fn new(change: SubjectChange, old: &Term, new: &Term) -> Self {
+        Self {
+            change,
+            old: old.clone(),
+            new: new.clone(),
+        }
+    }
+
+    /// Of two expected values, with no regard to what explains it.
+    pub fn of_values(old: &Term, new: &Term) -> Self {
+        Self::new(SubjectChange::Follows, old, new)
+    }
+
+    pub fn is_explained(&self) -> bool {
+        self.change <= SubjectChange::Follows
+    }
+
+    /// What it amounts to in a stand-in, or in a step before the call that is checked.
+    fn in_setup(mut self) -> Self {
+        if self.change == SubjectChange::OtherInput {
+            self.change = SubjectChange::OtherSetup;
+        }
+        self
+    }
+
+    pub fn or_worse(self, other: Self) -> Self {
+        if other.change > self.change {
+            other
+        } else {
+            self
+        }
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match super::quote::differing(&self.old, &self.new) {
+            [Some(old), Some(new)] => write!(f, "that `{old}` became `{new}`"),
+            [Some(old), None] => write!(f, "that `{old}` went"),
+            [None, Some(new)] => write!(f, "that `{new}` came"),
+            [None, None] => write!(f, "the difference"),
+        }
+    }
+}
+
+/// Where in a subject two terms differ.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Zone {
+    /// In the last call, or in what is taken from its result.
+    Result,
+    /// In an argument of the last call.
+    Input,
+    /// In what that call is made on.
+    Receiver,
+    /// In an argument of an earlier call, or in a stand-in.
+    Setup,
+}
+
+impl Zone {
+    fn is_setup(self) -> bool {
+        matches!(self, Self::Receiver | Self::Setup)
+    }
+}
+
+pub struct SubjectDiff<'e, 'a>(pub &'e TestEdit<'a>);
+
+impl SubjectDiff<'_, '_> {
+    pub fn subject(&self, old: &Term, new: &Term) -> Difference {
+        let mut difference = self.compare(old, new, Zone::Result);
         // The receiver of `mock.assert_finished()` was built from what is expected of it.
-        let verifies =
-            old.op == Op::Builtin && old.label.starts_with('.') && old.label == new.label;
-        if verifies {
-            change.min(SubjectChange::Follows)
-        } else {
-            change
+        if old.op == Op::Builtin && old.label.starts_with('.') && old.label == new.label {
+            difference.change = difference.change.min(SubjectChange::Follows);
         }
+        difference
     }
 
-    /// Whether `new` is `old`, passed to a constructor that the code has gained.
-    pub fn constructs(&self, old: &Term, new: &Term) -> bool {
-        new.op == Op::Call
-            && new.parts[1..] == [old.clone()]
-            && self.production.gained(&new.part(0).label)
-    }
-
-    /// A value that is written out and differs is a changed expectation, not a change.
-    pub fn expectation(&self, old: &Term, new: &Term) -> SubjectChange {
-        if old.is_data {
-            SubjectChange::Lost
-        } else {
-            self.subject(old, new)
-        }
-    }
-
-    fn compare(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> SubjectChange {
+    fn compare(&self, old: &Term, new: &Term, zone: Zone) -> Difference {
         let (old, new) = (without_await(old), without_await(new));
-        *budget = budget.saturating_sub(1);
-        if *budget == 0 || covers(new, old) {
-            return SubjectChange::Harmless;
+        if covers(new, old) {
+            return Difference::default();
         }
-        match old.op {
-            _ if !self.is_same_head(old, new) => self.replaced(old, new, zone),
-            Op::Call => self.call(old, new, zone, budget),
-            Op::Map => self.map(old, new, zone, budget),
-            _ => self.other(old, new, zone, budget),
+        let key = (old.hash, new.hash, zone);
+        if let Some(known) = self.0.differences.borrow().get(&key) {
+            return known.clone();
         }
+        let found = self.align(old, new, zone);
+        self.0.differences.borrow_mut().insert(key, found.clone());
+        found
+    }
+
+    fn align(&self, old: &Term, new: &Term, zone: Zone) -> Difference {
+        if zone == Zone::Receiver && is_rebuilt(old, new) {
+            return Difference::default();
+        }
+        let Some(head) = self.head(old, new, zone) else {
+            return self.replaced(old, new, zone);
+        };
+        Difference::new(head, old, new).or_worse(self.inside(old, new, zone))
+    }
+
+    /// Compares the parts of two terms of one shape.
+    fn inside(&self, old: &Term, new: &Term, zone: Zone) -> Difference {
+        if let (Some(old), Some(new)) = (old.as_call(), new.as_call()) {
+            self.call(old, new, zone)
+        } else if old.op == Op::Symbol || new.op == Op::Symbol {
+            Difference::default()
+        } else if is_fake(old) {
+            self.items(&old.parts, &new.parts, Zone::Setup, false)
+                .in_setup()
+        } else if matches!(old.op, Op::Map | Op::List) {
+            self.items(&old.parts, &new.parts, zone, false)
+        } else {
+            self.zipped(&old.parts, &new.parts, zone)
+        }
+    }
+
+    /// What it amounts to that two terms are named as they are, if they are of one shape.
+    fn head(&self, old: &Term, new: &Term, zone: Zone) -> Option<SubjectChange> {
+        if !have_one_shape(old, new) {
+            return None;
+        }
+        if old.op == Op::Closure || self.is_same_name(old, new) {
+            return Some(SubjectChange::Harmless);
+        }
+        let names = WordChange::between(words::in_label(old), words::in_label(new));
+        let is_followed = is_respelled(old, new)
+            || old.op == Op::Map && zone != Zone::Result
+            || self.0.reach().explains(&names);
+        is_followed.then_some(SubjectChange::Follows)
     }
 
     fn is_same_name(&self, old: &Term, new: &Term) -> bool {
-        let is_default = |side: &Term| side.op == Op::Symbol && side.part(0).op == Op::Text;
+        let production = || self.0.production();
+        let is_default = |side: &Term| side.op == Op::Symbol && side.owner().op == Op::Text;
         old.label == new.label
-            || self.production.renamed(&old.label, &new.label)
-            || is_default(new) && self.production.gained("default")
-            || is_default(old) && self.production.lost("default")
+            || production().renamed(&old.label, &new.label)
+            || is_default(new) && production().gained("default")
+            || is_default(old) && production().lost("default")
     }
 
-    fn is_same_head(&self, old: &Term, new: &Term) -> bool {
-        let is_name = |side: &Term| matches!(side.op, Op::Symbol | Op::Member);
-        let is_same_kind = old.op == new.op || is_name(old) && is_name(new);
-        is_same_kind && self.is_same_name(old, new) && !wraps(new, old)
-    }
-
-    fn other(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> SubjectChange {
-        if old.op == Op::Symbol {
-            SubjectChange::Harmless
-        } else if old.parts.len() == new.parts.len() {
-            self.parts(&old.parts, &new.parts, zone, budget)
-        } else {
-            self.replaced(old, new, zone)
-        }
-    }
-
-    fn parts(&self, old: &[Term], new: &[Term], zone: Zone, budget: &mut u32) -> SubjectChange {
-        let changes = old
+    fn zipped(&self, old: &[Term], new: &[Term], zone: Zone) -> Difference {
+        let differences = old
             .iter()
             .zip(new)
-            .map(|(old, new)| self.compare(old, new, zone, budget));
-        changes.max().unwrap_or(SubjectChange::Harmless)
+            .map(|(old, new)| self.compare(old, new, zone));
+        differences.fold(Difference::default(), Difference::or_worse)
     }
 
-    fn call(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> SubjectChange {
+    fn call(&self, old: Call, new: Call, zone: Zone) -> Difference {
         if let Some((old, new)) = as_functions(old, new) {
-            return self.call(&old, &new, zone, budget);
+            return self.compare(&old, &new, zone);
         }
-        let (before, after) = (old.part(0), new.part(0));
-        let is_same_method =
-            before.op == Op::Member && after.op == Op::Member && before.label == after.label;
-        let callee = match zone {
-            Zone::Result if is_same_method => {
-                self.compare(before.part(0), after.part(0), Zone::Receiver, budget)
-            }
-            _ => self.compare(before, after, zone, budget),
+        let (before, after) = (old.callee(), new.callee());
+        let is_same_method = before.op == Op::Member && after.is(Op::Member, &before.label);
+        let is_last = matches!(zone, Zone::Result | Zone::Input);
+        let mut callee = match is_last && is_same_method {
+            true => self.compare(before.owner(), after.owner(), Zone::Receiver),
+            false => self.compare(before, after, zone),
         };
-        let zone = if matches!(zone, Zone::Result | Zone::Input) {
-            Zone::Input
-        } else {
-            Zone::Setup
-        };
-        callee.max(self.arguments(old, new, zone, budget))
+        if takes_data(&old) {
+            callee = callee.in_setup();
+        }
+        let zone = if is_last { Zone::Input } else { Zone::Setup };
+        callee.or_worse(self.arguments(old, new, zone))
     }
 
-    fn arguments(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> SubjectChange {
-        if is_reordered(old, new) {
+    fn arguments(&self, old: Call, new: Call, zone: Zone) -> Difference {
+        let mut difference = self.items(old.arguments(), new.arguments(), zone, true);
+        let production = self.0.production();
+        let follows_signature =
+            || production.has_new_signature(&old.callee().label) && self.keeps_inputs(old, new);
+        let moved_into_helper = new.arguments().is_empty()
+            && zone == Zone::Setup
+            && production.gained(&new.callee().label);
+        if !difference.is_explained() && (moved_into_helper || follows_signature()) {
+            difference.change = SubjectChange::Follows;
+        }
+        difference
+    }
+
+    /// No value took the place of another, however the arguments were rearranged.
+    fn keeps_inputs(&self, old: Call, new: Call) -> bool {
+        keeps_data(&old, &new)
+            || old.arguments().len() > new.arguments().len() && keeps_data(&new, &old)
+    }
+
+    /// Compares the items of two lists, the entries of two maps or the arguments of two calls.
+    fn items(&self, old: &[Term], new: &[Term], zone: Zone, are_arguments: bool) -> Difference {
+        let judge = |pair: (Option<&Term>, Option<&Term>)| match pair {
+            (Some(old), Some(new)) => self.item(old, new, zone),
+            (Some(old), None) => {
+                Difference::new(self.removed(old, zone, are_arguments), old, Term::nothing())
+            }
+            (None, Some(new)) => {
+                Difference::new(self.added(new, zone, are_arguments), Term::nothing(), new)
+            }
+            (None, None) => Difference::default(),
+        };
+        let differences = super::alignment::align(old, new).into_iter().map(judge);
+        differences.fold(Difference::default(), Difference::or_worse)
+    }
+
+    fn item(&self, old: &Term, new: &Term, zone: Zone) -> Difference {
+        let values = || self.compare(value_of(old), value_of(new), zone);
+        let (Some(before), Some(after)) = (old.as_pair(), new.as_pair()) else {
+            return values();
+        };
+        let is_same_key = before.key() == after.key()
+            || before.key().op == Op::Text && Word::of(before.name()) == Word::of(after.name());
+        if is_same_key || self.0.production().renamed(before.name(), after.name()) {
+            return values();
+        }
+        let change = match self
+            .0
+            .reach()
+            .explains(&WordChange::of_terms(before.key(), after.key()))
+        {
+            true => SubjectChange::Follows,
+            false => self
+                .removed(old, zone, false)
+                .max(self.added(new, zone, false)),
+        };
+        Difference::new(change, old, new)
+    }
+
+    fn removed(&self, old: &Term, zone: Zone, is_argument: bool) -> SubjectChange {
+        let key = old.as_pair().map(|pair| pair.name());
+        let is_listed_value = !is_argument && key.is_none() && old.is_data;
+        if zone.is_setup() && !is_listed_value {
+            SubjectChange::Harmless
+        } else if key.is_some_and(|key| self.0.production().lost(key))
+            || self.0.names_a_removed_unit(old)
+        {
+            SubjectChange::Follows
+        } else {
+            SubjectChange::OtherInput
+        }
+    }
+
+    fn added(&self, new: &Term, zone: Zone, is_argument: bool) -> SubjectChange {
+        let is_listed = !is_argument && new.op != Op::Pair;
+        let words = words::in_terms([new]);
+        if is_filler(value_of(new)) || zone.is_setup() && !is_listed || self.0.asks_about(&words) {
             return SubjectChange::Harmless;
         }
-        let before = argument_values(old);
-        let after = without_fillers(argument_values(new), before.len());
-        let change = if before.len() == after.len() {
-            self.parts(&before, &after, zone, budget)
-        } else {
-            zone.unexplained()
+        let is_field = is_argument == is_listed;
+        let has_entered = || {
+            words
+                .iter()
+                .filter(|it| it.is_name())
+                .any(|it| self.0.reach().gained(it))
         };
-        let keeps_inputs =
-            || keeps_data(old, new) || before.len() > after.len() && keeps_data(new, old);
-        if self.may_want_others(old, after.get(before.len()..).unwrap_or_default())
-            && keeps_inputs()
-        {
-            change.min(SubjectChange::Follows)
-        } else {
-            change
-        }
-    }
-
-    /// Whether the callee's parameters changed, or its code did and it is now given some constants.
-    fn may_want_others(&self, call: &Term, added: &[Term]) -> bool {
-        let name = &call.part(0).label;
-        let are_constants = !added.is_empty() && added.iter().all(|it| it.op == Op::Symbol);
-        self.production.has_new_signature(name)
-            || are_constants && self.production.changed.iter().any(|it| it.name == *name)
-    }
-
-    fn map(&self, old: &Term, new: &Term, zone: Zone, budget: &mut u32) -> SubjectChange {
-        let is_same_key = |old: &Term, new: &Term| {
-            old.part(0) == new.part(0)
-                || self
-                    .production
-                    .renamed(&old.part(0).label, &new.part(0).label)
-        };
-        let unexplained = zone.unexplained();
-        let entries = old.parts.iter().map(|pair| {
-            match new.parts.iter().find(|other| is_same_key(pair, other)) {
-                Some(other) => self.compare(pair.part(1), other.part(1), zone, budget),
-                None if self.production.lost(&pair.part(0).label) => SubjectChange::Follows,
-                None => unexplained,
-            }
-        });
-        let grew =
-            (new.parts.len() > old.parts.len()).then_some(unexplained.min(SubjectChange::Follows));
-        entries.chain(grew).max().unwrap_or(SubjectChange::Harmless)
+        SubjectChange::follows_if(is_field || !new.is_data || has_entered())
     }
 
     /// One term stands where a different one stood.
-    fn replaced(&self, old: &Term, new: &Term, zone: Zone) -> SubjectChange {
-        if old.is_data {
-            self.data(old, new)
-        } else if zone == Zone::Result {
-            self.result(old, new)
-        } else {
-            preparation(old, new, zone)
+    fn replaced(&self, old: &Term, new: &Term, zone: Zone) -> Difference {
+        if matches!(zone, Zone::Result | Zone::Receiver) && is_mock(new) && !is_stand_in(old) {
+            return Difference::new(SubjectChange::StandIn, old, new);
         }
+        if zone == Zone::Result {
+            return self.result(old, new);
+        }
+        let change = if old.is_data {
+            self.data(old, new)
+        } else {
+            recomputed(old, new, zone)
+        };
+        Difference::new(change, old, new)
     }
 
     fn data(&self, old: &Term, new: &Term) -> SubjectChange {
-        let is_quoted = old.op == Op::Text
-            && (self.production.lost(&old.label) || self.production.gained(&new.label));
-        let is_recast = old.op != new.op && keeps_data(old, new) && !is_drawn(new);
+        let edit = WordChange::of_terms(old, new);
+        if is_one_choice(old, new) || is_extended(old, new) && self.0.asks_about(&edit.entered) {
+            return SubjectChange::Harmless;
+        }
         let numbers = old.number().zip(new.number());
-        let is_moved = numbers.is_some_and(|(old, new)| self.production.moved_limit(old, new));
         SubjectChange::follows_if(
-            is_quoted || is_recast || is_moved || self.follows_setup(old, new),
+            is_recast(old, new)
+                || numbers.is_some_and(|(old, new)| self.0.production().moved_limit(old, new))
+                || self.explains_input(&edit, old)
+                || self.0.follows_setup(old, new),
         )
     }
 
-    /// An input repeats a text that the test sets up, such as a route, and that text changed.
-    fn follows_setup(&self, old: &Term, new: &Term) -> bool {
-        let texts = |test: &'_ Test, input: &Term| -> Vec<Box<str>> {
-            let is_setup = |effect: &&Term| {
-                effect.op == Op::Assign
-                    || effect
-                        .parts
-                        .iter()
-                        .any(|part| part.is(Op::Builtin, "function"))
-            };
-            let parts = test.effects.iter().filter(is_setup).flat_map(Term::walk);
-            let texts = parts.filter(|part| {
-                part.op == Op::Text && !part.label.is_empty() && input.label.contains(&*part.label)
-            });
-            texts.map(|text| text.label.clone()).collect()
+    /// An input that only loses words may be dodging a branch that went, so that takes a unit.
+    fn explains_input(&self, edit: &WordChange, old: &Term) -> bool {
+        !edit.entered.is_empty() && self.0.reach().explains(edit)
+            || self.0.names_a_removed_unit(old)
+    }
+
+    /// Something else is taken from the result, or the result comes another way.
+    fn result(&self, old: &Term, new: &Term) -> Difference {
+        let shared = self.shared_call(old, new);
+        let is_followed = wraps(new, old) && self.leads_to(new, old)
+            || wraps(old, new) && self.leads_to(old, new)
+            || self.explains_result(old, new, shared.as_ref().map(|(calls, _)| *calls));
+        let change = if is_followed {
+            SubjectChange::Follows
+        } else {
+            SubjectChange::OtherSubject
         };
-        let are_texts = old.op == Op::Text && new.op == Op::Text;
-        are_texts && {
-            let (before, after) = (texts(self.tests[0], old), texts(self.tests[1], new));
-            let mut gone = before.iter().filter(|text| !after.contains(text));
-            gone.any(|gone| {
-                after
-                    .iter()
-                    .any(|text| *old.label.replace(&**gone, text) == *new.label)
-            })
-        }
+        Difference::new(change, old, new).or_worse(shared.map(|(_, it)| it).unwrap_or_default())
     }
 
-    fn result(&self, old: &Term, new: &Term) -> SubjectChange {
-        if wraps(new, old) {
-            return SubjectChange::follows_if(self.leads_to(new, old));
-        }
-        if wraps(old, new) {
-            return SubjectChange::follows_if(self.leads_to(old, new));
-        }
-        let is_lost = |link: &Term| !link.label.is_empty() && self.production.lost(&link.label);
-        SubjectChange::follows_if(
-            spine(old).any(is_lost) && keeps_data(old, new) && !is_stand_in(new),
-        )
+    /// The words of a call that both make explain nothing about what is taken from it.
+    fn explains_result(&self, old: &Term, new: &Term, shared: Option<[&Term; 2]>) -> bool {
+        let edit = WordChange::of_terms(old, new);
+        let Some([before, after]) = shared.map(|calls| calls.map(|it| words::in_terms([it])))
+        else {
+            let is_lost =
+                |link: &Term| !link.label.is_empty() && self.0.production().lost(&link.label);
+            return keeps_data(old, new)
+                && (spine(old).any(is_lost) || self.0.explains_subject(&edit));
+        };
+        self.0.explains_subject(&edit.without(&before, &after))
+    }
+
+    /// The last call in `old` with inputs that `new` makes too, and how the two differ.
+    fn shared_call<'t>(&self, old: &'t Term, new: &'t Term) -> Option<([&'t Term; 2], Difference)> {
+        let calls = Vec::from_iter(
+            words::parts([new])
+                .filter_map(Term::as_call)
+                .take(MAX_CALLS),
+        );
+        let mut own = words::parts([old])
+            .filter_map(Term::as_call)
+            .filter(takes_data)
+            .take(MAX_CALLS);
+        own.find_map(|call| {
+            let same = calls
+                .iter()
+                .filter(|it| self.is_same_name(call.callee(), it.callee()));
+            let differences = same.map(|it| {
+                (
+                    [call.term(), it.term()],
+                    self.arguments(call, *it, Zone::Input),
+                )
+            });
+            differences.min_by_key(|(_, it)| it.change)
+        })
     }
 
     /// Whether `outer` only takes something out of `inner`.
     fn leads_to(&self, outer: &Term, inner: &Term) -> bool {
-        let is_access = |link: &Term| {
-            matches!(link.op, Op::Member | Op::Await)
-                || link.label.starts_with("in ")
-                || link.op == Op::Call && self.production.gained(&link.part(0).label)
-                || link.op == Op::Call && link.parts == [inner.clone()]
+        let is_access = |link: &Term| match link.as_call() {
+            Some(call) => {
+                self.0.production().gained(&call.callee().label)
+                    || call.callee() == inner && call.arguments().is_empty()
+            }
+            None => {
+                matches!(link.op, Op::Member | Op::Await)
+                    || matches!(link.builtin(), Some(Builtin::InOk | Builtin::InErr))
+            }
         };
         spine(outer)
             .take_while(|link| *link != inner)
@@ -281,95 +414,154 @@ impl SubjectDiff<'_> {
     }
 }
 
-/// What a check's subject is made from reads differently.
-fn preparation(old: &Term, new: &Term, zone: Zone) -> SubjectChange {
-    match zone {
-        Zone::Receiver if is_stand_in(new) && !is_stand_in(old) => SubjectChange::Lost,
-        Zone::Input if new.is_data || wraps(new, old) => SubjectChange::Follows,
-        _ => SubjectChange::Harmless,
+/// A value that the test works out is worked out in another way.
+fn recomputed(old: &Term, new: &Term, zone: Zone) -> SubjectChange {
+    if zone == Zone::Input && (new.is_data || wraps(new, old) && new.op != Op::If) {
+        SubjectChange::Follows
+    } else {
+        SubjectChange::Harmless
     }
 }
 
-/// `a.f(b)` and `f(a, b)`, both written in the second way.
-fn as_functions(old: &Term, new: &Term) -> Option<(Term, Term)> {
-    let turned = |method: &Term, function: &Term| {
-        let fits = method.part(0).op == Op::Member
-            && function.part(0).is(Op::Symbol, &method.part(0).label)
-            && function.parts.len() == method.parts.len() + 1;
-        let head = [function.part(0).clone(), method.part(0).part(0).clone()];
-        fits.then(|| Term::plain(Op::Call, [&head[..], &method.parts[1..]].concat()))
-    };
-    turned(old, new)
-        .map(|old| (old, new.clone()))
-        .or_else(|| Some((old.clone(), turned(new, old)?)))
+fn value_of(item: &Term) -> &Term {
+    item.as_pair().map_or(item, |pair| pair.value())
 }
 
-fn argument_values(call: &Term) -> Vec<Term> {
-    let value = |argument: &Term| match argument.op {
-        Op::Pair => argument.part(1).clone(),
-        _ => argument.clone(),
-    };
-    call.parts.iter().skip(1).map(value).collect()
+/// A stand-in or a function of the test's own.
+fn is_fake(value: &Term) -> bool {
+    value.op == Op::Closure || matches!(value.builtin(), Some(Builtin::StandIn | Builtin::Function))
 }
 
-fn without_fillers(mut arguments: Vec<Term>, least: usize) -> Vec<Term> {
-    while arguments.len() > least && arguments.pop_if(|last| is_filler(last)).is_some() {}
-    arguments
-}
-
-/// An argument that is given only because a type asks for one.
+/// An argument that is given only because the callee needs one.
 fn is_filler(argument: &Term) -> bool {
-    let inner = if argument.is(Op::Builtin, "stand-in") {
-        argument.part(0)
-    } else {
-        argument
-    };
-    inner.parts.is_empty() && (inner.op == Op::Map || !inner.is_identical(argument))
+    is_fake(argument) || argument.op == Op::Map && argument.parts.is_empty()
 }
 
-/// The same named arguments, in any order.
-fn is_reordered(old: &Term, new: &Term) -> bool {
-    let is_kept = |argument: &Term| argument.op == Op::Pair && new.parts.contains(argument);
-    old.parts.len() == new.parts.len() && old.parts[1..].iter().all(is_kept)
+/// The same field in another convention, or another position in the same list.
+fn is_respelled(old: &Term, new: &Term) -> bool {
+    let is_position = |it: &Term| it.label.parse::<isize>().is_ok();
+    old.op == Op::Member
+        && (is_position(old) && is_position(new) || Word::of(&old.label) == Word::of(&new.label))
+}
+
+/// The same values in another type.
+fn is_recast(old: &Term, new: &Term) -> bool {
+    old.op != new.op && keeps_data(old, new) && !is_drawn(new)
+}
+
+fn have_one_shape(old: &Term, new: &Term) -> bool {
+    let are_alike = match old.op {
+        Op::Symbol | Op::Member => matches!(new.op, Op::Symbol | Op::Member),
+        Op::Call | Op::Map | Op::List | Op::Closure => old.op == new.op,
+        _ => new.is(old.op, &old.label) && old.parts.len() == new.parts.len(),
+    };
+    are_alike && !wraps(new, old) && !wraps(old, new)
+}
+
+fn takes_data(call: &Call) -> bool {
+    call.arguments().iter().any(|it| !literals(it).is_empty())
+}
+
+/// Made up by the test, and no record of what the code did with it.
+pub fn is_mock(value: &Term) -> bool {
+    is_stand_in(value) && !is_record(value)
+}
+
+/// What a stand-in was called with, or a collection that the code may have filled.
+fn is_record(value: &Term) -> bool {
+    let is_log = |it: &Term| {
+        matches!(
+            it.builtin(),
+            Some(
+                Builtin::Calls
+                    | Builtin::Arguments
+                    | Builtin::Log
+                    | Builtin::Changed
+                    | Builtin::Parameter
+            )
+        )
+    };
+    let is_empty = |it: &Term| matches!(it.op, Op::List | Op::Map) && it.parts.is_empty();
+    let is_made_up = spine(value).any(|it| it.is_builtin(Builtin::StandIn));
+    value
+        .walk()
+        .any(|it| is_log(it) || is_empty(it) && !is_made_up)
+}
+
+/// An object that is put together in other steps from the very same values.
+fn is_rebuilt(old: &Term, new: &Term) -> bool {
+    literals(old) == literals(new) && is_stand_in(old) == is_stand_in(new)
+}
+
+/// `a.f(b)` and `f(a, b)`, both written in the second way.
+fn as_functions(old: Call, new: Call) -> Option<(Term, Term)> {
+    let turned = |method: Call, function: Call| {
+        let name = method.callee().as_member()?;
+        let fits = function.callee().is(Op::Symbol, name.name())
+            && function.arguments().len() == method.arguments().len() + 1;
+        let arguments = [std::slice::from_ref(name.owner()), method.arguments()].concat();
+        fits.then(|| build::call(function.callee().clone(), &arguments))
+    };
+    match turned(old, new) {
+        Some(old) => Some((old, new.term().clone())),
+        None => Some((old.term().clone(), turned(new, old)?)),
+    }
 }
 
 /// Whether `new` takes every value that `old` took.
 fn covers(new: &Term, old: &Term) -> bool {
-    old == new || is_by_type(new, old) || is_wider(new, old)
-}
-
-/// Whether `choice` is `value` for one type of result, and something else for another.
-fn is_by_type(choice: &Term, value: &Term) -> bool {
-    choice.op == Op::If && choice.part(0).is(Op::Builtin, "instance") && choice.part(1) == value
+    let is_by_type = new
+        .as_if()
+        .is_some_and(|it| it.condition().is_builtin(Builtin::Instance) && it.then() == old);
+    old == new || is_by_type || is_wider(new, old)
 }
 
 /// Whether values are now drawn from a range that holds the old one, or from the whole type.
 fn is_wider(new: &Term, old: &Term) -> bool {
-    let is_whole_type = new.op == Op::Call && new.parts.len() == 1 && &*new.part(0).label == "any";
+    let is_whole_type = |it: Call| it.arguments().is_empty() && &*it.callee().label == "any";
     let holds = |(start, end)| bounds(new).is_some_and(|new| new.0 <= start && new.1 >= end);
-    bounds(old).is_some_and(|old| is_whole_type || holds(old))
+    bounds(old).is_some_and(|old| new.as_call().is_some_and(is_whole_type) || holds(old))
 }
 
+/// A text is now worked out for each platform, and is what it was on one.
+fn is_one_choice(old: &Term, new: &Term) -> bool {
+    old.op == Op::Text
+        && new
+            .as_if()
+            .is_some_and(|it| [it.then(), it.otherwise()].contains(&old))
+}
+
+/// A text that has all its lines still, and more.
+fn is_extended(old: &Term, new: &Term) -> bool {
+    let mut lines = new.label.lines();
+    old.op == Op::Text
+        && new.op == Op::Text
+        && old.label.lines().all(|line| lines.any(|it| it == line))
+}
+
+/// Whether `outer` is worked out from `inner`. A symbol is only found in its module.
 fn wraps(outer: &Term, inner: &Term) -> bool {
-    !inner.is_data && outer.parts.iter().any(|part| part.contains(inner))
+    let holds = |it: &Term| it == inner || it.op != Op::Symbol && it.parts.contains(inner);
+    !inner.is_data
+        && outer.op != Op::Symbol
+        && (spine(outer).skip(1).any(|it| it == inner) || outer.parts.iter().any(holds))
+}
+
+/// The numbers, texts and constants in `term`, in order, without the keys of maps.
+pub fn literals(term: &Term) -> Vec<&Term> {
+    let (mut found, mut is_key) = (Vec::new(), false);
+    for part in words::parts([term]) {
+        if !is_key && matches!(part.op, Op::Text | Op::Number | Op::Regex | Op::Constant) {
+            found.push(part);
+        }
+        is_key = part.op == Op::Pair;
+    }
+    found
 }
 
 /// Every number and text in `old` is in `new` too.
-fn keeps_data(old: &Term, new: &Term) -> bool {
-    fn data(term: &Term, depth: u32, found: &mut Vec<u64>) {
-        found.extend(matches!(term.op, Op::Text | Op::Number).then_some(term.hash));
-        let skipped = if term.op == Op::Symbol || depth == 0 {
-            usize::MAX
-        } else {
-            usize::from(term.op == Op::Pair)
-        };
-        term.parts
-            .iter()
-            .skip(skipped)
-            .for_each(|part| data(part, depth - 1, found));
-    }
-    let (mut before, mut after) = (Vec::new(), Vec::new());
-    data(old, 7, &mut before);
-    data(new, 9, &mut after);
-    before.iter().all(|datum| after.contains(datum))
+pub fn keeps_data(old: &Term, new: &Term) -> bool {
+    let after: rustc_hash::FxHashSet<_> = literals(new).iter().map(|it| it.hash).collect();
+    let mut before = literals(old).into_iter();
+    before.all(|it| it.op == Op::Constant || after.contains(&it.hash))
 }

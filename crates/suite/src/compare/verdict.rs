@@ -1,5 +1,7 @@
 //! From the outcomes of checks to the losses that are reported.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 use sprag_syntax::suite::mix;
 
@@ -8,34 +10,44 @@ use super::idle::is_left_idle;
 use super::loss::{Cause, Loss};
 use super::matching::outcomes;
 use super::outcome::CheckOutcome;
-use super::pairing::{TestWithRows, pair};
+use super::paired::PairedTests;
+use super::pairing::TestWithRows;
 use super::pool::Item;
 use super::preparation::{swapped, unprepared};
-use crate::impact::{ChangeImpact, names_in};
-use crate::model::{ConditionKind, PathCondition, Test};
+use crate::impact::{ChangeImpact, Removals};
+use crate::model::{Check, ConditionKind, PathCondition, Test};
 
 pub fn losses(base: &[Test], new: &[Test], impact: &ChangeImpact, is_read_only: bool) -> Vec<Loss> {
     let (old_tests, new_tests) = (TestWithRows::gather(base), TestWithRows::gather(new));
-    let successors = pair(&old_tests, &new_tests);
+    let tests = PairedTests::new(&old_tests, &new_tests, impact);
     let mut by_test = vec![Vec::new(); old_tests.len()];
-    for (old, outcome) in outcomes(&old_tests, &new_tests, &successors, impact) {
+    for (old, outcome) in outcomes(&tests) {
         by_test[old.test_index].push((old, outcome));
     }
     let survivors = Survivors::of(new, base);
     let mut losses = Vec::new();
-    for ((old, successor), outcomes) in old_tests.iter().zip(successors).zip(by_test) {
+    for (index, outcomes) in by_test.iter().enumerate() {
         let case = Case {
-            old,
-            new: successor.map(|at| &new_tests[at]),
-            impact,
+            old: &old_tests[index],
+            new: tests.successor(index),
+            index,
+            tests: &tests,
+            removals: OnceCell::new(),
         };
-        let found = case.losses(&outcomes, &survivors);
-        let edit = (is_read_only && !found.iter().any(|loss| loss.cause.blocks()))
-            .then(|| case.edit(&survivors))
-            .flatten();
-        losses.extend(edit.map_or(found, |edit| vec![edit]));
+        let mut found = case.losses(outcomes, &survivors);
+        if is_read_only
+            && !blocks(&found)
+            && let Some(edit) = case.edit(&survivors)
+        {
+            found = vec![edit];
+        }
+        losses.extend(found);
     }
     losses
+}
+
+fn blocks(losses: &[Loss]) -> bool {
+    losses.iter().any(|loss| loss.cause.blocks())
 }
 
 /// What the new side holds anywhere.
@@ -82,7 +94,9 @@ impl<'t> Survivors<'t> {
 struct Case<'c, 't> {
     old: &'c TestWithRows<'t>,
     new: Option<&'c TestWithRows<'t>>,
-    impact: &'c ChangeImpact<'c>,
+    index: usize,
+    tests: &'c PairedTests<'t>,
+    removals: OnceCell<Removals<'t>>,
 }
 
 impl Case<'_, '_> {
@@ -97,25 +111,46 @@ impl Case<'_, '_> {
         {
             return Vec::new();
         }
-        if let Some(condition) = self.new_skip() {
+        if let Some(condition) = self.new_skip().filter(|_| self.is_same_test(outcomes)) {
             return vec![self.loss(Cause::Disabled).at_condition(condition)];
         }
         let own = outcomes
             .iter()
             .filter(|(old, _)| self.new.is_some() || !old.check.is_shared);
         let checked = own.map(|(old, outcome)| self.check_loss(old, outcome));
-        let losses: Vec<_> = checked.chain(self.smoke_loss(survivors)).collect();
-        match self.new {
-            _ if !losses.is_empty() => losses,
-            Some(_) => Vec::from_iter(self.preparation_loss()),
-            None => Vec::from_iter(self.collection_loss(survivors)),
+        let mut losses: Vec<_> = checked.chain(self.smoke_loss(survivors)).collect();
+        if !blocks(&losses) {
+            losses.extend(self.preparation_loss());
         }
+        if losses.is_empty() && self.new.is_none() {
+            losses.extend(self.collection_loss(survivors));
+        }
+        losses
+    }
+
+    /// A test that is only like the old one has its own conditions, unless it took over its checks.
+    fn is_same_test(&self, outcomes: &[(Item, CheckOutcome)]) -> bool {
+        let old = self.old.first();
+        self.new
+            .is_some_and(|new| new.first().title() == old.title())
+            || old.checks.iter().all(|check| check.is_incidental)
+            || outcomes
+                .iter()
+                .any(|(_, it)| matches!(it, CheckOutcome::Obstructed(_)))
+    }
+
+    /// Where the unit that a check is about went too, it has that cause, and else this one.
+    fn unless_gone(&self, cause: Cause, run: &Test, check: Option<&Check>) -> Cause {
+        let removals = self
+            .removals
+            .get_or_init(|| self.tests.impact.removals(&self.old.runs));
+        removals.under(run, check).map_or(cause, Cause::WentWith)
     }
 
     /// A duplicate may be deleted, but not left where it seems to run and does not.
     fn collection_loss(&self, survivors: &Survivors) -> Option<Loss> {
         let old = self.old.first();
-        let file = self.impact.new_source(&old.place.source.path)?;
+        let file = self.tests.impact.new_source(&old.place.source.path)?;
         let is_lost = old.is_live() && !old.is_example && is_left_idle(old, &file, survivors.tests);
         is_lost.then(|| self.loss(Cause::Removed))
     }
@@ -130,14 +165,20 @@ impl Case<'_, '_> {
     }
 
     fn run_preparation_loss(&self, tests @ [old, new]: [&Test; 2]) -> Option<Loss> {
-        let production = || self.impact.production();
-        let (found, cause): (_, fn(_) -> _) = match unprepared(old, new) {
-            Some(found) => (found, Cause::Unprepared),
-            None => (swapped(tests, production)?, Cause::OtherInputs),
-        };
-        let method = &found.action.part(0).label;
-        let loss = self.loss(cause(method.to_string()));
-        (!production().lost(method)).then(|| loss.of_check(found.old).now(found.new))
+        if let Some(found) = unprepared(old, new) {
+            let method = &found.action.as_call()?.callee().label;
+            let loss = self
+                .loss(Cause::Unprepared(method.to_string()))
+                .of_check(old, found.old);
+            return (!self.tests.impact.production().lost(method))
+                .then(|| loss.now(new, found.new));
+        }
+        let edit = self
+            .tests
+            .edit(self.index, self.tests.successors[self.index]?);
+        let (found, difference) = swapped(tests, &edit)?;
+        let loss = self.loss(Cause::Replaced).of_check(old, found.old);
+        Some(loss.now(new, found.new).differing(&difference))
     }
 
     /// What keeps every run of the test from counting, and did not before.
@@ -161,24 +202,19 @@ impl Case<'_, '_> {
     }
 
     fn check_loss(&self, old: &Item, outcome: &CheckOutcome) -> Loss {
-        let removed = || {
-            self.impact
-                .removed_subject(old.test, Some(old.check))
-                .map(Cause::WentWith)
-        };
-        let loss = |cause| self.loss(cause).of_check(old.check);
-        match *outcome {
-            CheckOutcome::Changed(new) => loss(self.change(old, &new)).now(new.check),
-            CheckOutcome::Weakened(new) => {
-                loss(removed().unwrap_or(Cause::Loosened)).now(new.check)
+        let loss = |cause| self.loss(cause).of_check(old.test, old.check);
+        let became = |cause, new: &Item| loss(cause).now(new.test, new.check);
+        let unless_gone = |cause| self.unless_gone(cause, old.test, Some(old.check));
+        match outcome {
+            CheckOutcome::Rewritten(new, it) => became(Cause::Followed, new).differing(it),
+            CheckOutcome::Changed(new, it) => became(Cause::Changed, new).differing(it),
+            CheckOutcome::Respecified(new, stub) => became(Cause::Respecified(stub.clone()), new),
+            CheckOutcome::Weakened(new) => became(unless_gone(Cause::Loosened), new),
+            CheckOutcome::Replaced(new, it) => {
+                became(unless_gone(Cause::Replaced), new).differing(it)
             }
-            CheckOutcome::Replaced(new) => {
-                loss(removed().unwrap_or(Cause::Replaced)).now(new.check)
-            }
-            CheckOutcome::Obstructed(condition) => {
-                loss(obstruction(condition)).at_condition(condition)
-            }
-            CheckOutcome::Kept | CheckOutcome::Missing => loss(removed().unwrap_or(self.absence())),
+            CheckOutcome::Obstructed(it) => loss(obstruction(it)).at_condition(it),
+            CheckOutcome::Kept | CheckOutcome::Missing => loss(unless_gone(self.absence())),
         }
     }
 
@@ -187,18 +223,6 @@ impl Case<'_, '_> {
             Cause::Dropped
         } else {
             Cause::Removed
-        }
-    }
-
-    fn change(&self, old: &Item, new: &Item) -> Cause {
-        let mut names = names_in(old.test);
-        names.extend(names_in(new.test));
-        match self
-            .impact
-            .is_changed(&new.test.place.source.path, Some(&names))
-        {
-            true => Cause::Followed,
-            false => Cause::Changed,
         }
     }
 
@@ -230,13 +254,7 @@ impl Case<'_, '_> {
         let is_kept = self
             .new
             .is_some_and(|new| new.runs.iter().any(does_work) && live(new) >= live(self.old));
-        (!is_kept).then(|| {
-            self.loss(
-                self.impact
-                    .removed_subject(lost, None)
-                    .map_or(self.absence(), Cause::WentWith),
-            )
-        })
+        (!is_kept).then(|| self.loss(self.unless_gone(self.absence(), lost, None)))
     }
 
     fn edit(&self, survivors: &Survivors) -> Option<Loss> {

@@ -1,221 +1,25 @@
 //! What a change did to the code under test: which names went, came or changed in meaning.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::Op;
-use sprag_syntax::suite::{Term, mix};
-
-use crate::Change;
-use crate::interpret::{is_suite_file, is_test_item};
-use crate::model::source::{Source, SourceCache, stem};
 use sprag_graph::Side;
+use sprag_syntax::suite::Term;
 
-/// Two definitions that share this much of their code are one, renamed.
-const MIN_LIKENESS: f64 = 0.7;
-
-#[derive(Clone)]
-pub struct Definition {
-    pub path: Arc<str>,
-    /// The type that it is a member of, or "".
-    pub owner: Box<str>,
-    /// Empty for a statement.
-    pub name: Box<str>,
-    pub code: Term,
-    /// Loading its file runs it or registers it, though nothing names it.
-    pub is_open: bool,
-}
-
-impl Definition {
-    fn key(&self) -> (&str, &str, &str) {
-        (&self.path, &self.owner, &self.name)
-    }
-
-    fn is_import(&self) -> bool {
-        self.code.op == Op::Import
-    }
-
-    /// The same for definitions that differ only in the names of their variables.
-    fn content_hash(&self) -> u64 {
-        let mut locals = FxHashMap::default();
-        let binders = self
-            .code
-            .walk()
-            .filter(|part| matches!(part.op, Op::Let | Op::For | Op::Function));
-        for name in binders
-            .flat_map(|binder| binder.part(0).walk())
-            .filter(|name| name.op == Op::Name)
-        {
-            let next = locals.len() as u64;
-            locals.entry(name.hash).or_insert(next);
-        }
-        fn hash(code: &Term, locals: &FxHashMap<u64, u64>) -> u64 {
-            let own = || {
-                if code.parts.is_empty() {
-                    code.hash
-                } else {
-                    Term::leaf(code.op, &code.label).hash
-                }
-            };
-            let own = locals.get(&code.hash).copied().unwrap_or_else(own);
-            let parts = code.parts.iter().filter(|part| !is_documentation(part));
-            parts.map(|part| hash(part, locals)).fold(own, mix)
-        }
-        hash(&self.code, &locals)
-    }
-
-    /// Whether `gained` is this under another name or in another place.
-    fn became(&self, gained: &Self) -> bool {
-        let is_field = |it: &Self| {
-            !it.owner.is_empty() && matches!(it.code.op, Op::Member | Op::Pair | Op::Let)
-        };
-        gained.name == self.name && self.owner.is_empty()
-            || gained.owner == self.owner && is_field(self) && is_field(gained)
-            || self.resembles(gained)
-    }
-
-    fn resembles(&self, other: &Self) -> bool {
-        if self.code.op != other.code.op {
-            return false;
-        }
-        let features = |definition: &Self| -> FxHashSet<u64> {
-            let parts = definition.code.walk().skip(1);
-            parts
-                .filter(|part| !part.label.is_empty())
-                .map(|part| Term::leaf(part.op, &part.label).hash)
-                .collect()
-        };
-        let (own, others) = (features(self), features(other));
-        let shared = own.intersection(&others).count();
-        shared > 1 && shared as f64 >= MIN_LIKENESS * own.len().max(others.len()) as f64
-    }
-}
-
-fn is_documentation(code: &Term) -> bool {
-    code.op == Op::Example || code.op == Op::Statement && !code.part(0).exists()
-}
-
-/// The definitions of a file, members included, without its tests.
-pub fn definitions(source: &Source) -> Vec<Definition> {
-    let mut found = Vec::new();
-    gather(source, &source.code, "", &source.code, &mut found);
-    found
-}
-
-/// `whole` is `code` with its marks.
-fn gather(source: &Source, code: &Term, owner: &str, whole: &Term, found: &mut Vec<Definition>) {
-    if is_test_item(source.language, code) || is_documentation(code) {
-        return;
-    }
-    if let Some(exports) = exports(code) {
-        return gather(source, &exports, owner, &exports, found);
-    }
-    found.extend(
-        names(code, whole)
-            .into_iter()
-            .map(|(name, code)| Definition {
-                path: source.path.clone(),
-                owner: owner.into(),
-                name: name.into(),
-                code: code.clone(),
-                is_open: is_open(name, whole),
-            }),
-    );
-    found.extend(attributes(source, code, owner));
-    let parts = code.parts.iter();
-    match code.op {
-        Op::Marked => gather(source, code.part(1), owner, code, found),
-        Op::Class => parts
-            .skip(1)
-            .step_by(2)
-            .for_each(|members| gather(source, members, &code.label, members, found)),
-        _ if is_container(code) => parts.for_each(|part| gather(source, part, owner, part, found)),
-        _ => {}
-    }
-}
-
-/// What a CommonJS statement exports, as plain definitions.
-fn exports(statement: &Term) -> Option<Term> {
-    let assignment = Some(statement.part(0)).filter(|it| it.op == Op::Assign)?;
-    let (target, value) = (assignment.part(0), assignment.part(1));
-    let is_exports = |it: &Term| &*it.label == "exports";
-    let named = |name| Term::plain(Op::Let, vec![Term::leaf(Op::Name, name), value.clone()]);
-    match (is_exports(target), value.op) {
-        _ if statement.op != Op::Statement => None,
-        (true, Op::Map) => Some(Term::plain(Op::Sequence, value.parts.clone())),
-        (true, _) => Some(named("default")),
-        (false, _) => is_exports(target.part(0)).then(|| named(&target.label)),
-    }
-}
-
-/// The fields that a method sets on its object.
-fn attributes(source: &Source, method: &Term, owner: &str) -> Vec<Definition> {
-    let is_method = method.op == Op::Function && !owner.is_empty();
-    let assignments = method
-        .walk()
-        .take_while(|_| is_method)
-        .filter(|part| matches!(part.op, Op::Let | Op::Assign));
-    let targets = assignments.map(|assignment| assignment.part(0));
-    let own =
-        targets.filter(|target| target.op == Op::Member && target.part(0).is(Op::Name, "self"));
-    own.map(|target| Definition {
-        path: source.path.clone(),
-        owner: owner.into(),
-        name: target.label.clone(),
-        code: target.clone(),
-        is_open: false,
-    })
-    .collect()
-}
-
-fn is_open(name: &str, whole: &Term) -> bool {
-    let is_registered =
-        whole.op == Op::Marked && whole.part(0).walk().any(|mark| mark.op == Op::Member);
-    matches!(name, "" | "default" | "init") || is_registered
-}
-
-fn is_container(code: &Term) -> bool {
-    let wraps_items = code.op == Op::Call && code.part(1).op == Op::Block;
-    let holds_binding =
-        code.op == Op::Statement && (code.part(0).op == Op::Let || is_container(code.part(0)));
-    matches!(code.op, Op::Sequence | Op::Block | Op::Module | Op::Other)
-        || wraps_items
-        || holds_binding
-}
-
-fn names<'t>(code: &'t Term, whole: &'t Term) -> Vec<(&'t str, &'t Term)> {
-    let value = if code.part(1).op == Op::Import {
-        code.part(1)
-    } else {
-        whole
-    };
-    match code.op {
-        Op::Function | Op::Class | Op::Name => vec![(&code.label, whole)],
-        Op::Pair => vec![(&code.part(0).label, whole)],
-        Op::Let => code
-            .part(0)
-            .walk()
-            .filter(|name| name.op == Op::Name)
-            .map(|name| (&*name.label, value))
-            .collect(),
-        Op::Marked | Op::Nothing => Vec::new(),
-        _ if is_container(code) => Vec::new(),
-        _ => vec![("", whole)],
-    }
-}
-
-/// The labels of `code` and of all in it.
-pub fn words(code: &Term) -> impl Iterator<Item = &str> {
-    code.walk()
-        .map(|part| &*part.label)
-        .filter(|label| !label.is_empty())
-}
+use super::definition::{Definition, definitions, labels};
+use super::words::{self, Word, WordChange, Words};
+use crate::Change;
+use crate::interpret::is_suite_file;
+use crate::model::source::SourceCache;
 
 /// The changed production files of one side.
 struct Version {
     definitions: Vec<Definition>,
-    words: FxHashSet<Box<str>>,
+    /// The places in `definitions` of each name, without imports.
+    by_name: FxHashMap<Box<str>, Vec<usize>>,
+    labels: FxHashSet<Box<str>>,
     /// The names of parameters.
     options: FxHashSet<Box<str>>,
 }
@@ -225,25 +29,29 @@ impl Version {
         let paths = paths
             .par_iter()
             .filter(|path| side.files.contains(path) && !is_suite_file(side, path));
-        let definitions: Vec<_> = paths
-            .filter_map(|path| sources.get(side, path))
-            .flat_map_iter(|source| definitions(&source))
+        let read = paths.filter_map(|path| sources.get(side, path));
+        let definitions: Vec<_> = read.flat_map_iter(|source| definitions(&source)).collect();
+        let code = || definitions.iter().flat_map(|it| it.code.walk());
+        let functions = code().filter_map(Term::as_function);
+        let options: FxHashSet<_> = functions
+            .flat_map(|it| labels(it.parameter_list()))
             .collect();
-        let code = || {
-            definitions
-                .iter()
-                .flat_map(|definition| definition.code.walk())
-        };
-        let parameters = code()
-            .filter(|part| part.op == Op::Function)
-            .flat_map(|function| words(function.part(0)));
+        let used = code()
+            .filter(|it| it.op != Op::Example)
+            .map(|it| &*it.label);
+        let used: FxHashSet<_> = used.chain(definitions.iter().map(|it| &*it.name)).collect();
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for (at, it) in definitions
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !it.is_import())
+        {
+            by_name.entry(it.name.clone()).or_default().push(at);
+        }
         Self {
-            words: code()
-                .filter(|part| part.op != Op::Example)
-                .map(|part| part.label.clone())
-                .chain(definitions.iter().map(|definition| definition.name.clone()))
-                .collect(),
-            options: parameters.map(Box::from).collect(),
+            labels: used.into_iter().map(Box::from).collect(),
+            options: options.into_iter().map(Box::from).collect(),
+            by_name,
             definitions,
         }
     }
@@ -251,9 +59,7 @@ impl Version {
     /// Its definitions that `other` lacks in the same place.
     fn only_here(&self, other: &Self) -> Vec<Definition> {
         let others: FxHashSet<_> = other.definitions.iter().map(Definition::key).collect();
-        let is_missing = |definition: &&Definition| {
-            !others.contains(&definition.key()) && !definition.is_import()
-        };
+        let is_missing = |it: &&Definition| !others.contains(&it.key()) && !it.is_import();
         self.definitions
             .iter()
             .filter(is_missing)
@@ -261,10 +67,20 @@ impl Version {
             .collect()
     }
 
-    fn named<'v>(&'v self, name: &'v str) -> impl Iterator<Item = &'v Definition> {
-        self.definitions
-            .iter()
-            .filter(move |definition| *definition.name == *name && !definition.is_import())
+    fn named(&self, name: &str) -> impl Iterator<Item = &Definition> + use<'_> {
+        let places = self.by_name.get(name).into_iter().flatten();
+        places.map(|&at| &self.definitions[at])
+    }
+
+    /// The parameters of each function of this name, and whether it is async.
+    fn signatures(&self, name: &str) -> Vec<(u64, bool)> {
+        let functions = self
+            .named(name)
+            .flat_map(|it| it.code.walk())
+            .filter_map(Term::as_function);
+        functions
+            .map(|it| (it.parameter_list().hash, it.is_async()))
+            .collect()
     }
 }
 
@@ -278,30 +94,36 @@ pub struct ProductionDiff {
     added: FxHashSet<Box<str>>,
     /// The numbers that changed definitions lost, and those that they gained.
     moved_numbers: [Vec<f64>; 2],
-    /// Those of either side that the other has not in the same meaning.
+    /// Those of the base, then those of the new side, that the other has not with the same meaning.
     pub changed: Vec<Definition>,
+    changed_in_base: usize,
+    pub filled_stubs: Vec<Definition>,
+    words: OnceLock<FxHashMap<Arc<str>, WordChange>>,
+    remaining_words: OnceLock<Words>,
 }
 
 impl ProductionDiff {
     pub fn of(change: &Change, sources: &SourceCache) -> Self {
         let paths = change.sources();
-        let (base, new) = (
-            Version::of(change.base, sources, &paths),
-            Version::of(change.new, sources, &paths),
+        let (base, new) = rayon::join(
+            || Version::of(change.base, sources, &paths),
+            || Version::of(change.new, sources, &paths),
         );
         let (mut lost, mut gained) = (base.only_here(&new), new.only_here(&base));
-        let names = |definitions: &[Definition]| {
-            definitions
-                .iter()
-                .map(|it| (it.owner.clone(), it.name.clone()))
-                .collect::<FxHashSet<_>>()
-        };
-        let (lost_names, gained_names) = (names(&lost), names(&gained));
-        lost.retain(|it| !gained_names.contains(&(it.owner.clone(), it.name.clone())));
-        gained.retain(|it| !lost_names.contains(&(it.owner.clone(), it.name.clone())));
+        let name = |it: &Definition| (it.owner.clone(), it.name.clone());
+        let [lost_names, gained_names] =
+            [&lost, &gained].map(|it| FxHashSet::from_iter(it.iter().map(name)));
+        lost.retain(|it| !gained_names.contains(&name(it)));
+        gained.retain(|it| !lost_names.contains(&name(it)));
         let dropped = lost.iter().map(|it| it.name.clone()).collect();
         lost.retain(|it| !it.name.is_empty() && !gained.iter().any(|other| it.became(other)));
         let (before, after) = (unlike(&base, &new), unlike(&new, &base));
+        let is_filled = |stub: &&Definition| {
+            stub.is_stub()
+                && new
+                    .named(&stub.name)
+                    .any(|it| it.key() == stub.key() && !it.is_stub())
+        };
         Self {
             dropped,
             added: gained.into_iter().map(|it| it.name).collect(),
@@ -310,26 +132,69 @@ impl ProductionDiff {
                 numbers_only_in(&before, &after),
                 numbers_only_in(&after, &before),
             ],
+            filled_stubs: before.iter().filter(is_filled).cloned().collect(),
+            changed_in_base: before.len(),
             changed: [before, after].concat(),
+            words: OnceLock::new(),
+            remaining_words: OnceLock::new(),
             base,
             new,
         }
     }
 
-    /// The changed code spoke of `word`, and now does not or no longer defines it.
-    pub fn lost(&self, word: &str) -> bool {
-        self.dropped.contains(word)
-            || self.base.words.contains(word) && !self.new.words.contains(word)
+    /// Each changed definition of the base, with what it is now.
+    pub fn edits(&self) -> impl Iterator<Item = (&Definition, Option<&Definition>)> {
+        let (before, after) = self.changed.split_at(self.changed_in_base);
+        let after: FxHashMap<_, _> = after.iter().map(|it| (it.key(), it)).collect();
+        before
+            .iter()
+            .map(move |it| (it, after.get(&it.key()).copied()))
     }
 
-    pub fn gained(&self, word: &str) -> bool {
-        self.added.contains(word)
-            || self.new.words.contains(word) && !self.base.words.contains(word)
+    /// For each file, the words that left one of its definitions and those that entered one.
+    pub fn words(&self) -> &FxHashMap<Arc<str>, WordChange> {
+        self.words.get_or_init(|| {
+            let mut versions = FxHashMap::<_, [Vec<&Definition>; 2]>::default();
+            for (at, it) in self.changed.iter().enumerate() {
+                let side = usize::from(at >= self.changed_in_base);
+                versions.entry(it.key()).or_default()[side].push(it);
+            }
+            // What was renamed or moved is on one side only, so all such count as one definition.
+            let (edited, lone): (Vec<_>, Vec<_>) = versions
+                .into_values()
+                .partition(|it| it.iter().all(|side| !side.is_empty()));
+            let lone =
+                [0, 1].map(|side| Vec::from_iter(lone.iter().flat_map(|it| &it[side]).copied()));
+            let mut files = FxHashMap::default();
+            for sides in edited.iter().chain([&lone]) {
+                add_words(&mut files, sides);
+            }
+            files
+        })
+    }
+
+    /// Whether the changed files have this word anywhere, as the change leaves them.
+    pub fn still_has(&self, word: &Word) -> bool {
+        let code = || self.new.definitions.iter().map(|it| &it.code);
+        self.remaining_words
+            .get_or_init(|| words::in_terms(code()))
+            .contains(word)
+    }
+
+    /// The changed code spoke of `label`, and now does not or no longer defines it.
+    pub fn lost(&self, label: &str) -> bool {
+        self.dropped.contains(label)
+            || self.base.labels.contains(label) && !self.new.labels.contains(label)
+    }
+
+    pub fn gained(&self, label: &str) -> bool {
+        self.added.contains(label)
+            || self.new.labels.contains(label) && !self.base.labels.contains(label)
     }
 
     /// The old name may stay behind as an alias.
     pub fn renamed(&self, old: &str, new: &str) -> bool {
-        let forwards = |definition: &Definition| words(&definition.code).any(|word| word == new);
+        let forwards = |it: &Definition| labels(&it.code).any(|label| label == new);
         self.gained(new) && (self.lost(old) || self.new.named(old).any(forwards))
     }
 
@@ -341,26 +206,56 @@ impl ProductionDiff {
     }
 
     pub fn lost_option(&self, name: &str) -> bool {
-        self.base.options.contains(name) && !self.new.words.contains(name)
+        self.base.options.contains(name) && !self.new.labels.contains(name)
+    }
+
+    pub fn lost_any_option(&self) -> bool {
+        self.base.options.iter().any(|name| self.lost_option(name))
     }
 
     /// The parameters of a function of this name changed, or whether it is async.
     pub fn has_new_signature(&self, name: &str) -> bool {
-        let heads = |version: &Version| -> Vec<_> {
-            let functions = version
-                .named(name)
-                .flat_map(|definition| definition.code.walk())
-                .filter(|part| part.op == Op::Function);
-            functions
-                .map(|function| (function.part(0).hash, function.part(2).hash))
-                .collect()
-        };
-        heads(&self.base) != heads(&self.new)
+        !name.is_empty() && self.base.signatures(name) != self.new.signatures(name)
     }
 
     pub fn still_defines(&self, name: &str) -> bool {
-        self.new.named(name).next().is_some()
+        self.new.by_name.contains_key(name)
     }
+}
+
+/// Notes each word that the two sides have unequally often, under the files where it stands.
+fn add_words(files: &mut FxHashMap<Arc<str>, WordChange>, [before, after]: &[Vec<&Definition>; 2]) {
+    let mut change = WordChange::default();
+    let [old, new] = [before, after].map(|side| side.iter().flat_map(|it| words_with_roles(it)));
+    change.add(old, new);
+    let among = |definition: &Definition, changed: &Words| {
+        let own = words_with_roles(definition).map(|(word, _)| word);
+        Vec::from_iter(own.filter(|word| changed.contains(word)))
+    };
+    for it in before {
+        files
+            .entry(it.path.clone())
+            .or_default()
+            .left
+            .extend(among(it, &change.left));
+    }
+    for it in after {
+        files
+            .entry(it.path.clone())
+            .or_default()
+            .entered
+            .extend(among(it, &change.entered));
+    }
+}
+
+/// Each word of a definition, and whether it stands in a string that is no key.
+fn words_with_roles(definition: &Definition) -> impl Iterator<Item = (Word, bool)> {
+    let mut follows_pair = false;
+    definition.code.walk().flat_map(move |part| {
+        let is_text = part.op == Op::Text && !follows_pair;
+        follows_pair = part.op == Op::Pair;
+        words::in_label(part).map(move |word| (word, is_text))
+    })
 }
 
 fn numbers_only_in(definitions: &[Definition], others: &[Definition]) -> Vec<f64> {
@@ -368,31 +263,29 @@ fn numbers_only_in(definitions: &[Definition], others: &[Definition]) -> Vec<f64
         let members = definitions.iter().filter(|it| it.code.op != Op::Class);
         members
             .flat_map(|it| it.code.walk())
-            .filter(|part| part.op == Op::Number)
-            .cloned()
+            .filter_map(Term::number)
             .collect()
     };
-    let others: FxHashSet<_> = numbers(others).iter().map(|number| number.hash).collect();
-    let own = numbers(definitions)
-        .into_iter()
-        .filter(|number| !others.contains(&number.hash));
-    own.filter_map(|number| number.number()).collect()
+    let others: FxHashSet<_> = numbers(others).into_iter().map(f64::to_bits).collect();
+    let mut own = numbers(definitions);
+    own.retain(|number| !others.contains(&number.to_bits()));
+    own
 }
 
 /// A move to another file changes no meaning, nor does an import by itself.
 fn unlike(version: &Version, other: &Version) -> Vec<Definition> {
-    let identity = |it: &Definition| (it.name.clone(), it.content_hash());
-    let others: FxHashSet<_> = other.definitions.iter().map(identity).collect();
-    let is_unlike = |it: &&Definition| !others.contains(&identity(it));
-    version
+    let untouched: FxHashSet<_> = other
         .definitions
         .iter()
-        .filter(is_unlike)
-        .cloned()
-        .collect()
-}
-
-/// A default export goes by the name of its file or its folder.
-pub fn is_called(definition: &Definition, name: &str) -> bool {
-    *definition.name == *name || &*definition.name == "default" && stem(&definition.path) == name
+        .map(|it| (&it.name, it.code.hash))
+        .collect();
+    let touched = version
+        .definitions
+        .iter()
+        .filter(|it| !untouched.contains(&(&it.name, it.code.hash)));
+    let names: FxHashSet<_> = touched.clone().map(|it| &*it.name).collect();
+    let namesakes = names.into_iter().flat_map(|name| other.named(name));
+    let others: FxHashSet<_> = namesakes.map(|it| (&it.name, it.content_hash())).collect();
+    let is_unlike = |it: &&Definition| !others.contains(&(&it.name, it.content_hash()));
+    touched.filter(is_unlike).cloned().collect()
 }

@@ -11,12 +11,12 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use sprag_grammars::testing::{Builtin, Op};
+use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, mix};
 
 use self::claim::Claim;
 use self::source::Source;
-use self::value::{is_stand_in, truth};
+use self::value::truth;
 
 /// One run of a test: a table has one for each row.
 pub struct Test {
@@ -81,27 +81,6 @@ impl Test {
     /// An example that asserts nothing is documentation, not a test.
     pub fn is_idle_example(&self) -> bool {
         self.is_example && self.checks.iter().all(|check| check.is_incidental)
-    }
-
-    /// The effects before `check` that are not just the subject of another check.
-    pub fn actions_before(&self, check: &Check) -> Vec<&Term> {
-        let is_subject = |effect: &&Term| {
-            self.checks
-                .iter()
-                .any(|other| !other.is_incidental && other.claim.subject == **effect)
-        };
-        let before = self.effects.iter().take(check.effects_before);
-        let registers = |effect: &Term| {
-            effect
-                .parts
-                .iter()
-                .any(|part| part.is_builtin(Builtin::Function))
-        };
-        // What a mock has seen comes from every call that it was there for.
-        let is_witness = is_stand_in(&check.claim.subject);
-        before
-            .filter(|effect| is_witness || registers(effect) || !is_subject(effect))
-            .collect()
     }
 
     /// Whether `check` is written twice, with no other call between that could sway it.

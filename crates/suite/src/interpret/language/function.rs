@@ -74,6 +74,8 @@ fn result(function: Function, returned: Vec<Term>, last: Option<Term>) -> Term {
     if returned.len() > 1 && is_generator(function) {
         return list(returned);
     }
+    // What follows a fixture's `yield` only cleans up.
+    let last = last.filter(|_| !is_generator(function));
     let results = returned.into_iter().chain(last).filter(Term::exists);
     let result = results.reduce(|first, second| value::either(Term::default(), first, second));
     result.unwrap_or_default()

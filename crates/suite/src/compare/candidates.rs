@@ -1,0 +1,119 @@
+//! The new checks that may have taken the place of an old one.
+
+use rustc_hash::FxHashSet;
+
+use super::matching::Matcher;
+use super::pool::{Item, Key, relatives};
+use super::rank::asks_for_a_part;
+use super::strength::Weight;
+use super::subject_diff::{Difference, SubjectChange};
+use crate::model::claim::Relation;
+
+/// A lost check is held against this many new ones of each kind at most.
+pub const MAX_CANDIDATES: usize = 64;
+
+/// A new check, held against an old one.
+pub struct Candidate<'t> {
+    pub at: usize,
+    pub new: Item<'t>,
+    /// With the subjects taken to be the same.
+    pub weight: Weight,
+    pub difference: Difference,
+}
+
+impl Candidate<'_> {
+    /// It takes more types, or pins only a part of the very same value.
+    pub fn is_plainly_looser(&self, old: &Item) -> bool {
+        self.is_broader(old)
+            || self.difference.is_explained() && asks_for_a_part(old.claim(), self.new.claim())
+    }
+
+    /// It takes more types of error, or of value, than `old` did.
+    pub fn is_broader(&self, old: &Item) -> bool {
+        let before = old.claim();
+        matches!(before.relation, Relation::Throws | Relation::Instance)
+            && before.is(self.new.claim().relation, true)
+            && self.weight == Weight::Weaker
+    }
+}
+
+impl<'t> Matcher<'t, '_> {
+    pub fn unused(&self, key: Key) -> impl Iterator<Item = usize> {
+        self.pool.unused(key).take(MAX_CANDIDATES)
+    }
+
+    /// The unused checks of its successor, then those that are like it in fresh tests.
+    pub fn places(&self, old: &Item) -> Vec<usize> {
+        let (written, expected) = (old.check.written, old.claim().expected.hash);
+        let keys_in = |test| {
+            [
+                Key::ExpectedIn(test, expected),
+                Key::WrittenIn(test, written),
+                Key::Test(test),
+            ]
+        };
+        let own = self.tests.successors[old.test_index]
+            .into_iter()
+            .flat_map(keys_in);
+        let mut places: Vec<_> = own.flat_map(|key| self.unused(key)).collect();
+        let alike = [Key::Written(written), Key::Expected(expected)].into_iter();
+        let alike = alike.flat_map(|key| self.unused(key));
+        places.extend(alike.filter(|&at| self.tests.is_fresh(self.pool.items[at].test_index)));
+        let heirs = self.tests.lookalikes(old.test_index).iter();
+        places.extend(heirs.flat_map(|&test| self.unused(Key::Test(test))));
+        let mut seen = FxHashSet::default();
+        places.retain(|&at| self.may_stand_for(old, &self.pool.items[at]) && seen.insert(at));
+        places
+    }
+
+    /// The conditions of another test are never blamed on this one.
+    fn may_stand_for(&self, old: &Item, new: &Item) -> bool {
+        !new.check.is_incidental
+            && (self.tests.successors[old.test_index] == Some(new.test_index)
+                || new.new_condition(old).is_none())
+    }
+
+    pub fn candidates(&self, old: &Item) -> impl Iterator<Item = Candidate<'t>> {
+        self.places(old).into_iter().map(move |at| {
+            let (new, before) = (self.pool.items[at], old.claim());
+            Candidate {
+                at,
+                new,
+                weight: self.weigh_as_one(old, &new),
+                difference: self
+                    .tests
+                    .edit(old.test_index, new.test_index)
+                    .difference(&before.subject, &new.claim().subject),
+            }
+        })
+    }
+
+    /// The unused checks of the same subject, its parts or its wholes, in its successor or a fresh test.
+    pub fn own_relatives(&self, old: &Item) -> impl Iterator<Item = usize> {
+        let is_own = move |&at: &usize| {
+            let test = self.pool.items[at].test_index;
+            (self.tests.successors[old.test_index] == Some(test) || self.tests.is_fresh(test))
+                && self.may_stand_for(old, &self.pool.items[at])
+        };
+        relatives(old.claim())
+            .flat_map(|key| self.unused(key))
+            .filter(is_own)
+    }
+}
+
+/// The one that is written as `old` was or differs in nothing, or else the first.
+pub fn nearest<'t>(
+    old: &Item,
+    candidates: impl Iterator<Item = Candidate<'t>>,
+) -> Option<Candidate<'t>> {
+    let mut first = None;
+    for it in candidates {
+        if it.difference.change == SubjectChange::Harmless
+            || it.new.check.written == old.check.written
+        {
+            return Some(it);
+        }
+        first.get_or_insert(it);
+    }
+    first
+}

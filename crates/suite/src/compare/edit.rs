@@ -1,0 +1,210 @@
+//! A test of the base beside one of the new side, and how far the change of the code explains it.
+
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_grammars::testing::{Builtin, Op};
+use sprag_syntax::suite::Term;
+use tracing::debug;
+
+use super::pairing::TestWithRows;
+use super::subject_diff::{Difference, SubjectChange, SubjectDiff, Zone};
+use crate::impact::production::ProductionDiff;
+use crate::impact::words::{self, Word, WordChange, Words};
+use crate::impact::{ChangeImpact, Reach, Removals, terms_of};
+use crate::model::Check;
+use crate::model::value::spine;
+
+/// A test or a file was reworked with the code once this many names left it and this many entered
+/// it, as they did the code.
+const REWORK: usize = 3;
+/// Code was reworked once this many names left it and this many entered it. No rename, no new
+/// feature and no lost branch comes to that by itself.
+const REWORK_OF_CODE: usize = 8;
+
+/// Works out each part only once it is asked for.
+pub struct TestEdit<'a> {
+    impact: &'a ChangeImpact<'a>,
+    /// Before and after.
+    tests: [&'a TestWithRows<'a>; 2],
+    reach: OnceCell<Reach<'a>>,
+    removals: OnceCell<Removals<'a>>,
+    words: OnceCell<[Words; 2]>,
+    asked: OnceCell<Words>,
+    shared: OnceCell<[[usize; 2]; 2]>,
+    is_code_reworked: OnceCell<bool>,
+    pub differences: RefCell<FxHashMap<(u64, u64, Zone), Difference>>,
+}
+
+impl<'a> TestEdit<'a> {
+    pub fn new(impact: &'a ChangeImpact<'a>, tests: [&'a TestWithRows<'a>; 2]) -> Self {
+        Self {
+            impact,
+            tests,
+            reach: OnceCell::new(),
+            removals: OnceCell::new(),
+            words: OnceCell::new(),
+            asked: OnceCell::new(),
+            shared: OnceCell::new(),
+            is_code_reworked: OnceCell::new(),
+            differences: RefCell::default(),
+        }
+    }
+
+    pub fn production(&self) -> &'a ProductionDiff {
+        self.impact.production()
+    }
+
+    pub fn reach(&self) -> &Reach<'a> {
+        let [old, new] = self.tests;
+        let runs = || [&old.runs[..], &new.runs].concat();
+        self.reach
+            .get_or_init(|| self.impact.reach(&new.first().place.source.path, &runs()))
+    }
+
+    pub fn difference(&self, old: &Term, new: &Term) -> Difference {
+        SubjectDiff(self).subject(old, new)
+    }
+
+    fn words(&self) -> &[Words; 2] {
+        let of =
+            |test: &TestWithRows| words::in_terms(test.runs.iter().flat_map(|run| terms_of(run)));
+        self.words.get_or_init(|| self.tests.map(of))
+    }
+
+    pub fn names_a_removed_unit(&self, term: &Term) -> bool {
+        let removals = self
+            .removals
+            .get_or_init(|| self.impact.removals(&self.tests[0].runs));
+        removals.named_by(&[term]).is_some()
+    }
+
+    /// Whether the code explains that a check looks at something else. What it looked at must have
+    /// left the code: a check of something new pays for no other.
+    pub fn explains_subject(&self, edit: &WordChange) -> bool {
+        !edit.left.is_empty() && self.reach().explains(edit)
+    }
+
+    /// Whether `new` is `old`, passed to a constructor that the code has gained.
+    pub fn constructs(&self, old: &Term, new: &Term) -> bool {
+        new.as_call().is_some_and(|call| {
+            call.arguments() == std::slice::from_ref(old)
+                && self.production().gained(&call.callee().label)
+        })
+    }
+
+    /// Whether `new` says what `old` did, in the place that the code now puts it.
+    pub fn carries_over(&self, old: &Check, new: &Check) -> bool {
+        let [before, after] =
+            [old, new].map(|it| words::in_terms([&it.claim.subject, &it.claim.expected]));
+        let mut edit = WordChange::between(before, after).telling();
+        edit.left.retain(|word| !self.words()[1].contains(word));
+        let is_explained = |word: &Word| self.reach().lost(word);
+        self.reach().explains(&edit) && edit.left.iter().all(is_explained)
+    }
+
+    /// How many names left with the code and entered with it: in the test, and in its file.
+    fn shared_names(&self) -> [[usize; 2]; 2] {
+        *self.shared.get_or_init(|| {
+            let [before, after] = self.words().each_ref().map(|it| it.iter().copied());
+            let in_file = self.impact.edit_of_tests(&self.tests[1].first().place.source.path);
+            let shared = [&WordChange::between(before, after), &in_file].map(|it| self.reach().shares(it));
+            let [[left, entered], [file_left, file_entered]] = shared;
+            debug!("test {} lost {left} names with the code and gained {entered}; its file {file_left} and {file_entered}", self.tests[0]);
+            shared
+        })
+    }
+
+    /// Whether the test was reworked with the code so far that a difference needs no explanation of
+    /// its own. A rename takes one name out and puts one in, so by itself it excuses nothing.
+    pub fn excuses(&self, change: SubjectChange) -> bool {
+        let [[left, entered], _] = self.shared_names();
+        let in_test = left.min(entered);
+        let follows_code = left + entered > 0 && self.is_code_reworked();
+        follows_code && change != SubjectChange::StandIn
+            || self.shares_enough(change, in_test, left != entered)
+    }
+
+    fn shares_enough(
+        &self,
+        change: SubjectChange,
+        in_test: usize,
+        is_more_than_renamed: bool,
+    ) -> bool {
+        match change {
+            SubjectChange::StandIn => false,
+            SubjectChange::OtherInput => {
+                in_test >= REWORK || in_test > 0 && self.is_file_reworked()
+            }
+            SubjectChange::OtherSetup if is_more_than_renamed => true,
+            _ => in_test >= REWORK - 1 || self.is_file_reworked(),
+        }
+    }
+
+    fn is_file_reworked(&self) -> bool {
+        let [_, [left, entered]] = self.shared_names();
+        left.min(entered) >= if self.is_code_reworked() { 1 } else { REWORK }
+    }
+
+    fn is_code_reworked(&self) -> bool {
+        let size = || self.reach().size().iter().all(|&it| it >= REWORK_OF_CODE);
+        *self.is_code_reworked.get_or_init(size)
+    }
+
+    /// Whether the test gained a check of its result that speaks of one of these words.
+    pub fn asks_about(&self, added: &Words) -> bool {
+        let asked = self.asked.get_or_init(|| {
+            let [old, new] = self
+                .tests
+                .map(|test| Vec::from_iter(test.runs.iter().flat_map(|run| &run.checks)));
+            let known: FxHashSet<_> = old.iter().map(|check| check.written).collect();
+            let gained = new
+                .iter()
+                .filter(|it| new.len() > old.len() && !known.contains(&it.written));
+            gained.flat_map(|it| asked_words(it)).collect()
+        });
+        added
+            .iter()
+            .any(|word| word.is_name() && asked.contains(word))
+    }
+
+    /// An input repeats a text that the test sets up, such as a route, and that text changed.
+    pub fn follows_setup(&self, old: &Term, new: &Term) -> bool {
+        if old.op != Op::Text || new.op != Op::Text {
+            return false;
+        }
+        let (before, after) = (set_up_in(self.tests[0], old), set_up_in(self.tests[1], new));
+        let mut gone = before.iter().filter(|text| !after.contains(text));
+        gone.any(|gone| {
+            after
+                .iter()
+                .any(|text| *old.label.replace(gone, text) == *new.label)
+        })
+    }
+}
+
+/// The words of what a check expects, and of the parts of the result that it picks.
+fn asked_words(check: &Check) -> Words {
+    let picks = spine(&check.claim.subject).take_while(|link| link.op != Op::Call);
+    let mut words = words::in_terms([&check.claim.expected]);
+    for link in picks {
+        words.extend(words::in_text(&link.label));
+    }
+    words
+}
+
+/// The pieces of `input` that the test registers a handler for, or assigns.
+fn set_up_in<'t>(test: &TestWithRows<'t>, input: &Term) -> Vec<&'t str> {
+    let is_setup = |effect: &&Term| {
+        effect.op == Op::Assign
+            || effect
+                .parts
+                .iter()
+                .any(|it| it.is_builtin(Builtin::Function))
+    };
+    let parts = words::parts(test.first().effects.iter().filter(is_setup));
+    let texts = parts.filter(|it| it.op == Op::Text).map(|it| &*it.label);
+    texts
+        .filter(|it| !it.is_empty() && input.label.contains(it))
+        .collect()
+}

@@ -1,0 +1,166 @@
+//! Files of expected output that a test reads by itself, rewritten while the test stays as it was.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use sprag_grammars::testing::Op;
+use sprag_graph::Side;
+use sprag_snapshot::paths::folders;
+use sprag_syntax::Language;
+use sprag_syntax::suite::Term;
+
+use super::loss::Loss;
+use super::snapshots::{is_store, rewritten};
+use crate::Change;
+use crate::impact::selection::has_tests;
+use crate::impact::words::{self, syllables};
+use crate::impact::{ChangeImpact, is_test_data};
+use crate::interpret::{self, is_suite_file};
+use crate::model::claim::{Claim, Relation};
+use crate::model::source::{SourceCache, file_name, folder, stem};
+
+/// In the path of a file, they say that it holds what a test expects.
+const EXPECTATIONS: &str =
+    "expected expect golden goldens want approved stdout stderr snapshots baselines";
+/// The calls that find, read and decode a file, and do nothing else to it.
+const READERS: &str = "Path open read read_text read_bytes read_to_string readFile readFileSync ReadFile \
+    include_str! include_bytes! join Join joinpath with_name resolve dirname URL new from string String toString \
+    decode strip rstrip trim trim_end trimEnd TrimSpace splitlines load loads safe_load parse from_str";
+/// How many test files are searched for the reader of one file.
+const MAX_SEARCHED: usize = 200;
+
+pub fn losses(change: &Change, sources: &SourceCache, impact: &ChangeImpact) -> Vec<Loss> {
+    let is_data = |path: &&Arc<str>| {
+        Language::of_path(path).is_none()
+            && !is_store(path)
+            && is_test_data(path)
+            && !(change.is_excluded)(path)
+    };
+    let data: Vec<_> = change.paths.iter().filter(is_data).collect();
+    let loss = |path: &&Arc<str>| {
+        let [before, after] = [change.base, change.new].map(|side| side.files.text(path));
+        let [before, after] = [before?, after?].map(|text| text.replace("\r\n", "\n"));
+        if before.trim() == after.trim() || has_new_input(path, &data) {
+            return None;
+        }
+        let readers = readers(change, sources, path);
+        let loss = |cause| Loss::of_file(cause, path, file_name(path));
+        (!readers.is_empty()).then(|| rewritten(change, impact, &readers, loss, [&before, &after]))
+    };
+    data.iter().filter_map(loss).collect()
+}
+
+fn has_any(path: &str, words: &str) -> bool {
+    let own = syllables(path);
+    words.split(' ').any(|word| own.iter().any(|it| it == word))
+}
+
+/// Whether the sample that it is the output for changed too: one of its name, or of its folder.
+fn has_new_input(path: &str, changed: &[&Arc<str>]) -> bool {
+    let is_its_sample = |other: &str| stem(other) == stem(path) || folder(other) == folder(path);
+    let mut samples = changed
+        .iter()
+        .filter(|it| ****it != *path && !has_any(it, EXPECTATIONS));
+    samples.any(|it| is_its_sample(it))
+}
+
+/// The test files that compare something with the file, on both sides alike.
+fn readers(change: &Change, sources: &SourceCache, path: &str) -> Vec<Arc<str>> {
+    let near = tests_near(change.new, path);
+    let mentions = |file: &Arc<str>, name| {
+        change
+            .new
+            .files
+            .text(file)
+            .is_some_and(|it| it.contains(name))
+    };
+    let named: Vec<_> = near
+        .iter()
+        .filter(|it| mentions(it, stem(path)))
+        .cloned()
+        .collect();
+    let compares = |file: &Arc<str>| {
+        let [before, after] =
+            [change.base, change.new].map(|side| comparisons(side, sources, file, path));
+        !before.is_disjoint(&after)
+    };
+    let mut readers: Vec<_> = named.into_iter().filter(compares).collect();
+    // A test that goes through a folder names none of its files.
+    if readers.is_empty()
+        && let Some(sign) = syllables(path)
+            .into_iter()
+            .rfind(|it| has_any(it, EXPECTATIONS))
+    {
+        readers.extend(near.into_iter().filter(|it| {
+            !change.touches(it)
+                && change
+                    .new
+                    .files
+                    .text(it)
+                    .is_some_and(|text| names_in_path(&text, &sign))
+        }));
+    }
+    readers
+}
+
+/// Whether `word` stands in `text` as a part of a file's path.
+fn names_in_path(text: &str, word: &str) -> bool {
+    let mut places = text
+        .match_indices(word)
+        .map(|(at, _)| (&text[..at], &text[at + word.len()..]));
+    places.any(|(before, after)| {
+        before.ends_with(['"', '\'', '/', '.', '_']) && after.starts_with(['"', '\'', '`', '/'])
+    })
+}
+
+/// The test files under the nearest folder that has any.
+fn tests_near(side: &Side, path: &str) -> Vec<Arc<str>> {
+    let tests_under = |home: &str| {
+        let files = side.files.under(home).iter();
+        let tests = files.filter(|it| {
+            Language::of_path(it).is_some() && is_suite_file(side, it) && has_tests(side, it)
+        });
+        Vec::from_iter(tests.take(MAX_SEARCHED).cloned())
+    };
+    folders(path)
+        .map(tests_under)
+        .find(|it| !it.is_empty())
+        .unwrap_or_default()
+}
+
+/// The keys of the claims in `file` that something which is worked out equals the file at `path`.
+fn comparisons(side: &Side, sources: &SourceCache, file: &str, path: &str) -> FxHashSet<u64> {
+    let compares = |claim: &&Claim| {
+        let sides = [
+            (&claim.subject, &claim.expected),
+            (&claim.expected, &claim.subject),
+        ];
+        claim.is(Relation::Equal, true)
+            && sides
+                .iter()
+                .any(|(one, other)| is_content_of(one, path, file) && !other.is_data)
+    };
+    let tests = interpret::tests_of(side, sources, file, &FxHashSet::default());
+    let claims = tests
+        .iter()
+        .flat_map(|test| &test.checks)
+        .map(|check| &check.claim);
+    claims.filter(compares).map(Claim::key).collect()
+}
+
+/// Whether `value`, in the test file `reader`, is what the file at `path` holds.
+fn is_content_of(value: &Term, path: &str, reader: &str) -> bool {
+    let is_reader = |callee: &Term| {
+        let is_the_projects = callee.op == Op::Symbol
+            && matches!(&*callee.label, "parse" | "load")
+            && !has_any(&callee.owner().label, "json yaml toml");
+        READERS.split_whitespace().any(|it| *it == *callee.label) && !is_the_projects
+    };
+    let mut calls = words::parts([value]).filter_map(Term::as_call);
+    let texts = words::parts([value]).filter(|it| it.op == Op::Text);
+    let segments: FxHashSet<_> = texts.flat_map(|it| it.label.split('/')).collect();
+    // A file of the same name may be one that the test writes, somewhere else.
+    let home = file_name(folder(path).trim_end_matches('/'));
+    let is_located = folder(path) == folder(reader) || segments.contains(home);
+    is_located && segments.contains(file_name(path)) && calls.all(|it| is_reader(it.callee()))
+}

@@ -1,0 +1,130 @@
+//! Assertions that only keep a test's own machinery honest, and say nothing about the code.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_grammars::testing::Op;
+use sprag_syntax::suite::Term;
+
+use super::paired::PairedTests;
+use super::pool::Item;
+use super::quote::{extent, terms_around};
+use super::rank::Rank;
+use crate::model::value::{is_absent, spine};
+use crate::model::{Check, Place, Test};
+
+/// What the source says about the place of a check.
+#[derive(Clone, Copy, Default)]
+struct Site {
+    /// In a function that makes something for the test.
+    is_in_builder: bool,
+    /// It raises an error of its own, and is no assertion.
+    is_raised: bool,
+    /// It looks at an error that a call returned.
+    is_about_error: bool,
+}
+
+/// What a test still does and asserts.
+#[derive(Default)]
+struct Remains {
+    effects: FxHashSet<u64>,
+    assertions: FxHashSet<u64>,
+}
+
+pub struct Plumbing<'r, 't> {
+    tests: &'r PairedTests<'t>,
+    sites: FxHashMap<(&'t str, u32), Site>,
+    remains: FxHashMap<usize, Remains>,
+}
+
+impl<'r, 't> Plumbing<'r, 't> {
+    pub fn new(tests: &'r PairedTests<'t>) -> Self {
+        Self {
+            tests,
+            sites: FxHashMap::default(),
+            remains: FxHashMap::default(),
+        }
+    }
+
+    /// A helper's own error is always plumbing. That a step of the setup went well is plumbing
+    /// once the step is gone.
+    pub fn includes(&mut self, old: &Item<'t>) -> bool {
+        if !may_be_plumbing(old) {
+            return false;
+        }
+        let place = &old.check.place;
+        let key = (&*place.source.path, *place.lines.start());
+        let site = *self
+            .sites
+            .entry(key)
+            .or_insert_with(|| site(old.test, old.check));
+        let is_setup = site.is_in_builder || old.check.is_shared;
+        is_setup && site.is_raised
+            || (is_setup || site.is_about_error && is_preparation(old.check))
+                && self.is_step_gone(old)
+    }
+
+    fn is_step_gone(&mut self, old: &Item) -> bool {
+        let successor = self.tests.successor(old.test_index);
+        let remains = self.remains.entry(old.test_index).or_insert_with(|| {
+            let runs = || successor.iter().flat_map(|it| &it.runs);
+            Remains {
+                effects: runs()
+                    .flat_map(|it| &it.effects)
+                    .map(|it| it.hash)
+                    .collect(),
+                assertions: runs()
+                    .flat_map(|it| &it.checks)
+                    .map(|it| it.written)
+                    .collect(),
+            }
+        });
+        let step = spine(&old.claim().subject).find(|it| it.op == Op::Call);
+        let is_called_less =
+            old.check.is_indirect && remains.assertions.contains(&old.check.written);
+        !is_called_less && step.is_none_or(|step| !remains.effects.contains(&step.hash))
+    }
+}
+
+/// It asks only that something went well, in a helper or of an error, and real checks follow.
+fn may_be_plumbing(old: &Item) -> bool {
+    let (check, expected) = (old.check, &old.claim().expected);
+    let is_about_success = Rank::of(&check.claim) <= Rank::Partial
+        || matches!(expected.number(), Some(0.0 | 200.0..=204.0));
+    let last = old.test.checks.iter().rfind(|it| !it.is_incidental);
+    is_about_success
+        && (check.is_indirect || check.is_shared || is_absent(expected))
+        && last.is_some_and(|last| last.written != check.written)
+}
+
+/// A call that is given only plain values, and whose result no one uses, was there for its own sake.
+fn is_preparation(check: &Check) -> bool {
+    let subject = &check.claim.subject;
+    let acts = subject.as_call().is_none_or(|call| {
+        call.callee().op == Op::Member || call.arguments().iter().any(|it| !it.is_data)
+    });
+    acts && check.claim.holds
+}
+
+fn site(test: &Test, check: &Check) -> Site {
+    let Place { source, lines } = &check.place;
+    let around = terms_around(&check.place);
+    let is_own =
+        source.path == test.place.source.path && extent(&test.place).lines.contains(lines.start());
+    let function = around.iter().rev().find_map(|it| it.as_function());
+    let written = source.quote(lines).to_lowercase();
+    let is_branch = around
+        .iter()
+        .any(|it| it.op == Op::If && it.lines == *lines);
+    Site {
+        is_in_builder: !is_own && function.is_some_and(|it| gives_value(it.body())),
+        is_raised: is_branch && !written.contains("assert"),
+        is_about_error: written.contains("err") && is_absent(&check.claim.expected),
+    }
+}
+
+fn gives_value(body: &Term) -> bool {
+    let gives =
+        |it: &Term| it.op == Op::Yield || it.as_return().is_some_and(|it| it.value().exists());
+    let is_value =
+        |it: &Term| matches!(it.op, Op::Name | Op::Map | Op::List | Op::Call | Op::Member);
+    body.walk().any(gives) || body.parts.last().is_some_and(is_value)
+}

@@ -1,0 +1,243 @@
+//! The source that shows a loss at a glance.
+
+use rustc_hash::FxHashSet;
+use sprag_grammars::testing::{Builtin, Op};
+use sprag_syntax::suite::Term;
+
+use crate::impact::words;
+use crate::model::claim::Claim;
+use crate::model::source::shorten;
+use crate::model::{Check, Place, Test};
+
+/// In characters. A longer check is easier to know as it is written than with its values filled in.
+const MAX_RESOLVED: usize = 80;
+/// How many characters are kept before the first that differs.
+const CONTEXT: usize = 40;
+const MAX_ROW_VALUES: usize = 4;
+
+/// What a finding shows of a loss. Any part may be empty.
+#[derive(Default)]
+pub struct Quotes {
+    pub before: String,
+    pub after: String,
+    /// Where the check reads as it did: the part of the test that does not, before and after.
+    pub detail: [String; 2],
+}
+
+/// A check in its test.
+#[derive(Clone)]
+pub struct Located {
+    check: Check,
+    test: Place,
+}
+
+impl Located {
+    pub fn new(test: &Test, check: &Check) -> Self {
+        Self {
+            check: check.clone(),
+            test: test.place.clone(),
+        }
+    }
+
+    fn written(&self) -> String {
+        let lines = lines_of(&self.check.place);
+        Vec::from_iter(lines.flat_map(str::split_whitespace)).join(" ")
+    }
+
+    /// With the values of its row, where the source does not show them.
+    pub fn alone(&self) -> String {
+        let (written, claim) = (self.written(), &self.check.claim);
+        if !self.check.is_indirect && !written.is_empty() {
+            return shorten(&written);
+        }
+        resolved(claim).unwrap_or_else(|| shorten(&written))
+    }
+
+    /// The values that tell this row of a table from the others.
+    pub fn row(&self) -> String {
+        let (written, claim) = (self.written(), &self.check.claim);
+        if !self.check.is_indirect || resolved(claim).is_some() {
+            return String::new();
+        }
+        let own = &self.test.source.text;
+        let values = words::parts([&claim.expected, &claim.subject])
+            .filter(|it| matches!(it.op, Op::Text | Op::Number));
+        let values = values.filter(|it| {
+            !written.contains(&*it.label) && own.contains(&*it.label) && !it.label.is_empty()
+        });
+        shorten(&Vec::from_iter(values.take(MAX_ROW_VALUES).map(Term::to_string)).join(", "))
+    }
+
+    /// The line that has `piece` and that `other` lacks, or else `piece` itself.
+    fn line_with(&self, piece: &Term, other: &Self) -> String {
+        let find = |own: &Place, others: &Place| {
+            let others: FxHashSet<_> = lines_of(others).map(str::trim).collect();
+            let mut lines = lines_of(own).map(str::trim);
+            lines
+                .find(|line| {
+                    line.contains(&*piece.label) && !others.contains(line) && !is_comment(line)
+                })
+                .map(str::to_owned)
+        };
+        let file = |it: &Self| Place {
+            lines: 1..=u32::MAX,
+            ..it.test.clone()
+        };
+        let line = find(&extent(&self.test), &extent(&other.test));
+        // Elsewhere in the file, a short piece would be found by chance.
+        let line =
+            line.or_else(|| find(&file(self), &file(other)).filter(|_| piece.label.len() > 3));
+        line.unwrap_or_else(|| spelled(piece))
+    }
+}
+
+/// The terms of its file that hold the first line of `place`, from the outermost in.
+pub fn terms_around(place: &Place) -> Vec<&Term> {
+    let line = *place.lines.start();
+    std::iter::successors(Some(&place.source.code), |code| {
+        code.parts.iter().find(|it| holds_line(it, line))
+    })
+    .collect()
+}
+
+/// Some terms stand for no lines of their own.
+fn holds_line(code: &Term, line: u32) -> bool {
+    code.lines.contains(&line)
+        || *code.lines.end() == 0 && code.parts.iter().any(|it| holds_line(it, line))
+}
+
+/// The whole of the test that starts at `place`.
+pub fn extent(place: &Place) -> Place {
+    let starts_here = |it: &&Term| {
+        matches!(it.op, Op::Function | Op::Call) && it.lines.start() == place.lines.start()
+    };
+    let whole = terms_around(place).into_iter().find(starts_here);
+    Place {
+        lines: whole.map_or(&place.lines, |it| &it.lines).clone(),
+        ..place.clone()
+    }
+}
+
+fn is_comment(line: &str) -> bool {
+    line.starts_with("//") || line.starts_with("# ")
+}
+
+fn lines_of(place: &Place) -> impl Iterator<Item = &str> {
+    let numbered = (1..=*place.lines.end()).zip(place.source.text.lines());
+    numbered
+        .filter(|(line, _)| place.lines.contains(line))
+        .map(|(_, text)| text)
+}
+
+/// A check before and after, whose terms differ in `parts`.
+pub fn side_by_side(old: &Located, new: &Located, parts: &[Term; 2]) -> Quotes {
+    let (before, after) = (old.written(), new.written());
+    let claims = [old, new].map(|it| &it.check.claim);
+    let pair = match claims.map(resolved) {
+        _ if before != after && !old.check.is_indirect => Some([before.clone(), after]),
+        [Some(before), Some(after)] if before != after => Some([before, after]),
+        _ => (before != after).then(|| [before.clone(), after]),
+    };
+    if let Some([before, after]) = pair.map(|[before, after]| excerpts(&before, &after)) {
+        return Quotes {
+            before,
+            after,
+            ..Quotes::default()
+        };
+    }
+    let tries = [
+        [&parts[0], &parts[1]],
+        claims.map(|it| &it.expected),
+        claims.map(|it| &it.subject),
+    ];
+    let mut pieces = tries
+        .into_iter()
+        .map(|[old, new]| differing_pieces(old, new));
+    let [left, entered] = pieces
+        .find(|it| it.iter().any(Option::is_some))
+        .unwrap_or_default();
+    let left = left.map(|it| old.line_with(it, new)).unwrap_or_default();
+    let entered = entered.map(|it| new.line_with(it, old)).unwrap_or_default();
+    Quotes {
+        before: shorten(&before),
+        after: shorten(&before),
+        detail: excerpts(&left, &entered),
+    }
+}
+
+/// Two texts, each cut so that the place where they first differ shows.
+pub fn excerpts(before: &str, after: &str) -> [String; 2] {
+    let same = before
+        .chars()
+        .zip(after.chars())
+        .take_while(|(one, other)| one == other)
+        .count();
+    let skipped = if same > 2 * CONTEXT {
+        same - CONTEXT
+    } else {
+        0
+    };
+    [before, after].map(|text| {
+        let rest: String = text.chars().skip(skipped).collect();
+        shorten(&if skipped > 0 {
+            format!("…{rest}")
+        } else {
+            rest
+        })
+    })
+}
+
+/// The first name or value that each of two terms has and the other lacks.
+pub fn differing(old: &Term, new: &Term) -> [Option<String>; 2] {
+    differing_pieces(old, new).map(|piece| piece.map(|it| shorten(&spelled(it))))
+}
+
+fn differing_pieces<'t>(old: &'t Term, new: &'t Term) -> [Option<&'t Term>; 2] {
+    let pieces = |term: &'t Term| {
+        let is_written = |it: &&Term| {
+            matches!(
+                it.op,
+                Op::Text
+                    | Op::Number
+                    | Op::Regex
+                    | Op::Constant
+                    | Op::Symbol
+                    | Op::Member
+                    | Op::Map
+            )
+        };
+        words::parts([term])
+            .filter(is_written)
+            .filter(|it| !it.label.is_empty())
+    };
+    [(old, new), (new, old)].map(|(own, other)| {
+        let others: FxHashSet<_> = pieces(other).map(|it| &it.label).collect();
+        pieces(own).find(|it| !others.contains(&it.label))
+    })
+}
+
+fn spelled(piece: &Term) -> String {
+    match piece.op {
+        Op::Text | Op::Regex => piece.to_string(),
+        _ => piece.label.to_string(),
+    }
+}
+
+/// The claim with its values filled in, if that is short and reads like source.
+fn resolved(claim: &Claim) -> Option<String> {
+    let is_plain = |it: &Term| match it.op {
+        Op::Member => !it
+            .label
+            .starts_with(|c: char| c.is_ascii_digit() || c == '-'),
+        Op::Builtin => matches!(
+            it.builtin(),
+            Some(Builtin::Len | Builtin::Ok | Builtin::Err)
+        ),
+        Op::Symbol | Op::Call | Op::Await => true,
+        _ => it.is_data && it.op != Op::Any,
+    };
+    let text = words::parts([&claim.subject, &claim.expected])
+        .all(is_plain)
+        .then(|| claim.to_string())?;
+    (text.len() <= MAX_RESOLVED && !claim.subject.is_data).then_some(text)
+}

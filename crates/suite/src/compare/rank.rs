@@ -1,0 +1,74 @@
+//! How much a claim asks, whatever it is about.
+
+use sprag_grammars::testing::{Builtin, Op};
+use sprag_syntax::suite::Term;
+
+use super::strength::{self, Weight, is_exact, is_presence};
+use super::subject_diff::literals;
+use crate::model::claim::{Claim, Relation};
+use crate::model::value::{is_drawn, spine};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// That there is something, or of which type.
+    Presence,
+    /// A part, a bound, an error, or a yes or no.
+    Partial,
+    Value,
+}
+
+impl Rank {
+    pub fn of(claim: &Claim) -> Self {
+        match (claim.relation, claim.holds) {
+            (Relation::Equal | Relation::Coerced, true) => Self::of_equality(claim),
+            (Relation::Equal | Relation::Coerced | Relation::Truthy | Relation::Instance, _) => {
+                Self::Presence
+            }
+            _ if is_presence(claim)
+                || claim.expected.op == Op::Any
+                || claim.expected.number() == Some(0.0) =>
+            {
+                Self::Presence
+            }
+            _ => Self::Partial,
+        }
+    }
+
+    fn of_equality(claim: &Claim) -> Self {
+        if !is_exact(claim) && literals(&claim.expected).is_empty() {
+            Self::Presence
+        } else if !is_exact(claim) || claim.expected.op == Op::Constant {
+            Self::Partial
+        } else {
+            Self::Value
+        }
+    }
+}
+
+/// Whether `new` is of the rank of `old` or above, and is not plainly a looser form of it.
+pub fn asks_as_much(old: &Claim, new: &Claim) -> bool {
+    let is_ordered = old.is(new.relation, new.holds) && new.expected.is_data;
+    let is_looser = is_ordered && strength::weigh(old, new) == Weight::Weaker;
+    Rank::of(new) >= Rank::of(old) && !is_looser && (!is_circular(new) || is_circular(old))
+}
+
+/// Whether `new` pins only a part or the length of the value that `old` pinned.
+pub fn asks_for_a_part(old: &Claim, new: &Claim) -> bool {
+    let whole = &old.expected;
+    let is_empty = whole.op == Op::List && whole.parts.is_empty();
+    let is_counted = new.subject.is_builtin(Builtin::Len) && whole.op != Op::Number && !is_empty;
+    Rank::of(old) == Rank::Value && (is_piece(old, new) || is_counted)
+}
+
+fn is_piece(old: &Claim, new: &Claim) -> bool {
+    let (whole, part) = (&old.expected, &new.expected);
+    let is_picked = whole.op != part.op && spine(&new.subject).skip(1).any(|it| *it == old.subject);
+    matches!(whole.op, Op::List | Op::Map) && (is_picked || whole != part && whole.contains(part))
+}
+
+/// The expected value comes from the very function that is checked, or is any item of something.
+fn is_circular(claim: &Claim) -> bool {
+    let callee = claim.subject.as_call().map(|call| call.callee());
+    let echoes = |it: &Term| *it == claim.subject || Some(it) == callee;
+    is_drawn(&claim.expected) || !claim.subject.is_data && claim.expected.walk().any(echoes)
+}

@@ -1,0 +1,339 @@
+//! The whole units that a change removes, with which a test may go.
+//!
+//! A unit is a definition, a parameter, a file, a package, or a name that code registers in a
+//! string: a route, a command, an option or a key. A branch of a function that stays is none.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_grammars::testing::{Builtin, Op};
+use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::View;
+
+use super::ChangeImpact;
+use super::definition::{Definition, is_called};
+use super::production::ProductionDiff;
+use super::reach::{Extent, names_in, terms_of};
+use super::surroundings::has_manifest;
+use super::words::{self, Word, Words, syllables};
+use crate::Change;
+use crate::interpret::is_suite_file;
+use crate::model::source::{file_name, folder};
+use crate::model::value::{is_stand_in, spine};
+use crate::model::{Check, Test};
+
+#[derive(Clone)]
+struct Unit {
+    name: Box<str>,
+    path: Arc<str>,
+}
+
+/// The units that a test can name in a string.
+#[derive(Default)]
+pub struct Units {
+    by_word: FxHashMap<Word, Unit>,
+    routes: Vec<Unit>,
+    files: Vec<Arc<str>>,
+}
+
+impl Units {
+    pub fn of(change: &Change, production: &ProductionDiff) -> Self {
+        let mut units = Self {
+            files: deleted_files(change),
+            ..Self::default()
+        };
+        for definition in &production.removed {
+            units.add(&definition.name, definition, production);
+        }
+        let removed = production.removed.iter();
+        let handlers: FxHashSet<_> = removed.flat_map(|it| syllables(&it.name)).collect();
+        for (before, after) in production.edits() {
+            let was_renamed = after.is_some_and(|after| {
+                let mut names = registered(after, &handlers).into_iter();
+                names.any(|name| production.gained(name))
+            });
+            for name in registered(before, &handlers) {
+                if !was_renamed && production.lost(name) {
+                    units.add(name, before, production);
+                }
+            }
+        }
+        units
+    }
+
+    fn add(&mut self, name: &str, home: &Definition, production: &ProductionDiff) {
+        let unit = Unit {
+            name: name.into(),
+            path: home.path.clone(),
+        };
+        if name.starts_with('/') {
+            self.routes.push(unit);
+        } else if !production.still_has(&Word::of(name)) {
+            self.by_word.entry(Word::of(name)).or_insert(unit);
+        }
+    }
+}
+
+/// The deleted production files, but for those that only moved.
+fn deleted_files(change: &Change) -> Vec<Arc<str>> {
+    let added = change
+        .paths
+        .iter()
+        .filter(|it| !change.base.files.contains(it));
+    let added: FxHashSet<_> = added.map(|path| file_name(path)).collect();
+    let is_deleted = |path: &&Arc<str>| {
+        !change.new.files.contains(path)
+            && !added.contains(file_name(path))
+            && !is_suite_file(change.base, path)
+    };
+    change.paths.iter().filter(is_deleted).cloned().collect()
+}
+
+/// The strings by which `definition` offers something, as against those on which it branches.
+fn registered<'d>(definition: &'d Definition, handlers: &FxHashSet<String>) -> Vec<&'d str> {
+    let is_table = !definition.code.walk().any(|it| it.op == Op::Function);
+    let mut names = Vec::new();
+    for part in definition.code.walk() {
+        if is_table {
+            names.extend(entries(part));
+        }
+        names.extend(
+            part.as_call()
+                .filter(|_| is_registration(part))
+                .map(|it| it.first_argument()),
+        );
+        if part.label.starts_with("--") || handlers.contains(&*part.label) {
+            names.push(part);
+        }
+    }
+    names.retain(|it| it.op == Op::Text && !it.label.contains(' ') && it.label.len() > 1);
+    names.into_iter().map(|it| &*it.label).collect()
+}
+
+/// The names that a part of a constant or of a type lists.
+fn entries(part: &Term) -> Vec<&Term> {
+    match part.view() {
+        View::Pair(pair) => vec![pair.key()],
+        View::Let(binding) => vec![binding.value()],
+        View::Plain(Op::List) => part.parts.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// A call that binds a name to a handler, or that looks a setting up by its name.
+fn is_registration(call: &Term) -> bool {
+    const VERBS: &str = "get getenv lookupenv var pop post put patch delete route handle handlefunc \
+        command add_parser add_argument option tool register on";
+    let callee = call.as_call().map(|it| it.callee().label.to_lowercase());
+    VERBS
+        .split_whitespace()
+        .any(|verb| Some(verb) == callee.as_deref())
+}
+
+/// Whether a request for `address` goes to `route`, which may have parameters and lack a prefix.
+fn is_routed(address: &str, route: &str) -> bool {
+    let is_parameter = |segment: &&str| segment.starts_with(['{', ':', '<', '*']);
+    let path = address.split('?').next().unwrap_or(address);
+    let mut asked = path.trim_end_matches('/').rsplit('/');
+    let segments: Vec<_> = route.rsplit('/').filter(|it| !it.is_empty()).collect();
+    let fits = |segment: &&str| {
+        asked
+            .next()
+            .is_some_and(|it| it == *segment || is_parameter(segment))
+    };
+    !segments.iter().all(is_parameter) && segments.iter().all(fits)
+}
+
+/// A text that is joined from pieces, with `_` for those that are not known.
+fn as_text(value: &Term) -> String {
+    match value.as_binary() {
+        Some(sum) => as_text(sum.left()) + &as_text(sum.right()),
+        None if value.op == Op::Text => value.label.to_string(),
+        None => "_".to_owned(),
+    }
+}
+
+/// The removed units within the reach of one test of the base.
+pub struct Removals<'a> {
+    production: &'a ProductionDiff,
+    definitions: Vec<&'a Definition>,
+    by_word: FxHashMap<Word, &'a str>,
+    routes: Vec<&'a str>,
+    files: Vec<&'a str>,
+    /// A unit that the whole test goes with: its package, or the handler that it is named after.
+    whole: Option<String>,
+}
+
+impl ChangeImpact<'_> {
+    pub fn removals(&self, runs: &[&Test]) -> Removals<'_> {
+        let (production, units) = (self.production(), self.units());
+        let around = self.surroundings(&runs[0].place.source.path);
+        let extent = Extent::of(self, &around, &names_in(runs));
+        let is_near = |unit: &&Unit| extent.holds_file(&around, &unit.path);
+        let used = words::in_terms(runs.iter().flat_map(|run| terms_of(run)));
+        let by_word = used.iter().filter_map(|word| {
+            let unit = units.by_word.get(word).filter(is_near)?;
+            Some((*word, &*unit.name))
+        });
+        let removed = || production.removed.iter();
+        let title = syllables(runs[0].title()).join(" ");
+        let is_namesake = |it: &&Definition| {
+            let name = syllables(&it.name);
+            it.is_open
+                && name.len() > 1
+                && title.contains(&name.join(" "))
+                && extent.holds_file(&around, &it.path)
+        };
+        let package = &around.package;
+        let is_package_gone = !package.is_empty()
+            && !has_manifest(self.change.new, package)
+            && removed().any(|it| it.path.starts_with(package));
+        Removals {
+            production,
+            definitions: removed()
+                .filter(|it| around.files.contains(&it.path))
+                .collect(),
+            by_word: by_word.collect(),
+            routes: units
+                .routes
+                .iter()
+                .filter(is_near)
+                .map(|it| &*it.name)
+                .collect(),
+            files: units
+                .files
+                .iter()
+                .filter(|it| self.is_meant(it, &used))
+                .map(|it| &**it)
+                .collect(),
+            whole: match is_package_gone {
+                true => Some(package.clone()),
+                false => removed().find(is_namesake).map(|it| it.name.to_string()),
+            },
+        }
+    }
+
+    /// Whether a test with these words means the file at `path`, and not another of its name.
+    fn is_meant(&self, path: &str, used: &Words) -> bool {
+        let has_all = |name| words::names_in_text(name).all(|it| used.contains(&Word::of(it)));
+        let is_namesake = |other: &Arc<str>| file_name(other) == file_name(path);
+        has_all(file_name(path))
+            && (has_all(file_name(folder(path).trim_end_matches('/')))
+                || !self.change.new.files.paths().iter().any(is_namesake))
+    }
+}
+
+impl Removals<'_> {
+    fn is_empty(&self) -> bool {
+        self.definitions.is_empty()
+            && self.by_word.is_empty()
+            && self.routes.is_empty()
+            && self.files.is_empty()
+            && !self.production.lost_any_option()
+    }
+
+    /// The unit that `check` is about or rests on. With no check, one that the test uses at all.
+    pub fn under(&self, test: &Test, check: Option<&Check>) -> Option<String> {
+        if self.whole.is_some() || self.is_empty() {
+            return self.whole.clone();
+        }
+        let Some(check) = check else {
+            return self.named_by(&Vec::from_iter(&test.effects));
+        };
+        let mut used = related_effects(test, check);
+        used.push(&check.claim.subject);
+        // A message that is expected may have gone with a branch, so only a bare name counts.
+        let is_message = |it: &Term| it.op == Op::Text && it.label.contains(' ');
+        used.extend(Some(&check.claim.expected).filter(|it| !is_message(it)));
+        self.named_by(&used)
+    }
+
+    pub fn named_by(&self, terms: &[&Term]) -> Option<String> {
+        let used: Vec<_> = words::parts(terms.iter().copied()).collect();
+        let mut definitions = self.definitions.iter();
+        let definition = definitions.find(|it| is_among(it, &used, self.production));
+        let name = definition.map(|it| &*it.name);
+        let name = name.or_else(|| used.iter().find_map(|it| self.named_in_string(it)));
+        name.map(str::to_owned)
+    }
+
+    fn named_in_string<'s>(&'s self, part: &'s Term) -> Option<&'s str> {
+        if let Some(pair) = part.as_pair() {
+            return Some(pair.name()).filter(|it| self.production.lost_option(it));
+        }
+        if !matches!(part.op, Op::Text | Op::Binary | Op::Member) {
+            return None;
+        }
+        let text = as_text(part);
+        let route = self.routes.iter().find(|route| is_routed(&text, route));
+        let file = self
+            .files
+            .iter()
+            .find(|it| file_name(it) == file_name(&text));
+        let word = || words::in_label(part).find_map(|word| self.by_word.get(&word));
+        route.or(file).or_else(word).copied()
+    }
+}
+
+/// The calls that `check` rests on, and the later ones whose input it checks.
+fn related_effects<'t>(test: &'t Test, check: &Check) -> Vec<&'t Term> {
+    let subject = &check.claim.subject;
+    let subjects = test.checks.iter().filter(|it| !it.is_incidental);
+    let subjects: FxHashSet<_> = subjects.map(|it| it.claim.subject.hash).collect();
+    let acts = |effect: &Term| {
+        let Some(call) = effect.as_call() else {
+            return false;
+        };
+        let mut arguments = call.arguments().iter();
+        arguments.any(|it| {
+            it.is_builtin(Builtin::Function) || call.callee().op == Op::Member && !it.is_data
+        })
+    };
+    // What a stand-in has seen comes from every call that it was there for.
+    let is_witness = is_stand_in(subject);
+    let (before, after) = test
+        .effects
+        .split_at(check.effects_before.min(test.effects.len()));
+    let prepares = |it: &&Term| is_witness || acts(it) || !subjects.contains(&it.hash);
+    let object = spine(subject).find(|it| matches!(it.op, Op::Call | Op::Symbol));
+    let is_given_it = |effect: &&Term| {
+        let arguments = effect.as_call().map_or(&[][..], |it| it.arguments());
+        object.is_some_and(|object| arguments.iter().any(|it| it.contains(object)))
+    };
+    before
+        .iter()
+        .filter(prepares)
+        .chain(after.iter().filter(is_given_it))
+        .collect()
+}
+
+/// Whether one of the `used` terms names `definition`.
+fn is_among(definition: &Definition, used: &[&Term], production: &ProductionDiff) -> bool {
+    let (owner, name) = (&*definition.owner, &*definition.name);
+    let mut symbols = used.iter().filter(|part| part.op == Op::Symbol);
+    if owner.is_empty() {
+        return symbols.any(|symbol| is_called(definition, &symbol.label));
+    }
+    let is_unambiguous = || !production.still_defines(name) && production.still_defines(owner);
+    let is_member =
+        |it: &Term| it.op == Op::Member || it.op == Op::Symbol && *it.owner().label == *owner;
+    used.iter()
+        .any(|part| *part.label == *name && is_member(part))
+        && (symbols.any(|symbol| *symbol.label == *owner) || is_unambiguous())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_routed;
+
+    #[test]
+    fn a_route_takes_the_addresses_that_end_in_it() {
+        assert!(is_routed(
+            "http://shop/v1/orders/7/cancel?why=late",
+            "/orders/{id}/cancel"
+        ));
+        assert!(!is_routed("/stock", "/legacy/stock"));
+        assert!(!is_routed("/tmp/report", "/tmp"));
+        assert!(!is_routed("/orders", "/:id"));
+    }
+}
