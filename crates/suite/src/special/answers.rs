@@ -272,7 +272,7 @@ impl<'t> Reader<'_, 't> {
 
     fn arms(&mut self, choice: Match<'t>, ways: &Ways, is_result: bool) {
         for arm in choice.arms() {
-            let fits = condition::pattern(choice.subject(), arm.pattern(), self.names);
+            let fits = condition::pattern(choice.subject(), arm.pattern());
             let guard = condition::ways(arm.condition(), true, self.names);
             self.block(
                 arm.statements(),

@@ -68,7 +68,7 @@ fn binary<'t>(
         }
         (Operator::And | Operator::Or, _) => Some(sides().concat()),
         (Operator::Equal, true) | (Operator::NotEqual, false) => equal(left, right, names),
-        (Operator::Fits, true) => Some(pattern(left, right, names)),
+        (Operator::Fits, true) => Some(pattern(left, right)),
         (Operator::In, true) | (Operator::NotIn, false) => member(left, right, names),
         (Operator::Less | Operator::AtMost, true) => near(left, right, names),
         _ => None,
@@ -132,13 +132,13 @@ fn near(left: &Term, right: &Term, names: &Names) -> Option<Ways> {
 }
 
 /// The ways for `subject` to fit the pattern of an arm or a case.
-pub fn pattern(subject: &Term, pattern: &Term, names: &Names) -> Ways {
+pub fn pattern(subject: &Term, pattern: &Term) -> Ways {
     match &pattern.parts[..] {
         choices if is_choice(pattern) => {
-            let each = choices.iter().map(|it| self::pattern(subject, it, names));
+            let each = choices.iter().map(|it| self::pattern(subject, it));
             each.flatten().collect()
         }
-        [only] if pattern.op == Op::Other => self::pattern(subject, only, names),
+        [only] if pattern.op == Op::Other => self::pattern(subject, only),
         _ => {
             let value = Some(Literal::within(&unwrapped(pattern))).filter(|it| !it.0.is_empty());
             value.map_or_else(any_way, |it| pin_of(subject, it))
