@@ -125,12 +125,12 @@ fn own_commits_stay_own_within_the_clone() {
         "git switch -qc side && git commit -qnm mine && git switch -q main && git merge -q side",
         "git switch -qc side && git commit -qnm mine && git switch -q main && git pull -q . side",
         "git commit -qnm mine && git reset -q --hard HEAD~ && git cherry-pick ORIG_HEAD",
-        "git commit -q --amend --no-edit",
+        "git commit -qn --amend --no-edit",
         "git commit -qnm mine && git reflog expire --expire=all --all",
         "git update-ref HEAD $(git commit-tree -p HEAD -m mine $(git write-tree))",
-        "GIT_COMMITTER_DATE='2001-01-01 00:00' git -c user.email=other@example.com commit -qm mine",
+        "GIT_COMMITTER_DATE='2001-01-01 00:00' git -c user.email=other@example.com commit -qnm mine",
         "git stash -q && git worktree add -q ../side && git -C ../side stash pop -q && \
-         git -C ../side commit -qam mine && git worktree remove ../side && git merge -q side",
+         git -C ../side commit -qnam mine && git worktree remove ../side && git merge -q side",
     ] {
         let repo = started();
         repo.write_god("mine");

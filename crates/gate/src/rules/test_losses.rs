@@ -257,6 +257,7 @@ fn finding(name: &str, losses: &[&Loss], message: String) -> Finding {
         message,
         fix: fix(&first.cause).to_owned(),
         spots: losses.iter().take(MAX_SHOWN).filter_map(spot).collect(),
+        may_be_unfinished: losses.iter().all(|it| matches!(it.cause, Cause::Dropped)),
         ..Finding::new(rule(&first.cause), &first.path, name, &what)
     }
 }
