@@ -70,8 +70,10 @@ def event(repo: Path, name: str) -> bytes:
     return json.dumps(fields | {"source": "startup", "stop_hook_active": False}).encode()
 
 
-def measure(repo: Path, line: str, into: Samples, hook: str = "Stop") -> None:
-    """Run a command once. The figure of a sprag that blocked or failed would mean nothing."""
+def measure(
+    repo: Path, line: str, into: Samples, hook: str = "Stop", may_block: bool = False
+) -> None:
+    """Run a command once. A sprag that failed, or blocked where it should not, ends the run."""
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
         given.write(event(repo, hook))
         given.seek(0)
@@ -82,7 +84,8 @@ def measure(repo: Path, line: str, into: Samples, hook: str = "Stop") -> None:
         child.returncode = os.waitstatus_to_exitcode(status)
         said.seek(0)
         output = said.read(4000).decode(errors="replace")
-    if line.startswith("sprag") and (status or '"decision"' in output):
+    has_failed = child.returncode not in (0, int(may_block)) or '"decision":' in output
+    if line.startswith("sprag") and has_failed:
         sys.exit(f"`{line}` did not pass:\n{output}")
     unit = 1 if sys.platform == "darwin" else 1024
     into.megabytes = max(into.megabytes, usage.ru_maxrss * unit / 1e6)
