@@ -42,8 +42,10 @@ pub(crate) fn holds(graph: &Graph, part: &Part, path: &str) -> bool {
             .get_or_init(|| loaded_by(graph, part, Role::Test))
             .contains(path),
     };
-    is_for_tests
-        && !loaded_by_production
+    if !is_for_tests || !part.resolver.is_importable(path) {
+        return is_for_tests;
+    }
+    !loaded_by_production
             .get_or_init(|| loaded_by(graph, part, Role::Production))
             .contains(path)
 }

@@ -95,7 +95,7 @@ impl<'s> Go<'s> {
 
     fn importable(&self, folder: &str) -> Vec<Arc<str>> {
         let mut files = self.package(folder).to_vec();
-        files.retain(|path| !path.ends_with("_test.go"));
+        files.retain(|path| self.is_importable(path));
         files
     }
 }
@@ -103,6 +103,10 @@ impl<'s> Go<'s> {
 impl Resolver for Go<'_> {
     fn files(&self) -> &Files<'_> {
         &self.files
+    }
+
+    fn is_importable(&self, path: &str) -> bool {
+        !path.ends_with("_test.go")
     }
 
     fn targets(&self, from: &str, import: &Import) -> Vec<Target> {

@@ -203,6 +203,11 @@ pub trait Resolver: Send + Sync {
         Role::by_place(path)
     }
 
+    /// False for a file that the language keeps out of every import.
+    fn is_importable(&self, _path: &str) -> bool {
+        true
+    }
+
     /// [`crate::Graph::collection`], as far as the configs around the file tell.
     fn collection(&self, path: &str) -> Option<Vec<String>> {
         self.files().discovery.nearby.collects(path).then(Vec::new)
