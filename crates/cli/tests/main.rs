@@ -5,6 +5,7 @@ mod agents;
 mod audit;
 mod baseline;
 mod check;
+mod explain;
 mod git_states;
 mod lab;
 mod properties;

@@ -46,8 +46,8 @@ pub(crate) fn holds(graph: &Graph, part: &Part, path: &str) -> bool {
         return is_for_tests;
     }
     !loaded_by_production
-            .get_or_init(|| loaded_by(graph, part, Role::Production))
-            .contains(path)
+        .get_or_init(|| loaded_by(graph, part, Role::Production))
+        .contains(path)
 }
 
 fn candidates<'p>(graph: &Graph, part: &'p Part) -> &'p FxHashMap<Arc<str>, Role> {

@@ -1,20 +1,22 @@
 //! `sprag explain`.
 
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use sprag_gate::Rule;
 use sprag_gate::rules::complexity;
 use sprag_report::plain;
 use sprag_syntax::{Language, Tree};
 
 use crate::output;
+use sprag_engine::doors::Subject;
 use sprag_engine::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A rule, or FILE:LINE. Without it, the rules are listed
-    #[arg(value_name = "RULE|FILE:LINE")]
+    /// A rule, a function at FILE:LINE, or the tests in FILE[:LINE]. Without it, the rules are listed
+    #[arg(value_name = "RULE|FILE[:LINE]")]
     subject: Option<String>,
 }
 
@@ -27,7 +29,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Of a rule, or of the score of the function at `FILE:LINE`.
+/// Of a rule, of the tests in a file, or of the test and the function at `FILE:LINE`.
 pub fn explanation(subject: &str) -> Result<String> {
     if let Some(rule) = Rule::named(subject) {
         let rule = rule.definition();
@@ -37,29 +39,39 @@ pub fn explanation(subject: &str) -> Result<String> {
             rule.name, rule.summary
         ));
     }
-    let place = subject.rsplit_once(':');
-    let Some((path, Ok(line))) = place.map(|(path, line)| (path, line.parse())) else {
-        let rules = Vec::from_iter(Rule::ALL.iter().map(|rule| rule.name())).join(", ");
-        bail!("`{subject}` is neither a rule nor FILE:LINE; the rules are {rules}");
+    let (path, line) = match subject
+        .rsplit_once(':')
+        .map(|(path, line)| (path, line.parse()))
+    {
+        Some((path, Ok(line))) => (path, Some(line)),
+        _ => (subject, None),
     };
-    score(path, line)
+    if line.is_none() && Language::of_path(path).is_none() {
+        let rules = Vec::from_iter(Rule::ALL.iter().map(|rule| rule.name())).join(", ");
+        bail!("`{subject}` is neither a rule nor FILE[:LINE]; the rules are {rules}");
+    }
+    let text = of_file(path, line)?;
+    Ok(text.lines().map(|line| plain(line) + "\n").collect())
 }
 
-fn score(path: &str, line: u32) -> Result<String> {
+fn of_file(path: &str, line: Option<u32>) -> Result<String> {
     // Findings give paths from the root.
-    let from_root = |error| match Workspace::find(".") {
-        Ok(Some(workspace)) => std::fs::read(workspace.root().join(path)),
-        _ => Err(error),
+    let file = match Workspace::find(".") {
+        Ok(Some(workspace)) if !Path::new(path).exists() => workspace.root().join(path),
+        _ => path.into(),
     };
-    let bytes = std::fs::read(path)
-        .or_else(from_root)
-        .with_context(|| format!("cannot read {path}"))?;
+    let bytes = std::fs::read(&file).with_context(|| format!("cannot read {path}"))?;
     let language = Language::of_path(path);
     let language =
         language.with_context(|| format!("{path} is in no language that sprag reads"))?;
-    let text = complexity::explain(&Tree::parse(language, &bytes), line);
-    let text = text.with_context(|| format!("{path} has no function at line {line}"))?;
-    Ok(text.lines().map(|line| plain(line) + "\n").collect())
+    let tests = Subject::at(&file)?.tests(line)?;
+    let Some(line) = line else {
+        return tests.with_context(|| format!("{path} has no test; give FILE:LINE for a function"));
+    };
+    let score = complexity::explain(&Tree::parse(language, &bytes), line);
+    let parts = Vec::from_iter(tests.into_iter().chain(score));
+    ensure!(!parts.is_empty(), "{path} has no function at line {line}");
+    Ok(parts.join("\n"))
 }
 
 fn summary(rule: &Rule) -> String {

@@ -64,6 +64,12 @@ impl Subject {
         self.part.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
+    /// What the test rules see in the file, or in its test at `line`.
+    pub fn tests(&self, line: Option<u32>) -> Result<Option<String>> {
+        let listing = sprag_suite::listing(&Side::new(&self.view), &self.part, line);
+        self.view.check().map(|()| listing)
+    }
+
     /// Newest first.
     fn recent_commits(&self, most: usize) -> Result<Vec<Commit>> {
         match self.workspace.head_id() {
