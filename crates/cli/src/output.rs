@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sprag_report::plain;
+use sprag_syntax::secrets;
 use tracing::field::Field;
 use tracing::{Event, Metadata, Subscriber};
 use tracing_subscriber::layer::{self, Layer, SubscriberExt};
@@ -44,7 +45,9 @@ impl<S: Subscriber> Layer<S> for Reasons {
     }
 
     fn on_event(&self, event: &Event, _: layer::Context<S>) {
-        event.record(&mut |_: &Field, value: &dyn Debug| note(&plain(&format!("{value:?}"))));
+        event.record(&mut |_: &Field, value: &dyn Debug| {
+            note(&plain(&secrets::hidden(&format!("{value:?}"))))
+        });
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use rustc_hash::FxHashSet;
 use sprag_graph::Side;
+use sprag_syntax::secrets;
 
 use crate::interpret::tests_of;
 use crate::model::source::SourceCache;
@@ -30,7 +31,7 @@ pub fn listing(side: &Side, path: &str, line: Option<u32>) -> Option<String> {
     for rows in tests {
         write_test(&mut text, rows, path).ok()?;
     }
-    Some(text)
+    Some(secrets::hidden(&text).into_owned())
 }
 
 /// A test reaches from its first line to its last check, and takes in its helpers' checks.

@@ -108,9 +108,9 @@ fn add_tested(test: Node, narrowed: &mut Vec<String>) {
     let says_nothing = |it: Node| {
         let access = it.parent().filter(|_| {
             it.field() == "object"
-                && !it
+                && it
                     .next_named()
-                    .is_some_and(|it| it.kind() == "optional_chain")
+                    .is_none_or(|it| it.kind() != "optional_chain")
         });
         let is_plain = |up: Node| {
             up.field() == "function" || matches!(up.text_of("property"), "length" | "size")

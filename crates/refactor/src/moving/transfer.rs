@@ -146,8 +146,7 @@ pub fn end_of_imports(outline: &Outline, limit: usize) -> usize {
     let earlier = || outline.items.iter().take(limit);
     let heading = earlier().take_while(|it| is_heading(it.node)).last();
     let last = earlier()
-        .filter(|it| is_import(it.node) && it.node.kind() != "if_statement")
-        .last()
+        .rfind(|it| is_import(it.node) && it.node.kind() != "if_statement")
         .or(heading);
     let top = || {
         outline

@@ -13,13 +13,15 @@ use crate::resolve::Family;
 use sprag_snapshot::lazy::{Memo, spread};
 use sprag_snapshot::paths;
 
+type DeclaredFiles = Arc<[(Arc<str>, Declaration)]>;
+
 pub struct Modules<'s> {
     pub files: Arc<Files<'s>>,
     pub cargo: Cargo<'s>,
     declarations: Memo<Arc<[Declaration]>>,
     module_files: Memo<Vec<Arc<str>>>,
     roots: Memo<Arc<str>>,
-    by_macros: Memo<Arc<[(Arc<str>, Declaration)]>>,
+    by_macros: Memo<DeclaredFiles>,
     /// Of every file, for those that are not declared in the usual place.
     all_declarations: OnceLock<FxHashMap<Arc<str>, Vec<Declaration>>>,
 }

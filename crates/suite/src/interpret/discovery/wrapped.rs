@@ -50,7 +50,7 @@ pub fn role_of<'c>(
 /// Whether `body` makes a call such as `it("title", function)`, outside any further function.
 fn defines_tests(body: &Term) -> bool {
     let Some(call) = body.as_call() else {
-        return body.op != Op::Function && body.parts.iter().any(|it| defines_tests(it));
+        return body.op != Op::Function && body.parts.iter().any(defines_tests);
     };
     let is_definer = |name: &str| has_word(name, TEST_WORDS) || has_word(name, GROUP_WORDS);
     let has_function = call.arguments().iter().any(|it| it.op == Op::Function);
