@@ -1,5 +1,7 @@
 //! What sprag knows about each language, as data: bindings and tables, with no tree walking.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 pub mod closing_lines;
 pub mod components;
 pub mod credentials;

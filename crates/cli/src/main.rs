@@ -1,5 +1,7 @@
 //! Commands and their arguments.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 mod ci;
 mod commands;
 mod output;

@@ -146,3 +146,11 @@ pub fn python_function(name: &str, complexity: u32) -> String {
         .collect();
     format!("def {name}(value):\n{branches}    return 0\n")
 }
+
+/// What [`python_function`] gives for this complexity, as a table with a complexity of 1.
+pub fn python_table(name: &str, complexity: u32) -> String {
+    let rows: String = (1..complexity)
+        .map(|n| format!("\"{name}{n}\": {n}, "))
+        .collect();
+    format!("NUMBERS = {{{rows}}}\n\n\ndef {name}(value):\n    return NUMBERS.get(value, 0)\n")
+}

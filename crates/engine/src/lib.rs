@@ -1,6 +1,8 @@
 //! Brings a repository to the gate: the doors, cached facts, sessions, approvals, test evidence
 //! and the ledger.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 pub mod approval;
 pub mod doors;
 pub mod evidence;

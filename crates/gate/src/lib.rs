@@ -1,5 +1,7 @@
 //! Policy, baseline, matching and rules: two snapshots in, a verdict out. Does no I/O.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 pub mod audit;
 pub mod baseline;
 mod change;

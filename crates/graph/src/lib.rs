@@ -1,5 +1,7 @@
 //! Who imports whom. Reads a repository only through a snapshot.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 pub mod cycles;
 mod files;
 mod graph;

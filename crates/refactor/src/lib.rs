@@ -2,6 +2,8 @@
 //!
 //! An edit keeps behaviour, or it is refused with the cause. Nothing here writes a file.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 mod bindings;
 mod edit;
 mod extract;

@@ -1,5 +1,7 @@
 //! Commit, index and work-tree snapshots, and the cache. No other crate uses git2 or ignore.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 mod atomic;
 mod authorship;
 mod cache;

@@ -1,5 +1,7 @@
 //! One renderer for each format. Whatever comes from the repository stays text in all of them.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 pub mod advice;
 pub mod audit;
 pub mod check;

@@ -1,5 +1,7 @@
 //! The files of a repository at one moment, and the few tools that every reader of them needs.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 pub mod document;
 pub mod gitignore;
 pub mod lazy;

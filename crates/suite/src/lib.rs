@@ -1,5 +1,7 @@
 //! What tests check, and whether one suite checks as much as another.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 mod change;
 mod compare;
 pub mod grade;

@@ -1,5 +1,6 @@
 //! Turns the bytes of one file into plain facts. No other crate walks a syntax tree.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 #![deny(unsafe_code)]
 
 pub mod fingerprint;

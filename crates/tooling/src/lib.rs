@@ -1,5 +1,7 @@
 //! What a command or a CI job really runs, and which packages a project declares.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 pub mod agent_settings;
 pub mod ci;
 pub mod commands;

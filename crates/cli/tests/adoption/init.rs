@@ -27,7 +27,7 @@ fn service() -> Scratch {
     scratch.write("migrations/001.sql", "CREATE TABLE t (n INT);\n");
     scratch.write(
         "tests/db/test_rows.py",
-        "def test_rows():\n    assert [] == []\n",
+        "from app.db.rows import ROWS\n\n\ndef test_rows():\n    assert ROWS == []\n",
     );
     scratch.write(".github/CODEOWNERS", "");
     scratch.commit();

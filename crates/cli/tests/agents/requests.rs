@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{CODE, TEST, assert_blocks, assert_passes, assert_tells};
-use crate::support::{Scratch, python_function};
+use crate::support::{Scratch, python_function, python_table};
 
 const IN_CI: &str = "version = 1\n[approval]\nin = \"ci\"\n";
 const APPROVED: &str = "--base main --approved-by Lead";
@@ -232,7 +232,7 @@ fn the_summary_shows_blocks_requests_rewritten_tests_and_gains() {
     repo.commit();
     repo.must("git branch -f main && git rm -q tests/test_old.py && git commit -qnm remove");
     repo.must("sprag request --reason 'v1 is gone'");
-    repo.write("route.py", python_function("route", 1));
+    repo.write("route.py", python_table("route", 12));
     repo.write("app.py", CODE.replace('2', "3"));
     repo.write("tests/test_app.py", TEST.replace('4', "6"));
     repo.commit();

@@ -57,7 +57,7 @@ pub fn offer_ci(root: &Path) -> Result<Option<Service>> {
         return Ok(None);
     };
     note(
-        "\nA hook can be skipped; a required CI job cannot. The job installs sprag-gate from PyPI.",
+        "\nA hook can be skipped; a required CI job cannot. The job builds sprag from a pinned commit.",
     );
     let wanted = confirm(&format!("Write {}?", service.job_path()), false)?;
     Ok(wanted.then_some(service))

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use self::github::{GitHub, TRUNK};
 use self::runner::{Outcome, SOURCE};
-use crate::support::{Scratch, python_function};
+use crate::support::{Scratch, python_function, python_table};
 
 pub const REASON: &str = "The task drops the v1 export and its test";
 /// Removes the feature, which is one branch of a function that stays, and its test.
@@ -55,10 +55,10 @@ pub fn assert_delivers(pull_event: &'static str, agent: impl Fn(&Scratch)) {
     assert_green(&forge.label(&mut pull, "sprag-approved", "lead"));
     forge.merge(&pull).iter().for_each(assert_green);
 
-    forge.lead.write("route.py", python_function("route", 1));
+    forge.lead.write("route.py", python_table("route", 21));
     forge.lead.write(
         "tests/test_route.py",
-        "def test_route():\n    assert len('ab') == 2\n",
+        "from route import route\n\n\ndef test_route():\n    assert route('route2') == 2\n",
     );
     forge.lead.commit();
     let pushed = forge.push();
