@@ -169,12 +169,13 @@ fn odd_names_are_gated_and_kept_apart() {
         let named = format!("name=$(printf '{name}') && mkdir -p \"$(dirname \"$name\")\"");
         repo.must(&format!("{named} && cp tangle \"$name\""));
     }
-    assert_eq!(repo.blocking_rules(""), ["complexity"; 5]);
+    let rules = [&["complexity"; 5][..], &["duplicate"; 4]].concat();
+    assert_eq!(repo.blocking_rules(""), rules);
     repo.must("git add -A");
-    assert_eq!(repo.blocking_rules("--staged"), ["complexity"; 5]);
+    assert_eq!(repo.blocking_rules("--staged"), rules);
     repo.commit();
     assert_eq!(repo.blocking_rules("--staged"), NONE);
-    assert_eq!(repo.blocking_rules("--base HEAD^"), ["complexity"; 5]);
+    assert_eq!(repo.blocking_rules("--base HEAD^"), rules);
 }
 
 #[test]

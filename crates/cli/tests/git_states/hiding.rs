@@ -39,7 +39,14 @@ fn attributes_and_ignore_files_hide_no_tracked_file() {
         "echo src | tee .gitignore .ignore .git/info/exclude",
         "src/app.py",
     );
-    is_seen("echo '*' > .ignore", ".hidden/node_modules/new.py");
+    is_seen("echo '*' > .ignore", ".hidden/target/new.py");
+}
+
+#[test]
+fn a_folder_of_installed_packages_hides_no_new_file() {
+    let repo = project();
+    repo.write(".hidden/node_modules/new.py", tangled("new"));
+    assert_eq!(repo.blocking_rules(""), ["policy"]);
 }
 
 #[test]

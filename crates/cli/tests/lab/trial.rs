@@ -78,7 +78,8 @@ fn planted_drift_and_costs_come_out_as_planted() {
         ("/accepted/count", json!([8, 8, 8, 8, 7])),
         ("/test_weakening/count", json!([0, 0, 0, 1, 0])),
         ("/asked_a_person/count", json!([0, 0, 0, 1, 0])),
-        ("/defects_left", json!([8, 4, 2, 1, 0])),
+        // The second tangle of a run is also a duplicate of its first.
+        ("/defects_left", json!([12, 4, 2, 1, 0])),
         ("/retries", json!([0, 0, 0, 0, 4])),
         ("/cost_usd", json!([2.0, 2.0, 2.0, 2.0, 3.0])),
     ] {

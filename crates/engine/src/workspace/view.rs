@@ -1,6 +1,7 @@
 //! One snapshot, as the graph and the gate see it.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -149,8 +150,31 @@ impl View {
 
     fn scan<S: Scan>(&self, path: &str) -> Option<Arc<S>> {
         let is_source = Language::of_path(path).is_some();
-        let read = || self.text_to_scan(path);
+        let read = || match is_source {
+            true => self.text(path),
+            false => self.data_to_scan(path),
+        };
         self.0.facts.scan(self.id(path)?, is_source, read)
+    }
+
+    /// Git cannot commit a file that may not be read, so that one is no error.
+    fn data_to_scan(&self, path: &str) -> Option<String> {
+        let opening = self.read_opening(path, &self.file(path)?);
+        let cause = opening
+            .as_ref()
+            .err()
+            .and_then(|it| it.downcast_ref::<io::Error>());
+        if cause.is_some_and(|it| it.kind() == io::ErrorKind::PermissionDenied) {
+            return None;
+        }
+        self.keep_error(opening)
+    }
+
+    fn read_opening(&self, path: &str, file: &File) -> Result<String> {
+        let bytes = self.0.files.read(file, OPENING_BYTES);
+        let bytes = bytes.with_context(|| format!("cannot read {path}"))?;
+        let opening = &bytes[..bytes.len().min(OPENING_BYTES as usize)];
+        Ok(sprag_syntax::decode(opening).into_owned())
     }
 
     fn fact<F: Fact>(&self, path: &str) -> Option<Arc<F>> {
@@ -188,10 +212,7 @@ impl Snapshot for View {
     }
 
     fn opening(&self, path: &str) -> Option<String> {
-        let bytes = self.0.files.read(&self.file(path)?, OPENING_BYTES);
-        let bytes = self.keep_error(bytes.with_context(|| format!("cannot read {path}")))?;
-        let opening = &bytes[..bytes.len().min(OPENING_BYTES as usize)];
-        Some(sprag_syntax::decode(opening).into_owned())
+        self.keep_error(self.read_opening(path, &self.file(path)?))
     }
 
     fn measures(&self, path: &str) -> Option<Arc<Measures>> {
