@@ -75,7 +75,9 @@ fn listed(tokens: &[Token], depth: u32) -> Vec<Box<str>> {
     tokens
         .windows(2)
         .filter(is_name)
-        .map(|pair| pair[1].text.into())
+        .map(|pair| pair[1].text)
+        .filter(|text| text.starts_with(|c: char| c.is_alphabetic() || c == '_'))
+        .map(Box::from)
         .collect()
 }
 
