@@ -2,9 +2,6 @@ name: sprag
 description: Refuse a change that makes the code worse. Needs a checkout with `fetch-depth` 0.
 
 inputs:
-  version:
-    description: The release of sprag-gate to install from PyPI. By default sprag is built from this action's source.
-    default: ""
   base:
     description: The revision to judge against. By default the base that the event names.
     default: ""
@@ -22,15 +19,9 @@ runs:
     - name: Install sprag
       shell: bash
       working-directory: ${{ github.action_path }}
-      env:
-        VERSION: ${{ inputs.version }}
       run: |
-        if [ -n "$VERSION" ]; then
-          pipx install --pip-args=--only-binary=sprag-gate "sprag-gate==$VERSION"
-        else
-          cargo install --locked --path . --root "$RUNNER_TEMP/sprag"
-          echo "$RUNNER_TEMP/sprag/bin" >> "$GITHUB_PATH"
-        fi
+        cargo install --locked --path . --root "$RUNNER_TEMP/sprag"
+        echo "$RUNNER_TEMP/sprag/bin" >> "$GITHUB_PATH"
 
     - name: Judge the change
       shell: bash
