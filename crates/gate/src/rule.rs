@@ -71,10 +71,14 @@ impl Rule {
         Self::ALL.iter().copied().find(|rule| rule.name() == name)
     }
 
+    /// Whether it is about tests that the base already had.
+    pub fn guards_tests(self) -> bool {
+        self.name().starts_with("test-") && self != Self::TestHollow
+    }
+
     /// Whether a task can rightly need what this rule forbids, so that an agent may ask a person.
     pub fn may_ask_a_person(self) -> bool {
-        self.name().starts_with("test-") && self != Self::TestHollow
-            || matches!(self, Self::Policy | Self::Evidence)
+        self.guards_tests() || matches!(self, Self::Policy | Self::Evidence)
     }
 }
 

@@ -75,5 +75,5 @@ fn of_file(path: &str, line: Option<u32>) -> Result<String> {
 }
 
 fn summary(rule: &Rule) -> String {
-    format!("{rule:<14} {}\n", rule.definition().summary)
+    format!("{rule:<15} {}\n", rule.definition().summary)
 }

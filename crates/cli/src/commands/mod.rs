@@ -35,7 +35,7 @@ pub enum Command {
     Audit(audit::Args),
     /// Record the debt that has been paid or has moved
     Baseline(baseline::Args),
-    /// Explain a rule, or the score of the function at FILE:LINE
+    /// Explain a rule, the tests of a file, or the score of the function at FILE:LINE
     Explain(explain::Args),
     /// Make a function of some lines, without changing what the code does
     Extract(refactor::ExtractArgs),

@@ -63,9 +63,7 @@ impl Score {
     }
 
     fn weakens_tests(&self) -> bool {
-        self.defects
-            .iter()
-            .any(|rule| rule.name().starts_with("test-"))
+        self.defects.iter().any(|rule| rule.guards_tests())
     }
 }
 

@@ -62,7 +62,7 @@ fn sections(judgement: &Judgement, forge: Forge) -> Vec<Section> {
         let wanted = verdict.findings.iter().filter(|it| is_wanted(it));
         Vec::from_iter(wanted.map(with_advice))
     };
-    let is_of_tests = |it: &Finding| it.rule.name().starts_with("test-");
+    let is_of_tests = |it: &Finding| it.rule.guards_tests();
     let how_to_approve = match forge {
         Forge::GitHub => HOW_TO_APPROVE,
         Forge::GitLab => HOW_TO_APPROVE_ON_GITLAB,

@@ -87,7 +87,7 @@ impl Term {
     }
 
     /// [`Op::Nothing`] where there is none.
-    pub fn part(&self, index: usize) -> &Self {
+    pub(crate) fn part(&self, index: usize) -> &Self {
         self.parts.get(index).unwrap_or_else(|| Self::nothing())
     }
 

@@ -49,7 +49,7 @@ pub fn try_packages(
     let on_tests = verdict
         .findings
         .iter()
-        .filter(|it| it.blocks() && it.rule.name().starts_with("test-"));
+        .filter(|it| it.blocks() && it.rule.guards_tests());
     let is_blocked = |path: &Arc<str>| on_tests.clone().any(|it| *it.path == **path);
     let trial = |(package, files): (String, Vec<(Arc<str>, String)>)| {
         let (blocked, passed) = files.into_iter().map(|it| it.0).partition(is_blocked);

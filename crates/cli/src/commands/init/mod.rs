@@ -36,7 +36,7 @@ pub struct Args {
     /// Ask nothing and take the safe defaults, as is done without a terminal
     #[arg(long, short)]
     yes: bool,
-    /// Write the config and the baseline only
+    /// Write the config, its schema and the baseline only
     #[arg(long)]
     no_hooks: bool,
     /// Also hook an agent that has left no trace here: codex, cursor, gemini or copilot
