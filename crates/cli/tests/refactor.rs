@@ -140,14 +140,14 @@ fn no_range_changes_what_typescript_does() {
 #[test]
 #[ignore = "needs go"]
 fn no_range_changes_what_go_does() {
-    let frame = ["import @ \"all/@\"\n", "func main() {\n", "}\n"];
+    let frame = ["import @ \"variants/@\"\n", "func main() {\n", "}\n"];
     check_variants(
         "go",
         "@/program.go",
         "all.go",
         frame,
         "fmt.Println(\"===\"); @.Main()",
-        "go mod init all && CGO_ENABLED=0 go run .",
+        "go mod init variants && CGO_ENABLED=0 go run .",
     );
 }
 
