@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let side = Side::new(&subject.view);
     let mut audit = subject.audit(&side)?;
     if args.grades_tests(&audit) {
-        subject.add_strengths(&side, &mut audit)?;
+        subject.grade_tests(&side, &mut audit)?;
     }
     let report = match args.format {
         Format::Text => audit::text(&audit, args.top),

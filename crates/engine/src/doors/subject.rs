@@ -119,9 +119,10 @@ impl Subject {
         self.view.check().map(|()| audit)
     }
 
-    /// Reads every test, which the cache spares the next audit.
-    pub fn add_strengths(&self, side: &Side, audit: &mut Audit) -> Result<()> {
+    /// Reads every test, to grade it and to find those that cannot fail.
+    pub fn grade_tests(&self, side: &Side, audit: &mut Audit) -> Result<()> {
         add_strengths(&self.workspace, &self.view, side, &mut audit.survey.files);
+        audit.survey.add_hollow_tests(side, &audit.policy);
         audit.is_graded = true;
         self.view.check()
     }

@@ -14,25 +14,47 @@ type Survey = fn(&Side, &Policy, &[Arc<str>]) -> Vec<Finding>;
 
 /// The gravest rule first, and then in the order of the files.
 pub(super) fn faults(side: &Side, policy: &Policy, files: &[SurveyedFile]) -> Vec<Finding> {
-    let having = |is_wanted: fn(&SurveyedFile) -> bool| {
-        let wanted = files.iter().filter(|it| is_wanted(it));
-        Vec::from_iter(wanted.map(|it| it.path.clone()))
-    };
-    let production = having(|it| !it.is_test);
-    let tests = having(|it| it.may_hold_tests && it.measures.has_doubtful_tests);
+    let production = files.iter().filter(|it| !it.is_test);
+    let production = Vec::from_iter(production.map(|it| it.path.clone()));
     let surveys: [(Rule, Survey, &[Arc<str>]); _] = [
         (Rule::Secret, secret::survey, texts(side, policy, files)),
         (Rule::SpecialCase, special_case::survey, &production),
-        (Rule::TestHollow, test_hollow::survey, &tests),
         (Rule::Stub, stub::survey, &production),
         (Rule::Duplicate, duplicate::survey, &production),
         (Rule::SwallowedError, swallowed_error::survey, &production),
         (Rule::Unused, unused::survey, &production),
         (Rule::Fragment, fragment::survey, &production),
     ];
-    let in_force = surveys.into_iter().filter(|it| policy.is_on(it.0));
-    let found = in_force.flat_map(|(_, survey, paths)| survey(side, policy, paths));
-    let mut found: Vec<_> = found.collect();
+    let found = surveys.into_iter().flat_map(|it| run(side, policy, it));
+    found.collect()
+}
+
+impl super::Survey {
+    /// Apart from the other faults, since it takes a reading of the tests.
+    pub fn add_hollow_tests(&mut self, side: &Side, policy: &Policy) {
+        let files = self.files.iter();
+        let files = files.filter(|it| it.may_hold_tests && it.measures.has_doubtful_tests);
+        let paths = Vec::from_iter(files.map(|it| it.path.clone()));
+        let hollow = run(
+            side,
+            policy,
+            (Rule::TestHollow, test_hollow::survey, &paths),
+        );
+        let is_graver = |it: &Finding| matches!(it.rule, Rule::Secret | Rule::SpecialCase);
+        let at = self.faults.partition_point(is_graver);
+        self.faults.splice(at..at, hollow);
+    }
+}
+
+fn run(
+    side: &Side,
+    policy: &Policy,
+    (rule, survey, paths): (Rule, Survey, &[Arc<str>]),
+) -> Vec<Finding> {
+    if !policy.is_on(rule) {
+        return Vec::new();
+    }
+    let mut found = survey(side, policy, paths);
     for finding in &mut found {
         finding.severity = finding.severity.min(policy.severity(finding.rule));
         finding.hide_secrets();
