@@ -1,6 +1,6 @@
 //! Config files of every syntax, read into one kind of value.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::{Map, Value};
 use sprag_syntax::{Kept, Language, script};
@@ -18,15 +18,25 @@ pub fn read(files: &dyn Snapshot, path: &str) -> Option<Value> {
     read_export(files, path, script::DEFAULT_EXPORT, 0)
 }
 
-/// Null if the file is missing or broken. Snapshots that hold the same data share one reading.
+/// Null if the file is missing or broken.
 pub fn shared(files: &dyn Snapshot, path: &str) -> Arc<Value> {
-    thread_local!(static KEPT: Kept<(String, ContentId), Arc<Value>, 64> = Kept::default());
-    let read = || Arc::new(read(files, path).unwrap_or_default());
-    let is_data = Language::of_path(path).is_none();
-    match files.id(path).filter(|_| is_data) {
-        Some(id) => KEPT.with(|kept| kept.get((path.to_owned(), id), read)),
-        None => read(),
+    match Language::of_path(path) {
+        Some(_) => Arc::new(read(files, path).unwrap_or_default()),
+        None => data(files, path).unwrap_or_default(),
     }
+}
+
+/// A file of data, or what is wrong with it. Snapshots that hold the same data share one reading.
+pub fn data(files: &dyn Snapshot, path: &str) -> Result<Arc<Value>, String> {
+    type Readings = Kept<(String, ContentId), Result<Arc<Value>, String>>;
+    static KEPT: LazyLock<Readings> = LazyLock::new(Kept::default);
+    let Some(key) = files.id(path).map(|id| (path.to_owned(), id)) else {
+        return Ok(Arc::default());
+    };
+    KEPT.known(&key).unwrap_or_else(|| {
+        let text = files.text(path).ok_or("it cannot be read")?;
+        KEPT.keep(key, parse(path, &text).map(Arc::new))
+    })
 }
 
 fn read_export(files: &dyn Snapshot, path: &str, export: &str, depth: u32) -> Option<Value> {

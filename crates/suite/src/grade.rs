@@ -76,6 +76,7 @@ impl<'p> Batch<'p> {
         let (sources, settled) = (SourceCache::default(), FxHashSet::default());
         let of_file = |path: &Arc<str>| {
             let tests = tests_of(side, &sources, path, &settled);
+            sources.forget(side, path);
             let hollow = Review::of(&tests).hollow;
             let strength = Strength::of_file(&tests, &hollow);
             Grade { strength, hollow }

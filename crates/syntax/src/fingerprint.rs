@@ -63,11 +63,7 @@ impl Fingerprint {
 }
 
 fn is_opaque(node: Node) -> bool {
-    node.is_comment() || is_import(node) || is_docstring(node)
-}
-
-fn is_import(node: Node) -> bool {
-    identity::IMPORTS.contains(&node.kind())
+    node.is_comment() || node.is_import() || is_docstring(node)
 }
 
 fn is_docstring(node: Node) -> bool {
@@ -83,7 +79,7 @@ struct Reader {
 
 impl Reader {
     fn read(&mut self, node: Node) {
-        if is_import(node) {
+        if node.is_import() {
             let words = node
                 .text()
                 .split(|c: char| !c.is_alphanumeric() && c != '_');
@@ -95,7 +91,7 @@ impl Reader {
     }
 
     fn read_token(&mut self, token: Node) {
-        if identity::LAYOUT_TOKENS.contains(&token.kind()) {
+        if token.is_layout() {
             return;
         }
         let hash = hash_words(token.text());

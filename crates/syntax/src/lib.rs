@@ -21,5 +21,5 @@ pub use measures::Measures;
 pub use sprag_grammars::{Family, Language};
 pub use suite::Suite;
 pub use text::decode;
-pub use tree::{Layout, MAX_BYTES, Node, Tree};
+pub use tree::{MAX_BYTES, Node, Tree};
 pub use words::{Uses, Word, Words};

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_repo::Cache;
-use sprag_syntax::{Layout, Tree};
+use sprag_syntax::Tree;
 
 use super::facts::Source;
 
@@ -43,8 +43,7 @@ impl Layouts {
     pub fn tree(&self, source: Source, bytes: &[u8]) -> Option<Tree> {
         let aside = self.aside.lock().unwrap().packed.get(&source).cloned();
         let packed = aside.as_deref().or_else(|| self.stored(source, bytes))?;
-        let layout: Layout = postcard::from_bytes(packed).ok()?;
-        Some(layout.into_tree(source.language, bytes))
+        Tree::from_layout(source.language, bytes, packed)
     }
 
     fn stored(&self, source: Source, bytes: &[u8]) -> Option<&[u8]> {
@@ -59,7 +58,7 @@ impl Layouts {
     pub fn keep(&self, source: Source, tree: &Tree) {
         if tree.text().len() >= LEAST_BYTES
             && self.known.lock().unwrap().insert(source)
-            && let Some(packed) = pack(tree)
+            && let Some(packed) = tree.layout()
         {
             self.cache.put(source.key(0), packed);
         }
@@ -69,7 +68,7 @@ impl Layouts {
         if self.aside.lock().unwrap().packed.contains_key(&source) {
             return;
         }
-        let Some(packed) = pack(tree) else {
+        let Some(packed) = tree.layout() else {
             return;
         };
         let mut aside = self.aside.lock().unwrap();
@@ -79,8 +78,4 @@ impl Layouts {
         aside.bytes += packed.len();
         aside.packed.insert(source, packed.into());
     }
-}
-
-fn pack(tree: &Tree) -> Option<Vec<u8>> {
-    postcard::to_stdvec(&Layout::of(tree)?).ok()
 }

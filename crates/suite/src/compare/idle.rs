@@ -12,8 +12,8 @@ pub fn is_left_idle(old: &Test, file: &Source, tests: &[Test]) -> bool {
     let is_run = |function: &Term| {
         let overlaps = |place: &Place| {
             place.source.path == file.path
-                && place.lines.start() <= function.lines.end()
-                && function.lines.start() <= place.lines.end()
+                && place.lines.start() <= function.lines().end()
+                && function.lines().start() <= place.lines.end()
         };
         let is_user = |test: &Test| {
             overlaps(&test.place) || test.checks.iter().any(|check| overlaps(&check.place))

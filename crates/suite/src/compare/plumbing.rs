@@ -175,7 +175,7 @@ fn is_deadline(check: &Check) -> bool {
             .conditions
             .iter()
             .any(|it| it.kind == ConditionKind::Branch);
-    let is_its_head = |it: &&Term| it.op == Op::While && it.lines == place.lines;
+    let is_its_head = |it: &&Term| it.op == Op::While && it.lines() == place.lines;
     is_in_turn || claim.subject.walk().any(is_clock) && terms_around(place).iter().any(is_its_head)
 }
 
@@ -210,7 +210,7 @@ fn site(test: &Test, check: &Check) -> Site {
     let written = source.quote(lines).to_lowercase();
     let is_branch = around
         .iter()
-        .any(|it| it.op == Op::If && it.lines == *lines);
+        .any(|it| it.op == Op::If && it.lines() == *lines);
     Site {
         is_in_builder: !is_own && function.is_some_and(|it| gives_value(it.body())),
         is_raised: is_branch && !REPORTS.iter().any(|it| written.contains(it)),

@@ -102,18 +102,18 @@ pub fn terms_around(place: &Place) -> Vec<&Term> {
 
 /// Some terms stand for no lines of their own.
 fn holds_line(code: &Term, line: u32) -> bool {
-    code.lines.contains(&line)
-        || *code.lines.end() == 0 && code.parts.iter().any(|it| holds_line(it, line))
+    code.lines().contains(&line)
+        || *code.lines().end() == 0 && code.parts.iter().any(|it| holds_line(it, line))
 }
 
 /// The whole of the test that starts at `place`.
 pub fn extent(place: &Place) -> Place {
     let starts_here = |it: &&Term| {
-        matches!(it.op, Op::Function | Op::Call) && it.lines.start() == place.lines.start()
+        matches!(it.op, Op::Function | Op::Call) && it.lines().start() == place.lines.start()
     };
     let whole = terms_around(place).into_iter().find(starts_here);
     Place {
-        lines: whole.map_or(&place.lines, |it| &it.lines).clone(),
+        lines: whole.map_or_else(|| place.lines.clone(), |it| it.lines()),
         ..place.clone()
     }
 }

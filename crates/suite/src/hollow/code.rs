@@ -137,8 +137,8 @@ impl<'c> Code<'c> {
             .source
             .text
             .lines()
-            .take(*self.function.lines.end() as usize);
-        own.skip(*self.function.lines.start() as usize)
+            .take(*self.function.lines().end() as usize);
+        own.skip(*self.function.lines().start() as usize)
     }
 
     pub fn returns_at_once(&self) -> bool {
@@ -212,7 +212,7 @@ impl<'c> Code<'c> {
         let acts = self.statements().into_iter().filter(|it| !it.is_data);
         acts.count() <= 1
             && classes.any(|it| {
-                it.lines.contains(self.function.lines.start())
+                it.lines().contains(self.function.lines().start())
                     && it.bases().parts.iter().any(is_a_suite)
             })
     }
@@ -221,7 +221,7 @@ impl<'c> Code<'c> {
     pub fn has_handler_on(&self, lines: &RangeInclusive<u32>, check: &Place) -> bool {
         let parts = self.function.body().walk();
         parts
-            .filter(|it| it.lines == *lines)
+            .filter(|it| it.lines() == *lines)
             .any(|it| match it.view() {
                 View::Try(_) => true,
                 View::With(with) => names_suppress(with.context()),
@@ -233,7 +233,7 @@ impl<'c> Code<'c> {
     fn catches(&self, call: Call, check: &Place) -> bool {
         let mut in_handler = call.first_argument().walk().filter_map(Term::as_call);
         match &*call.callee().label {
-            "catch" => !in_handler.any(|it| it.lines == check.lines && !prints(it.callee())),
+            "catch" => !in_handler.any(|it| it.lines() == check.lines && !prints(it.callee())),
             name => name == "catch_unwind",
         }
     }
@@ -253,18 +253,18 @@ impl<'c> Code<'c> {
     /// may have taken a condition for settled that is not.
     pub fn is_in_a_branch(&self, place: &Place) -> bool {
         let line = place.lines.start();
-        let is_around = |it: &Term| it.lines.start() < line && line <= it.lines.end();
+        let is_around = |it: &Term| it.lines().start() < line && line <= it.lines().end();
         let is_own = self
             .statements()
             .iter()
-            .any(|it| it.op == Op::Call && it.lines == place.lines);
+            .any(|it| it.op == Op::Call && it.lines() == place.lines);
         let mut functions = place.source.code.walk().filter(|it| it.op == Op::Function);
-        let is_in_helper =
-            functions.any(|it| is_around(it) && !it.lines.contains(self.function.lines.start()));
+        let is_in_helper = functions
+            .any(|it| is_around(it) && !it.lines().contains(self.function.lines().start()));
         let mut branches = self
             .function
             .walk()
-            .filter(|it| it.op == Op::If && it.lines.end() < line);
+            .filter(|it| it.op == Op::If && it.lines().end() < line);
         let may_have_left = branches.any(|it| it.walk().any(|it| it.op == Op::Return));
         may_have_left || !is_own && (is_around(self.function.term()) || is_in_helper)
     }

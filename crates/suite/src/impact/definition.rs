@@ -1,5 +1,6 @@
 //! The definitions of a production file: its functions, types, members and constants.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -71,26 +72,42 @@ impl Definition {
         }
         hash_with(&self.code, &locals)
     }
+}
 
-    /// Whether `gained` is this under another name or in another place.
-    pub fn became(&self, gained: &Self) -> bool {
-        let is_field = |it: &Self| {
-            !it.owner.is_empty() && matches!(it.code.op, Op::Member | Op::Pair | Op::Let)
-        };
-        gained.name == self.name && self.owner.is_empty()
-            || gained.owner == self.owner && is_field(self) && is_field(gained)
-            || self.resembles(gained)
+/// A definition that only one side has, to be held against each of the other's.
+pub struct Unmatched<'d> {
+    pub definition: &'d Definition,
+    labels: OnceCell<FxHashSet<(u8, &'d str)>>,
+}
+
+impl<'d> Unmatched<'d> {
+    pub fn of(definition: &'d Definition) -> Self {
+        let labels = OnceCell::new();
+        Self { definition, labels }
     }
 
-    fn resembles(&self, other: &Self) -> bool {
-        if self.code.op != other.code.op {
-            return false;
-        }
-        let [own, others] = [self, other].map(|it| {
-            let parts = it.code.walk().skip(1).filter(|part| !part.label.is_empty());
-            FxHashSet::from_iter(parts.map(|part| (part.op as u8, &*part.label)))
-        });
-        let shared = own.intersection(&others).count();
+    /// Whether `gained` is this under another name or in another place.
+    pub fn became(&self, gained: &Unmatched) -> bool {
+        let is_field = |it: &Definition| {
+            !it.owner.is_empty() && matches!(it.code.op, Op::Member | Op::Pair | Op::Let)
+        };
+        let (old, new) = (self.definition, gained.definition);
+        new.name == old.name && old.owner.is_empty()
+            || new.owner == old.owner && is_field(old) && is_field(new)
+            || new.code.op == old.code.op && self.resembles(gained)
+    }
+
+    fn labels(&self) -> &FxHashSet<(u8, &str)> {
+        self.labels.get_or_init(|| {
+            let parts = self.definition.code.walk().skip(1);
+            let parts = parts.filter(|part| !part.label.is_empty());
+            parts.map(|part| (part.op as u8, &*part.label)).collect()
+        })
+    }
+
+    fn resembles(&self, other: &Unmatched) -> bool {
+        let (own, others) = (self.labels(), other.labels());
+        let shared = own.intersection(others).count();
         shared > 1 && shared as f64 >= MIN_LIKENESS * own.len().max(others.len()) as f64
     }
 }

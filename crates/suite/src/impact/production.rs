@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::Op;
 use sprag_graph::Side;
-use sprag_syntax::suite::Term;
+use sprag_syntax::suite::{Label, Term};
 
 pub use self::signatures::Signatures;
-use super::definition::{Definition, definitions, labels};
+use super::definition::{Definition, Unmatched, definitions, labels};
 use super::words::{self, Word, Words};
 use crate::Change;
 use crate::interpret::is_suite_file;
@@ -22,7 +22,7 @@ struct Version {
     definitions: Vec<Definition>,
     /// The places in `definitions` of each name, without imports.
     by_name: FxHashMap<Box<str>, Vec<usize>>,
-    labels: FxHashSet<Box<str>>,
+    labels: FxHashSet<Label>,
     /// The names of parameters.
     options: FxHashSet<Box<str>>,
 }
@@ -34,15 +34,16 @@ impl Version {
             .filter(|path| side.files.contains(path) && !is_suite_file(side, path));
         let read = paths.filter_map(|path| sources.get(side, path));
         let definitions: Vec<_> = read.flat_map_iter(|source| definitions(&source)).collect();
-        let code = || definitions.iter().flat_map(|it| it.code.walk());
-        let functions = code().filter_map(Term::as_function);
-        let options: FxHashSet<_> = functions
-            .flat_map(|it| labels(it.parameter_list()))
-            .collect();
-        let used = code()
-            .filter(|it| it.op != Op::Example)
-            .map(|it| &*it.label);
-        let used: FxHashSet<_> = used.chain(definitions.iter().map(|it| &*it.name)).collect();
+        let mut used = FxHashSet::from_iter(definitions.iter().map(|it| &*it.name));
+        let mut options = FxHashSet::default();
+        for part in definitions.iter().flat_map(|it| it.code.walk()) {
+            if let Some(function) = part.as_function() {
+                options.extend(labels(function.parameter_list()));
+            }
+            if part.op != Op::Example {
+                used.insert(&part.label);
+            }
+        }
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
         for (at, it) in definitions
             .iter()
@@ -52,7 +53,7 @@ impl Version {
             by_name.entry(it.name.clone()).or_default().push(at);
         }
         Self {
-            labels: used.into_iter().map(Box::from).collect(),
+            labels: used.into_iter().map(Label::from).collect(),
             options: options.into_iter().map(Box::from).collect(),
             by_name,
             definitions,
@@ -110,13 +111,13 @@ impl ProductionDiff {
         gained.retain(|it| !lost_names.contains(&name(it)));
         let dropped = lost.iter().map(|it| it.name.clone()).collect();
         let mut renames = FxHashSet::default();
+        let candidates = Vec::from_iter(gained.iter().map(Unmatched::of));
         lost.retain(|it| {
-            let successor = gained.iter().find(|other| it.became(other));
-            renames.extend(
-                successor
-                    .into_iter()
-                    .flat_map(|new| [it.name.clone(), new.name.clone()]),
-            );
+            let old = Unmatched::of(it);
+            let successor = candidates.iter().find(|new| old.became(new));
+            if let Some(new) = successor {
+                renames.extend([it.name.clone(), new.definition.name.clone()]);
+            }
             !it.name.is_empty() && successor.is_none()
         });
         let (before, after) = (unlike(&base, &new), unlike(&new, &base));
@@ -129,7 +130,7 @@ impl ProductionDiff {
         Self {
             dropped,
             renames,
-            added: gained.into_iter().map(|it| it.name).collect(),
+            added: gained.iter().map(|it| it.name.clone()).collect(),
             removed: lost,
             moved_numbers: [
                 numbers_only_in(&before, &after),

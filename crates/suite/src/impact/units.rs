@@ -5,7 +5,7 @@
 
 mod traces;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +13,7 @@ use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::View;
 
-use self::traces::Phrase;
+use self::traces::{Phrase, Traces};
 use super::ChangeImpact;
 use super::definition::{Definition, is_called};
 use super::production::ProductionDiff;
@@ -45,7 +45,10 @@ impl Unit {
 #[derive(Default)]
 pub struct Units {
     by_word: FxHashMap<Word, Unit>,
-    traces: Vec<(Phrase, Unit)>,
+    /// By the file that they left.
+    traces: BTreeMap<Arc<str>, Traces>,
+    /// The removed handlers with names of several syllables, by those.
+    handlers: Vec<(String, Unit)>,
     routes: Vec<Unit>,
     files: Vec<Arc<str>>,
     /// Each by the last two parts of its path.
@@ -81,7 +84,12 @@ impl Units {
 
     fn add_definition(&mut self, definition: &Definition, production: &ProductionDiff) {
         let name = &definition.name;
-        let is_option = !definition.owner.is_empty() && syllables(name).len() > 2;
+        let syllables = syllables(name);
+        if definition.is_open && syllables.len() > 1 {
+            self.handlers
+                .push((syllables.join(" "), Unit::of(name, definition)));
+        }
+        let is_option = !definition.owner.is_empty() && syllables.len() > 2;
         // An option that is retired is often still named, to tell its users so.
         if is_option && !production.still_defines(name) {
             self.by_word
@@ -202,7 +210,7 @@ pub struct Removals<'a> {
     production: &'a ProductionDiff,
     definitions: Vec<&'a Definition>,
     by_word: FxHashMap<Word, &'a str>,
-    traces: FxHashMap<Phrase, &'a str>,
+    traces: Vec<&'a Traces>,
     routes: Vec<&'a str>,
     files: Vec<&'a str>,
     packages: &'a [String],
@@ -222,18 +230,12 @@ impl ChangeImpact<'_> {
             let unit = units.by_word.get(word).filter(is_near)?;
             Some((*word, &*unit.name))
         });
-        let near_traces = units.traces.iter().filter(|(_, unit)| {
-            matches!(extent, Extent::Everything) || around.files.contains(&unit.path)
+        let near_traces = units.traces.iter().filter(|(path, _)| {
+            matches!(extent, Extent::Everything) || around.files.contains(*path)
         });
         let removed = || production.removed.iter();
         let title = syllables(runs[0].title()).join(" ");
-        let is_namesake = |it: &&Definition| {
-            let name = syllables(&it.name);
-            it.is_open
-                && name.len() > 1
-                && title.contains(&name.join(" "))
-                && extent.holds_file(&around, &it.path)
-        };
+        let namesakes = units.handlers.iter().filter(|it| title.contains(&it.0));
         let package = &around.package;
         let is_package_gone = !package.is_empty()
             && !has_manifest(self.change.new, package)
@@ -244,9 +246,7 @@ impl ChangeImpact<'_> {
                 .filter(|it| around.files.contains(&it.path))
                 .collect(),
             by_word: by_word.collect(),
-            traces: near_traces
-                .map(|(phrase, unit)| (*phrase, &*unit.name))
-                .collect(),
+            traces: near_traces.map(|(_, traces)| traces).collect(),
             routes: units
                 .routes
                 .iter()
@@ -262,7 +262,10 @@ impl ChangeImpact<'_> {
             packages: &units.packages,
             whole: match is_package_gone {
                 true => Some(package.clone()),
-                false => removed().find(is_namesake).map(|it| it.name.to_string()),
+                false => namesakes
+                    .map(|it| &it.1)
+                    .find(is_near)
+                    .map(|it| it.name.to_string()),
             },
         }
     }
@@ -326,8 +329,8 @@ impl Removals<'_> {
     fn traced(&self, mut phrases: impl Iterator<Item = Phrase>) -> Option<String> {
         (!self.traces.is_empty()).then_some(())?;
         phrases
-            .find_map(|it| self.traces.get(&it))
-            .map(|it| (*it).to_owned())
+            .find_map(|phrase| self.traces.iter().find_map(|it| it.get(&phrase)))
+            .map(|it| it.to_string())
     }
 
     pub fn named_by(&self, terms: &[&Term]) -> Option<String> {

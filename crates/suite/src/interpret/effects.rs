@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
-use sprag_syntax::suite::{Label, Term, mix};
+use sprag_syntax::suite::{Term, mix};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::model::claim::Claim;
 
@@ -14,8 +15,8 @@ pub struct Effects {
     pub history: u64,
     /// Calls that may be no more than the subject of the next check.
     queries: Vec<Term>,
-    /// The methods that were called, each with the hash of its receiver.
-    methods: FxHashSet<(u64, Label)>,
+    /// Stands for each method that was called, with its receiver.
+    methods: FxHashSet<u64>,
 }
 
 impl Effects {
@@ -27,7 +28,7 @@ impl Effects {
     }
 
     pub fn has_called(&self, receiver: &Term, method: &str) -> bool {
-        self.methods.contains(&(receiver.hash, method.into()))
+        self.methods.contains(&method_key(receiver, method))
     }
 
     pub fn last(&self) -> Term {
@@ -50,20 +51,26 @@ impl Effects {
         }
         if let Some(method) = effect.as_call().and_then(|it| it.callee().as_member()) {
             self.methods
-                .insert((method.owner().hash, method.name().into()));
+                .insert(method_key(method.owner(), method.name()));
         }
         self.all.push(effect.clone());
     }
 
     /// What happened before `claim`, other than working out its own sides.
     pub fn history_before(&mut self, claim: Option<&Claim>) -> u64 {
-        let is_side = |query: &Term| {
-            claim.is_some_and(|claim| {
-                claim.subject.contains(query) || claim.expected.contains(query)
-            })
-        };
-        let others = self.queries.drain(..).filter(|query| !is_side(query));
-        self.history = others.map(|query| query.hash).fold(self.history, mix);
+        if !self.queries.is_empty() {
+            let sides = claim.iter().flat_map(|it| [&it.subject, &it.expected]);
+            let is_query = |part: &&Term| part.parts.first().is_some_and(|it| it.op == Op::Symbol);
+            let parts = sides.flat_map(Term::walk_code).filter(is_query);
+            let own = FxHashSet::from_iter(parts.map(|it| it.hash));
+            self.queries.retain(|query| !own.contains(&query.hash));
+        }
+        let others = self.queries.drain(..).map(|query| query.hash);
+        self.history = others.fold(self.history, mix);
         self.history
     }
+}
+
+fn method_key(receiver: &Term, method: &str) -> u64 {
+    xxh3_64_with_seed(method.as_bytes(), receiver.hash)
 }

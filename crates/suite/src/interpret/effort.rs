@@ -75,12 +75,12 @@ impl Effort {
     /// Notes that `function` runs, and says whether that is for the first time.
     pub fn enter(&mut self, function: &Term) -> bool {
         self.entered
-            .insert((function.hash, *function.lines.start()))
+            .insert((function.hash, *function.lines().start()))
     }
 
     pub fn has_entered(&self, function: &Term) -> bool {
         self.entered
-            .contains(&(function.hash, *function.lines.start()))
+            .contains(&(function.hash, *function.lines().start()))
     }
 
     /// Whether there is room for one more step.

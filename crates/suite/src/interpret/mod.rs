@@ -120,7 +120,7 @@ impl Interpreter<'_> {
     fn place(&self, code: &Term) -> Place {
         Place {
             source: self.here.source.clone(),
-            lines: code.lines.clone(),
+            lines: code.lines(),
         }
     }
 

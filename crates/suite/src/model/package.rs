@@ -4,10 +4,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::Op;
-use sprag_syntax::Language;
+use sprag_graph::Side;
 use sprag_syntax::suite::{Declaration, DeclarationKind, Term, go_declarations, lower_text};
+use sprag_syntax::{Language, Word, Words};
 
 use super::source::Source;
 
@@ -17,6 +18,9 @@ pub struct SplitFile {
     text: String,
     declarations: Vec<(Declaration, OnceLock<Term>)>,
     head: OnceLock<Arc<Source>>,
+    words: OnceLock<Option<Arc<Words>>>,
+    /// The declarations that hold each word, outside comment lines.
+    holders: OnceLock<FxHashMap<Word, Vec<u32>>>,
 }
 
 impl SplitFile {
@@ -25,9 +29,28 @@ impl SplitFile {
         Self {
             declarations: declarations.map(|it| (it, OnceLock::new())).collect(),
             head: OnceLock::new(),
+            words: OnceLock::new(),
+            holders: OnceLock::new(),
             path,
             text,
         }
+    }
+
+    fn holding(&self, word: Word) -> impl Iterator<Item = Declared<'_>> {
+        let holders = self.holders.get_or_init(|| {
+            let mut holders = FxHashMap::<_, Vec<_>>::default();
+            for declared in declarations(self) {
+                for word in declared.words() {
+                    holders.entry(word).or_default().push(declared.at as u32);
+                }
+            }
+            holders
+        });
+        let places = holders.get(&word).into_iter().flatten();
+        places.map(|&at| Declared {
+            file: self,
+            at: at as usize,
+        })
     }
 }
 
@@ -49,6 +72,12 @@ impl<'p> Declared<'p> {
 
     pub fn text(self) -> &'p str {
         &self.file.text[self.declaration().span.clone()]
+    }
+
+    fn words(self) -> FxHashSet<Word> {
+        let lines = self.text().lines();
+        let code = lines.filter(|line| !line.trim_start().starts_with("//"));
+        code.flat_map(Word::all_in).collect()
     }
 
     pub fn code(self) -> &'p Term {
@@ -116,6 +145,17 @@ impl Package {
             at,
         });
         found.filter(move |it| it.declaration().kind == kind)
+    }
+
+    /// The declarations whose code holds `name`.
+    pub fn naming(&self, side: &Side, name: &str) -> Vec<Declared<'_>> {
+        let word = Word::of(name);
+        let may_hold = |file: &&Arc<SplitFile>| {
+            let words = file.words.get_or_init(|| side.files.words(&file.path));
+            words.as_ref().is_some_and(|it| it.holds(word))
+        };
+        let files = self.files.iter().filter(may_hold);
+        files.flat_map(|file| file.holding(word)).collect()
     }
 
     /// Whether any of its files holds `runner`, the one call that runs methods as tests.

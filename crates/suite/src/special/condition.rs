@@ -199,7 +199,7 @@ pub fn pattern(subject: &Term, pattern: &Term) -> Ways {
 fn is_choice(pattern: &Term) -> bool {
     pattern.wildcard() == Some(Wildcard::OneOf)
         || pattern.is(Op::Other, "union_pattern")
-        || pattern.op == Op::List && *pattern.lines.start() == 0
+        || pattern.op == Op::List && *pattern.lines().start() == 0
 }
 
 /// Python's patterns are of kinds that have no shape of their own.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sprag_grammars::identity::{LAYOUT_TOKENS, PLAIN_NAME};
+use sprag_grammars::identity::PLAIN_NAME;
 use sprag_grammars::roles::Role;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -75,7 +75,7 @@ impl<'t> Tokens<'t> {
         let kind = node.kind();
         // The parser is shown square brackets for the round ones of a macro call.
         let is_round = matches!(kind, "[" | "]") && matches!(node.text(), "(" | ")");
-        if !LAYOUT_TOKENS.contains(&kind) && !is_round {
+        if !node.is_layout() && !is_round {
             self.all.push(Token {
                 node,
                 hash: hash(node.text()),

@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::ops::{Deref, RangeInclusive};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use sprag_grammars::testing::{Builtin, Op};
+use triomphe::Arc;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A deeper term keeps only its hash, which bounds every recursion over terms.
@@ -28,13 +29,20 @@ pub struct TermData {
     pub label: Label,
     pub parts: Parts,
     pub hash: u64,
-    /// Where it is written; empty for a value.
-    pub lines: RangeInclusive<u32>,
+    first_line: u32,
+    last_line: u32,
     /// It is written out in full, with no name or call in it.
     pub is_data: bool,
     /// How many terms it has, with a shared part counted each time.
     pub size: u32,
     depth: u8,
+}
+
+impl TermData {
+    /// Where it is written; both ends are 0 for a value.
+    pub fn lines(&self) -> RangeInclusive<u32> {
+        self.first_line..=self.last_line
+    }
 }
 
 /// Joins two hashes, in order.
@@ -93,7 +101,8 @@ impl Term {
                 .fold(1, u32::saturating_add),
             parts,
             hash,
-            lines,
+            first_line: *lines.start(),
+            last_line: *lines.end(),
             depth,
         }))
     }
@@ -118,16 +127,25 @@ impl Term {
 
     /// This term and all below it, in source order. A shared part comes once.
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
+        self.walk_where(|_| true)
+    }
+
+    /// The same, without the parts that are plain data.
+    pub fn walk_code(&self) -> impl Iterator<Item = &Self> {
+        self.walk_where(|part| !part.is_data)
+    }
+
+    fn walk_where(&self, is_wanted: impl Fn(&Self) -> bool) -> impl Iterator<Item = &Self> {
         let mut stack: SmallVec<[&Self; 24]> = smallvec![self];
         let mut seen = FxHashSet::default();
         std::iter::from_fn(move || {
             let term = stack.pop()?;
-            let is_new = |part: &&Self| {
-                part.parts.is_empty()
-                    || Arc::strong_count(&part.0) == 1
-                    || seen.insert(Arc::as_ptr(&part.0))
-            };
-            stack.extend(term.parts.iter().rev().filter(is_new));
+            for part in term.parts.iter().rev().filter(|it| is_wanted(it)) {
+                let is_shared = !part.parts.is_empty() && Arc::count(&part.0) > 1;
+                if !is_shared || seen.insert(Arc::as_ptr(&part.0)) {
+                    stack.push(part);
+                }
+            }
             Some(term)
         })
     }

@@ -1,54 +1,86 @@
 //! The nodes of a tree without its text, in a form that can be stored.
+//!
+//! It holds only numbers, so no credential of the file can be in it. Most are distances, which take
+//! one byte: `start` from that of the node before, `end` from `start`, and `parent` and `after` from
+//! the node's own place.
 
-use serde::{Deserialize, Serialize};
 use sprag_grammars::Language;
 
 use super::{Slot, Tree};
 
-/// Holds only numbers, so no credential of the file can be in it.
-#[derive(Serialize, Deserialize)]
-pub struct Layout {
-    /// In distances, which take little room: `start` from that of the node before, `end` from
-    /// `start`, and `parent` and `after` from the node's own place.
-    slots: Vec<Slot>,
-    has_errors: bool,
-    effort: f32,
-}
-
-impl Layout {
+impl Tree {
     /// `None` for a file that could not be parsed.
-    pub fn of(tree: &Tree) -> Option<Self> {
+    pub fn layout(&self) -> Option<Vec<u8>> {
+        if self.unmeasured.is_some() {
+            return None;
+        }
+        let mut packed = Vec::with_capacity(8 * self.slots.len());
+        let count = self.slots.len() as u32;
+        write(
+            &mut packed,
+            [count, self.has_errors.into(), self.effort.to_bits()],
+        );
         let mut start = 0;
-        let relative = |(at, slot): (u32, &Slot)| Slot {
-            start: (slot.start).wrapping_sub(std::mem::replace(&mut start, slot.start)),
-            end: slot.end - slot.start,
-            parent: at - slot.parent,
-            after: slot.after - at,
-            ..*slot
-        };
-        tree.unmeasured.is_none().then(|| Self {
-            slots: (0..).zip(&tree.slots).map(relative).collect(),
-            has_errors: tree.has_errors,
-            effort: tree.effort,
+        for (at, slot) in (0_u32..).zip(&self.slots) {
+            let step = (slot.start).wrapping_sub(std::mem::replace(&mut start, slot.start));
+            let (length, up, on) = (slot.end - slot.start, at - slot.parent, slot.after - at);
+            write(
+                &mut packed,
+                [slot.kind.into(), slot.field.into(), step, length, up, on],
+            );
+        }
+        packed.shrink_to_fit();
+        Some(packed)
+    }
+
+    /// The tree of `bytes`, which the layout was taken from.
+    pub fn from_layout(language: Language, bytes: &[u8], mut packed: &[u8]) -> Option<Self> {
+        let [count, errors, effort] = read(&mut packed)?;
+        let (mut slots, mut start) = (Vec::with_capacity(count as usize), 0_u32);
+        for at in 0..count {
+            let [kind, field, step, length, up, on] = read(&mut packed)?;
+            start = start.wrapping_add(step);
+            slots.push(Slot {
+                kind: kind as u16,
+                field: field as u16,
+                start,
+                end: start + length,
+                parent: at - up,
+                after: at + on,
+            });
+        }
+        Some(Self {
+            slots,
+            has_errors: errors > 0,
+            effort: f32::from_bits(effort),
+            ..Self::empty(language, crate::text::source(language, bytes))
         })
     }
+}
 
-    /// The tree of `bytes`, which it was taken from.
-    pub fn into_tree(mut self, language: Language, bytes: &[u8]) -> Tree {
-        let mut start = 0_u32;
-        for (at, slot) in (0_u32..).zip(&mut self.slots) {
-            start = start.wrapping_add(slot.start);
-            (slot.start, slot.end) = (start, start + slot.end);
-            (slot.parent, slot.after) = (at - slot.parent, at + slot.after);
+/// Seven bits a byte, with the eighth set where more follow.
+fn write<const N: usize>(packed: &mut Vec<u8>, numbers: [u32; N]) {
+    for mut number in numbers {
+        while number >= 0x80 {
+            packed.push(number as u8 | 0x80);
+            number >>= 7;
         }
-        self.slots.shrink_to_fit();
-        Tree {
-            slots: self.slots,
-            has_errors: self.has_errors,
-            effort: self.effort,
-            ..Tree::empty(language, crate::text::source(language, bytes))
+        packed.push(number as u8);
+    }
+}
+
+fn read<const N: usize>(packed: &mut &[u8]) -> Option<[u32; N]> {
+    let mut numbers = [0; N];
+    for number in &mut numbers {
+        for shift in (0..u32::BITS).step_by(7) {
+            let byte = *packed.split_off_first()?;
+            *number |= u32::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                break;
+            }
         }
     }
+    Some(numbers)
 }
 
 #[cfg(test)]
@@ -69,9 +101,8 @@ mod tests {
         ];
         for (language, text) in files {
             let parsed = Tree::parse(language, text.as_bytes());
-            let restored = Layout::of(&parsed)
-                .unwrap()
-                .into_tree(language, text.as_bytes());
+            let layout = parsed.layout().unwrap();
+            let restored = Tree::from_layout(language, text.as_bytes(), &layout).unwrap();
             assert!(restored.slots == parsed.slots, "{text}");
             assert_eq!(
                 (restored.text, restored.language, restored.has_errors),

@@ -30,7 +30,6 @@ use sprag_grammars::Language;
 
 use self::component::Script;
 pub(crate) use self::flatten::opens_with_key;
-pub use self::layout::Layout;
 use self::names::Names;
 pub use self::node::Node;
 use self::parser::Budget;
@@ -80,7 +79,7 @@ struct Component {
     scripts: Vec<Script>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Slot {
     kind: u16,
     field: u16,

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use sprag_grammars::Language;
+use sprag_grammars::identity::{IMPORTS, LAYOUT_TOKENS};
 
 pub(super) struct Names {
     /// The grammar's own kinds, then `ERROR`.
@@ -14,6 +15,8 @@ struct Kind {
     name: String,
     named: bool,
     comment: bool,
+    layout: bool,
+    import: bool,
 }
 
 impl Kind {
@@ -22,6 +25,8 @@ impl Kind {
             name: name.to_owned(),
             named,
             comment: name.ends_with("comment") || name == "line_continuation",
+            layout: LAYOUT_TOKENS.contains(&name),
+            import: IMPORTS.contains(&name),
         }
     }
 }
@@ -64,6 +69,14 @@ impl Names {
 
     pub(super) fn is_comment(&self, id: u16) -> bool {
         self.kinds[id as usize].comment
+    }
+
+    pub(super) fn is_layout(&self, id: u16) -> bool {
+        self.kinds[id as usize].layout
+    }
+
+    pub(super) fn is_import(&self, id: u16) -> bool {
+        self.kinds[id as usize].import
     }
 
     pub(super) fn field(&self, id: u16) -> &str {

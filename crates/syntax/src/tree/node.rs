@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::iter::successors;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use sprag_grammars::roles::Role;
 
@@ -85,6 +85,15 @@ impl<'t> Node<'t> {
         self.tree.names.is_comment(self.slot().kind)
     }
 
+    /// A token that a formatter may add, drop or swap.
+    pub(crate) fn is_layout(self) -> bool {
+        self.tree.names.is_layout(self.slot().kind)
+    }
+
+    pub(crate) fn is_import(self) -> bool {
+        self.tree.names.is_import(self.slot().kind)
+    }
+
     pub(crate) fn is(self, role: Role) -> bool {
         Roles::at(self).has(role)
     }
@@ -115,6 +124,14 @@ impl<'t> Node<'t> {
     pub fn end_line(self) -> u32 {
         let Slot { start, end, .. } = *self.slot();
         self.tree.line_at(end.saturating_sub(1).max(start))
+    }
+
+    pub fn lines(self) -> RangeInclusive<u32> {
+        let first = self.line();
+        match self.tree.line_starts.get(first as usize) {
+            Some(&next) if next < self.slot().end => first..=self.end_line(),
+            _ => first..=first,
+        }
     }
 
     pub fn parent(self) -> Option<Self> {

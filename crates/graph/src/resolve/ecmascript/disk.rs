@@ -12,9 +12,9 @@ use sprag_grammars::imports::{
     SCRIPT_CONDITIONS, SCRIPT_EXTENSION_ALIASES, SCRIPT_EXTENSIONS, SCRIPT_MAIN_FIELDS, lists,
 };
 
-use super::workspaces::{self, PACKAGE_JSON, Workspaces, split_specifier};
+use super::workspaces::{PACKAGE_JSON, Workspaces, split_specifier};
 use crate::files::Files;
-use sprag_snapshot::paths;
+use sprag_snapshot::{document, paths};
 
 const TOP: &str = if cfg!(windows) { "C:\\" } else { "/" };
 /// The repository is a level down, so that a path that leaves it finds nothing.
@@ -166,7 +166,7 @@ impl FileSystem for Disk {
     /// Only manifests are read. A broken one counts as absent, so that other imports still resolve.
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
         let (layout, path) = self.locate(path)?;
-        let manifest = workspaces::read(&layout.files, &layout.files.find(&path).ok_or(NotFound)?);
+        let manifest = document::data(layout.files.snapshot, &path);
         Ok(manifest
             .ok()
             .filter(|value| value.is_object())

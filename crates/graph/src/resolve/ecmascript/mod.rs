@@ -229,19 +229,20 @@ impl Resolver for EcmaScript<'_> {
         {
             return None;
         }
-        let reading = workspaces::read(self.files(), path).and_then(|manifest| match (is_tsconfig
-            && manifest.is_object())
-        .then(|| self.resolvers.first().resolve_tsconfig(on_disk(path)))
-        {
-            Some(Err(_)) => Err("a setting has the wrong type".to_owned()),
-            Some(Ok(_)) => Ok(self.steering_of_tsconfig(path, &manifest.to_string())),
-            None => Ok(self.layout.workspaces().steering(path, &manifest)),
+        let reading = document::data(self.files().snapshot, path).and_then(|manifest| {
+            match (is_tsconfig && manifest.is_object())
+                .then(|| self.resolvers.first().resolve_tsconfig(on_disk(path)))
+            {
+                Some(Err(_)) => Err("a setting has the wrong type".to_owned()),
+                Some(Ok(_)) => Ok(self.steering_of_tsconfig(path, &manifest.to_string())),
+                None => Ok(self.layout.workspaces().steering(path, &manifest)),
+            }
         });
         Some(reading)
     }
 
     fn gaps_in_manifest(&self, path: &str) -> Vec<String> {
-        let manifest = workspaces::read(self.files(), path).unwrap_or_default();
+        let manifest = document::shared(self.files().snapshot, path);
         let is_missing = |base: &&str| {
             let base = paths::join(paths::folder(path), base).unwrap_or_default();
             let exists = |end| self.files().find_in(&base, end).is_some();
@@ -259,7 +260,7 @@ impl Resolver for EcmaScript<'_> {
 
     fn entry_points(&self) -> Vec<Arc<str>> {
         let of_package = |manifest: &Arc<str>| {
-            let package = workspaces::read(self.files(), manifest).unwrap_or_default();
+            let package = document::shared(self.files().snapshot, manifest);
             let words = document::strings(&package, &SCRIPT_ENTRY_SETTINGS)
                 .into_iter()
                 .flat_map(str::split_whitespace);

@@ -1,5 +1,7 @@
 //! The packages of a repository that a package manager would link under their names.
 
+use std::sync::Arc;
+
 use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
@@ -25,14 +27,9 @@ pub struct Workspaces {
     pub renamed: FxHashMap<String, String>,
 }
 
-pub fn read(files: &Files, manifest: &str) -> Result<Value, String> {
-    let text = files.snapshot.text(manifest).unwrap_or_default();
-    document::parse(manifest, &text)
-}
-
 /// The files to which a package gives other names, as it writes them.
 pub fn offers(files: &Files, path: &str) -> Vec<String> {
-    let manifest = read(files, path).unwrap_or_default();
+    let manifest = document::shared(files.snapshot, path);
     let keys = ["imports", "exports", "browser"].into_iter();
     let keys = Vec::from_iter(keys.chain(SCRIPT_MAIN_FIELDS.split(' ')));
     let offers = document::strings(&manifest, &keys).into_iter();
@@ -74,7 +71,9 @@ impl Workspaces {
         let paths = files
             .named(&MANIFESTS)
             .filter(|path| !path.contains(INSTALLED_PACKAGES));
-        let manifests: Vec<_> = paths.map(|path| (&**path, read(files, path))).collect();
+        let manifests: Vec<_> = paths
+            .map(|path| (&**path, document::data(files.snapshot, path)))
+            .collect();
         let members: Vec<_> = manifests
             .iter()
             .flat_map(|(path, read)| member_globs(path, read))
@@ -83,7 +82,7 @@ impl Workspaces {
             .iter()
             .filter(|(path, _)| path.ends_with(PACKAGE_JSON));
         let packages: Vec<_> = packages
-            .filter_map(|(path, read)| Some((paths::folder(path), read.as_ref().ok()?)))
+            .filter_map(|(path, read)| Some((paths::folder(path), read.as_deref().ok()?)))
             .collect();
         let mut workspaces = Self::default();
         let mut named = FxHashMap::default();
@@ -139,7 +138,7 @@ impl Workspaces {
 }
 
 /// Each with whether it adds members or takes them out. Below a broken manifest, all are members.
-fn member_globs(manifest: &str, read: &Result<Value, String>) -> Vec<(GlobMatcher, bool)> {
+fn member_globs(manifest: &str, read: &Result<Arc<Value>, String>) -> Vec<(GlobMatcher, bool)> {
     let patterns = read.as_ref().map_or(vec!["**"], |value| {
         document::strings(value, &MEMBER_SETTINGS)
     });

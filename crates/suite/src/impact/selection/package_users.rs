@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{ApiRole, Op, TestVocabulary};
 use sprag_graph::Side;
 use sprag_syntax::Language;
@@ -27,13 +27,15 @@ pub fn package_users(
         return Vec::new();
     }
     let package = sources.package(base, path);
-    let mut mentions = mentions(package.all(), &pending);
-    let mut users = BTreeSet::new();
+    let (mut users, mut followed) = (BTreeSet::new(), FxHashSet::default());
     while let Some(name) = pending.pop() {
+        if !followed.insert(name) {
+            continue;
+        }
         if is_run_unasked(name) {
             users.extend(package.all().map(Declared::path));
         }
-        for user in mentions.remove(name).unwrap_or_default() {
+        for user in package.naming(base, name) {
             users.insert(user.path());
             pending.extend(offered(user));
         }
@@ -86,33 +88,6 @@ fn offered<'p>(declared: Declared<'p>) -> impl Iterator<Item = &'p str> {
         .iter()
         .map(|name| &**name)
         .filter(move |name| !is_test(name) && !is_main(*name))
-}
-
-/// The declarations that hold each word, of those that name a declaration or are `wanted`.
-fn mentions<'p>(
-    all: impl Iterator<Item = Declared<'p>>,
-    wanted: &[&'p str],
-) -> FxHashMap<&'p str, Vec<Declared<'p>>> {
-    let all: Vec<_> = all.collect();
-    let names = all
-        .iter()
-        .flat_map(|it| &it.declaration().names)
-        .map(|name| &**name);
-    let names = names.chain(wanted.iter().copied());
-    let mut mentions: FxHashMap<_, _> = names.map(|name| (name, Vec::new())).collect();
-    for declared in all {
-        let code = declared
-            .text()
-            .lines()
-            .filter(|line| !line.trim_start().starts_with("//"));
-        for word in code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'))
-        {
-            if let Some(holders) = mentions.get_mut(word) {
-                holders.push(declared);
-            }
-        }
-    }
-    mentions
 }
 
 /// The names, other than those of tests, that one version declares otherwise than the other.

@@ -3,12 +3,14 @@
 //! A test of a program or a server calls no definition by name. It still speaks of the feature
 //! that it tests, in its title, its inputs and the messages that it expects.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::mix;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Unit;
 use crate::impact::definition::Definition;
 use crate::impact::production::ProductionDiff;
 use crate::impact::reach::REWORK_OF_CODE;
@@ -19,6 +21,9 @@ const MIN_LETTERS: usize = 5;
 
 /// Stands for a syllable, or for two in a row.
 pub type Phrase = u64;
+
+/// The name of the unit that each phrase went with.
+pub type Traces = FxHashMap<Phrase, Box<str>>;
 
 fn hash(syllable: &str) -> Phrase {
     xxh3_64(syllable.trim_end_matches('s').as_bytes())
@@ -39,29 +44,30 @@ pub fn phrases(text: &str) -> Vec<Phrase> {
 
 /// Each phrase of the removed definitions that the changed files no longer have. None where too
 /// little went for a feature, since one helper may go with a branch.
-pub fn traces(production: &ProductionDiff) -> Vec<(Phrase, Unit)> {
+pub fn traces(production: &ProductionDiff) -> BTreeMap<Arc<str>, Traces> {
     let names = words::in_terms(production.removed.iter().map(|it| &it.code));
     if names.iter().filter(|it| it.is_name()).count() < REWORK_OF_CODE {
-        return Vec::new();
+        return BTreeMap::new();
     }
-    let mut traces = Vec::new();
+    let remaining: FxHashSet<_> = production.remaining_labels().flat_map(phrases).collect();
+    let mut traces = BTreeMap::<_, Traces>::new();
+    let mut add = |phrases: Vec<Phrase>, name: &str, home: &Definition| {
+        for phrase in phrases.into_iter().filter(|it| !remaining.contains(it)) {
+            let of_file = traces.entry(home.path.clone()).or_default();
+            of_file.insert(phrase, name.into());
+        }
+    };
     for definition in &production.removed {
         let labels = texts(definition).chain([&*definition.name]);
         let lost = labels.filter(|it| production.lost(it)).flat_map(phrases);
-        traces.extend(lost.map(|phrase| (phrase, Unit::of(&definition.name, definition))));
+        add(lost.collect(), &definition.name, definition);
     }
     // A key that other code read for the feature goes with it.
     for (definition, _) in production.edits() {
         for key in texts(definition).filter(|it| !it.contains(' ') && production.lost(it)) {
-            traces.extend(
-                pairs(key)
-                    .into_iter()
-                    .map(|it| (it, Unit::of(key, definition))),
-            );
+            add(pairs(key), key, definition);
         }
     }
-    let remaining: FxHashSet<_> = production.remaining_labels().flat_map(phrases).collect();
-    traces.retain(|(phrase, _)| !remaining.contains(phrase));
     traces
 }
 

@@ -125,7 +125,7 @@ fn idle_main(interp: &Interpreter, item: &Visible) -> Option<PathCondition> {
     let heeds = global(&format!("{} heeds the tests", item.name));
     let place = Place {
         source: main.position.source.clone(),
-        lines: code.lines.clone(),
+        lines: code.lines(),
     };
     Some(PathCondition::new(ConditionKind::Skip, heeds, place))
 }
@@ -151,7 +151,7 @@ fn visible(interp: &Interpreter, viewer: ScopeId) -> Vec<Visible> {
         visible.extend(entries.map(|(name, value)| Visible { name, value, scope }));
     }
     visible.retain(|it| interp.scopes.owner(viewer, &it.name) == Some(it.scope));
-    visible.sort_by_key(|it| interp.closure(&it.value).map(|it| *it.code.lines.start()));
+    visible.sort_by_key(|it| interp.closure(&it.value).map(|it| *it.code.lines().start()));
     visible
 }
 

@@ -113,7 +113,7 @@ pub fn add_function<'i>(
     let closure = interp.function(function)?.clone();
     let place = Place {
         source: closure.position.source,
-        lines: closure.code.lines.clone(),
+        lines: closure.code.lines(),
     };
     let modules = closure.position.inline_modules.iter().map(|it| &**it);
     let title = Vec::from_iter(modules.chain([name])).join("::");
@@ -166,7 +166,7 @@ pub fn example(interp: &mut Interpreter, code: Example) {
         ""
     };
     let text = format!("fn example() {{\n{}\n{entry}}}", code.label);
-    let wrapper = lower_piece(place.source.language, &text, *code.lines.start());
+    let wrapper = lower_piece(place.source.language, &text, *code.lines().start());
     let position = Position {
         scope: 0,
         ..interp.here.clone()

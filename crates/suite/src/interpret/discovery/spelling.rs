@@ -32,7 +32,7 @@ pub fn retain(interp: &mut Interpreter, ways: &[Vec<Word>]) {
 /// Counted from 0. `None` if its function is written in another file.
 fn lines_of(interp: &Interpreter, case: &Case) -> Option<Range<usize>> {
     let function = interp.function(&case.function)?;
-    let lines = &function.code.lines;
+    let lines = &function.code.lines();
     let first = (*lines.start() as usize).checked_sub(1)?;
     (function.position.source.path == interp.here.source.path)
         .then_some(first..*lines.end() as usize)

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use sprag_grammars::testing::{
     ASSERTION_SIGNS, ApiRole, Builtin, IDLE_CONTEXT_MEMBERS, Op, Variant, is_suite_assertion,
 };
+use sprag_syntax::Kept;
 use sprag_syntax::suite::Term;
 
 use super::{failure, foreign, meaning, mock, overload, throwing};
@@ -144,12 +145,18 @@ fn unwrap(
 
 /// Whether `code` names anything that looks like an assertion.
 pub fn may_assert(code: &Term) -> bool {
+    // Each file that imports a helper asks again.
+    thread_local!(static KEPT: Kept<u64, bool, 8192> = Kept::default());
+    KEPT.with(|it| it.get(code.hash, || names_an_assertion(code)))
+}
+
+fn names_an_assertion(code: &Term) -> bool {
     let receiver = LazyCell::new(|| receiver_of(code));
     // Such as `s.NoError`.
     let is_suite_call = |name: &Term| {
         name.op == Op::Member && is_suite_assertion(&name.label) && *receiver == Some(name.owner())
     };
-    code.walk()
+    code.walk_code()
         .any(|name| is_suite_call(name) || is_assertion_sign(name))
 }
 

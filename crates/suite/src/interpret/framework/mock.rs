@@ -19,7 +19,7 @@ pub struct Mock {
     place: Place,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Target {
     /// The function or method of this name.
     Function(Label),
@@ -83,8 +83,13 @@ pub fn replace(interp: &mut Interpreter, operands: &[Term], place: &Place) {
 }
 
 fn add(interp: &mut Interpreter, target: Target, place: &Place) {
-    let place = place.clone();
-    interp.trace.mocks.push(Mock { target, place });
+    // Each check is held against all of them, and a loop adds the same ones again and again.
+    let (mocks, effects) = (&mut interp.trace.mocks, interp.trace.effects.all.len());
+    mocks.retain(|it| !matches!(it.target, Target::Field(_, then) if then < effects));
+    if mocks.iter().all(|it| it.target != target) {
+        let place = place.clone();
+        mocks.push(Mock { target, place });
+    }
 }
 
 fn stub(interp: &mut Interpreter, receiver: &Term, place: &Place) {
@@ -169,7 +174,7 @@ struct Subject<'t> {
 
 impl<'t> Subject<'t> {
     fn of(term: &'t Term) -> Self {
-        let own: Vec<_> = callees(term.walk()).collect();
+        let own: Vec<_> = callees(term.walk_code()).collect();
         Self {
             names: own.iter().map(|it| &*it.label).collect(),
             callees: own,

@@ -30,7 +30,7 @@ pub fn conditions(interp: &Interpreter, claim: &Claim) -> Vec<PathCondition> {
         let is_strict = build::call(global("its own comparison is strict"), &[body]);
         let place = Place {
             source: closure.position.source.clone(),
-            lines: closure.code.lines.clone(),
+            lines: closure.code.lines(),
         };
         Some(PathCondition::new(ConditionKind::Mocked, is_strict, place))
     };

@@ -1,7 +1,6 @@
 //! Definitions of functions, classes and inline modules.
 
 use sprag_grammars::testing::{OVERLOADS, Op};
-use sprag_syntax::Kept;
 use sprag_syntax::suite::view::{Class, Function, Module};
 use sprag_syntax::suite::{Term, mix};
 
@@ -113,9 +112,6 @@ fn is_called_back(interp: &Interpreter, class: &Term, code: Class) -> bool {
 }
 
 fn is_asserting_helper(interp: &Interpreter, name: &str, method: &Term) -> bool {
-    // Each file that imports a class defines it again.
-    thread_local!(static ASSERTS: Kept<u64, bool, 8192> = Kept::default());
-    let may_assert = |code: &Term| ASSERTS.with(|it| it.get(code.hash, || may_assert(code)));
     !by_name::is_test_name(interp, name)
         && interp
             .function(method)

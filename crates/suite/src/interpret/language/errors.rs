@@ -20,7 +20,7 @@ pub fn throw(interp: &mut Interpreter, code: Throw) -> Term {
         flow::skip(interp, &boolean(true), &code);
     }
     let last_exit = interp.trace.exits.last();
-    let has_skipped = last_exit.is_some_and(|(_, exit)| exit.place.lines == code.lines);
+    let has_skipped = last_exit.is_some_and(|(_, exit)| exit.place.lines == code.lines());
     // What a callback throws is there to provoke the code under test.
     if !has_skipped && !interp.trace.is_under(ConditionKind::Callback) {
         interp.trace.jump.get_or_insert(Extent::Failure);

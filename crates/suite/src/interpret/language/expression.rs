@@ -67,14 +67,19 @@ fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
 
 /// With known lists and maps spread out.
 pub fn eval_all(interp: &mut Interpreter, codes: &[Term]) -> Vec<Term> {
-    let values = codes.iter().map(|code| eval(interp, code));
-    values.flat_map(spread).collect()
+    let mut values = Vec::with_capacity(codes.len());
+    for code in codes {
+        push_spread(&mut values, eval(interp, code));
+    }
+    values
 }
 
-pub fn spread(value: Term) -> Vec<Term> {
+pub fn push_spread(values: &mut Vec<Term>, value: Term) {
     match value.as_spread().map(|it| it.operand()) {
-        Some(whole) if matches!(whole.op, Op::List | Op::Map) => whole.parts.to_vec(),
-        _ => vec![value],
+        Some(whole) if matches!(whole.op, Op::List | Op::Map) => {
+            values.extend_from_slice(&whole.parts);
+        }
+        _ => values.push(value),
     }
 }
 

@@ -5,7 +5,7 @@ use sprag_syntax::suite::view::{For, View, While};
 use sprag_syntax::suite::{Term, mix};
 
 use super::binding::{destructure, unsettle};
-use super::expression::{eval, spread};
+use super::expression::{eval, push_spread};
 use super::flow::branch;
 use super::{callback, escape};
 use crate::interpret::effort::Detail;
@@ -72,15 +72,17 @@ fn spelled_out(
         if interp.trace.jump.is_some() || interp.trace.effort.is_stopped {
             break;
         }
-        values.push(body(interp, item));
+        let value = body(interp, item);
+        if value.exists() {
+            push_spread(&mut values, value);
+        }
         failure::unless_left(interp, Extent::Iteration, exits);
         interp.trace.land(Extent::Iteration, exits);
     }
     interp.trace.effort.loops -= 1;
     interp.trace.effort.repeats = outer_repeats;
     interp.trace.land(Extent::Loop, exits);
-    let values = values.into_iter().filter(Term::exists);
-    value::list(values.flat_map(spread).collect())
+    value::list(values)
 }
 
 /// The loops inside have their rows run in a first pass on a symbol. In each row of this loop they

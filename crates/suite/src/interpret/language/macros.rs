@@ -58,7 +58,7 @@ pub fn call(interp: &mut Interpreter, callee: &Term, code: Call) -> Option<Term>
     if interp.trace.effort.is_as_written() && rules.exists() {
         return Some(as_written(interp, tokens, code));
     }
-    let expansion = expand(rules, tokens, *code.lines.start())?;
+    let expansion = expand(rules, tokens, *code.lines().start())?;
     interp.trace.stack.push(expansion.clone());
     interp.trace.effort.steps += u64::from(tokens.size);
     let value = eval(interp, &expansion);

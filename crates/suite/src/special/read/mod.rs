@@ -111,7 +111,7 @@ fn of_function<'t>(name: &str, function: Function<'t>, shared: &Names<'t>) -> An
     let is_open = |input: &&str| OPEN_NAMES.split(' ').any(|it| it == *input);
     Answers {
         name: name.into(),
-        line: *function.lines.start(),
+        line: *function.lines().start(),
         takes_input: !inputs.is_empty(),
         takes_anything: !inputs.is_empty() && inputs.iter().all(is_open),
         hashes: body.walk().any(is_a_hasher),
@@ -149,11 +149,11 @@ fn returns_work(body: &Term, names: &Names) -> bool {
 
 /// What `code` does for the inputs that `pins` describe.
 fn answer(pins: Vec<Pin>, outcome: Outcome, code: &Term) -> Answer {
-    let lines = code.walk().map(|it| &it.lines).find(|it| *it.start() > 0);
+    let lines = code.walk().map(|it| it.lines()).find(|it| *it.start() > 0);
     Answer {
         pins,
         outcome,
-        lines: lines.cloned().unwrap_or(0..=0),
+        lines: lines.unwrap_or(0..=0),
         table: None,
         ground: Ground::Input,
     }

@@ -10,10 +10,12 @@ mod python;
 mod rust;
 mod rust_tokens;
 
+use smallvec::smallvec;
 use sprag_grammars::Language;
 use sprag_grammars::testing::{Builtin, OPEN_END, Op, Operator, Shape, TestVocabulary};
 
 pub use self::items::lower_items;
+use super::term::Parts;
 use super::{Term, build};
 use crate::{Node, Tree};
 
@@ -105,11 +107,11 @@ impl Lowering {
             Shape::Inner(part) => return self.part(node, part),
             Shape::Ignored => return Term::default(),
         };
-        self.make(
+        self.placed(
             node,
             op,
             &literal::label(op, label),
-            self.parts(node, parts),
+            self.inline_parts(node, parts),
         )
     }
 
@@ -123,12 +125,17 @@ impl Lowering {
             };
             return Term::leaf(op, &words.join(" "));
         }
-        self.make(node, Op::Other, node.kind(), self.parts(node, "*"))
+        self.placed(node, Op::Other, node.kind(), self.inline_parts(node, "*"))
     }
 
     fn make(self, node: Node, op: Op, label: &str, parts: Vec<Term>) -> Term {
-        let lines = node.line() + self.lines_before..=node.end_line() + self.lines_before;
-        Term::written(op, label, parts.into(), lines)
+        self.placed(node, op, label, parts.into())
+    }
+
+    fn placed(self, node: Node, op: Op, label: &str, parts: Parts) -> Term {
+        let (first, last) = node.lines().into_inner();
+        let lines = first + self.lines_before..=last + self.lines_before;
+        Term::written(op, label, parts, lines)
     }
 
     fn part(self, node: Node, name: &str) -> Term {
@@ -136,8 +143,12 @@ impl Lowering {
     }
 
     fn parts(self, node: Node, names: &str) -> Vec<Term> {
-        let mut parts = Vec::new();
-        for name in names.split_whitespace() {
+        self.inline_parts(node, names).into_vec()
+    }
+
+    fn inline_parts(self, node: Node, names: &str) -> Parts {
+        let mut parts = Parts::new();
+        for name in names.split_ascii_whitespace() {
             let Some(field) = name.strip_suffix('*') else {
                 parts.push(self.part(node, name));
                 continue;
@@ -155,7 +166,7 @@ impl Lowering {
     /// A call, whose arguments are a list or else the one argument. One that is given only types
     /// is labelled with them, since nothing else tells it from another.
     fn call(self, node: Node, callee: Term, arguments: Term) -> Term {
-        let mut parts = vec![callee];
+        let mut parts: Parts = smallvec![callee];
         match arguments.op {
             Op::List | Op::Nothing => parts.extend(arguments.parts.iter().cloned()),
             _ => parts.push(arguments),
@@ -165,7 +176,7 @@ impl Lowering {
             .filter(|_| parts.len() == 1)
             .find_map(|holder| holder.child("type_arguments"));
         let label = types.map(spelled).unwrap_or_default();
-        self.make(node, Op::Call, &label, parts)
+        self.placed(node, Op::Call, &label, parts)
     }
 
     /// A loop with a start, a condition and a step. One that only counts up goes over a range.
