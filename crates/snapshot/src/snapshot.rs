@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sprag_syntax::links::Specifiers;
 use sprag_syntax::secrets::Credentials;
 use sprag_syntax::suite::HasCases;
-use sprag_syntax::{Language, Links, Measures, Suite, Tree, Uses, Words};
+use sprag_syntax::{Language, Links, Measures, Suite, Tree, TypeWords, Uses, Words};
 
 /// Equal for equal content, across snapshots.
 pub type ContentId = u128;
@@ -34,6 +34,11 @@ pub trait Snapshot: Sync {
     /// Costs no parse.
     fn words(&self, path: &str) -> Option<Arc<Words>> {
         Some(Words::of(&self.text_to_scan(path)?).into())
+    }
+
+    /// Costs no parse.
+    fn type_words(&self, path: &str) -> Option<Arc<TypeWords>> {
+        Some(TypeWords::of(Language::of_path(path)?, &self.text(path)?).into())
     }
 
     /// Of a script. Costs no parse.

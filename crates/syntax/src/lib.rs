@@ -22,4 +22,4 @@ pub use sprag_grammars::{Family, Language};
 pub use suite::Suite;
 pub use text::decode;
 pub use tree::{MAX_BYTES, Node, Tree};
-pub use words::{Uses, Word, Words};
+pub use words::{TypeWords, Uses, Word, Words};

@@ -20,8 +20,14 @@ impl Word {
 }
 
 pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
-    let is_gap = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_';
-    text.split(is_gap).filter(|word| !word.is_empty())
+    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.as_bytes().iter().position(is_letter)?..];
+        let word;
+        (word, rest) = rest.split_at(rest.bytes().take_while(is_letter).count());
+        Some(word)
+    })
 }
 
 /// Each name of a source file in `text`, as far as it is one word and an extension.
@@ -65,6 +71,27 @@ impl Words {
 
     pub fn iter(&self) -> impl Iterator<Item = Word> {
         self.0.iter().copied()
+    }
+}
+
+/// The words that stand in one statement, or in the head of one block, with a keyword that declares,
+/// extends or renames a type.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct TypeWords(pub Words);
+
+impl TypeWords {
+    pub fn of(language: Language, text: &str) -> Self {
+        let keywords = language.roles().type_keywords;
+        let line_ends = memchr::memchr_iter(b'\n', text.as_bytes());
+        let ends = line_ends.filter(|&at| text[..at].ends_with([';', '{']));
+        let (mut heads, mut start) = (String::new(), 0);
+        for end in ends.chain([text.len()]) {
+            let head = &text[std::mem::replace(&mut start, end)..end];
+            if split(head).any(|word| keywords.contains(&word)) {
+                heads.push_str(head);
+            }
+        }
+        Self(Words::of(&heads))
     }
 }
 

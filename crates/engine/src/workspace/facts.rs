@@ -15,7 +15,7 @@ use sprag_snapshot::lazy::drop_later;
 use sprag_syntax::links::Specifiers;
 use sprag_syntax::secrets::Credentials;
 use sprag_syntax::suite::HasCases;
-use sprag_syntax::{Language, Links, Measures, Suite, Tree, Uses, Words};
+use sprag_syntax::{Language, Links, Measures, Suite, Tree, TypeWords, Uses, Words};
 
 use super::layouts::Layouts;
 use super::trees::{Need, Trees};
@@ -48,6 +48,10 @@ pub struct FactStore {
 /// What is read from a file only when it is asked for.
 pub trait Scan: Serialize + DeserializeOwned + Send + Sync + 'static {
     const PART: u8;
+}
+
+impl Scan for TypeWords {
+    const PART: u8 = 250;
 }
 
 impl Scan for HasCases {

@@ -1,19 +1,9 @@
 //! Go's imports.
 
 use super::{Binding, FILE_SCOPE, Import, Links, When, tokens};
-use crate::suite::go_skeleton;
-use crate::{Language, Node, Tree};
-
-/// No import or declaration stands between braces, so most of a file need not be parsed.
-pub(super) fn skeleton(text: &str) -> Option<Tree> {
-    let tree = Tree::parse(Language::Go, go_skeleton(text)?.as_bytes());
-    (!tree.has_errors() && tree.unmeasured().is_none()).then_some(tree)
-}
+use crate::{Node, Tree};
 
 pub(super) fn read(tree: &Tree) -> Links {
-    // An error in a body must not make the answer depend on how it was come by.
-    let sound = tree.has_errors().then(|| skeleton(tree.text())).flatten();
-    let tree = sound.as_ref().unwrap_or(tree);
     let mut links = Links {
         only_reexports: true,
         ..Links::default()

@@ -7,6 +7,7 @@ mod go;
 mod macro_calls;
 mod python;
 mod rust;
+mod rust_skeleton;
 mod specifiers;
 #[cfg(test)]
 mod tests;
@@ -86,8 +87,24 @@ pub struct Module {
     pub test_only: bool,
 }
 
+/// The tree of a file without most of its bodies, if that has no errors.
+fn skeleton(language: Language, text: &str) -> Option<Tree> {
+    let skeleton = match language {
+        Language::Go => crate::suite::go_skeleton(text)?,
+        Language::Rust => rust_skeleton::skeleton(text)?,
+        _ => return None,
+    };
+    let tree = Tree::parse(language, skeleton.as_bytes());
+    (!tree.has_errors() && tree.unmeasured().is_none()).then_some(tree)
+}
+
 impl Links {
     pub fn of(tree: &Tree) -> Self {
+        // An error in a body must not make the answer depend on how it was come by.
+        let sound = tree
+            .has_errors()
+            .then(|| skeleton(tree.language(), tree.text()));
+        let tree = sound.as_ref().and_then(Option::as_ref).unwrap_or(tree);
         let mut links = match tree.language() {
             Language::Go => go::read(tree),
             Language::JavaScript
@@ -106,9 +123,9 @@ impl Links {
 
     /// The same as of the whole tree, where a small part of the file shows them.
     pub fn quickly(language: Language, read: impl FnOnce() -> Option<Arc<[u8]>>) -> Option<Self> {
-        let bytes = (language == Language::Go).then(read)??;
+        let bytes = matches!(language, Language::Go | Language::Rust).then(read)??;
         let text = (bytes.len() <= MOST_SKIMMED).then(|| crate::text::source(language, &bytes))?;
-        Some(Self::of(&go::skeleton(&text)?))
+        Some(Self::of(&skeleton(language, &text)?))
     }
 
     /// Whether `scope` has a function, type or variable of that name.

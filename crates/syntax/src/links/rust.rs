@@ -223,9 +223,7 @@ impl<'t> Reader<'t> {
             .take_while(|step| step[0].text() == "::");
         let rest = steps.map_while(|step| name(step[1]));
         let segments: Vec<_> = [name(tokens[0])?].into_iter().chain(rest).collect();
-        // What only types qualify, as in `Vec::new`, is in scope through some other path.
-        let may_be_module = |segment: &&str| !segment.starts_with(char::is_uppercase);
-        if segments[..segments.len() - 1].iter().any(may_be_module) {
+        if may_name_a_module(&segments) {
             let written = segments.join("::");
             if self
                 .paths_seen
@@ -236,6 +234,12 @@ impl<'t> Reader<'t> {
         }
         Some(2 * segments.len() - 1)
     }
+}
+
+/// What only types qualify, as in `Vec::new`, is in scope through some other path.
+pub(super) fn may_name_a_module(segments: &[&str]) -> bool {
+    let mut qualifiers = segments.iter().rev().skip(1);
+    qualifiers.any(|segment| !segment.starts_with(char::is_uppercase))
 }
 
 /// An identifier or a word that can start a path.

@@ -213,6 +213,25 @@ fn a_go_file_has_the_same_links_without_its_bodies() {
 }
 
 #[test]
+fn a_rust_file_has_the_same_links_without_its_bodies() {
+    let head = "//! a::b\nuse c::d;\ntrait T { fn e(&self); }\nstruct S { f: fn(u8) }\n";
+    for rest in [
+        "fn f() { let _ = (\"}\", '}', '\\'', r#\"\"}\"#); /* /* */ } */\n g::h(); g::h() }",
+        "fn f<'a>(_: &'a u8) { m!(::g::h::<i::J>(), Vec::new(), r#in::k); // }\n}",
+        "#[cfg(test)]\nmod tests {\n fn f() {\n\n g::h() }\n fn i() { use g::j; mod k; }\n}",
+        "fn f() { if g::h( = }\nfn i() { j::k() }",
+        include_str!("rust.rs"),
+    ] {
+        let text = format!("{head}{rest}");
+        let quick = Links::quickly(Language::Rust, || Some(text.as_bytes().into())).unwrap();
+        assert!(quick.imports.len() > 1, "{text}");
+        assert_eq!(quick, links(Language::Rust, &text));
+    }
+    let open = || Some(b"fn f() { \"}".as_slice().into());
+    assert_eq!(Links::quickly(Language::Rust, open), None);
+}
+
+#[test]
 fn a_file_with_any_code_of_its_own_is_no_barrel() {
     let barrels = [
         (

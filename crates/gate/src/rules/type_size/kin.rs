@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use sprag_snapshot::lazy::spread;
 use sprag_syntax::links::{Binding, Import};
 use sprag_syntax::measures::types::{Origin, Part};
-use sprag_syntax::{Language, Word};
+use sprag_syntax::{Language, TypeWords, Word};
 
 use super::package::last_name;
 use crate::Side;
@@ -45,20 +45,12 @@ pub(super) fn kin(side: &Side, asked: &[&Arc<str>], mut files: Vec<Arc<str>>) ->
     }
 }
 
-/// A quick no, where a file that would have to be parsed only uses the types of these `names`.
+/// A quick no, where a file only uses the types of these `names`.
 fn may_define(side: &Side, path: &str, names: &FxHashSet<Word>) -> bool {
-    let keywords = Language::of_path(path).map_or(&[][..], |it| it.roles().type_keywords);
-    if keywords.is_empty() || side.files.is_analysed(path) {
-        return true;
-    }
-    let keywords = Vec::from_iter(keywords.iter().copied().map(Word::of));
-    let defines = |head: &str| {
-        Word::all_in(head).any(|it| names.contains(&it))
-            && Word::all_in(head).any(|it| keywords.contains(&it))
-    };
-    let text = side.files.text(path).unwrap_or_default();
-    let mut heads = text.split(";\n").flat_map(|it| it.split("{\n"));
-    heads.any(defines)
+    let has_keywords =
+        Language::of_path(path).is_some_and(|it| !it.roles().type_keywords.is_empty());
+    let holds_any = |words: Arc<TypeWords>| names.iter().any(|it| words.0.holds(*it));
+    !has_keywords || side.files.type_words(path).is_some_and(holds_any)
 }
 
 /// The name of each part of a type in `path`, with that of the type that it stands for.
