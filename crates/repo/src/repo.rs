@@ -242,6 +242,9 @@ fn configure_library() {
     CONFIGURED.call_once(|| unsafe {
         // Like git, trust the database and hash nothing again on reading it.
         git2::opts::strict_hash_verification(false);
+        // What is mapped of a pack counts as memory in use.
+        let _ = git2::opts::set_mwindow_size(2 << 20);
+        let _ = git2::opts::set_mwindow_mapped_limit(8 << 20);
         // libgit2 refuses a repository that names one of these, though none changes what is read.
         let _ = git2::opts::set_extensions(&["partialclone", "compatobjectformat"]);
     });

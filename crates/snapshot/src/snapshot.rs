@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sprag_syntax::links::Specifiers;
 use sprag_syntax::secrets::Credentials;
 use sprag_syntax::suite::HasCases;
-use sprag_syntax::{Language, Links, Measures, Suite, Tree, TypeWords, Uses, Words};
+use sprag_syntax::{Language, Links, Measures, Suite, Tree, TypeNames, Uses, Words};
 
 /// Equal for equal content, across snapshots.
 pub type ContentId = u128;
@@ -36,9 +36,9 @@ pub trait Snapshot: Sync {
         Some(Words::of(&self.text_to_scan(path)?).into())
     }
 
-    /// Costs no parse.
-    fn type_words(&self, path: &str) -> Option<Arc<TypeWords>> {
-        Some(TypeWords::of(Language::of_path(path)?, &self.text(path)?).into())
+    /// Of a Rust file. Costs no parse.
+    fn type_names(&self, path: &str) -> Option<Arc<TypeNames>> {
+        Some(TypeNames::of(&self.text(path)?).into())
     }
 
     /// Of a script. Costs no parse.

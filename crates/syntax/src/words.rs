@@ -74,27 +74,6 @@ impl Words {
     }
 }
 
-/// The words that stand in one statement, or in the head of one block, with a keyword that declares,
-/// extends or renames a type.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct TypeWords(pub Words);
-
-impl TypeWords {
-    pub fn of(language: Language, text: &str) -> Self {
-        let keywords = language.roles().type_keywords;
-        let line_ends = memchr::memchr_iter(b'\n', text.as_bytes());
-        let ends = line_ends.filter(|&at| text[..at].ends_with([';', '{']));
-        let (mut heads, mut start) = (String::new(), 0);
-        for end in ends.chain([text.len()]) {
-            let head = &text[std::mem::replace(&mut start, end)..end];
-            if split(head).any(|word| keywords.contains(&word)) {
-                heads.push_str(head);
-            }
-        }
-        Self(Words::of(&heads))
-    }
-}
-
 /// The names that each definition of a file uses.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Uses {

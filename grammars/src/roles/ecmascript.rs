@@ -160,7 +160,6 @@ pub(super) static TABLE: Table = Table {
     receivers: &["this"],
     enumerations: &[],
     manifest: None,
-    type_keywords: &[],
     pattern_contexts: &[("", ""), ("class C {\n", "\n}")],
     empty_body: "{}",
     separator: ".",

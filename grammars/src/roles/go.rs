@@ -92,7 +92,6 @@ pub(super) static TABLE: Table = Table {
     receivers: &[],
     enumerations: &[],
     manifest: None,
-    type_keywords: &[],
     pattern_contexts: &[("func f() {\n", "\n}"), ("", "\n")],
     empty_body: "{}",
     separator: ".",

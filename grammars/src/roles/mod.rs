@@ -35,9 +35,6 @@ pub struct Table {
     pub enumerations: &'static [&'static str],
     /// The file that marks the folder of a package; without one, each folder is a package.
     pub manifest: Option<&'static str>,
-    /// Where a package is many folders: one of these stands beside a type's name wherever the type is
-    /// declared, extended or renamed.
-    pub type_keywords: &'static [&'static str],
     /// What to put before and after a pattern, each in turn, until it parses.
     pub pattern_contexts: &'static [(&'static str, &'static str)],
     /// The shortest text that parses as any [`Role::Detachable`] body.

@@ -133,7 +133,6 @@ pub(super) static TABLE: Table = Table {
     receivers: &["self", "cls"],
     enumerations: &["Enum", "Flag", "Choices"],
     manifest: None,
-    type_keywords: &[],
     pattern_contexts: &[("", "")],
     empty_body: "pass",
     separator: ".",

@@ -111,7 +111,6 @@ pub(super) static TABLE: Table = Table {
     receivers: &["self", "Self"],
     enumerations: &[],
     manifest: Some("Cargo.toml"),
-    type_keywords: &["as", "enum", "impl", "struct", "trait", "type", "union"],
     pattern_contexts: &[("fn f() {\n", "\n}"), ("", "")],
     empty_body: "{}",
     separator: "::",

@@ -15,10 +15,14 @@ use sprag_snapshot::lazy::drop_later;
 use sprag_syntax::links::Specifiers;
 use sprag_syntax::secrets::Credentials;
 use sprag_syntax::suite::HasCases;
-use sprag_syntax::{Language, Links, Measures, Suite, Tree, TypeWords, Uses, Words};
+use sprag_syntax::{Language, Links, Measures, Suite, Tree, TypeNames, Uses, Words};
 
 use super::layouts::Layouts;
 use super::trees::{Need, Trees};
+
+/// In bytes of layouts. A history comes back to the same files again and again.
+const ASIDE_FOR_A_CHANGE: usize = 4 << 20;
+const ASIDE_FOR_HISTORY: usize = 32 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Source {
@@ -50,7 +54,7 @@ pub trait Scan: Serialize + DeserializeOwned + Send + Sync + 'static {
     const PART: u8;
 }
 
-impl Scan for TypeWords {
+impl Scan for TypeNames {
     const PART: u8 = 250;
 }
 
@@ -271,9 +275,13 @@ impl FactStore {
             }))
         };
         let is_for_survey = self.is_for_survey.load(Ordering::Relaxed);
+        let room = match self.is_for_history.load(Ordering::Relaxed) {
+            true => ASIDE_FOR_HISTORY,
+            false => ASIDE_FOR_A_CHANGE,
+        };
         let spare = |source, tree: &Tree| {
             if let Some(layouts) = self.layouts.as_ref().filter(|_| !is_for_survey) {
-                layouts.set_aside(source, tree);
+                layouts.set_aside(source, tree, room);
             }
         };
         self.trees.get((path, source), need, make, spare)

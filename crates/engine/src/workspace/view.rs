@@ -12,7 +12,7 @@ use sprag_snapshot::{ContentId, Snapshot};
 use sprag_syntax::links::Specifiers;
 use sprag_syntax::secrets::Credentials;
 use sprag_syntax::suite::HasCases;
-use sprag_syntax::{Language, Links, MAX_BYTES, Measures, Suite, Tree, TypeWords, Uses, Words};
+use sprag_syntax::{Language, Links, MAX_BYTES, Measures, Suite, Tree, TypeNames, Uses, Words};
 
 use super::facts::{Fact, FactStore, Scan, Source};
 
@@ -147,7 +147,7 @@ impl View {
         Some(source)
     }
 
-    fn scan<S: Scan>(&self, path: &str, of: impl FnOnce(&str) -> S) -> Option<Arc<S>> {
+    fn scan<S: Scan>(&self, path: &str, of: fn(&str) -> S) -> Option<Arc<S>> {
         let language = Language::of_path(path);
         let text = || match language {
             Some(_) => self.text(path),
@@ -237,9 +237,8 @@ impl Snapshot for View {
         self.scan(path, Words::of)
     }
 
-    fn type_words(&self, path: &str) -> Option<Arc<TypeWords>> {
-        let language = Language::of_path(path)?;
-        self.scan(path, |text| TypeWords::of(language, text))
+    fn type_names(&self, path: &str) -> Option<Arc<TypeNames>> {
+        self.scan(path, TypeNames::of)
     }
 
     fn specifiers(&self, path: &str) -> Option<Arc<Specifiers>> {

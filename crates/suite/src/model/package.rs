@@ -15,7 +15,7 @@ use super::source::Source;
 /// One version of a file, split into its declarations.
 pub struct SplitFile {
     path: Arc<str>,
-    text: String,
+    text: Arc<str>,
     declarations: Vec<(Declaration, OnceLock<Term>)>,
     head: OnceLock<Arc<Source>>,
     words: OnceLock<Option<Arc<Words>>>,
@@ -32,7 +32,7 @@ impl SplitFile {
             words: OnceLock::new(),
             holders: OnceLock::new(),
             path,
-            text,
+            text: text.into(),
         }
     }
 

@@ -25,7 +25,7 @@ pub struct Source {
     pub path: Arc<str>,
     pub language: Language,
     pub code: Term,
-    pub text: String,
+    pub text: Arc<str>,
 }
 
 impl Source {
@@ -98,7 +98,7 @@ impl SourceCache {
                 path: path.into(),
                 language: tree.language(),
                 code: lower(&tree),
-                text: tree.text().to_owned(),
+                text: tree.text().into(),
             }))
         })
     }

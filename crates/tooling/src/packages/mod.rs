@@ -109,7 +109,7 @@ impl<'s> Manifest<'s> {
             return manifests
                 .any(|path| line_formats::go_requirements(self.files, path)["name"] == name);
         }
-        let read = |path: &str| document::read(self.files, path).unwrap_or_default();
+        let read = |path: &str| document::shared(self.files, path);
         let is_root = |folder: &str| {
             let mut lists = self.ecosystem.members.iter();
             lists.any(|(file, key)| {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use sprag_snapshot::lazy::spread;
 use sprag_syntax::links::{Binding, Import};
 use sprag_syntax::measures::types::{Origin, Part};
-use sprag_syntax::{Language, TypeWords, Word};
+use sprag_syntax::{Language, TypeNames, Word};
 
 use super::package::last_name;
 use crate::Side;
@@ -47,10 +47,9 @@ pub(super) fn kin(side: &Side, asked: &[&Arc<str>], mut files: Vec<Arc<str>>) ->
 
 /// A quick no, where a file only uses the types of these `names`.
 fn may_define(side: &Side, path: &str, names: &FxHashSet<Word>) -> bool {
-    let has_keywords =
-        Language::of_path(path).is_some_and(|it| !it.roles().type_keywords.is_empty());
-    let holds_any = |words: Arc<TypeWords>| names.iter().any(|it| words.0.holds(*it));
-    !has_keywords || side.files.type_words(path).is_some_and(holds_any)
+    let holds_any = |found: Arc<TypeNames>| names.iter().any(|it| found.holds(*it));
+    Language::of_path(path) != Some(Language::Rust)
+        || side.files.type_names(path).is_some_and(holds_any)
 }
 
 /// The name of each part of a type in `path`, with that of the type that it stands for.
