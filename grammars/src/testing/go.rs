@@ -128,6 +128,8 @@ const LIBRARY: Table<ApiRole> = &[
     ("range", Means("enumerate(a)")),
     ("math.Abs", Means("abs(a)")),
     ("reflect.DeepEqual cmp.Equal bytes.Equal slices.Equal maps.Equal errors.Is", Means("a == b")),
+    // As the second result of a type assertion.
+    ("errors.As", Means("a[1]")),
     ("cmp.Diff", Means("difference(a, b, c)")),
     ("strings.Contains slices.Contains bytes.Contains", Means("b in a")),
     ("strings.HasPrefix", Means("starts(a, b)")),

@@ -22,7 +22,7 @@ use super::trees::{Need, Trees};
 
 /// In bytes of layouts. A history comes back to the same files again and again.
 const ASIDE_FOR_A_CHANGE: usize = 4 << 20;
-const ASIDE_FOR_HISTORY: usize = 32 << 20;
+const ASIDE_FOR_HISTORY: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Source {

@@ -6,8 +6,15 @@ use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Op, Operator, TITLES};
 use sprag_syntax::suite::{Term, build};
 
-use crate::model::value::{not, truth};
+use crate::impact::ChangeImpact;
+use crate::model::value::{list, not, truth};
 use crate::model::{ConditionKind, PathCondition, Test};
+
+/// In terms. A larger one has to stay as it is.
+const LARGEST_CONDITION: u32 = 50_000;
+
+/// Whether the code has the second name in place of the first.
+type Renames<'r> = &'r dyn Fn(&str, &str) -> bool;
 
 /// The conditions that a test or a check of the base had.
 pub struct BaseConditions<'t> {
@@ -35,6 +42,18 @@ impl<'t> BaseConditions<'t> {
                 && self.written_like(new).next().is_some()
             || self.implies(&new.condition)
             || self.spares(new, test)
+            || self.has_like(new, &|_, _| false)
+    }
+
+    /// Whether `new` is one of them under the names that the code has now.
+    pub fn became(&self, new: &PathCondition, impact: &ChangeImpact) -> bool {
+        self.has_like(new, &|old, new| impact.production().renamed(old, new))
+    }
+
+    fn has_like(&self, new: &PathCondition, is_renamed: Renames) -> bool {
+        let mut alike = self.conditions.iter().filter(|old| old.kind == new.kind);
+        new.condition.size <= LARGEST_CONDITION
+            && alike.any(|old| means_the_same(&old.condition, &new.condition, is_renamed))
     }
 
     fn written_like(&self, new: &PathCondition) -> impl Iterator<Item = &&'t PathCondition> {
@@ -73,6 +92,46 @@ impl<'t> BaseConditions<'t> {
             truth(needed) == Some(true) || facts.iter().any(is_narrower) || has_choice()
         })
     }
+}
+
+/// Whether two conditions differ only in renamed code, and in the items of a list that cannot be
+/// what is looked for in it.
+fn means_the_same(old: &Term, new: &Term, is_renamed: Renames) -> bool {
+    let is_named_alike = || {
+        old.label == new.label
+            || matches!(old.op, Op::Symbol | Op::Member) && is_renamed(&old.label, &new.label)
+    };
+    let has_same_parts = || {
+        let (before, after) = (telling_parts(old), telling_parts(new));
+        let mut parts = before.iter().zip(&after);
+        before.len() == after.len() && parts.all(|(old, new)| means_the_same(old, new, is_renamed))
+    };
+    old == new || old.op == new.op && is_named_alike() && has_same_parts()
+}
+
+fn telling_parts(term: &Term) -> Vec<Term> {
+    let sides = term
+        .sides_of(Operator::In)
+        .or(term.sides_of(Operator::NotIn));
+    let Some((value, items)) = sides.filter(|(_, items)| items.op == Op::List) else {
+        return term.parts.to_vec();
+    };
+    let mut items = items.parts.to_vec();
+    items.retain(|item| !is_another(item, value));
+    vec![value.clone(), list(items)]
+}
+
+/// Both are plain values or members of one enumeration, and differ. `item` may be conditional.
+fn is_another(item: &Term, value: &Term) -> bool {
+    let conditional = item.as_if().filter(|it| !it.otherwise().exists());
+    let item = conditional.map_or(item, |it| it.then());
+    let are_members =
+        item.op == Op::Symbol && item.owner() == value.owner() && is_type(item.owner());
+    item != value && (are_members || item.is_data && value.is_data)
+}
+
+fn is_type(symbol: &Term) -> bool {
+    symbol.op == Op::Symbol && symbol.label.starts_with(char::is_uppercase)
 }
 
 /// The parts of `condition` that `operator` joins, with negations moved inward.

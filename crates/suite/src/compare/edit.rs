@@ -22,7 +22,7 @@ const REWORK: usize = 3;
 
 /// Works out each part only once it is asked for.
 pub struct TestEdit<'a> {
-    impact: &'a ChangeImpact<'a>,
+    pub impact: &'a ChangeImpact<'a>,
     /// Before and after.
     tests: [&'a TestWithRows<'a>; 2],
     reach: OnceCell<Reach<'a>>,

@@ -13,7 +13,17 @@ pub fn is_same_means(old: &Term, new: &Term) -> bool {
         return false;
     };
     is_scratch_folder(old) && is_scratch_folder(new)
+        || takes_a_context(old, new)
         || command(old).is_some_and(|it| Some(it) == command(new))
+}
+
+/// Go's form of the same call that can be cancelled, as `NewRequestWithContext` is.
+fn takes_a_context(old: Call, new: Call) -> bool {
+    let (before, after) = (old.callee(), new.callee());
+    let ending = after.label.strip_prefix(&*before.label);
+    matches!(ending, Some("Context" | "WithContext"))
+        && before.owner() == after.owner()
+        && new.arguments().get(1..) == Some(old.arguments())
 }
 
 /// One that a library makes, or one in it whose name is worked out.

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_syntax::suite::mix;
 use tracing::debug;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::Test;
 
@@ -46,6 +48,14 @@ impl<'t> TestWithRows<'t> {
         self.first().title()
     }
 
+    /// As they are written in its file. They outlast an edit of the setup, which changes all else.
+    fn assertions(&self) -> FxHashSet<u64> {
+        let checks = self.runs.iter().flat_map(|run| &run.checks);
+        let own = checks.filter(|it| !it.is_indirect && !it.is_incidental);
+        let file = xxh3_64(self.first().place.source.path.as_bytes());
+        own.map(|check| mix(file, check.written)).collect()
+    }
+
     fn features(&self) -> FxHashSet<u64> {
         let checks = self.runs.iter().flat_map(|run| &run.checks);
         let effects = self
@@ -86,8 +96,9 @@ pub fn pair(base: &[TestWithRows], new: &[TestWithRows]) -> Vec<Option<usize>> {
     pairing.by(|test| test.content_hash);
     pairing.by(|test| &test.first().name);
     pairing.by(|test| (&test.first().place.source.path, test.title()));
-    pairing.by_likeness();
+    pairing.by_likeness(TestWithRows::features);
     pairing.by(TestWithRows::title);
+    pairing.by_likeness(TestWithRows::assertions);
     for (old, successor) in base.iter().zip(&pairing.successors) {
         match successor.map(|at| &new[at]) {
             None => debug!("test {old} has no successor"),
@@ -134,13 +145,13 @@ impl<'f, 't> Pairing<'f, 't> {
         }
     }
 
-    fn by_likeness(&mut self) {
+    fn by_likeness(&mut self, features_of: fn(&TestWithRows<'t>) -> FxHashSet<u64>) {
         let (mut holders, mut sizes) = (
             FxHashMap::<u64, Vec<usize>>::default(),
             FxHashMap::default(),
         );
         for at in self.free() {
-            let features = self.new[at].features();
+            let features = features_of(&self.new[at]);
             sizes.insert(at, features.len());
             features
                 .into_iter()
@@ -149,7 +160,7 @@ impl<'f, 't> Pairing<'f, 't> {
         let mut candidates = Vec::new();
         for old in self.unpaired() {
             let (features, mut shared) = (
-                self.base[old].features(),
+                features_of(&self.base[old]),
                 FxHashMap::<usize, usize>::default(),
             );
             let lists = features

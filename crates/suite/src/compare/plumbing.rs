@@ -16,6 +16,12 @@ use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
 /// In lower case: how code reports a failure to its runner, as against raising an error of its own.
 const REPORTS: [&str; 3] = ["assert", "t.fatal", "t.error"];
 
+/// The calls with which Go's tests lay out files.
+#[rustfmt::skip]
+const FILE_STEPS: [&str; 9] = [
+    "Chdir", "Chmod", "Create", "CreateTemp", "Mkdir", "MkdirAll", "MkdirTemp", "Setenv", "WriteFile",
+];
+
 /// What the source says about the place of a check.
 #[derive(Clone, Copy, Default)]
 struct Site {
@@ -124,6 +130,9 @@ impl<'r, 't> Plumbing<'r, 't> {
             .sites
             .entry(key)
             .or_insert_with(|| site(old.test, old.check));
+        if site.is_about_error && is_file_step(&old.claim().subject) {
+            return true;
+        }
         let is_setup = site.is_in_builder || old.check.is_shared;
         match is_setup {
             true => {
@@ -190,9 +199,14 @@ fn may_be_plumbing(old: &Item) -> bool {
         && last.is_some_and(|last| last.place.lines != check.place.lines)
 }
 
+/// The test itself lays out a file, which no code under test can make fail.
+fn is_file_step(subject: &Term) -> bool {
+    let first = spine(subject).find(|it| it.op == Op::Symbol);
+    first.is_some_and(|it| &*it.owner().label == "os" && FILE_STEPS.contains(&&*it.label))
+}
+
 /// A call that is given only plain values, and whose result no one uses, was there for its own sake.
 fn is_preparation(check: &Check) -> bool {
-    const FILE_STEPS: [&str; 6] = ["Mkdir", "MkdirAll", "WriteFile", "Chdir", "Chmod", "Setenv"];
     let subject = &check.claim.subject;
     let acts = subject.as_call().is_none_or(|call| {
         FILE_STEPS.contains(&&*call.callee().label)

@@ -41,7 +41,7 @@ impl<'t> Item<'t> {
         &self.check.claim
     }
 
-    fn conditions(&self) -> impl Iterator<Item = &'t PathCondition> + use<'t> {
+    pub fn conditions(&self) -> impl Iterator<Item = &'t PathCondition> + use<'t> {
         self.test.conditions.iter().chain(&self.check.conditions)
     }
 

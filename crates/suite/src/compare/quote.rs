@@ -60,8 +60,10 @@ impl Located {
             return String::new();
         }
         let own = &self.test.source.text;
-        let values = words::parts([&claim.expected, &claim.subject])
-            .filter(|it| matches!(it.op, Op::Text | Op::Number));
+        let parts = || words::parts([&claim.expected, &claim.subject]);
+        let keys = Vec::from_iter(parts().filter_map(Term::as_pair).map(|it| it.key()));
+        let values =
+            parts().filter(|it| matches!(it.op, Op::Text | Op::Number) && !keys.contains(it));
         let values = values.filter(|it| {
             !written.contains(&*it.label) && own.contains(&*it.label) && !it.label.is_empty()
         });
@@ -119,7 +121,7 @@ pub fn extent(place: &Place) -> Place {
 }
 
 fn is_comment(line: &str) -> bool {
-    line.starts_with("//") || line.starts_with("# ")
+    ["//", "# ", "\"\"\""].iter().any(|it| line.starts_with(it))
 }
 
 fn lines_of(place: &Place) -> impl Iterator<Item = &str> {

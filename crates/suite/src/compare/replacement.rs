@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use sprag_grammars::testing::Op;
 
+use super::base_conditions::BaseConditions;
 use super::candidates::{Candidate, MAX_CANDIDATES};
 use super::edit::TestEdit;
 use super::pool::Item;
@@ -51,7 +52,10 @@ impl Replacement<'_, '_> {
         let (before, after) = self.claims();
         let (old, new) = (&before.expected, &after.expected);
         before.is(after.relation, after.holds)
-            && (old.op, new.op) == (Op::Text, Op::Text)
+            && matches!(
+                (old.op, new.op),
+                (Op::Text, Op::Text) | (Op::Regex, Op::Regex)
+            )
             && 2 * new.label.len() > old.label.len()
             && self
                 .edit
@@ -108,7 +112,9 @@ pub fn unexplained_condition<'t>(
             && edit.reach().is_changed
             && before.iter().filter(is_gone).any(|was| became(was, now))
     };
-    new.new_conditions(old).find(|it| !is_rewritten(it))
+    let earlier = BaseConditions::new(old.conditions());
+    new.new_conditions(old)
+        .find(|it| !is_rewritten(it) && !earlier.became(it, edit.impact))
 }
 
 /// Its test makes the same assertion twice in a row.

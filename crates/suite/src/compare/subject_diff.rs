@@ -342,6 +342,8 @@ impl SubjectDiff<'_, '_> {
         }
         let change = if old.is_data {
             self.data(old, new)
+        } else if is_named_value(old) && is_named_value(new) {
+            SubjectChange::follows_if(self.0.names_a_removed_unit(old))
         } else {
             recomputed(old, new, zone)
         };
@@ -449,6 +451,13 @@ fn recomputed(old: &Term, new: &Term, zone: Zone) -> SubjectChange {
     } else {
         SubjectChange::Harmless
     }
+}
+
+/// A constant, or a member of an enumeration, that the tests do not define.
+fn is_named_value(value: &Term) -> bool {
+    let is_capitalised =
+        |it: &Term| it.op == Op::Symbol && it.label.starts_with(char::is_uppercase);
+    is_capitalised(value) || value.op == Op::Symbol && is_capitalised(value.owner())
 }
 
 fn value_of(item: &Term) -> &Term {

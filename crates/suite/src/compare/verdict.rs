@@ -115,7 +115,12 @@ impl Case<'_, '_> {
             return Vec::new();
         }
         if let Some(condition) = self.new_skip().filter(|_| self.is_same_test(outcomes)) {
-            return vec![self.loss(Cause::Disabled).at_condition(condition)];
+            let mut loss = self.loss(Cause::Disabled).at_condition(condition);
+            // A skip in a file that is as it was has its cause in a helper.
+            if !self.tests.impact.touches(&condition.place.source.path) {
+                loss.origin = Some(0);
+            }
+            return vec![loss];
         }
         let own = outcomes
             .iter()
@@ -208,10 +213,14 @@ impl Case<'_, '_> {
             .chain(inside);
         let base_conditions =
             BaseConditions::new(earlier.filter(|condition| !condition.is_never_true()));
+        let is_new = |condition: &PathCondition, run| {
+            !base_conditions.allows(condition, run)
+                && !base_conditions.became(condition, self.tests.impact)
+        };
         let skips = self.new?.runs.iter().map(|run| {
             run.conditions
                 .iter()
-                .find(|condition| !base_conditions.allows(condition, run))
+                .find(|condition| is_new(condition, run))
         });
         skips.collect::<Option<Vec<_>>>()?.first().copied()
     }

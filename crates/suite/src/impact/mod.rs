@@ -118,6 +118,10 @@ impl<'a> ChangeImpact<'a> {
         bases
     }
 
+    pub fn touches(&self, path: &str) -> bool {
+        self.change.touches(path)
+    }
+
     /// The file as the change leaves it.
     pub fn new_source(&self, path: &str) -> Option<Arc<Source>> {
         self.sources.get(self.change.new, path)

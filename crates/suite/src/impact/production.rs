@@ -191,7 +191,9 @@ impl ProductionDiff {
     /// The old name may stay behind as an alias.
     pub fn renamed(&self, old: &str, new: &str) -> bool {
         let forwards = |it: &Definition| labels(&it.code).any(|label| label == new);
-        self.gained(new) && (self.lost(old) || self.new.named(old).any(forwards))
+        // Each member of a renamed type both went and came.
+        let are_siblings = self.added.contains(old) && self.dropped.contains(new);
+        !are_siblings && self.gained(new) && (self.lost(old) || self.new.named(old).any(forwards))
     }
 
     /// Whether an input at or beside a limit of the code has moved with that limit.
@@ -206,6 +208,11 @@ impl ProductionDiff {
             base: &self.base,
             new: &self.new,
         }
+    }
+
+    /// The changed files that define `name`, as the change leaves them.
+    pub fn homes_of(&self, name: &str) -> impl Iterator<Item = &Arc<str>> + use<'_> {
+        self.new.named(name).map(|it| &it.path)
     }
 
     pub fn still_defines(&self, name: &str) -> bool {

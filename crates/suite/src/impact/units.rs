@@ -18,7 +18,7 @@ use super::ChangeImpact;
 use super::definition::{Definition, is_called};
 use super::production::ProductionDiff;
 use super::reach::{Extent, names_in, terms_of};
-use super::surroundings::has_manifest;
+use super::surroundings::{Surroundings, has_manifest};
 use super::words::{self, Word, Words, syllables};
 use crate::Change;
 use crate::interpret::is_suite_file;
@@ -208,6 +208,7 @@ fn as_text(value: &Term) -> String {
 /// The removed units within the reach of one test of the base.
 pub struct Removals<'a> {
     production: &'a ProductionDiff,
+    around: Arc<Surroundings>,
     definitions: Vec<&'a Definition>,
     by_word: FxHashMap<Word, &'a str>,
     traces: Vec<&'a Traces>,
@@ -242,6 +243,7 @@ impl ChangeImpact<'_> {
             && removed().any(|it| it.path.starts_with(package));
         Removals {
             production,
+            around: around.clone(),
             definitions: removed()
                 .filter(|it| around.files.contains(&it.path))
                 .collect(),
@@ -336,7 +338,7 @@ impl Removals<'_> {
     pub fn named_by(&self, terms: &[&Term]) -> Option<String> {
         let used: Vec<_> = words::parts(terms.iter().copied()).collect();
         let mut definitions = self.definitions.iter();
-        let definition = definitions.find(|it| is_among(it, &used, self.production));
+        let definition = definitions.find(|it| is_among(it, &used, self));
         let name = definition.map(|it| &*it.name);
         let name = name.or_else(|| used.iter().find_map(|it| self.named_in_string(it)));
         name.map(str::to_owned)
@@ -402,13 +404,21 @@ fn related_effects<'t>(test: &'t Test, check: &Check) -> Vec<&'t Term> {
 }
 
 /// Whether one of the `used` terms names `definition`.
-fn is_among(definition: &Definition, used: &[&Term], production: &ProductionDiff) -> bool {
+fn is_among(definition: &Definition, used: &[&Term], removals: &Removals) -> bool {
+    let Removals {
+        production, around, ..
+    } = removals;
     let (owner, name) = (&*definition.owner, &*definition.name);
     let mut symbols = used.iter().filter(|part| part.op == Op::Symbol);
     if owner.is_empty() {
         return symbols.any(|symbol| is_called(definition, &symbol.label));
     }
-    let is_unambiguous = || !production.still_defines(name) && production.still_defines(owner);
+    let has_namesake = || {
+        production
+            .homes_of(name)
+            .any(|it| around.files.contains(it))
+    };
+    let is_unambiguous = || !has_namesake() && production.still_defines(owner);
     let is_member =
         |it: &Term| it.op == Op::Member || it.op == Op::Symbol && *it.owner().label == *owner;
     used.iter()

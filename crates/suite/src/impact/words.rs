@@ -65,8 +65,22 @@ pub fn in_text(text: &str) -> impl Iterator<Item = Word> {
     let compounds = compounds.filter(|it| it.trim_matches('-').contains('-'));
     let separators = text.split(|it: char| is_letter(it) || it.is_whitespace());
     let separators = separators.filter(|it| !it.is_empty());
-    let names = names_in_text(text).chain(compounds).map(Word::of);
+    let names = names_in_text(text)
+        .chain(compounds)
+        .chain(versions(text))
+        .map(Word::of);
     names.chain(separators.map(|it| Word::Separator(hash(it.bytes()))))
+}
+
+/// Such as `1.4.2` or `gpt-5.1`. A bare `5.1` is a number.
+fn versions(text: &str) -> impl Iterator<Item = &str> {
+    let is_version = |piece: &&str| {
+        let is_dot = |it: &&[u8]| matches!(it, [b'0'..=b'9', b'.', b'0'..=b'9']);
+        let dots = piece.as_bytes().windows(3).filter(is_dot).count();
+        dots > 1 || dots == 1 && piece.starts_with(char::is_alphabetic)
+    };
+    let pieces = text.split(|it| !is_letter(it) && it != '-' && it != '.');
+    pieces.map(|it| it.trim_matches('.')).filter(is_version)
 }
 
 /// The words of the label of `term`, without those of its parts.
@@ -187,6 +201,16 @@ mod tests {
     #[test]
     fn numbers_and_spacing_are_no_words() {
         assert!(WordChange::of_texts("leap  2000", "leap 2004").is_empty());
+    }
+
+    #[test]
+    fn a_version_is_a_word_and_a_fraction_is_none() {
+        let change = WordChange::of_texts("acp@1.1.2 on gpt-5.1.", "acp@1.1.7 on gpt-5.4.");
+        assert_eq!(
+            change.left,
+            ["1.1.2", "gpt-5.1"].map(Word::of).into_iter().collect()
+        );
+        assert!(WordChange::of_texts("costs 1.5", "costs 2.5").is_empty());
     }
 
     #[test]

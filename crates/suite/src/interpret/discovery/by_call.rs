@@ -1,6 +1,6 @@
 //! Tests, groups and hooks that are defined by calls, such as `describe(…)` and `t.Run(…)`.
 
-use sprag_grammars::testing::{ApiRole, Op, PASS_ARGUMENTS};
+use sprag_grammars::testing::{ApiRole, Op, Operator, PASS_ARGUMENTS};
 use sprag_syntax::suite::Term;
 
 use super::plan::add;
@@ -179,10 +179,19 @@ fn role_of(
 
 fn title(interp: &Interpreter, first: &Term) -> String {
     let stated = value::entry(first, "name").unwrap_or(first);
-    match (interp.closure(stated), stated.op) {
-        (Some(named), _) => named.code.label.to_string(),
-        (None, Op::Text) => stated.label.to_string(),
-        (None, _) => stated.to_string(),
+    match interp.closure(stated) {
+        Some(named) => named.code.label.to_string(),
+        None => spelled(stated),
+    }
+}
+
+/// With `…` for each piece that only a run could tell.
+fn spelled(title: &Term) -> String {
+    match title.sides_of(Operator::Plus) {
+        Some((left, right)) => spelled(left) + &spelled(right),
+        None if title.op == Op::Text => title.label.to_string(),
+        None if title.walk().any(|it| it.op == Op::Builtin) => "…".to_owned(),
+        None => title.to_string(),
     }
 }
 
