@@ -21,7 +21,7 @@ use super::layouts::Layouts;
 use super::trees::{Need, Trees};
 
 /// In bytes of layouts. A history comes back to the same files again and again.
-const ASIDE_FOR_A_CHANGE: usize = 4 << 20;
+const ASIDE: usize = 6 << 20;
 const ASIDE_FOR_HISTORY: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -210,7 +210,12 @@ impl FactStore {
     fn analyse(&self, source: Source, record: &Record, tree: &Tree, needs_measures: bool) {
         // Most files are asked only what they import, and measuring costs half as much as a parse.
         if needs_measures {
-            self.keep(source, record, Measures::of(tree));
+            let measures = Measures::of(tree);
+            // An audit comes back to read these tests.
+            if measures.has_doubtful_tests {
+                self.set_aside(source, tree);
+            }
+            self.keep(source, record, measures);
         }
         if !needs_measures || !self.knows::<Suite>(source) {
             self.keep(source, record, Links::of(tree));
@@ -274,16 +279,21 @@ impl FactStore {
                 None => Tree::parse(source.language, &bytes),
             }))
         };
-        let is_for_survey = self.is_for_survey.load(Ordering::Relaxed);
-        let room = match self.is_for_history.load(Ordering::Relaxed) {
-            true => ASIDE_FOR_HISTORY,
-            false => ASIDE_FOR_A_CHANGE,
-        };
         let spare = |source, tree: &Tree| {
-            if let Some(layouts) = self.layouts.as_ref().filter(|_| !is_for_survey) {
-                layouts.set_aside(source, tree, room);
+            if !self.is_for_survey.load(Ordering::Relaxed) {
+                self.set_aside(source, tree);
             }
         };
         self.trees.get((path, source), need, make, spare)
+    }
+
+    fn set_aside(&self, source: Source, tree: &Tree) {
+        let room = match self.is_for_history.load(Ordering::Relaxed) {
+            true => ASIDE_FOR_HISTORY,
+            false => ASIDE,
+        };
+        if let Some(layouts) = &self.layouts {
+            layouts.set_aside(source, tree, room);
+        }
     }
 }
