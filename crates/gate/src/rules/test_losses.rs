@@ -81,7 +81,7 @@ fn sentence(loss: &Loss) -> String {
         Cause::Replaced => format!("{}, so it checks something else", edit(&quotes)),
         Cause::Obstructed(kind) => format!("{check} {}: {after}", obstruction(*kind)),
         Cause::Unprepared(call) => {
-            format!("{after} has nothing to find without the call of `{call}` that came before it")
+            format!("{after} checks less without the `{call}` that prepared it")
         }
         Cause::Changed => format!("{}, though nothing that it reaches changed", edit(&quotes)),
         Cause::Respecified(stub) => {

@@ -9,6 +9,7 @@ use sprag_syntax::suite::Term;
 use tracing::debug;
 
 use super::pairing::TestWithRows;
+use super::stated::is_named_value;
 use super::subject_diff::{Difference, SubjectChange, SubjectDiff, Zone};
 use crate::impact::production::ProductionDiff;
 use crate::impact::words::{self, Word, WordChange, Words};
@@ -90,6 +91,14 @@ impl<'a> TestEdit<'a> {
     /// left the code: a check of something new pays for no other.
     pub fn explains_subject(&self, edit: &WordChange) -> bool {
         !edit.left.is_empty() && self.reach().explains(edit)
+    }
+
+    /// Whether `name` is a constant of the code that has this `value`.
+    pub fn is_name_of(&self, name: &Term, value: &Term) -> bool {
+        let path = &self.tests[1].first().place.source.path;
+        value.is_data
+            && is_named_value(name)
+            && self.impact.constants(path, &name.label) == [value.clone()]
     }
 
     /// Whether `new` is `old`, passed to a constructor that the code has gained.

@@ -20,7 +20,7 @@ pub enum Cause {
     Loosened,
     Replaced,
     Obstructed(ConditionKind),
-    /// The call of this name no longer comes before a check that something is absent.
+    /// The step of this name no longer feeds the subject of a check.
     Unprepared(String),
     /// An expectation changed by itself.
     Changed,

@@ -4,7 +4,7 @@ use sprag_grammars::testing::{DRIVERS, Op, SCRATCH_FOLDERS};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Call, Pair};
 
-use super::subject_diff::literals;
+use super::stated::literals;
 use crate::model::value::member;
 
 /// Any scratch folder is as good as another, and so is any way to start one command.

@@ -56,6 +56,7 @@ pub mod quote;
 mod rank;
 mod replacement;
 mod snapshots;
+mod stated;
 pub mod strength;
 mod subject_diff;
 #[cfg(test)]

@@ -1,14 +1,15 @@
 //! A check that reads as it did, after a preparation that no longer does.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{ApiRole, Op, TestVocabulary};
 use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::View;
 
 use super::edit::TestEdit;
 use super::pool::Item;
 use super::quote::is_in_own_test;
-use super::strength::is_absence;
-use super::subject_diff::{Difference, SubjectChange, keeps_data};
+use super::stated::keeps_data;
+use super::subject_diff::{Difference, SubjectChange};
 use crate::model::value::{is_computed, named, spine, without_await};
 use crate::model::{Check, Test};
 
@@ -19,30 +20,39 @@ pub struct Unprepared<'t> {
     pub action: &'t Term,
 }
 
-/// A check that something is absent, which no longer puts anything there first.
+/// A check that reads as it did, though a step that fed its subject is gone.
 pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
-    let absences = |test: &'t Test| -> Vec<_> {
-        let checks = test.checks.iter();
-        checks.filter(|it| is_absence(&it.claim)).collect()
+    let [before, after] = [old, new].map(steps);
+    let count = |steps: &Steps, it: &Term| steps.get(&it.hash).map_or(0, |it| it.1);
+    // A method that came may do the work of one that went.
+    let fresh = after.iter().filter(|(step, _)| !before.contains_key(step));
+    let reworked = FxHashSet::from_iter(fresh.map(|(_, (object, _))| *object));
+    let is_rarer = |action: &&Term| {
+        receiver(action).is_some_and(|it| !reworked.contains(&it.hash))
+            && target(action).is_some_and(|it| count(&after, it) < count(&before, it))
     };
-    let (before, after) = (absences(old), absences(new));
-    let pairs = before.iter().zip(&after);
-    let mut kept = pairs.filter(|(old, new)| before.len() == after.len() && old.claim == new.claim);
-    kept.find_map(|(&was, &now)| {
-        let dropped = only_dropped(
-            &old.effects[..was.effects_before],
-            &new.effects[..now.effects_before],
-        )?;
-        let is_preparation = |it: &&Term| {
-            receiver(it).is_some_and(|object| is_taken_from(&was.claim.subject, object))
-                && !is_read(it, old)
-        };
+    let mut gone = old.effects.iter().filter(is_rarer);
+    gone.find_map(|action| {
+        let was = fed_check(old, action).filter(|_| !is_read(action, old))?;
         Some(Unprepared {
             old: was,
-            new: now,
-            action: dropped.into_iter().find(is_preparation)?,
+            new: new.checks.iter().find(|it| it.claim == was.claim)?,
+            action,
         })
     })
+}
+
+/// For each method or field of an object that a test uses: the object, and how often.
+type Steps = FxHashMap<u64, (u64, usize)>;
+
+fn steps(test: &Test) -> Steps {
+    let mut steps = Steps::default();
+    for action in &test.effects {
+        if let Some((target, object)) = target(action).zip(object_of(action)) {
+            steps.entry(target.hash).or_insert((object.hash, 0)).1 += 1;
+        }
+    }
+    steps
 }
 
 /// A call that fed the subject of a check, or a stand-in, and that is now given other inputs.
@@ -54,14 +64,13 @@ pub fn swapped<'t>(
         return None;
     }
     let kept: FxHashSet<_> = new.effects.iter().map(|it| it.hash).collect();
-    let callee = |it: &'t Term| it.as_call().map(|call| call.callee());
     let pairs = old.effects.iter().zip(&new.effects);
     let mut edited =
-        pairs.filter(|(was, now)| callee(was) == callee(now) && !kept.contains(&was.hash));
+        pairs.filter(|(was, now)| target(was) == target(now) && !kept.contains(&was.hash));
     edited.find_map(|(action, now)| {
         let (old, difference) = match canned(old, action).zip(canned(new, now)) {
             Some((before, after)) => (
-                next_check(old, action)?,
+                later_checks(old, action).next()?,
                 edit.difference_in_answers(before, after),
             ),
             None => (fed_check(old, action)?, edit.difference(action, now)),
@@ -74,14 +83,13 @@ pub fn swapped<'t>(
 
 fn fed_check<'t>(test: &'t Test, action: &Term) -> Option<&'t Check> {
     let receiver = receiver(action)?;
-    let mut checks = test.checks.iter();
-    checks.find(|it| !it.is_incidental && is_taken_from(&it.claim.subject, receiver))
+    later_checks(test, action).find(|it| is_taken_from(&it.claim.subject, receiver))
 }
 
-fn next_check<'t>(test: &'t Test, action: &Term) -> Option<&'t Check> {
-    let at = test.effects.iter().position(|it| it == action)?;
-    let mut checks = test.checks.iter();
-    checks.find(|it| !it.is_incidental && it.effects_before > at)
+fn later_checks<'t>(test: &'t Test, action: &Term) -> impl Iterator<Item = &'t Check> + use<'t> {
+    let before = test.effects.iter().take_while(|it| *it != action).count();
+    let checks = test.checks.iter();
+    checks.filter(move |it| !it.is_incidental && it.effects_before > before)
 }
 
 /// The data that `action` has a stand-in answer with.
@@ -129,20 +137,23 @@ fn is_asked_alike(old: &Term, new: &Term) -> bool {
     }
 }
 
-/// The effects that `after` lacks, if it has no others in their place.
-fn only_dropped<'t>(before: &'t [Term], after: &[Term]) -> Option<Vec<&'t Term>> {
-    let mut kept = after.iter().peekable();
-    let dropped = before.iter().filter(|it| kept.next_if_eq(it).is_none());
-    let dropped = dropped.collect();
-    kept.peek().is_none().then_some(dropped)
+/// The method that `action` calls, or the field that it sets.
+pub fn target(action: &Term) -> Option<&Term> {
+    match action.view() {
+        View::Call(call) => Some(call.callee()),
+        View::Assign(assignment) => Some(assignment.target()),
+        _ => None,
+    }
+}
+
+fn object_of(action: &Term) -> Option<&Term> {
+    let owner = without_await(target(action)?.as_member()?.owner());
+    matches!(owner.op, Op::Call | Op::Map).then_some(owner)
 }
 
 /// The object that `action` hands something to.
 fn receiver(action: &Term) -> Option<&Term> {
-    let call = action
-        .as_call()
-        .filter(|call| !call.arguments().is_empty())?;
-    Some(without_await(call.callee().as_member()?.owner())).filter(|it| it.op == Op::Call)
+    object_of(action).filter(|_| action.parts.len() > 1)
 }
 
 fn is_taken_from(subject: &Term, object: &Term) -> bool {
@@ -154,5 +165,9 @@ fn is_read(action: &Term, test: &Test) -> bool {
     let checks = test.checks.iter().filter(|check| !check.is_incidental);
     let sides = checks.flat_map(|check| [&check.claim.subject, &check.claim.expected]);
     let others = test.effects.iter().filter(|effect| *effect != action);
-    sides.chain(others).any(|term| term.contains(action))
+    let conditions = test.checks.iter().flat_map(|it| &it.conditions);
+    let mut uses = sides
+        .chain(others)
+        .chain(conditions.map(|it| &it.condition));
+    uses.any(|term| term.contains(action))
 }

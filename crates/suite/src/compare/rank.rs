@@ -3,8 +3,8 @@
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 
+use super::stated::{keeps_data, literals};
 use super::strength::{self, Weight, is_exact, is_presence};
-use super::subject_diff::{keeps_data, literals};
 use crate::model::claim::{Claim, Relation};
 use crate::model::value::{is_drawn, spine};
 

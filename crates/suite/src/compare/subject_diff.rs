@@ -11,6 +11,9 @@ use sprag_syntax::suite::{Term, build};
 
 use super::edit::TestEdit;
 use super::means::{is_converted, is_same_means, patches_same_name, reads_same_key, waits_longer};
+use super::stated::{
+    inputs, is_named_value, is_stated, keeps_data, literals, own_values, value_of,
+};
 use crate::impact::words::{self, Word, WordChange};
 use crate::model::value::{
     bounds, is_absent, is_computed, is_drawn, is_stand_in, spine, without_await,
@@ -218,7 +221,7 @@ impl SubjectDiff<'_, '_> {
         let is_same_method = before.op == Op::Member && after.is(Op::Member, &before.label);
         let is_last = matches!(zone, Zone::Result | Zone::Input);
         let mut callee = match is_last && is_same_method {
-            true => self.compare(before.owner(), after.owner(), Zone::Receiver),
+            true => self.receiver(before.owner(), after.owner()),
             false => self.compare(before, after, zone),
         };
         if takes_data(&old) {
@@ -226,6 +229,28 @@ impl SubjectDiff<'_, '_> {
         }
         let zone = if is_last { Zone::Input } else { Zone::Setup };
         callee.or_worse(self.arguments(old, new, zone))
+    }
+
+    /// An object may be built in other steps, but not from fewer values.
+    fn receiver(&self, old: &Term, new: &Term) -> Difference {
+        let difference = self.compare(old, new, Zone::Receiver);
+        if difference.change > SubjectChange::Harmless
+            || is_stand_in(old)
+            || is_same_means(old, new)
+        {
+            return difference;
+        }
+        let is_lost =
+            |item: &&Term| !keeps_data(value_of(item), new) && !self.has_left_the_code(item);
+        match own_values(old).into_iter().find(is_lost) {
+            Some(item) => Difference::new(SubjectChange::OtherSetup, item, Term::nothing()),
+            None => difference,
+        }
+    }
+
+    fn has_left_the_code(&self, item: &Term) -> bool {
+        let key = item.as_pair().map(|pair| pair.name());
+        key.is_some_and(|key| self.0.production().lost(key)) || self.0.names_a_removed_unit(item)
     }
 
     fn arguments(&self, old: Call, new: Call, zone: Zone) -> Difference {
@@ -297,13 +322,10 @@ impl SubjectDiff<'_, '_> {
     }
 
     fn removed(&self, old: &Term, zone: Zone, is_argument: bool) -> SubjectChange {
-        let key = old.as_pair().map(|pair| pair.name());
-        let is_listed_value = !is_argument && key.is_none() && old.is_data;
+        let is_listed_value = !is_argument && old.op != Op::Pair && old.is_data;
         if zone.is_setup() && !is_listed_value {
             SubjectChange::Harmless
-        } else if key.is_some_and(|key| self.0.production().lost(key))
-            || self.0.names_a_removed_unit(old)
-        {
+        } else if self.has_left_the_code(old) {
             SubjectChange::Follows
         } else {
             SubjectChange::OtherInput
@@ -340,10 +362,12 @@ impl SubjectDiff<'_, '_> {
         if zone == Zone::Result {
             return self.result(old, new);
         }
-        let change = if old.is_data {
-            self.data(old, new)
+        let change = if self.0.is_name_of(new, old) || self.0.is_name_of(old, new) {
+            SubjectChange::Harmless
         } else if is_named_value(old) && is_named_value(new) {
             SubjectChange::follows_if(self.0.names_a_removed_unit(old))
+        } else if old.is_data || is_stated(old) && is_stated(new) {
+            self.data(old, new)
         } else {
             recomputed(old, new, zone)
         };
@@ -453,17 +477,6 @@ fn recomputed(old: &Term, new: &Term, zone: Zone) -> SubjectChange {
     }
 }
 
-/// A constant, or a member of an enumeration, that the tests do not define.
-fn is_named_value(value: &Term) -> bool {
-    let is_capitalised =
-        |it: &Term| it.op == Op::Symbol && it.label.starts_with(char::is_uppercase);
-    is_capitalised(value) || value.op == Op::Symbol && is_capitalised(value.owner())
-}
-
-fn value_of(item: &Term) -> &Term {
-    item.as_pair().map_or(item, |pair| pair.value())
-}
-
 /// A stand-in or a function of the test's own.
 fn is_fake(value: &Term) -> bool {
     value.op == Op::Closure || matches!(value.builtin(), Some(Builtin::StandIn | Builtin::Function))
@@ -497,7 +510,7 @@ fn is_respelled(old: &Term, new: &Term) -> bool {
 /// The same values in another type.
 fn is_recast(old: &Term, new: &Term) -> bool {
     let is_filled_in = old.op == Op::Constant && new.is_data && !literals(new).is_empty();
-    old.op != new.op && keeps_data(old, new) && !is_drawn(new) && !is_filled_in
+    old.is_data && old.op != new.op && keeps_data(old, new) && !is_drawn(new) && !is_filled_in
 }
 
 fn have_one_shape(old: &Term, new: &Term) -> bool {
@@ -546,7 +559,7 @@ fn is_record(value: &Term) -> bool {
 
 /// An object that is put together in other steps from the very same values.
 fn is_rebuilt(old: &Term, new: &Term) -> bool {
-    literals(old) == literals(new) && is_stand_in(old) == is_stand_in(new)
+    inputs(old) == inputs(new) && is_stand_in(old) == is_stand_in(new)
 }
 
 /// `a.f(b)` and `f(a, b)`, both written in the second way.
@@ -601,23 +614,4 @@ fn wraps(outer: &Term, inner: &Term) -> bool {
     !inner.is_data
         && outer.op != Op::Symbol
         && (spine(outer).skip(1).any(|it| it == inner) || outer.parts.iter().any(holds))
-}
-
-/// The numbers, texts and constants in `term`, in order, without the keys of maps.
-pub fn literals(term: &Term) -> Vec<&Term> {
-    let (mut found, mut is_key) = (Vec::new(), false);
-    for part in words::parts([term]) {
-        if !is_key && matches!(part.op, Op::Text | Op::Number | Op::Regex | Op::Constant) {
-            found.push(part);
-        }
-        is_key = part.op == Op::Pair;
-    }
-    found
-}
-
-/// Every number and text in `old` is in `new` too.
-pub fn keeps_data(old: &Term, new: &Term) -> bool {
-    let after: rustc_hash::FxHashSet<_> = literals(new).iter().map(|it| it.hash).collect();
-    let mut before = literals(old).into_iter();
-    before.all(|it| it.op == Op::Constant || after.contains(&it.hash))
 }

@@ -13,7 +13,9 @@ use super::outcome::CheckOutcome;
 use super::paired::PairedTests;
 use super::pairing::TestWithRows;
 use super::pool::Item;
-use super::preparation::{swapped, unprepared};
+use super::preparation::{swapped, target, unprepared};
+use super::strength::is_absence;
+use super::subject_diff::SubjectChange;
 use crate::impact::{ChangeImpact, Removals};
 use crate::model::{Check, ConditionKind, PathCondition, Test};
 
@@ -185,17 +187,19 @@ impl Case<'_, '_> {
     }
 
     fn run_preparation_loss(&self, tests @ [old, new]: [&Test; 2]) -> Option<Loss> {
-        if let Some(found) = unprepared(old, new) {
-            let method = &found.action.as_call()?.callee().label;
-            let loss = self
-                .loss(Cause::Unprepared(method.to_string()))
-                .of_check(old, found.old);
-            return (!self.tests.impact.production().lost(method))
-                .then(|| loss.now(new, found.new));
-        }
         let edit = self
             .tests
             .edit(self.index, self.tests.successors[self.index]?);
+        if let Some(found) = unprepared(old, new) {
+            let step = &target(found.action)?.label;
+            let is_excused =
+                !is_absence(&found.old.claim) && edit.excuses(SubjectChange::OtherSetup);
+            let loss = self
+                .loss(Cause::Unprepared(step.to_string()))
+                .of_check(old, found.old);
+            return (!edit.production().lost(step) && !is_excused)
+                .then(|| loss.now(new, found.new));
+        }
         let (found, difference) = swapped(tests, &edit)?;
         let loss = self.loss(Cause::Replaced).of_check(old, found.old);
         Some(loss.now(new, found.new).differing(&difference))

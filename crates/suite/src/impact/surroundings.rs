@@ -8,6 +8,7 @@ use sprag_graph::Side;
 use sprag_snapshot::lazy::{Memo, closure};
 use sprag_snapshot::paths::{folder, folders};
 use sprag_syntax::Language;
+use sprag_syntax::suite::Term;
 
 use super::ChangeImpact;
 use super::calls::{Called, Calls};
@@ -34,6 +35,8 @@ pub struct Surroundings {
     pub named_inputs: OnceLock<Vec<usize>>,
     /// Of each class that has been asked for.
     pub bases: Memo<Vec<String>>,
+    /// The values of each name that has been asked for.
+    pub constants: Memo<Vec<Term>>,
     /// Of its own test code.
     pub edit: OnceLock<Arc<WordChange>>,
 }
@@ -57,6 +60,7 @@ impl Surroundings {
             calls: OnceLock::new(),
             named_inputs: OnceLock::new(),
             bases: Memo::default(),
+            constants: Memo::default(),
             edit: OnceLock::new(),
         }
     }

@@ -207,6 +207,9 @@ pub fn binary(operator: Operator, left: Term, right: Term) -> Term {
         Operator::Plus => concatenate(&left, &right),
         Operator::OrIfAbsent => present(&left, &right).cloned(),
         Operator::Remainder => format(&left, "%s", &right),
+        Operator::Times if left.op == Op::Number && right.op != Op::Number => {
+            return build::binary(operator, right, left);
+        }
         Operator::InstanceOf => return apply(Builtin::Instance, vec![left, right]),
         _ => None,
     };
@@ -336,6 +339,12 @@ fn error_member(owner: &Term, name: &str) -> Option<Term> {
 pub fn index(owner: &Term, key: &Term) -> Term {
     if matches!(key.op, Op::Text | Op::Number) {
         return member(owner, &key.label);
+    }
+    if let Some((length, back)) = key.sides_of(Operator::Minus)
+        && length.operand_of(Builtin::Len) == Some(owner)
+        && back.op == Op::Number
+    {
+        return member(owner, &format!("-{}", back.label));
     }
     let part = bounds(key).and_then(|(start, end)| slice(owner, start, end));
     part.unwrap_or_else(|| Term::plain(Op::Index, vec![owner.clone(), key.clone()]))

@@ -222,7 +222,17 @@ fn repetition(l: Lowering, node: Node) -> Option<Term> {
             head.child("left")
                 .map_or_else(Vec::new, |left| l.parts(left, "*")),
         );
-        let items = build::call(name("range"), &[l.part(head, "right")]);
+        let whole = l.part(head, "right");
+        if whole.op == Op::Number {
+            let counts = span(Term::default(), whole, Term::default());
+            return Some(l.make(
+                node,
+                Op::For,
+                "",
+                vec![first_of(&pattern).clone(), counts, body],
+            ));
+        }
+        let items = build::call(name("range"), &[whole]);
         return Some(l.make(node, Op::For, "", vec![pattern, items, body]));
     }
     let condition = match head.kind() {
