@@ -9,6 +9,7 @@ use std::str::FromStr;
 use sprag_grammars::identity;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::tree::Kind;
 use crate::{Node, Tree};
 
 const RUN_LENGTH: usize = 4;
@@ -63,7 +64,7 @@ impl Fingerprint {
 }
 
 fn is_opaque(node: Node) -> bool {
-    node.is_comment() || node.is_import() || is_docstring(node)
+    node.is_comment() || Kind::at(node).is_import || is_docstring(node)
 }
 
 fn is_docstring(node: Node) -> bool {
@@ -79,7 +80,7 @@ struct Reader {
 
 impl Reader {
     fn read(&mut self, node: Node) {
-        if node.is_import() {
+        if Kind::at(node).is_import {
             let words = node
                 .text()
                 .split(|c: char| !c.is_alphanumeric() && c != '_');
@@ -91,7 +92,7 @@ impl Reader {
     }
 
     fn read_token(&mut self, token: Node) {
-        if token.is_layout() {
+        if Kind::at(token).is_layout {
             return;
         }
         let hash = hash_words(token.text());

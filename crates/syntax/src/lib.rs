@@ -23,6 +23,6 @@ pub use measures::Measures;
 pub use sprag_grammars::{Family, Language};
 pub use suite::Suite;
 pub use text::decode;
-pub use tree::{MAX_BYTES, Node, Tree};
+pub use tree::{MAX_BYTES, Node, Tree, layout};
 pub use type_names::TypeNames;
 pub use words::{Uses, Word, Words};

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 use sprag_repo::Cache;
 use sprag_syntax::Tree;
+use sprag_syntax::layout::{pack, unpack};
 
 use super::facts::Source;
 
@@ -61,7 +62,7 @@ impl Layouts {
             .as_deref()
             .map(Vec::as_slice)
             .or_else(|| self.stored(source, bytes.len()))?;
-        Tree::from_layout(source.language, bytes, layout)
+        unpack(source.language, bytes, layout)
     }
 
     fn held(&self, source: Source) -> Option<Arc<Vec<u8>>> {
@@ -76,7 +77,7 @@ impl Layouts {
     fn layout(&self, source: Source, tree: &Tree) -> Option<Arc<Vec<u8>>> {
         let is_known =
             self.held(source).is_some() || self.stored(source, tree.text().len()).is_some();
-        (!is_known).then(|| tree.layout().map(Arc::new))?
+        (!is_known).then(|| pack(tree).map(Arc::new))?
     }
 
     /// For later runs.

@@ -61,6 +61,7 @@ pub mod strength;
 mod subject_diff;
 #[cfg(test)]
 mod tests;
+mod value_diff;
 mod verdict;
 
 use std::ops::Range;

@@ -88,7 +88,7 @@ impl<'r, 't> Plumbing<'r, 't> {
     /// once the step is gone, or where a builder or a stand-in goes on checking it.
     pub fn includes(&mut self, old: &Item<'t>) -> bool {
         is_deadline(old.check)
-            || may_be_plumbing(old) && self.serves_setup(old)
+            || may_be_plumbing(old) && (is_file_step(old.claim()) || self.serves_setup(old))
             || self.is_error_gone(old)
     }
 
@@ -130,9 +130,6 @@ impl<'r, 't> Plumbing<'r, 't> {
             .sites
             .entry(key)
             .or_insert_with(|| site(old.test, old.check));
-        if site.is_about_error && is_file_step(&old.claim().subject) {
-            return true;
-        }
         let is_setup = site.is_in_builder || old.check.is_shared;
         match is_setup {
             true => {
@@ -200,9 +197,10 @@ fn may_be_plumbing(old: &Item) -> bool {
 }
 
 /// The test itself lays out a file, which no code under test can make fail.
-fn is_file_step(subject: &Term) -> bool {
-    let first = spine(subject).find(|it| it.op == Op::Symbol);
-    first.is_some_and(|it| &*it.owner().label == "os" && FILE_STEPS.contains(&&*it.label))
+fn is_file_step(claim: &Claim) -> bool {
+    let first = spine(&claim.subject).find(|it| it.op == Op::Symbol);
+    let is_step = |it: &Term| &*it.owner().label == "os" && FILE_STEPS.contains(&&*it.label);
+    claim.is(Relation::Equal, true) && is_absent(&claim.expected) && first.is_some_and(is_step)
 }
 
 /// A call that is given only plain values, and whose result no one uses, was there for its own sake.

@@ -153,7 +153,8 @@ fn object_of(action: &Term) -> Option<&Term> {
 
 /// The object that `action` hands something to.
 fn receiver(action: &Term) -> Option<&Term> {
-    object_of(action).filter(|_| action.parts.len() > 1)
+    let is_lookup = target(action).is_some_and(|it| it.is(Op::Member, "get"));
+    object_of(action).filter(|_| action.parts.len() > 1 && !is_lookup)
 }
 
 fn is_taken_from(subject: &Term, object: &Term) -> bool {

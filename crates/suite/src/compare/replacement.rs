@@ -97,7 +97,6 @@ pub fn unexplained_condition<'t>(
     edit: &TestEdit,
 ) -> Option<&'t PathCondition> {
     let (before, after) = (&old.check.conditions, &new.check.conditions);
-    let is_branch = |it: &PathCondition| it.kind == ConditionKind::Branch && !it.is_never_true();
     let is_gone = |was: &&PathCondition| {
         is_branch(was) && after.iter().all(|it| it.condition != was.condition)
     };
@@ -115,6 +114,10 @@ pub fn unexplained_condition<'t>(
     let earlier = BaseConditions::new(old.conditions());
     new.new_conditions(old)
         .find(|it| !is_rewritten(it) && !earlier.became(it, edit.impact))
+}
+
+fn is_branch(condition: &PathCondition) -> bool {
+    condition.kind == ConditionKind::Branch && !condition.is_never_true()
 }
 
 /// Its test makes the same assertion twice in a row.

@@ -11,13 +11,10 @@ use sprag_syntax::suite::{Term, build};
 
 use super::edit::TestEdit;
 use super::means::{is_converted, is_same_means, patches_same_name, reads_same_key, waits_longer};
-use super::stated::{
-    inputs, is_named_value, is_stated, keeps_data, literals, own_values, value_of,
-};
+use super::stated::{inputs, keeps_data, literals, own_values, value_of};
+use super::value_diff::value_change;
 use crate::impact::words::{self, Word, WordChange};
-use crate::model::value::{
-    bounds, is_absent, is_computed, is_drawn, is_stand_in, spine, without_await,
-};
+use crate::model::value::{bounds, is_absent, is_computed, is_stand_in, spine, without_await};
 
 /// Two subjects of different shapes are searched this far for a call that both make.
 const MAX_CALLS: usize = 8;
@@ -41,7 +38,7 @@ pub enum SubjectChange {
 }
 
 impl SubjectChange {
-    fn follows_if(is_called_for: bool) -> Self {
+    pub fn follows_if(is_called_for: bool) -> Self {
         if is_called_for {
             Self::Follows
         } else {
@@ -362,38 +359,7 @@ impl SubjectDiff<'_, '_> {
         if zone == Zone::Result {
             return self.result(old, new);
         }
-        let change = if self.0.is_name_of(new, old) || self.0.is_name_of(old, new) {
-            SubjectChange::Harmless
-        } else if is_named_value(old) && is_named_value(new) {
-            SubjectChange::follows_if(self.0.names_a_removed_unit(old))
-        } else if old.is_data || is_stated(old) && is_stated(new) {
-            self.data(old, new)
-        } else {
-            recomputed(old, new, zone)
-        };
-        Difference::new(change, old, new)
-    }
-
-    fn data(&self, old: &Term, new: &Term) -> SubjectChange {
-        let edit = WordChange::of_terms(old, new);
-        if is_one_choice(old, new) || is_extended(old, new) && self.0.asks_about(&edit.entered) {
-            return SubjectChange::Harmless;
-        }
-        let numbers = old.number().zip(new.number());
-        SubjectChange::follows_if(
-            is_recast(old, new)
-                || numbers.is_some_and(|(old, new)| self.0.production().moved_limit(old, new))
-                || self.explains_input(&edit, old, new)
-                || self.0.follows_setup(old, new),
-        )
-    }
-
-    /// An input that only loses words may be dodging a branch that went, so that takes a unit.
-    fn explains_input(&self, edit: &WordChange, old: &Term, new: &Term) -> bool {
-        let is_respelled = Word::of(&old.label) == Word::of(&new.label);
-        !edit.entered.is_empty() && self.0.reach().explains(edit)
-            || is_respelled && self.0.production().gained(&new.label)
-            || self.0.names_a_removed_unit(old)
+        Difference::new(value_change(self.0, old, new, zone), old, new)
     }
 
     /// Something else is taken from the result, or the result comes another way.
@@ -468,15 +434,6 @@ impl SubjectDiff<'_, '_> {
     }
 }
 
-/// A value that the test works out is worked out in another way.
-fn recomputed(old: &Term, new: &Term, zone: Zone) -> SubjectChange {
-    if zone == Zone::Input && (new.is_data || wraps(new, old) && new.op != Op::If) {
-        SubjectChange::Follows
-    } else {
-        SubjectChange::Harmless
-    }
-}
-
 /// A stand-in or a function of the test's own.
 fn is_fake(value: &Term) -> bool {
     value.op == Op::Closure || matches!(value.builtin(), Some(Builtin::StandIn | Builtin::Function))
@@ -505,12 +462,6 @@ fn is_respelled(old: &Term, new: &Term) -> bool {
     let is_position = |it: &Term| it.label.parse::<isize>().is_ok();
     old.op == Op::Member
         && (is_position(old) && is_position(new) || Word::of(&old.label) == Word::of(&new.label))
-}
-
-/// The same values in another type.
-fn is_recast(old: &Term, new: &Term) -> bool {
-    let is_filled_in = old.op == Op::Constant && new.is_data && !literals(new).is_empty();
-    old.is_data && old.op != new.op && keeps_data(old, new) && !is_drawn(new) && !is_filled_in
 }
 
 fn have_one_shape(old: &Term, new: &Term) -> bool {
@@ -592,24 +543,8 @@ fn is_wider(new: &Term, old: &Term) -> bool {
     bounds(old).is_some_and(|old| new.as_call().is_some_and(is_whole_type) || holds(old))
 }
 
-/// A text is now worked out for each platform, and is what it was on one.
-fn is_one_choice(old: &Term, new: &Term) -> bool {
-    old.op == Op::Text
-        && new
-            .as_if()
-            .is_some_and(|it| [it.then(), it.otherwise()].contains(&old))
-}
-
-/// A text that has all its lines still, and more.
-fn is_extended(old: &Term, new: &Term) -> bool {
-    let mut lines = new.label.lines();
-    old.op == Op::Text
-        && new.op == Op::Text
-        && old.label.lines().all(|line| lines.any(|it| it == line))
-}
-
 /// Whether `outer` is worked out from `inner`. A symbol is only found in its module.
-fn wraps(outer: &Term, inner: &Term) -> bool {
+pub fn wraps(outer: &Term, inner: &Term) -> bool {
     let holds = |it: &Term| it == inner || it.op != Op::Symbol && it.parts.contains(inner);
     !inner.is_data
         && outer.op != Op::Symbol

@@ -207,13 +207,16 @@ pub fn binary(operator: Operator, left: Term, right: Term) -> Term {
         Operator::Plus => concatenate(&left, &right),
         Operator::OrIfAbsent => present(&left, &right).cloned(),
         Operator::Remainder => format(&left, "%s", &right),
-        Operator::Times if left.op == Op::Number && right.op != Op::Number => {
-            return build::binary(operator, right, left);
-        }
+        Operator::Times => with_factor_last(&left, &right),
         Operator::InstanceOf => return apply(Builtin::Instance, vec![left, right]),
         _ => None,
     };
     worked_out.unwrap_or_else(|| build::binary(operator, left, right))
+}
+
+/// `2 * a` as `a * 2`.
+fn with_factor_last(left: &Term, right: &Term) -> Option<Term> {
+    (left.op == Op::Number).then(|| build::binary(Operator::Times, right.clone(), left.clone()))
 }
 
 /// `left ?? right`

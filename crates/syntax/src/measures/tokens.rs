@@ -7,7 +7,7 @@ use sprag_grammars::roles::Role;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::size;
-use crate::tree::Roles;
+use crate::tree::{Kind, Roles};
 use crate::{Node, Tree};
 
 const LISTED: Roles = Roles::of(&[
@@ -75,7 +75,7 @@ impl<'t> Tokens<'t> {
         let kind = node.kind();
         // The parser is shown square brackets for the round ones of a macro call.
         let is_round = matches!(kind, "[" | "]") && matches!(node.text(), "(" | ")");
-        if !node.is_layout() && !is_round {
+        if !Kind::at(node).is_layout && !is_round {
             self.all.push(Token {
                 node,
                 hash: hash(node.text()),

@@ -126,28 +126,12 @@ impl Term {
     }
 
     /// This term and all below it, in source order. A shared part comes once.
-    pub fn walk(&self) -> impl Iterator<Item = &Self> {
-        self.walk_where(|_| true)
-    }
-
-    /// The same, without the parts that are plain data.
-    pub fn walk_code(&self) -> impl Iterator<Item = &Self> {
-        self.walk_where(|part| !part.is_data)
-    }
-
-    fn walk_where(&self, is_wanted: impl Fn(&Self) -> bool) -> impl Iterator<Item = &Self> {
-        let mut stack: SmallVec<[&Self; 24]> = smallvec![self];
-        let mut seen = FxHashSet::default();
-        std::iter::from_fn(move || {
-            let term = stack.pop()?;
-            for part in term.parts.iter().rev().filter(|it| is_wanted(it)) {
-                let is_shared = !part.parts.is_empty() && Arc::count(&part.0) > 1;
-                if !is_shared || seen.insert(Arc::as_ptr(&part.0)) {
-                    stack.push(part);
-                }
-            }
-            Some(term)
-        })
+    pub fn walk(&self) -> Walk<'_> {
+        Walk {
+            stack: smallvec![self],
+            seen: FxHashSet::default(),
+            skips_data: false,
+        }
     }
 
     pub fn contains(&self, other: &Self) -> bool {
@@ -159,6 +143,37 @@ impl Term {
             Op::Number => self.label.parse().ok(),
             _ => None,
         }
+    }
+}
+
+pub struct Walk<'t> {
+    stack: SmallVec<[&'t Term; 24]>,
+    seen: FxHashSet<*const TermData>,
+    skips_data: bool,
+}
+
+impl Walk<'_> {
+    /// Leaves out the parts that are plain data.
+    pub fn without_data(mut self) -> Self {
+        self.skips_data = true;
+        self
+    }
+}
+
+impl<'t> Iterator for Walk<'t> {
+    type Item = &'t Term;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'t Term> {
+        let term = self.stack.pop()?;
+        let parts = term.parts.iter().rev();
+        for part in parts.filter(|it| !(self.skips_data && it.is_data)) {
+            let is_shared = !part.parts.is_empty() && Arc::count(&part.0) > 1;
+            if !is_shared || self.seen.insert(Arc::as_ptr(&part.0)) {
+                self.stack.push(part);
+            }
+        }
+        Some(term)
     }
 }
 

@@ -8,54 +8,52 @@ use sprag_grammars::Language;
 
 use super::{Slot, Tree};
 
-impl Tree {
-    /// `None` for a file that could not be parsed.
-    pub fn layout(&self) -> Option<Vec<u8>> {
-        if self.unmeasured.is_some() {
-            return None;
-        }
-        let mut packed = Vec::with_capacity(8 * self.slots.len());
-        let count = self.slots.len() as u32;
+/// `None` for a file that could not be parsed.
+pub fn pack(tree: &Tree) -> Option<Vec<u8>> {
+    if tree.unmeasured.is_some() {
+        return None;
+    }
+    let mut packed = Vec::with_capacity(8 * tree.slots.len());
+    let count = tree.slots.len() as u32;
+    write(
+        &mut packed,
+        [count, tree.has_errors.into(), tree.effort.to_bits()],
+    );
+    let mut start = 0;
+    for (at, slot) in (0_u32..).zip(&tree.slots) {
+        let step = (slot.start).wrapping_sub(std::mem::replace(&mut start, slot.start));
+        let (length, up, on) = (slot.end - slot.start, at - slot.parent, slot.after - at);
         write(
             &mut packed,
-            [count, self.has_errors.into(), self.effort.to_bits()],
+            [slot.kind.into(), slot.field.into(), step, length, up, on],
         );
-        let mut start = 0;
-        for (at, slot) in (0_u32..).zip(&self.slots) {
-            let step = (slot.start).wrapping_sub(std::mem::replace(&mut start, slot.start));
-            let (length, up, on) = (slot.end - slot.start, at - slot.parent, slot.after - at);
-            write(
-                &mut packed,
-                [slot.kind.into(), slot.field.into(), step, length, up, on],
-            );
-        }
-        packed.shrink_to_fit();
-        Some(packed)
     }
+    packed.shrink_to_fit();
+    Some(packed)
+}
 
-    /// The tree of `bytes`, which the layout was taken from.
-    pub fn from_layout(language: Language, bytes: &[u8], mut packed: &[u8]) -> Option<Self> {
-        let [count, errors, effort] = read(&mut packed)?;
-        let (mut slots, mut start) = (Vec::with_capacity(count as usize), 0_u32);
-        for at in 0..count {
-            let [kind, field, step, length, up, on] = read(&mut packed)?;
-            start = start.wrapping_add(step);
-            slots.push(Slot {
-                kind: kind as u16,
-                field: field as u16,
-                start,
-                end: start + length,
-                parent: at - up,
-                after: at + on,
-            });
-        }
-        Some(Self {
-            slots,
-            has_errors: errors > 0,
-            effort: f32::from_bits(effort),
-            ..Self::empty(language, crate::text::source(language, bytes))
-        })
+/// The tree of `bytes`, which the layout was taken from.
+pub fn unpack(language: Language, bytes: &[u8], mut packed: &[u8]) -> Option<Tree> {
+    let [count, errors, effort] = read(&mut packed)?;
+    let (mut slots, mut start) = (Vec::with_capacity(count as usize), 0_u32);
+    for at in 0..count {
+        let [kind, field, step, length, up, on] = read(&mut packed)?;
+        start = start.wrapping_add(step);
+        slots.push(Slot {
+            kind: kind as u16,
+            field: field as u16,
+            start,
+            end: start + length,
+            parent: at - up,
+            after: at + on,
+        });
     }
+    Some(Tree {
+        slots,
+        has_errors: errors > 0,
+        effort: f32::from_bits(effort),
+        ..Tree::empty(language, crate::text::source(language, bytes))
+    })
 }
 
 /// Seven bits a byte, with the eighth set where more follow.
@@ -101,8 +99,8 @@ mod tests {
         ];
         for (language, text) in files {
             let parsed = Tree::parse(language, text.as_bytes());
-            let layout = parsed.layout().unwrap();
-            let restored = Tree::from_layout(language, text.as_bytes(), &layout).unwrap();
+            let layout = pack(&parsed).unwrap();
+            let restored = unpack(language, text.as_bytes(), &layout).unwrap();
             assert!(restored.slots == parsed.slots, "{text}");
             assert_eq!(
                 (restored.text, restored.language, restored.has_errors),

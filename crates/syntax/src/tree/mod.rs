@@ -12,7 +12,7 @@ mod cursor;
 mod dense;
 mod flatten;
 mod graft;
-mod layout;
+pub mod layout;
 mod names;
 mod node;
 mod noise;
@@ -30,6 +30,7 @@ use sprag_grammars::Language;
 
 use self::component::Script;
 pub(crate) use self::flatten::opens_with_key;
+pub(crate) use self::names::Kind;
 use self::names::Names;
 pub use self::node::Node;
 use self::parser::Budget;

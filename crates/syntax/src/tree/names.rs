@@ -11,12 +11,13 @@ pub(super) struct Names {
     fields: Vec<String>,
 }
 
-struct Kind {
+pub(crate) struct Kind {
     name: String,
     named: bool,
     comment: bool,
-    layout: bool,
-    import: bool,
+    /// A token that a formatter may add, drop or swap.
+    pub is_layout: bool,
+    pub is_import: bool,
 }
 
 impl Kind {
@@ -25,8 +26,8 @@ impl Kind {
             name: name.to_owned(),
             named,
             comment: name.ends_with("comment") || name == "line_continuation",
-            layout: LAYOUT_TOKENS.contains(&name),
-            import: IMPORTS.contains(&name),
+            is_layout: LAYOUT_TOKENS.contains(&name),
+            is_import: IMPORTS.contains(&name),
         }
     }
 }
@@ -71,12 +72,8 @@ impl Names {
         self.kinds[id as usize].comment
     }
 
-    pub(super) fn is_layout(&self, id: u16) -> bool {
-        self.kinds[id as usize].layout
-    }
-
-    pub(super) fn is_import(&self, id: u16) -> bool {
-        self.kinds[id as usize].import
+    pub(super) fn get(&self, id: u16) -> &Kind {
+        &self.kinds[id as usize]
     }
 
     pub(super) fn field(&self, id: u16) -> &str {

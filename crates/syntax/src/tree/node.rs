@@ -2,11 +2,11 @@
 
 use std::fmt;
 use std::iter::successors;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use sprag_grammars::roles::Role;
 
-use super::{Roles, Slot, Tree};
+use super::{Kind, Roles, Slot, Tree};
 
 #[derive(Clone, Copy)]
 pub struct Node<'t> {
@@ -41,6 +41,12 @@ impl Roles {
         let parent = node.tree.slots[slot.parent as usize].kind;
         let parent = if node.index == 0 { 0 } else { parent };
         node.tree.roles.get(parent, slot.field, slot.kind)
+    }
+}
+
+impl Kind {
+    pub(crate) fn at(node: Node) -> &'static Self {
+        node.tree.names.get(node.slot().kind)
     }
 }
 
@@ -85,15 +91,6 @@ impl<'t> Node<'t> {
         self.tree.names.is_comment(self.slot().kind)
     }
 
-    /// A token that a formatter may add, drop or swap.
-    pub(crate) fn is_layout(self) -> bool {
-        self.tree.names.is_layout(self.slot().kind)
-    }
-
-    pub(crate) fn is_import(self) -> bool {
-        self.tree.names.is_import(self.slot().kind)
-    }
-
     pub(crate) fn is(self, role: Role) -> bool {
         Roles::at(self).has(role)
     }
@@ -124,14 +121,6 @@ impl<'t> Node<'t> {
     pub fn end_line(self) -> u32 {
         let Slot { start, end, .. } = *self.slot();
         self.tree.line_at(end.saturating_sub(1).max(start))
-    }
-
-    pub fn lines(self) -> RangeInclusive<u32> {
-        let first = self.line();
-        match self.tree.line_starts.get(first as usize) {
-            Some(&next) if next < self.slot().end => first..=self.end_line(),
-            _ => first..=first,
-        }
     }
 
     pub fn parent(self) -> Option<Self> {

@@ -156,7 +156,8 @@ fn names_an_assertion(code: &Term) -> bool {
     let is_suite_call = |name: &Term| {
         name.op == Op::Member && is_suite_assertion(&name.label) && *receiver == Some(name.owner())
     };
-    code.walk_code()
+    code.walk()
+        .without_data()
         .any(|name| is_suite_call(name) || is_assertion_sign(name))
 }
 

@@ -133,7 +133,12 @@ impl Lowering {
     }
 
     fn placed(self, node: Node, op: Op, label: &str, parts: Parts) -> Term {
-        let (first, last) = node.lines().into_inner();
+        let first = node.line();
+        let last = if node.text().contains('\n') {
+            node.end_line()
+        } else {
+            first
+        };
         let lines = first + self.lines_before..=last + self.lines_before;
         Term::written(op, label, parts, lines)
     }
