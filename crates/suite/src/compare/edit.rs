@@ -9,8 +9,9 @@ use sprag_syntax::suite::Term;
 use tracing::debug;
 
 use super::pairing::TestWithRows;
-use super::stated::is_named_value;
-use super::subject_diff::{Difference, SubjectChange, SubjectDiff, Zone};
+use super::preparation::target;
+use super::stated::{is_named_value, keeps_data};
+use super::subject_diff::{Difference, SubjectChange, SubjectDiff, Zone, is_made_up};
 use crate::impact::production::ProductionDiff;
 use crate::impact::words::{self, Word, WordChange, Words};
 use crate::impact::{ChangeImpact, Reach, Removals, terms_of};
@@ -91,6 +92,13 @@ impl<'a> TestEdit<'a> {
     /// left the code: a check of something new pays for no other.
     pub fn explains_subject(&self, edit: &WordChange) -> bool {
         !edit.left.is_empty() && self.reach().explains(edit)
+    }
+
+    /// Whether the new test gives `value` to `object` in a step of its own.
+    pub fn hands_over(&self, value: &Term, object: &Term) -> bool {
+        let effects = self.tests[1].first().effects.iter();
+        let mut steps = effects.filter(|it| target(it).is_some_and(|it| it.owner() == object));
+        steps.any(|step| step.parts[1..].iter().any(|it| keeps_data(value, it)))
     }
 
     /// Whether `name` is a constant of the code that has this `value`.
@@ -218,10 +226,12 @@ fn asked_words(check: &Check) -> Words {
     words
 }
 
-/// The texts that the test registers a handler for, or assigns.
+/// The texts that the test registers a handler for, or assigns to something real.
 fn set_up_in<'t>(test: &TestWithRows<'t>) -> Vec<&'t str> {
     let is_setup = |effect: &&Term| {
-        effect.op == Op::Assign
+        effect
+            .as_assign()
+            .is_some_and(|it| !is_made_up(it.target()))
             || effect
                 .parts
                 .iter()

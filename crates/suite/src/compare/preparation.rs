@@ -9,8 +9,8 @@ use super::edit::TestEdit;
 use super::pool::Item;
 use super::quote::is_in_own_test;
 use super::stated::keeps_data;
-use super::subject_diff::{Difference, SubjectChange};
-use crate::model::value::{is_computed, named, spine, without_await};
+use super::subject_diff::{Difference, SubjectChange, is_made_up, is_zero};
+use crate::model::value::{is_absent, is_computed, named, spine, without_await};
 use crate::model::{Check, Test};
 
 pub struct Unprepared<'t> {
@@ -23,15 +23,16 @@ pub struct Unprepared<'t> {
 /// A check that reads as it did, though a step that fed its subject is gone.
 pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
     let [before, after] = [old, new].map(steps);
-    let count = |steps: &Steps, it: &Term| steps.get(&it.hash).map_or(0, |it| it.1);
+    let kept = FxHashSet::from_iter(new.effects.iter().map(|it| it.hash));
     // A method that came may do the work of one that went.
-    let fresh = after.iter().filter(|(step, _)| !before.contains_key(step));
-    let reworked = FxHashSet::from_iter(fresh.map(|(_, (object, _))| *object));
-    let is_rarer = |action: &&Term| {
-        receiver(action).is_some_and(|it| !reworked.contains(&it.hash))
-            && target(action).is_some_and(|it| count(&after, it) < count(&before, it))
+    let fresh = after.keys().filter(|step| !before.contains_key(step));
+    let reworked = FxHashSet::from_iter(fresh.map(|(object, _)| *object));
+    let is_gone = |action: &&Term| {
+        let is_rarer =
+            |step: Step| after.get(&step) < before.get(&step) && !reworked.contains(&step.0);
+        !kept.contains(&action.hash) && step(action).is_some_and(is_rarer) && !resets(action)
     };
-    let mut gone = old.effects.iter().filter(is_rarer);
+    let mut gone = old.effects.iter().filter(is_gone);
     gone.find_map(|action| {
         let was = fed_check(old, action).filter(|_| !is_read(action, old))?;
         Some(Unprepared {
@@ -42,17 +43,28 @@ pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
     })
 }
 
-/// For each method or field of an object that a test uses: the object, and how often.
-type Steps = FxHashMap<u64, (u64, usize)>;
+/// Stands for an object as it was first made, with the name of one of its methods or fields.
+type Step<'t> = (u64, &'t str);
 
-fn steps(test: &Test) -> Steps {
-    let mut steps = Steps::default();
-    for action in &test.effects {
-        if let Some((target, object)) = target(action).zip(object_of(action)) {
-            steps.entry(target.hash).or_insert((object.hash, 0)).1 += 1;
-        }
+/// The links of a chain are steps on the object that it starts from.
+fn step(action: &Term) -> Option<Step<'_>> {
+    let made = spine(object_of(action)?).filter(|it| matches!(it.op, Op::Call | Op::Map));
+    Some((made.last()?.hash, &target(action)?.label))
+}
+
+/// How often a test takes each.
+fn steps(test: &Test) -> FxHashMap<Step<'_>, usize> {
+    let mut steps = FxHashMap::default();
+    for step in test.effects.iter().filter_map(step) {
+        *steps.entry(step).or_default() += 1;
     }
     steps
+}
+
+/// It gives a field what that most often holds anyway.
+fn resets(action: &Term) -> bool {
+    let value = action.as_assign().map(|it| it.value());
+    value.is_some_and(|it| is_zero(it) || is_absent(it))
 }
 
 /// A call that fed the subject of a check, or a stand-in, and that is now given other inputs.
@@ -83,7 +95,7 @@ pub fn swapped<'t>(
 
 fn fed_check<'t>(test: &'t Test, action: &Term) -> Option<&'t Check> {
     let receiver = receiver(action)?;
-    later_checks(test, action).find(|it| is_taken_from(&it.claim.subject, receiver))
+    later_checks(test, action).find(|it| spine(&it.claim.subject).any(|it| it == receiver))
 }
 
 fn later_checks<'t>(test: &'t Test, action: &Term) -> impl Iterator<Item = &'t Check> + use<'t> {
@@ -94,11 +106,17 @@ fn later_checks<'t>(test: &'t Test, action: &Term) -> impl Iterator<Item = &'t C
 
 /// The data that `action` has a stand-in answer with.
 fn canned<'t>(test: &Test, action: &'t Term) -> Option<&'t Term> {
-    let call = action.as_call()?;
     let vocabulary = TestVocabulary::of(test.place.source.language);
-    let answer = match vocabulary.method(&call.callee().label) {
-        Some(ApiRole::Stub) => Some(call.first_argument()),
-        _ => named(call.arguments(), "return_value"),
+    let target = target(action)?;
+    let answer = match action.view() {
+        View::Call(call) if vocabulary.method(&target.label) == Some(ApiRole::Stub) => {
+            Some(call.first_argument())
+        }
+        View::Call(call) => named(call.arguments(), "return_value"),
+        _ => action
+            .as_assign()
+            .filter(|_| is_made_up(target))
+            .map(|it| it.value()),
     };
     answer.filter(|it| it.is_data)
 }
@@ -155,10 +173,6 @@ fn object_of(action: &Term) -> Option<&Term> {
 fn receiver(action: &Term) -> Option<&Term> {
     let is_lookup = target(action).is_some_and(|it| it.is(Op::Member, "get"));
     object_of(action).filter(|_| action.parts.len() > 1 && !is_lookup)
-}
-
-fn is_taken_from(subject: &Term, object: &Term) -> bool {
-    spine(subject).any(|link| link == object)
 }
 
 /// A call whose result is used is a question, not a preparation.

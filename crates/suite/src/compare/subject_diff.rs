@@ -232,17 +232,28 @@ impl SubjectDiff<'_, '_> {
     fn receiver(&self, old: &Term, new: &Term) -> Difference {
         let difference = self.compare(old, new, Zone::Receiver);
         if difference.change > SubjectChange::Harmless
-            || is_stand_in(old)
-            || is_same_means(old, new)
+            || old == new
+            || self.is_made_otherwise(old, new)
         {
             return difference;
         }
-        let is_lost =
-            |item: &&Term| !keeps_data(value_of(item), new) && !self.has_left_the_code(item);
+        let is_lost = |item: &&Term| {
+            !keeps_data(value_of(item), new)
+                && !self.0.hands_over(value_of(item), new)
+                && !self.has_left_the_code(item)
+        };
         match own_values(old).into_iter().find(is_lost) {
             Some(item) => Difference::new(SubjectChange::OtherSetup, item, Term::nothing()),
             None => difference,
         }
+    }
+
+    /// Whether the values that went into `old` tell nothing about those that `new` needs.
+    fn is_made_otherwise(&self, old: &Term, new: &Term) -> bool {
+        let mut callees = spine(old).filter_map(Term::as_call).map(Call::callee);
+        is_stand_in(old)
+            || is_same_means(old, new)
+            || callees.any(|it| self.0.production().signatures().is_new(&it.label))
     }
 
     fn has_left_the_code(&self, item: &Term) -> bool {
@@ -453,7 +464,7 @@ fn is_filler(argument: &Term) -> bool {
     is_fake(argument) || is_plain_object || argument.op == Op::Map && argument.parts.is_empty()
 }
 
-fn is_zero(value: &Term) -> bool {
+pub fn is_zero(value: &Term) -> bool {
     value.is(Op::Text, "") || value.number() == Some(0.0) || value.is(Op::Constant, "false")
 }
 
@@ -483,7 +494,7 @@ pub fn is_mock(value: &Term) -> bool {
 }
 
 /// A stand-in, or what is taken from one or set on it.
-fn is_made_up(value: &Term) -> bool {
+pub fn is_made_up(value: &Term) -> bool {
     spine(value).any(|it| it.is_builtin(Builtin::StandIn))
 }
 
