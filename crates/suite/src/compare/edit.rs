@@ -9,8 +9,6 @@ use sprag_syntax::suite::Term;
 use tracing::debug;
 
 use super::pairing::TestWithRows;
-use super::preparation::target;
-use super::stated::{is_named_value, keeps_data};
 use super::subject_diff::{Difference, SubjectChange, SubjectDiff, Zone, is_made_up};
 use crate::impact::production::ProductionDiff;
 use crate::impact::words::{self, Word, WordChange, Words};
@@ -26,7 +24,7 @@ const REWORK: usize = 3;
 pub struct TestEdit<'a> {
     pub impact: &'a ChangeImpact<'a>,
     /// Before and after.
-    tests: [&'a TestWithRows<'a>; 2],
+    pub tests: [&'a TestWithRows<'a>; 2],
     reach: OnceCell<Reach<'a>>,
     removals: OnceCell<Removals<'a>>,
     words: OnceCell<[Words; 2]>,
@@ -92,21 +90,6 @@ impl<'a> TestEdit<'a> {
     /// left the code: a check of something new pays for no other.
     pub fn explains_subject(&self, edit: &WordChange) -> bool {
         !edit.left.is_empty() && self.reach().explains(edit)
-    }
-
-    /// Whether the new test gives `value` to `object` in a step of its own.
-    pub fn hands_over(&self, value: &Term, object: &Term) -> bool {
-        let effects = self.tests[1].first().effects.iter();
-        let mut steps = effects.filter(|it| target(it).is_some_and(|it| it.owner() == object));
-        steps.any(|step| step.parts[1..].iter().any(|it| keeps_data(value, it)))
-    }
-
-    /// Whether `name` is a constant of the code that has this `value`.
-    pub fn is_name_of(&self, name: &Term, value: &Term) -> bool {
-        let path = &self.tests[1].first().place.source.path;
-        value.is_data
-            && is_named_value(name)
-            && self.impact.constants(path, &name.label) == [value.clone()]
     }
 
     /// Whether `new` is `old`, passed to a constructor that the code has gained.

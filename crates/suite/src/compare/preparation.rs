@@ -155,6 +155,15 @@ fn is_asked_alike(old: &Term, new: &Term) -> bool {
     }
 }
 
+/// Whether `test` gives `value` to `object` in a step of its own.
+pub fn hands_over(test: &Test, value: &Term, object: &Term) -> bool {
+    let mut steps = test
+        .effects
+        .iter()
+        .filter(|it| receiver(it) == Some(object));
+    steps.any(|step| step.parts[1..].iter().any(|it| keeps_data(value, it)))
+}
+
 /// The method that `action` calls, or the field that it sets.
 pub fn target(action: &Term) -> Option<&Term> {
     match action.view() {

@@ -11,6 +11,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::edit::TestEdit;
 use super::means::{is_converted, is_same_means, patches_same_name, reads_same_key, waits_longer};
+use super::preparation::hands_over;
 use super::stated::{inputs, keeps_data, literals, own_values, value_of};
 use super::value_diff::value_change;
 use crate::impact::words::{self, Word, WordChange};
@@ -239,7 +240,7 @@ impl SubjectDiff<'_, '_> {
         }
         let is_lost = |item: &&Term| {
             !keeps_data(value_of(item), new)
-                && !self.0.hands_over(value_of(item), new)
+                && !hands_over(self.0.tests[1].first(), value_of(item), new)
                 && !self.has_left_the_code(item)
         };
         match own_values(old).into_iter().find(is_lost) {

@@ -10,7 +10,7 @@ use crate::impact::words::{Word, WordChange};
 use crate::model::value::is_drawn;
 
 pub fn value_change(test: &TestEdit, old: &Term, new: &Term, zone: Zone) -> SubjectChange {
-    if test.is_name_of(new, old) || test.is_name_of(old, new) {
+    if is_name_of(test, new, old) || is_name_of(test, old, new) {
         SubjectChange::Harmless
     } else if is_named_value(old) && is_named_value(new) {
         SubjectChange::follows_if(test.names_a_removed_unit(old))
@@ -19,6 +19,14 @@ pub fn value_change(test: &TestEdit, old: &Term, new: &Term, zone: Zone) -> Subj
     } else {
         recomputed(old, new, zone)
     }
+}
+
+/// Whether `name` is a constant of the code that has this `value`.
+fn is_name_of(test: &TestEdit, name: &Term, value: &Term) -> bool {
+    let path = &test.tests[1].first().place.source.path;
+    value.is_data
+        && is_named_value(name)
+        && test.impact.constants(path, &name.label) == [value.clone()]
 }
 
 fn data(test: &TestEdit, old: &Term, new: &Term) -> SubjectChange {
