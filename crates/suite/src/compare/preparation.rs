@@ -1,5 +1,7 @@
 //! A check that reads as it did, after a preparation that no longer does.
 
+use std::cell::LazyCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{ApiRole, Op, TestVocabulary};
 use sprag_syntax::suite::Term;
@@ -10,6 +12,7 @@ use super::pool::Item;
 use super::quote::is_in_own_test;
 use super::stated::keeps_data;
 use super::subject_diff::{Difference, SubjectChange, is_made_up, is_zero};
+use crate::impact::words;
 use crate::model::value::{is_absent, is_computed, named, spine, without_await};
 use crate::model::{Check, Test};
 
@@ -32,9 +35,11 @@ pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
             |step: Step| after.get(&step) < before.get(&step) && !reworked.contains(&step.0);
         !kept.contains(&action.hash) && step(action).is_some_and(is_rarer) && !resets(action)
     };
+    let used = LazyCell::new(|| used_values(old));
     let mut gone = old.effects.iter().filter(is_gone);
     gone.find_map(|action| {
-        let was = fed_check(old, action).filter(|_| !is_read(action, old))?;
+        // A call whose result is used is a question, not a preparation.
+        let was = fed_check(old, action).filter(|_| !used.contains(&action.hash))?;
         Some(Unprepared {
             old: was,
             new: new.checks.iter().find(|it| it.claim == was.claim)?,
@@ -184,14 +189,12 @@ fn receiver(action: &Term) -> Option<&Term> {
     object_of(action).filter(|_| action.parts.len() > 1 && !is_lookup)
 }
 
-/// A call whose result is used is a question, not a preparation.
-fn is_read(action: &Term, test: &Test) -> bool {
+/// Stands for each value that a check, a condition or another call is given.
+fn used_values(test: &Test) -> FxHashSet<u64> {
     let checks = test.checks.iter().filter(|check| !check.is_incidental);
     let sides = checks.flat_map(|check| [&check.claim.subject, &check.claim.expected]);
-    let others = test.effects.iter().filter(|effect| *effect != action);
+    let given = test.effects.iter().flat_map(|effect| &effect.parts);
     let conditions = test.checks.iter().flat_map(|it| &it.conditions);
-    let mut uses = sides
-        .chain(others)
-        .chain(conditions.map(|it| &it.condition));
-    uses.any(|term| term.contains(action))
+    let uses = sides.chain(given).chain(conditions.map(|it| &it.condition));
+    words::parts(uses).map(|it| it.hash).collect()
 }
