@@ -80,8 +80,8 @@ impl Review {
             // A runner refuses a file without a test.
             flaw.filter(|it| !is_for_the_compiler || *it != Flaw::Constant)
         };
-        let hollow = |rows: &[Test]| {
-            let first = &rows[0];
+        let hollow = |rows: &[&Test]| {
+            let first = rows[0];
             rows[1..].iter().try_for_each(|row| flaw(row).map(drop))?;
             Some(Hollow {
                 path: first.place.source.path.clone(),
@@ -91,8 +91,11 @@ impl Review {
                 body: first.body,
             })
         };
-        let written =
-            || tests.chunk_by(|a, b| (a.body, &a.place.lines) == (b.body, &b.place.lines));
+        // A group that is chosen by a condition runs once for each side, so rows need not be adjacent.
+        let place = |it: &&Test| (*it.place.lines.start(), it.body);
+        let mut runs = Vec::from_iter(tests);
+        runs.sort_by_key(place);
+        let written = || runs.chunk_by(|a, b| place(a) == place(b));
         let hollow: Vec<_> = written().filter_map(hollow).collect();
         let sound = written().count() - hollow.len();
         Self { hollow, sound }
