@@ -1,5 +1,7 @@
 //! The tokens of Rust code, for looks that cost no parse.
 
+use crate::words::is_word;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Token<'t> {
     pub text: &'t str,
@@ -45,8 +47,7 @@ fn character_length(code: &str) -> usize {
 
 /// A sign is a word by itself, and a raw string or name is one with its prefix.
 fn word_length(code: &str) -> Option<usize> {
-    let is_letter = |it: &u8| it.is_ascii_alphanumeric() || *it == b'_' || !it.is_ascii();
-    let letters = code.bytes().position(|it| !is_letter(&it))?;
+    let letters = code.bytes().position(|it| !is_word(it))?;
     if !matches!(&code[..letters], "r" | "br" | "cr") {
         return Some(letters.max(1));
     }
@@ -57,7 +58,7 @@ fn word_length(code: &str) -> Option<usize> {
             let closing = ["\"", &opening[letters..]].concat();
             opening.len() + 1 + rest.find(&closing)? + closing.len()
         }
-        None => opening.len() + rest.bytes().take_while(is_letter).count(),
+        None => opening.len() + rest.bytes().take_while(|it| is_word(*it)).count(),
     })
 }
 

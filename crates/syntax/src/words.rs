@@ -20,14 +20,18 @@ impl Word {
 }
 
 pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
-    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
     let mut rest = text;
     std::iter::from_fn(move || {
-        rest = &rest[rest.as_bytes().iter().position(is_letter)?..];
+        rest = &rest[rest.bytes().position(is_word)?..];
         let word;
-        (word, rest) = rest.split_at(rest.bytes().take_while(is_letter).count());
+        (word, rest) = rest.split_at(rest.bytes().take_while(|it| is_word(*it)).count());
         Some(word)
     })
+}
+
+/// Whether `byte` can be part of a name or a number.
+pub(crate) fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
 /// Each name of a source file in `text`, as far as it is one word and an extension.

@@ -7,7 +7,7 @@ use sprag_grammars::testing::{Op, Operator, TITLES};
 use sprag_syntax::suite::{Term, build};
 
 use crate::impact::ChangeImpact;
-use crate::model::value::{list, not, truth};
+use crate::model::value::{is_type, list, not, truth};
 use crate::model::{ConditionKind, PathCondition, Test};
 
 /// In terms. A larger one has to stay as it is.
@@ -128,10 +128,6 @@ fn is_another(item: &Term, value: &Term) -> bool {
     let are_members =
         item.op == Op::Symbol && item.owner() == value.owner() && is_type(item.owner());
     item != value && (are_members || item.is_data && value.is_data)
-}
-
-fn is_type(symbol: &Term) -> bool {
-    symbol.op == Op::Symbol && symbol.label.starts_with(char::is_uppercase)
 }
 
 /// The parts of `condition` that `operator` joins, with negations moved inward.

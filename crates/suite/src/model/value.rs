@@ -381,9 +381,12 @@ pub fn spine(value: &Term) -> impl Iterator<Item = &Term> {
     })
 }
 
+pub fn is_type(symbol: &Term) -> bool {
+    symbol.op == Op::Symbol && symbol.label.starts_with(char::is_uppercase)
+}
+
 /// Whether working it out runs code, beyond making a value of some type.
 pub fn is_computed(value: &Term) -> bool {
-    let is_type = |name: &Term| name.op == Op::Symbol && name.label.starts_with(char::is_uppercase);
     let constructs = |callee: &Term| is_type(callee) || callee.parts.first().is_some_and(is_type);
     let mut calls = value.walk().filter_map(Term::as_call);
     calls.any(|call| !constructs(call.callee()))

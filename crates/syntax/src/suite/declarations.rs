@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use crate::words::is_word;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DeclarationKind {
     Import,
@@ -146,10 +148,6 @@ impl<'t> Scanner<'t> {
             self.has_ended |= self.may_end && rest[0] == b'\n';
         }
     }
-}
-
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
 /// Of the word, string, comment or sign that `code` starts with.
