@@ -1,6 +1,6 @@
 //! The tokens of Rust code, for looks that cost no parse.
 
-use crate::words::is_word;
+use crate::words::{is_word, quoted_length};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Token<'t> {
@@ -31,7 +31,7 @@ fn length(code: &str) -> Option<usize> {
         [b'/', b'/', ..] => code.find('\n'),
         [b'/', b'*', ..] => comment_length(code.as_bytes()),
         [b':', b':', ..] => Some(2),
-        [b'"', ..] | [b'\'', b'\\', ..] => quoted_length(code.as_bytes()),
+        [b'"', ..] | [b'\'', b'\\', ..] => quoted_length(code.as_bytes(), None),
         [b'\'', ..] => Some(character_length(code)),
         _ => word_length(code),
     }
@@ -62,28 +62,15 @@ fn word_length(code: &str) -> Option<usize> {
     })
 }
 
-fn quoted_length(code: &[u8]) -> Option<usize> {
-    let mut at = 1;
-    loop {
-        at += memchr::memchr2(code[0], b'\\', code.get(at..)?)?;
-        if code[at] != b'\\' {
-            return Some(at + 1);
-        }
-        at += 2;
-    }
-}
-
 /// Block comments nest.
 fn comment_length(code: &[u8]) -> Option<usize> {
     let (mut at, mut depth) = (2, 1);
     while depth > 0 {
-        let step = match code.get(at..at + 2)? {
-            b"/*" => 1,
-            b"*/" => -1,
-            _ => 0,
+        (at, depth) = match code.get(at..at + 2)? {
+            b"/*" => (at + 2, depth + 1),
+            b"*/" => (at + 2, depth - 1),
+            _ => (at + 1, depth),
         };
-        depth += step;
-        at += 1 + usize::from(step != 0);
     }
     Some(at)
 }

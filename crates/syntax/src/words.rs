@@ -34,14 +34,27 @@ pub(crate) fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
+/// Of the string that `code` starts with, which ends at the same quote or else at `stop`.
+pub(crate) fn quoted_length(code: &[u8], stop: Option<u8>) -> Option<usize> {
+    let (mut at, quote) = (1, code[0]);
+    loop {
+        at += memchr::memchr3(quote, stop.unwrap_or(quote), b'\\', code.get(at..)?)?;
+        if code[at] != b'\\' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
 /// Each name of a source file in `text`, as far as it is one word and an extension.
 fn file_names(text: &str) -> impl Iterator<Item = Word> {
     let is_letter = |it: &u8| it.is_ascii_alphanumeric() || *it == b'_';
     memchr::memchr_iter(b'.', text.as_bytes()).filter_map(move |dot| {
         let extension = text[dot + 1..].bytes().take_while(is_letter).count();
-        let stem = (2..=6)
-            .contains(&extension)
-            .then(|| text[..dot].bytes().rev().take_while(is_letter).count())?;
+        if !(2..=6).contains(&extension) {
+            return None;
+        }
+        let stem = text[..dot].bytes().rev().take_while(is_letter).count();
         let name = &text[dot - stem..=dot + extension];
         Language::of_path(name).map(|_| Word::of(name))
     })

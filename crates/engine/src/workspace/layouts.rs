@@ -25,25 +25,18 @@ pub struct Layouts {
 
 #[derive(Default)]
 struct Held {
-    layouts: FxHashMap<Source, Arc<Vec<u8>>>,
     /// Those that go into the cache.
-    to_store: Vec<Source>,
-    /// The others, oldest first, and their size.
-    aside: VecDeque<Source>,
+    to_store: FxHashMap<Source, Arc<Vec<u8>>>,
+    aside: FxHashMap<Source, Arc<Vec<u8>>>,
+    /// The keys of `aside`, oldest first, and the size of its values.
+    order: VecDeque<Source>,
     bytes_aside: usize,
 }
 
 impl Drop for Layouts {
     fn drop(&mut self) {
-        let Held {
-            mut layouts,
-            to_store,
-            ..
-        } = std::mem::take(self.held.get_mut().unwrap());
-        for source in to_store {
-            if let Some(layout) = layouts.remove(&source) {
-                self.cache.put(source.key(0), Arc::unwrap_or_clone(layout));
-            }
+        for (source, layout) in self.held.get_mut().unwrap().to_store.drain() {
+            self.cache.put(source.key(0), Arc::unwrap_or_clone(layout));
         }
     }
 }
@@ -66,44 +59,46 @@ impl Layouts {
     }
 
     fn held(&self, source: Source) -> Option<Arc<Vec<u8>>> {
-        self.held.lock().unwrap().layouts.get(&source).cloned()
+        let held = self.held.lock().unwrap();
+        (held.to_store.get(&source))
+            .or_else(|| held.aside.get(&source))
+            .cloned()
     }
 
     fn stored(&self, source: Source, size: usize) -> Option<&[u8]> {
-        (size >= LEAST_BYTES).then(|| self.cache.get(source.key(0)))?
-    }
-
-    /// `None` if it is at hand already.
-    fn layout(&self, source: Source, tree: &Tree) -> Option<Arc<Vec<u8>>> {
-        let is_known =
-            self.held(source).is_some() || self.stored(source, tree.text().len()).is_some();
-        (!is_known).then(|| pack(tree).map(Arc::new))?
+        if size < LEAST_BYTES {
+            return None;
+        }
+        self.cache.get(source.key(0))
     }
 
     /// For later runs.
     pub fn keep(&self, source: Source, tree: &Tree) {
-        if tree.text().len() >= LEAST_BYTES
-            && let Some(layout) = self.layout(source, tree)
-        {
-            let mut held = self.held.lock().unwrap();
-            held.layouts.insert(source, layout);
-            held.to_store.push(source);
+        let size = tree.text().len();
+        if size < LEAST_BYTES || self.stored(source, size).is_some() {
+            return;
+        }
+        if let Some(layout) = self.held(source).or_else(|| pack(tree).map(Arc::new)) {
+            self.held.lock().unwrap().to_store.insert(source, layout);
         }
     }
 
     /// For this run, while all such take no more than `room` bytes.
     pub fn set_aside(&self, source: Source, tree: &Tree, room: usize) {
-        let Some(layout) = self.layout(source, tree) else {
+        if self.held(source).is_some() || self.stored(source, tree.text().len()).is_some() {
+            return;
+        }
+        let Some(layout) = pack(tree) else {
             return;
         };
         let mut held = self.held.lock().unwrap();
         held.bytes_aside += layout.len();
-        held.layouts.insert(source, layout);
-        held.aside.push_back(source);
+        held.aside.insert(source, Arc::new(layout));
+        held.order.push_back(source);
         while held.bytes_aside > room
-            && let Some(oldest) = held.aside.pop_front()
+            && let Some(oldest) = held.order.pop_front()
         {
-            held.bytes_aside -= held.layouts.remove(&oldest).map_or(0, |it| it.len());
+            held.bytes_aside -= held.aside.remove(&oldest).map_or(0, |it| it.len());
         }
     }
 }

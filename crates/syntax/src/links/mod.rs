@@ -123,8 +123,11 @@ impl Links {
 
     /// The same as of the whole tree, where a small part of the file shows them.
     pub fn quickly(language: Language, read: impl FnOnce() -> Option<Arc<[u8]>>) -> Option<Self> {
-        let bytes = matches!(language, Language::Go | Language::Rust).then(read)??;
-        let text = (bytes.len() <= MOST_SKIMMED).then(|| crate::text::source(language, &bytes))?;
+        if !matches!(language, Language::Go | Language::Rust) {
+            return None;
+        }
+        let bytes = read().filter(|it| it.len() <= MOST_SKIMMED)?;
+        let text = crate::text::source(language, &bytes);
         Some(Self::of(&skeleton(language, &text)?))
     }
 

@@ -45,7 +45,9 @@ struct Skeleton<'t> {
 impl Skeleton<'_> {
     fn add(&mut self, token: Token) {
         let gap = &self.text.as_bytes()[self.end..token.start];
-        self.written.extend(gap.first().map(|_| ' '));
+        if !gap.is_empty() {
+            self.written.push(' ');
+        }
         self.written
             .extend(memchr::memchr_iter(b'\n', gap).map(|_| '\n'));
         self.written.push_str(token.text);
@@ -75,10 +77,16 @@ fn paths<'b, 't>(body: &'b [Token<'t>]) -> impl Iterator<Item = &'b [Token<'t>]>
     };
     body.chunk_by(is_joined)
         .filter(|run| run.len() > 2)
-        .map(|run| {
-            let [first, last] = [0, run.len() - 1].map(|at| usize::from(run[at].text == "::"));
-            &run[first..run.len() - last]
-        })
+        .map(without_outer_colons)
+}
+
+fn without_outer_colons<'b, 't>(run: &'b [Token<'t>]) -> &'b [Token<'t>] {
+    match run {
+        [Token { text: "::", .. }, rest @ ..] | [rest @ .., Token { text: "::", .. }] => {
+            without_outer_colons(rest)
+        }
+        path => path,
+    }
 }
 
 /// The closing brace comes last.
@@ -86,7 +94,11 @@ fn until_closed<'t>(tokens: &mut impl Iterator<Item = Token<'t>>) -> Option<Vec<
     let (mut body, mut depth) = (Vec::new(), 1);
     while depth > 0 {
         let token = *body.push_mut(tokens.next()?);
-        depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+        match token.text {
+            "{" => depth += 1,
+            "}" => depth -= 1,
+            _ => {}
+        }
     }
     Some(body)
 }

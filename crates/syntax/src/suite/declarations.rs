@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::words::is_word;
+use crate::words::{is_word, quoted_length};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DeclarationKind {
@@ -156,21 +156,10 @@ fn token_length(code: &[u8]) -> usize {
         [b'/', b'/', ..] => memchr::memchr(b'\n', code),
         [b'/', b'*', rest @ ..] => memchr::memmem::find(rest, b"*/").map(|at| at + 4),
         [b'`', rest @ ..] => memchr::memchr(b'`', rest).map(|at| at + 2),
-        [quote @ (b'"' | b'\''), ..] => quoted_length(*quote, code),
+        [b'"' | b'\'', ..] => quoted_length(code, Some(b'\n')),
         _ => code.iter().position(|it| !is_word(*it)).map(|at| at.max(1)),
     };
     length.unwrap_or(code.len())
-}
-
-fn quoted_length(quote: u8, code: &[u8]) -> Option<usize> {
-    let mut at = 1;
-    loop {
-        at += memchr::memchr3(quote, b'\\', b'\n', code.get(at..)?)?;
-        if code[at] != b'\\' {
-            return Some(at + 1);
-        }
-        at += 2;
-    }
 }
 
 /// Of the braces that `code` starts with, and all between them.
@@ -179,7 +168,11 @@ fn block_length(code: &[u8]) -> usize {
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(gap) = code[at..].iter().position(is_notable) {
         at += gap;
-        depth = depth + usize::from(code[at] == b'{') - usize::from(code[at] == b'}');
+        match code[at] {
+            b'{' => depth += 1,
+            b'}' => depth -= 1,
+            _ => {}
+        }
         at += token_length(&code[at..]);
         if depth == 0 {
             return at;

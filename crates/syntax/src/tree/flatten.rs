@@ -70,6 +70,7 @@ impl<'a> Flattener<'a> {
     fn finish(mut self, root: Node) -> Result<Vec<Slot>, Unmeasured> {
         self.slots.reserve_exact(root.descendant_count());
         self.copy(root, 0, 0, 0)?;
+        self.slots.shrink_to_fit();
         Ok(self.slots)
     }
 

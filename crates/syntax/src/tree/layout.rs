@@ -5,6 +5,7 @@
 //! the node's own place.
 
 use sprag_grammars::Language;
+use unsigned_varint::{decode, encode};
 
 use super::{Slot, Tree};
 
@@ -56,27 +57,18 @@ pub fn unpack(language: Language, bytes: &[u8], mut packed: &[u8]) -> Option<Tre
     })
 }
 
-/// Seven bits a byte, with the eighth set where more follow.
 fn write<const N: usize>(packed: &mut Vec<u8>, numbers: [u32; N]) {
-    for mut number in numbers {
-        while number >= 0x80 {
-            packed.push(number as u8 | 0x80);
-            number >>= 7;
+    for number in numbers {
+        for &byte in encode::u32(number, &mut encode::u32_buffer()) {
+            packed.push(byte);
         }
-        packed.push(number as u8);
     }
 }
 
 fn read<const N: usize>(packed: &mut &[u8]) -> Option<[u32; N]> {
     let mut numbers = [0; N];
     for number in &mut numbers {
-        for shift in (0..u32::BITS).step_by(7) {
-            let byte = *packed.split_off_first()?;
-            *number |= u32::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                break;
-            }
-        }
+        (*number, *packed) = decode::u32(packed).ok()?;
     }
     Some(numbers)
 }

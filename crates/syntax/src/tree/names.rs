@@ -12,20 +12,20 @@ pub(super) struct Names {
 }
 
 pub(crate) struct Kind {
-    name: String,
-    named: bool,
-    comment: bool,
+    pub name: String,
+    pub is_named: bool,
+    pub is_comment: bool,
     /// A token that a formatter may add, drop or swap.
     pub is_layout: bool,
     pub is_import: bool,
 }
 
 impl Kind {
-    fn new(name: &str, named: bool) -> Self {
+    fn new(name: &str, is_named: bool) -> Self {
         Self {
             name: name.to_owned(),
-            named,
-            comment: name.ends_with("comment") || name == "line_continuation",
+            is_named,
+            is_comment: name.ends_with("comment") || name == "line_continuation",
             is_layout: LAYOUT_TOKENS.contains(&name),
             is_import: IMPORTS.contains(&name),
         }
@@ -60,19 +60,7 @@ impl Names {
         self.kinds.len() as u16 - 1
     }
 
-    pub(super) fn kind(&self, id: u16) -> &str {
-        &self.kinds[id as usize].name
-    }
-
-    pub(super) fn is_named(&self, id: u16) -> bool {
-        self.kinds[id as usize].named
-    }
-
-    pub(super) fn is_comment(&self, id: u16) -> bool {
-        self.kinds[id as usize].comment
-    }
-
-    pub(super) fn get(&self, id: u16) -> &Kind {
+    pub(super) fn kind(&self, id: u16) -> &Kind {
         &self.kinds[id as usize]
     }
 
@@ -91,8 +79,8 @@ impl Names {
         let name = selector.trim_matches('\'');
         let suffix = selector.strip_prefix('*');
         let picked = move |kind: &Kind| match suffix {
-            Some(suffix) => kind.named && kind.name.ends_with(suffix),
-            None => kind.named == named && kind.name == name,
+            Some(suffix) => kind.is_named && kind.name.ends_with(suffix),
+            None => kind.is_named == named && kind.name == name,
         };
         let kinds = self.kinds.iter().enumerate();
         kinds.filter_map(move |(id, kind)| picked(kind).then_some(id as u16))

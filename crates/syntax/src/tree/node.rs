@@ -46,7 +46,7 @@ impl Roles {
 
 impl Kind {
     pub(crate) fn at(node: Node) -> &'static Self {
-        node.tree.names.get(node.slot().kind)
+        node.tree.names.kind(node.slot().kind)
     }
 }
 
@@ -75,7 +75,7 @@ impl<'t> Node<'t> {
     }
 
     pub fn kind(self) -> &'static str {
-        self.tree.names.kind(self.slot().kind)
+        &Kind::at(self).name
     }
 
     /// The field that it fills in its parent, or "".
@@ -84,11 +84,11 @@ impl<'t> Node<'t> {
     }
 
     pub fn is_named(self) -> bool {
-        self.tree.names.is_named(self.slot().kind)
+        Kind::at(self).is_named
     }
 
     pub fn is_comment(self) -> bool {
-        self.tree.names.is_comment(self.slot().kind)
+        Kind::at(self).is_comment
     }
 
     pub(crate) fn is(self, role: Role) -> bool {

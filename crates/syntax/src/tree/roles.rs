@@ -122,7 +122,7 @@ impl RoleIndex {
         for &(child, roles) in &self.entries[parent as usize].children {
             let picked = match child {
                 Child::Any => true,
-                Child::Named => self.names.is_named(kind),
+                Child::Named => self.names.kind(kind).is_named,
                 Child::Kind(wanted) => wanted == kind,
                 Child::Field(wanted) => wanted == field,
             };
