@@ -8,6 +8,7 @@ pub mod doors;
 pub mod evidence;
 mod interrupt;
 pub mod ledger;
+mod memory;
 pub mod own_work;
 pub mod process;
 pub mod ruling;

@@ -135,20 +135,19 @@ impl<'s> Graph<'s> {
         names::definition(self, from, written)
     }
 
-    /// Every file that `path` imports, directly or not, sorted.
-    pub fn reach(&self, path: &str) -> Vec<Arc<str>> {
-        let targets = |file: &Arc<str>| {
-            self.imports(file)
+    /// Whether `path` imports `target`, directly or not.
+    pub fn reaches(&self, path: &str, target: &str) -> bool {
+        let mut seen = FxHashSet::<Arc<str>>::default();
+        let mut nearest: Vec<Arc<str>> = vec![path.into()];
+        while !seen.contains(target) && !nearest.is_empty() {
+            let edges = spread(&nearest, |file| self.imports(file));
+            let targets = edges
                 .iter()
-                .map(|edge| edge.target.clone())
-                .collect()
-        };
-        let mut reached = Vec::from_iter(sprag_snapshot::lazy::closure(
-            targets(&path.into()),
-            targets,
-        ));
-        reached.sort();
-        reached
+                .flat_map(|it| &**it)
+                .map(|it| it.target.clone());
+            nearest = targets.filter(|it| seen.insert(it.clone())).collect();
+        }
+        seen.contains(target)
     }
 
     /// The files that are test code in `base` and production code here.

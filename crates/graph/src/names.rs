@@ -126,7 +126,10 @@ pub fn forwarded(graph: &Graph, path: &str) -> Vec<Forwarded> {
         let start = part
             .resolver
             .locate(path, import.scope, &import.written, &names)?;
-        let barrel = is_barrel(&start.file).then(|| start.file.clone())?;
+        if !is_barrel(&start.file) {
+            return None;
+        }
+        let barrel = start.file.clone();
         let target = match (&start.inside[..], &*graph.imports(&barrel)) {
             ([], [only]) if only.when > When::Types => only.target.clone(),
             _ => search.follow(start, true)?.file,

@@ -158,7 +158,10 @@ pub(crate) fn importers(graph: &Graph, path: &str) -> Option<Vec<Arc<str>>> {
     let is_worth_it = graph.looks_like_test(path)
         || part.family == Family::Python
             && part.test_code.traced.fetch_add(1, Ordering::Relaxed) < MOST_TRACED;
-    is_worth_it.then(|| by_name(graph, path, |_| true))?
+    if !is_worth_it {
+        return None;
+    }
+    by_name(graph, path, |_| true)
 }
 
 pub(crate) fn importers_among(
@@ -166,9 +169,10 @@ pub(crate) fn importers_among(
     path: &str,
     is_candidate: fn(&str) -> bool,
 ) -> Option<Vec<Arc<str>>> {
-    graph
-        .looks_like_test(path)
-        .then(|| by_name(graph, path, is_candidate))?
+    if !graph.looks_like_test(path) {
+        return None;
+    }
+    by_name(graph, path, is_candidate)
 }
 
 /// `None` where an import need not name the file.

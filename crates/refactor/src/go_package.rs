@@ -120,7 +120,10 @@ impl<'r> Packages<'r> {
                 .types
                 .iter()
                 .any(|it| it.name == word);
-        may_declare.then(|| self.trees.get(self.side, path))?
+        if !may_declare {
+            return None;
+        }
+        self.trees.get(self.side, path)
     }
 
     /// A type of the package `qualifier` as this file has to write it, if it can.

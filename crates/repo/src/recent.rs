@@ -7,7 +7,7 @@ use crate::objects::ObjectId;
 
 /// A smaller blob is quickly inflated again.
 const LEAST_BYTES: usize = 16 << 10;
-const ROOM: usize = 4 << 20;
+const ROOM: usize = 2 << 20;
 
 /// The newest first.
 #[derive(Default)]

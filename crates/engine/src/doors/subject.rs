@@ -12,6 +12,7 @@ use sprag_report::audit::{Audit, Churn, Details, PastCommit};
 use sprag_snapshot::Snapshot;
 
 use super::grades::grades;
+use crate::memory;
 use crate::workspace::{View, Workspace};
 
 const CHURN_COMMITS: usize = 300;
@@ -93,7 +94,9 @@ impl Subject {
         let policy = Policy::load(&self.view)?.unwrap_or_default();
         let mut paths = policy.sources(side);
         paths.retain(|path| self.holds(path));
+        self.workspace.expect_audit();
         self.view.prefetch(&paths);
+        memory::return_freed_blocks();
         let mut survey = Survey::of(side, &policy, &paths);
         let installed = self.installed.iter().filter(|it| self.holds(&it.path));
         survey
@@ -120,9 +123,9 @@ impl Subject {
 
     /// Reads tests, to grade them and to find those that cannot fail.
     pub fn grade_tests(&self, side: &Side, audit: &mut Audit, grading: Grading) -> Result<()> {
-        self.workspace.expect_survey();
         let paths = audit.survey.files_to_grade(side, grading);
-        let grades = grades(&self.workspace, &self.view, side, paths);
+        let grades = || grades(&self.workspace, &self.view, side, paths);
+        let grades = self.workspace.as_survey(grades);
         audit.survey.add_grades(&audit.policy, &grades);
         self.view.check()
     }

@@ -232,6 +232,8 @@ fn within(root: &Path, file: &Path) -> Option<Arc<str>> {
 
 fn small_file(place: &Path) -> Option<Vec<u8>> {
     let metadata = place.metadata().ok()?;
-    let is_small = metadata.is_file() && metadata.len() <= MAX_BYTES as u64;
-    is_small.then(|| std::fs::read(place).ok())?
+    if !metadata.is_file() || metadata.len() > MAX_BYTES as u64 {
+        return None;
+    }
+    std::fs::read(place).ok()
 }

@@ -143,8 +143,10 @@ impl Start {
     /// The drafts as they are now: here, and in every work tree for an agent that `may_move`.
     pub fn observed(workspace: &Workspace, may_move: bool) -> Result<Self> {
         let save = |tree: &Workspace| {
-            let is_wanted = may_move || tree.root() == workspace.root();
-            is_wanted.then(|| tree.work_tree()?.save())?.ok()
+            if !may_move && tree.root() != workspace.root() {
+                return None;
+            }
+            tree.work_tree().and_then(|it| it.save()).ok()
         };
         Ok(Self {
             time: Some(SystemTime::now()),

@@ -19,6 +19,7 @@ use sprag_syntax::{Language, Links, Measures, Suite, Tree, TypeNames, Uses, Word
 
 use super::layouts::Layouts;
 use super::trees::{Need, Trees};
+use crate::memory;
 
 /// In bytes of layouts. A history comes back to the same files again and again.
 const ASIDE: usize = 6 << 20;
@@ -37,13 +38,22 @@ impl Source {
     }
 }
 
+/// What a run reads files for, which decides what is worth keeping of their trees.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Purpose {
+    #[default]
+    Change,
+    History,
+    Audit,
+}
+
 #[derive(Default)]
 pub struct FactStore {
     cache: Option<Cache>,
     records: Mutex<FxHashMap<Source, Arc<Record>>>,
     trees: Trees,
     layouts: Option<Layouts>,
-    is_for_history: AtomicBool,
+    purpose: Mutex<Purpose>,
     is_for_survey: AtomicBool,
     /// What was scanned in this run, by its key in the cache.
     scans: Mutex<FxHashMap<u128, Arc<dyn Any + Send + Sync>>>,
@@ -138,19 +148,20 @@ impl FactStore {
         store
     }
 
-    pub fn expect_history(&self) {
-        self.is_for_history.store(true, Ordering::Relaxed);
+    pub fn expect(&self, purpose: Purpose) {
+        *self.purpose.lock().unwrap() = purpose;
     }
 
-    pub fn expect_survey(&self) {
-        self.is_for_survey.store(true, Ordering::Relaxed);
+    fn purpose(&self) -> Purpose {
+        *self.purpose.lock().unwrap()
     }
 
     /// Does `work`, which reads each file once.
-    pub fn as_survey(&self, work: impl FnOnce()) {
+    pub fn as_survey<T>(&self, work: impl FnOnce() -> T) -> T {
         let was = self.is_for_survey.swap(true, Ordering::Relaxed);
-        work();
+        let result = work();
         self.is_for_survey.store(was, Ordering::Relaxed);
+        result
     }
 
     pub fn knows<F: Fact>(&self, source: Source) -> bool {
@@ -212,7 +223,7 @@ impl FactStore {
         if needs_measures {
             let measures = Measures::of(tree);
             // An audit comes back to read these tests.
-            if measures.has_doubtful_tests {
+            if self.purpose() == Purpose::Audit && measures.has_doubtful_tests {
                 self.set_aside(source, tree);
             }
             self.keep(source, record, measures);
@@ -258,7 +269,7 @@ impl FactStore {
             false => Need::Again,
         };
         let tree = self.parsed((path, source), need, read)?;
-        let is_for_change = need == Need::Again && !self.is_for_history.load(Ordering::Relaxed);
+        let is_for_change = need == Need::Again && self.purpose() == Purpose::Change;
         if is_for_change && let Some(layouts) = &self.layouts {
             layouts.keep(source, &tree);
         }
@@ -281,6 +292,7 @@ impl FactStore {
         };
         let spare = |source, tree: &Tree| {
             if !self.is_for_survey.load(Ordering::Relaxed) {
+                memory::return_freed_blocks();
                 self.set_aside(source, tree);
             }
         };
@@ -288,9 +300,9 @@ impl FactStore {
     }
 
     fn set_aside(&self, source: Source, tree: &Tree) {
-        let room = match self.is_for_history.load(Ordering::Relaxed) {
-            true => ASIDE_FOR_HISTORY,
-            false => ASIDE,
+        let room = match self.purpose() {
+            Purpose::History => ASIDE_FOR_HISTORY,
+            Purpose::Change | Purpose::Audit => ASIDE,
         };
         if let Some(layouts) = &self.layouts {
             layouts.set_aside(source, tree, room);

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use sprag_repo::{Commit, Files, Repo};
 
-use self::facts::FactStore;
+use self::facts::{FactStore, Purpose};
 pub use self::view::View;
 
 /// A repository, or a plain folder. Its views share what is known about each file's content.
@@ -84,13 +84,18 @@ impl Workspace {
 
     /// Up to `count` first-parent commits of `revision`, newest first, that are about to be read.
     pub fn history_to_read(&self, revision: &str, count: usize) -> Result<Vec<Commit>> {
-        self.facts.expect_history();
+        self.facts.expect(Purpose::History);
         self.repo()?.revisions().history(revision, count)
     }
 
-    /// Says that files are about to be read one after another, so that few trees are kept.
-    pub fn expect_survey(&self) {
-        self.facts.expect_survey();
+    /// Says that the files of one snapshot are about to be read, and then some of its tests.
+    pub fn expect_audit(&self) {
+        self.facts.expect(Purpose::Audit);
+    }
+
+    /// Does `work`, which reads files one after another, so that few trees are kept.
+    pub fn as_survey<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.facts.as_survey(work)
     }
 
     pub fn view(&self, files: Files) -> View {

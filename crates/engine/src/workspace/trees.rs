@@ -26,7 +26,7 @@ impl Need {
     /// In bytes of source.
     fn room(self) -> usize {
         match self {
-            Self::Again => 3 << 20,
+            Self::Again => 2 << 20,
             Self::Once => 512 << 10,
         }
     }

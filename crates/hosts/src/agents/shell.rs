@@ -28,7 +28,10 @@ pub fn refusal(script: &str) -> Option<&'static str> {
 
 fn refusal_in(shell: &Shell, script: &str, depth: usize) -> Option<&'static str> {
     let is_of_interest = depth < DEEPEST && (script.contains("git") || script.contains("sprag"));
-    let commands = is_of_interest.then(|| shell.commands(script))?;
+    if !is_of_interest {
+        return None;
+    }
+    let commands = shell.commands(script);
     commands.into_iter().find_map(|it| refusal_of(it, depth))
 }
 

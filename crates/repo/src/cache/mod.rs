@@ -51,7 +51,8 @@ impl Cache {
         segments.iter().find_map(|segment| segment.get(key))
     }
 
-    pub fn put(&self, key: u128, bytes: Vec<u8>) {
+    pub fn put(&self, key: u128, mut bytes: Vec<u8>) {
+        bytes.shrink_to_fit();
         self.added.lock().unwrap().insert(key, bytes);
     }
 

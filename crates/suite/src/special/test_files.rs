@@ -150,5 +150,5 @@ pub fn reaches(change: &Change, side: &Side, test: &str, production: &Arc<str>) 
         || words.holds(Word::of(name(module(production))))
             && !production.ends_with(".go")
             && !resolves()
-        || graph.reach(test).contains(production)
+        || graph.reaches(test, production)
 }

@@ -134,7 +134,10 @@ fn is_name(token: Node) -> bool {
 }
 
 fn renaming(keyword: Node, words: &[&str]) -> Option<Import> {
-    let mut bindings = words.starts_with(&["{"]).then(|| clause(words).0)?;
+    if !words.starts_with(&["{"]) {
+        return None;
+    }
+    let (mut bindings, _) = clause(words);
     bindings.retain(|binding| binding.local() != binding.taken());
     (!bindings.is_empty()).then(|| Import::new(keyword, "", bindings, When::Load))
 }
@@ -308,9 +311,10 @@ fn declare_top_level(tree: &Tree, links: &mut Links) {
 fn default_export(keyword: Node) -> Option<Import> {
     let exported = keyword.later_siblings().find(|node| !node.is_comment())?;
     let name = exported.child("name").unwrap_or(exported);
-    let bindings = name
-        .is_leaf()
-        .then(|| vec![Binding::member(name.text(), "default")])?;
+    if !name.is_leaf() {
+        return None;
+    }
+    let bindings = vec![Binding::member(name.text(), "default")];
     Some(Import::new(keyword, "", bindings, When::Load))
 }
 

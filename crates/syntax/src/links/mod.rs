@@ -116,6 +116,7 @@ impl Links {
             Language::Rust => rust::read(tree),
         };
         links.imports.sort_by_key(|import| import.line);
+        links.imports.shrink_to_fit();
         links.declared.sort_unstable();
         links.declared.dedup();
         links

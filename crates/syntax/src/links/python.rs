@@ -186,8 +186,11 @@ fn guard(inner: Node, outer: Node, flags: &[String]) -> Option<When> {
     if inner.field() == "body" {
         return matches!(outer.kind(), "function_definition" | "lambda").then_some(When::Deferred);
     }
-    let is_branch = matches!(inner.field(), "consequence" | "alternative");
-    let words: Vec<_> = tokens::within(is_branch.then(|| outer.child("condition"))??)
+    if !matches!(inner.field(), "consequence" | "alternative") {
+        return None;
+    }
+
+    let words: Vec<_> = tokens::within(outer.child("condition")?)
         .map(Node::text)
         .collect();
     let is_flag = |words: &[&str]| match words {

@@ -109,7 +109,11 @@ impl<'t> Reader<'t> {
 
     fn module(&mut self, tokens: &[Node<'t>]) -> Option<usize> {
         let (name, next) = (name(*tokens.get(1)?)?, *tokens.get(2)?);
-        let inline = matches!(next.text(), "{" | ";").then(|| next.text() == "{")?;
+        let inline = match next.text() {
+            "{" => true,
+            ";" => false,
+            _ => return None,
+        };
         let end = if inline { next.parent()? } else { next }.span().end;
         let own = self.regions.iter().filter(|region| region.end == end);
         let paths = own

@@ -86,7 +86,10 @@ pub(super) fn string_value(string: Node) -> Option<String> {
         "interpolation" | "template_substitution" => None,
         _ => Some(part.text().to_owned()),
     };
-    is_string(string).then(|| string.named_children().map(part).collect())?
+    if !is_string(string) {
+        return None;
+    }
+    string.named_children().map(part).collect()
 }
 
 fn unescaped(escape: &str) -> Option<String> {

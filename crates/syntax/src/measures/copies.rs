@@ -95,6 +95,7 @@ pub(super) fn passages(outline: &Outline, tokens: &Tokens) -> Vec<Passage> {
             passages.extend(runs(outline, body, tokens, &variables));
         }
     }
+    passages.shrink_to_fit();
     passages
 }
 

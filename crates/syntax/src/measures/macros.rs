@@ -55,7 +55,10 @@ fn function(keyword: Node<'_>) -> Option<Meaning<'_>> {
 
 fn test_attribute(hash: Node<'_>) -> Option<Meaning<'_>> {
     let attribute = following(hash).next()?;
-    let last = cfg::is_test_only(attribute).then(|| end(hash))??;
+    if !cfg::is_test_only(attribute) {
+        return None;
+    }
+    let last = end(hash)?;
     Some(Meaning::TestOnly { last })
 }
 

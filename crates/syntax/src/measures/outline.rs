@@ -169,7 +169,10 @@ impl<'t> Outline<'t> {
         shape::measure(&mut self, &tokens);
         signs::classify(&mut self, &tokens);
         let is_generated = signs::is_generated(&tokens);
-        let passages = (!is_generated).then(|| copies::passages(&self, &tokens));
+        let passages = match is_generated {
+            true => Vec::new(),
+            false => copies::passages(&self, &tokens),
+        };
         let signs = signs::all(&self, &tokens);
         let has_doubtful_tests = signs::has_doubtful_tests(&self, &tokens, &signs);
         let in_production = |mark: &&Mark| !self.units[mark.unit].function.test_only;
@@ -177,14 +180,16 @@ impl<'t> Outline<'t> {
         let unmeasured = self.units[0].node.tree().unmeasured();
         let (types, silencers) = (types::parts(&self), silencers::all(&self));
         let listed = self.units.into_iter().filter(Unit::is_listed);
+        let mut functions = Vec::from_iter(listed.map(|unit| unit.function));
+        functions.shrink_to_fit();
         Measures {
             lines,
-            functions: listed.map(|unit| unit.function).collect(),
+            functions,
             unparsed: self.unparsed,
             types,
             silencers,
             signs,
-            passages: passages.unwrap_or_default(),
+            passages,
             is_generated,
             has_doubtful_tests,
             unmeasured,

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use sprag_grammars::tools::{SHELL_PROBES, listed};
 use tree_sitter::Node;
 
-use super::words::{Variables, argument, behind_xargs, expand, split, squeeze};
+use super::Variables;
+use super::words::{argument, behind_xargs, expand, split, squeeze};
 
 const DEEPEST: u32 = 100;
 const MOST_STATEMENTS: u32 = 20_000;

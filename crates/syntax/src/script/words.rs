@@ -1,12 +1,11 @@
 //! A shell's treatment of words.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use sprag_grammars::tools::{XARGS_OPTIONS, listed};
 
-pub type Variables = BTreeMap<String, String>;
+use super::Variables;
 
 /// Values that hold each other could otherwise double with every line.
 const LONGEST_VALUE: usize = 4096;

@@ -29,7 +29,10 @@ struct Cut<'t> {
 
 /// `None` where a full parse is needed.
 pub(super) fn parse(earlier: &Tree, text: String) -> Option<Tree> {
-    let (cuts, rest) = is_clean(earlier).then(|| cut_out(earlier, &text))?;
+    if !is_clean(earlier) {
+        return None;
+    }
+    let (cuts, rest) = cut_out(earlier, &text);
     cuts.first()?;
     let mut rest = Tree::empty(earlier.language, rest);
     rest.fill().ok()?;

@@ -1,5 +1,7 @@
 //! The jobs of GitHub Actions.
 
+use std::collections::BTreeMap;
+
 use std::sync::LazyLock;
 
 use crate::runners::Condition;
@@ -60,7 +62,7 @@ impl<'v> Frame<'v> {
 
     /// Enough legs of the matrix to give each key that `written` uses each of its values.
     /// Numbers are left out: they deal out shards, which add up to the whole.
-    fn legs(self, written: &str) -> Vec<Variables> {
+    fn legs(self, written: &str) -> Vec<BTreeMap<String, String>> {
         let matrix = &self.job["strategy"]["matrix"];
         let is_used =
             |key: &str| written.contains(&format!("matrix.{key}")) && !key.contains("shard");
@@ -83,10 +85,12 @@ impl<'v> Frame<'v> {
         let included = items(&matrix["include"])
             .iter()
             .map(|leg| entries(leg).filter_map(binding).collect());
-        let mut legs: Vec<Variables> = (0..longest).map(nth).chain(included).collect();
+        let mut legs: Vec<BTreeMap<_, _>> = (0..longest).map(nth).chain(included).collect();
         legs.sort();
         legs.dedup();
-        legs.extend(legs.is_empty().then(Variables::new));
+        if legs.is_empty() {
+            legs.push(BTreeMap::new());
+        }
         legs
     }
 
@@ -254,7 +258,7 @@ impl Workflows<'_> {
                 frame.setting(step, "shell"),
                 frame.setting(step, "working-directory")
             );
-            let in_leg = |leg: Variables| {
+            let in_leg = |leg: BTreeMap<_, _>| {
                 let mut caller = caller.clone();
                 caller.variables.extend(leg);
                 self.job_step(

@@ -144,7 +144,7 @@ impl<'s> Tracer<'s> {
             .folders
             .iter()
             .fold(step, |step, folder| step.inside(folder));
-        step.variables.extend(command.shell.variables);
+        step.variables.lay_over(command.shell.variables);
         step.redirected |= command.redirected;
         let assigned = command
             .words
@@ -215,7 +215,10 @@ impl<'s> Tracer<'s> {
         let path = paths::join_clamped(&step.folder, written);
         let is_script =
             written.contains('/') && (path.ends_with("sh") || !paths::name(&path).contains('.'));
-        let mut step = is_script.then(|| step.clone())?;
+        if !is_script {
+            return None;
+        }
+        let mut step = step.clone();
         let numbered = arguments
             .iter()
             .zip(1..)

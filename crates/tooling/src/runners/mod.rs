@@ -121,7 +121,7 @@ impl<'s> Runners<'s> {
     }
 
     fn start_plainly(&self, runner: &'static Runner, folder: &str) -> Vec<Run> {
-        self.start(runner, folder, &[], &Variables::new())
+        self.start(runner, folder, &[], &Variables::default())
     }
 
     fn start(

@@ -150,7 +150,7 @@ impl<'s> Nearby<'s> {
         self.defaults.get(runners[0].name, || {
             let start = |runner| {
                 self.runners
-                    .start(runner, "", &split(arguments), &Variables::new())
+                    .start(runner, "", &split(arguments), &Variables::default())
             };
             let assumed = runners
                 .iter()

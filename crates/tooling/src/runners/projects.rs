@@ -198,7 +198,10 @@ fn choose(runner: &Runner, projects: &mut Vec<Project>, wanted: &[&String]) -> b
 }
 
 fn browser(runner: &Runner, project: &Value) -> Option<String> {
-    let described = (runner == &PLAYWRIGHT).then(|| project["use"].to_string().to_lowercase())?;
+    if runner != &PLAYWRIGHT {
+        return None;
+    }
+    let described = project["use"].to_string().to_lowercase();
     let is_named = |words: &str| words.split(' ').any(|word| described.contains(word));
     let found = PLAYWRIGHT_BROWSERS
         .iter()

@@ -139,8 +139,10 @@ fn hidden_growth(change: &Change, path: &str) -> Option<Finding> {
         .map(|it| it.bindings.len().max(1))
         .sum();
     let may_exceed = names > change.policy.limits_for(path).fan_out as usize;
-    let growth =
-        (may_exceed && reach::is_indirect(change.new, path)).then(|| growth(change, path))??;
+    if !may_exceed || !reach::is_indirect(change.new, path) {
+        return None;
+    }
+    let growth = growth(change, path)?;
     let is_plain = change.new.graph.fan_out(path) >= growth.after;
     (!is_plain && !change.new.graph.is_test_code(path)).then(|| Finding {
         growth: Some(growth),

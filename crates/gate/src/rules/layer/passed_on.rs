@@ -66,11 +66,9 @@ fn taken<'p>(side: &Side, policy: &'p Policy, path: &Arc<str>) -> Vec<Violation<
 fn violation<'p>(layer: &'p Layer, path: &Arc<str>, passed: &Passed) -> Option<Violation<'p>> {
     let Passed { line, through, .. } = passed;
     let (item, what) = match &passed.origin {
+        Origin::File(file) if !layer.forbid.matches(file) => return None,
         Origin::File(file) => (
-            layer
-                .forbid
-                .matches(file)
-                .then(|| coupling::fault(path, *line, Some(file.clone()), ""))?,
+            coupling::fault(path, *line, Some(file.clone()), ""),
             format!("`{file}`"),
         ),
         Origin::Package(used) => {

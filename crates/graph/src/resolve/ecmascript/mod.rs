@@ -213,7 +213,10 @@ impl Resolver for EcmaScript<'_> {
     }
 
     fn locate(&self, from: &str, _: Scope, written: &str, names: &[String]) -> Option<Definition> {
-        let file = (!written.is_empty()).then(|| self.resolve(from, written).ok())??;
+        if written.is_empty() {
+            return None;
+        }
+        let file = self.resolve(from, written).ok()?;
         let inside = names.to_vec();
         Some(Definition { file, inside })
     }

@@ -52,8 +52,10 @@ fn rows_of(table: &Term, names: &Names) -> Option<Vec<Answer>> {
         let pins = pins.collect::<Option<_>>()?;
         Some(answer(pins, Outcome::Gives(cell(value)?), row))
     };
-    let is_short = (1..=LONGEST_TABLE).contains(&rows.len());
-    is_short.then(|| rows.iter().map(row).collect())?
+    if !(1..=LONGEST_TABLE).contains(&rows.len()) {
+        return None;
+    }
+    rows.iter().map(row).collect()
 }
 
 /// The hashes of all that one expression takes together with an input, as `table.get(input)` does.

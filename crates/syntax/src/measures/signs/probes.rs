@@ -99,7 +99,10 @@ fn left_after(steps: &[&str], tokens: &[Token]) -> Option<usize> {
         _ => {
             let next = tokens.first().map_or("", |it| it.node.text());
             let rest = tokens.get(1..).unwrap_or_default();
-            return fits(step, next).then(|| left_after(later, rest))?;
+            if !fits(step, next) {
+                return None;
+            }
+            return left_after(later, rest);
         }
     };
     (0..=reach.min(tokens.len())).find_map(|skipped| left_after(later, &tokens[skipped..]))
