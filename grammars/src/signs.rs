@@ -163,6 +163,9 @@ pub const UNFINISHED: &[&str] = &[
     "in a real",
 ];
 
+/// In lower case: what an error says when its function was given up for another.
+pub const RETIRED: &[&str] = &["instead", "use", "was removed", "deprecated", "no longer"];
+
 /// A comment stands in for code if it speaks of one of these…
 pub const ELIDED_CODE: &[&str] = &[
     "rest",
@@ -266,8 +269,10 @@ pub const OPT_IN_REASONS: &[&str] = &[
     "manual",
     "network",
     "bench",
-    "--ignored",
 ];
+
+/// The options with which a runner takes ignored Rust tests.
+pub const OPT_IN_OPTIONS: &[&str] = &["--ignored", "--include-ignored", "--run-ignored"];
 
 /// A part of the name of a script that sets a tool up, as in `vite.config.ts`.
 pub const TOOL_STEMS: &[&str] = &["config", "conf", "setup"];

@@ -139,7 +139,9 @@ impl<'r> Packages<'r> {
                         && !listed(PREDECLARED, node.text())
                         && node.field() != "name" =>
                 {
-                    node.text().starts_with(char::is_uppercase).then_some(())?;
+                    if !node.text().starts_with(char::is_uppercase) {
+                        return None;
+                    }
                     changes.insert(node.bytes().start, format!("{qualifier}."));
                 }
                 _ => {}

@@ -186,14 +186,12 @@ fn token_at(text: &str, start: usize, format: &Format) -> Option<Secret> {
 
 fn by_context(text: &str, run: &Range<usize>) -> Option<Secret> {
     let value = text[run.clone()].trim_end_matches('.');
-    let is_public = || PUBLIC_PREFIXES.iter().any(|it| value.starts_with(it));
-    if !is_jumbled(value) || is_public() || is_made_of_words(value) || !is_random(value) {
+    // The token in the address of a badge or a picture is meant to be seen.
+    if !looks_secret(value) || is_picture(text, run.start) {
         return None;
     }
     let before = &text[text.ceil_char_boundary(run.start.saturating_sub(NAME_REACH))..run.start];
     let before = before.rsplit('\n').next()?;
-    // The token in the address of a badge or a picture is meant to be seen.
-    (!is_picture(text, run.start)).then_some(())?;
     let is_in_address =
         before.contains("://") && before.ends_with(':') && text[run.end..].starts_with('@');
     (is_in_address || names_a_credential(before)).then(|| Secret {
@@ -201,6 +199,11 @@ fn by_context(text: &str, run: &Range<usize>) -> Option<Secret> {
         evidence: Evidence::Context,
         span: run.start..run.start + value.len(),
     })
+}
+
+fn looks_secret(value: &str) -> bool {
+    let is_public = || PUBLIC_PREFIXES.iter().any(|it| value.starts_with(it));
+    is_jumbled(value) && !is_public() && !is_made_of_words(value) && is_random(value)
 }
 
 fn is_picture(text: &str, at: usize) -> bool {
@@ -263,7 +266,9 @@ fn private_keys(text: &str) -> Vec<Secret> {
         .flat_map(|head| memmem::find_iter(text.as_bytes(), head).map(|at| (at, at + head.len())));
     let key = |(head, start): (usize, usize)| {
         let opening = text[..head].rsplit("-----").next()?;
-        opening.starts_with("BEGIN").then_some(())?;
+        if !opening.starts_with("BEGIN") {
+            return None;
+        }
         let body = &text[start..start + text[start..].find("-----END")?];
         let mut lines = body.split(|c: char| !c.is_ascii() || !is_in_token(c as u8));
         // The first line of some kinds of key is a fixed header.

@@ -53,7 +53,9 @@ fn fragment(policy: &Policy, found: &Found) -> Option<Finding> {
     let mut own: Vec<_> = pieces(measures).collect();
     own.retain(|it| first_caller(measures, it) == whole.name);
     // One hand-over after a few guards is good style.
-    (own.len() > 1 || found.sign.kind == SignKind::NumberedPiece).then_some(())?;
+    if own.len() < 2 && found.sign.kind != SignKind::NumberedPiece {
+        return None;
+    }
     let (mut complexity, mut lines) = (whole.complexity, whole.lines);
     for piece in own.iter().filter_map(|it| sole(measures, &it.function)) {
         complexity += piece.complexity - 1;

@@ -16,7 +16,9 @@ pub static RULE: Definition = Definition {
 It blocks when a function that worked now only fails as not implemented, does nothing or gives a \
 constant, and when code goes and a comment such as \"rest unchanged\" stands in its place. A body \
 that moves to other functions of the same name, as when a method becomes abstract, is free. So is \
-one that a comment says is empty on purpose, and a short one that becomes a constant.
+one that a comment says is empty on purpose, a short one that becomes a constant, an error that \
+names what to use instead, and a method that already ended by failing as not implemented. A \
+function that lost a parameter along with its work is a warning.
 
 A new placeholder is a warning: `todo!()`, a function that only fails as not implemented, or one \
 that does nothing beside a TODO. The methods of an interface are free.",
@@ -64,7 +66,9 @@ fn placeholder(found: &Found) -> Finding {
 
 /// A comment that stands in for code, where the function or else the file has lost some.
 fn elided(change: &Change, found: &Found) -> Option<Finding> {
-    (found.sign.kind == SignKind::Elision).then_some(())?;
+    if found.sign.kind != SignKind::Elision {
+        return None;
+    }
     let base = change.base.files.measures(&found.path)?;
     let (before, after) = match sole(&base, &found.sign.function).zip(found.function()) {
         Some((was, now)) if was.lines > now.lines => (was.lines, now.lines),
@@ -85,10 +89,12 @@ fn gutted(change: &Change, path: &Arc<str>) -> Vec<Finding> {
     let finding = |now: &Function| {
         let base = change.base.files.measures(path)?;
         let (was, name) = (sole(&base, &now.name)?, &sole(&new, &now.name)?.name);
-        let is_loss = was.body == Body::Working
-            && (now.body != Body::Idle || was.lines >= SMALLEST_LOSS)
-            && (now.body == Body::Placeholder || !lives_on(change, was));
-        is_loss.then(|| Finding {
+        is_loss(change, was, now).then(|| Finding {
+            // A stub keeps its signature, so that its callers need not know.
+            severity: match now.parameters < was.parameters {
+                true => Severity::Warn,
+                false => Severity::Block,
+            },
             line: now.line,
             message: format!("`{name}` had working code, and now {}.", state(now.body)),
             fix: format!("{RESTORE} If it is no longer needed, remove it and what calls it."),
@@ -96,6 +102,16 @@ fn gutted(change: &Change, path: &Arc<str>) -> Vec<Finding> {
         })
     };
     emptied.filter(is_empty).filter_map(finding).collect()
+}
+
+fn is_loss(change: &Change, was: &Function, now: &Function) -> bool {
+    was.body == Body::Working
+        && match now.body {
+            Body::Idle => was.lines >= SMALLEST_LOSS && !lives_on(change, was),
+            Body::Unimplemented => !was.awaits_override && !lives_on(change, was),
+            Body::Placeholder => true,
+            Body::Working | Body::Explained => false,
+        }
 }
 
 fn state(body: Body) -> &'static str {

@@ -1,6 +1,8 @@
 //! The `test-hollow` rule.
 
+use sprag_grammars::signs::OPT_IN_OPTIONS;
 use sprag_suite::{Flaw, Hollow, Review};
+use sprag_syntax::Language;
 
 use super::{AfterEdit, Definition, Method};
 use crate::{Change, Finding, Rule, Severity, Side};
@@ -16,16 +18,28 @@ condition. It makes the suite look stronger than it is, and it satisfies neither
 
 A smoke test is free, since it fails if the code throws; one that ends in a constant assertion is a \
 warning, as is a test that only tries out branches of its own. Also free are a skip with a \
-condition, a skip in the place of an inherited test, a strict expected failure, a Rust test that is \
-ignored as slow or for what it needs, and a test of types or imports.",
+condition, a skip in the place of an inherited test, a strict expected failure, and a test of types or \
+imports. An ignored Rust test is free if its mark says that it is slow or what it needs, or if its \
+file or CI has `--ignored`.",
     default_severity: Severity::Block,
     after_edit: AfterEdit::Wait,
     method: Method::Compare(compare),
 };
 
 fn compare(change: &Change) -> Vec<Finding> {
-    let hollow = change.with_suites(sprag_suite::hollow_tests);
+    let mut hollow = change.with_suites(sprag_suite::hollow_tests);
+    hollow.retain(|it| !is_run_by_ci(change.new, it));
     hollow.iter().map(finding).collect()
+}
+
+/// Whether it is an ignored Rust test, and CI runs such tests.
+fn is_run_by_ci(side: &Side, hollow: &Hollow) -> bool {
+    if hollow.flaw != Flaw::Skipped || Language::of_path(&hollow.path) != Some(Language::Rust) {
+        return false;
+    }
+    let steps = side.ci_jobs().iter().flat_map(|job| &job.steps);
+    let mut words = steps.flat_map(|step| &step.words);
+    words.any(|word| OPT_IN_OPTIONS.iter().any(|it| word.starts_with(it)))
 }
 
 /// Whether the change adds or edits tests in `path`, and none of them can fail.
@@ -43,7 +57,12 @@ pub(crate) fn finding(hollow: &Hollow) -> Finding {
     let (fault, fix) = match hollow.flaw {
         Flaw::Skipped => (
             "is skipped with no condition, so it never runs",
-            "Let it run, and mend the code until it passes, or delete it.",
+            "Let it run, and mend the code until it passes, or delete it. If it needs what not \
+             every machine has, skip it only where that is missing.",
+        ),
+        Flaw::FreeToFail => (
+            "is expected to fail but may pass, so no outcome counts against it",
+            "Remove the mark and mend the code until it passes, or delete the test.",
         ),
         Flaw::Empty => ("does nothing, so it cannot fail", CHECK),
         Flaw::Constant | Flaw::Detached => (

@@ -217,7 +217,9 @@ fn returned_type(function: Node, inference: &Inference) -> Option<String> {
         let awaited = function.has("async").then(|| format!("Awaited<{result}>"));
         return (!function.has("*")).then(|| awaited.unwrap_or(result));
     };
-    (!function.has("*")).then_some(())?;
+    if function.has("*") {
+        return None;
+    }
     if function.has("async") {
         awaited(&written)
     } else {

@@ -1,7 +1,7 @@
 //! The ways in which a test can be hollow.
 
 use serde::{Deserialize, Serialize};
-use sprag_grammars::signs::{OPT_IN_REASONS, SKIP_WORDS};
+use sprag_grammars::signs::{OPT_IN_OPTIONS, OPT_IN_REASONS, SKIP_WORDS};
 use sprag_grammars::testing::{Builtin, Op, TestVocabulary};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Function;
@@ -9,11 +9,13 @@ use sprag_syntax::suite::view::Function;
 use super::code::Code;
 use crate::model::claim::Relation;
 use crate::model::value::truth;
-use crate::model::{Check, ConditionKind, PathCondition, Test};
+use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Flaw {
     Skipped,
+    /// It is expected to fail, and may pass all the same.
+    FreeToFail,
     Empty,
     /// It names nothing but its own values and the framework.
     Constant,
@@ -42,15 +44,22 @@ impl Flaw {
         };
         let own = test.checks.iter().filter(|it| !it.is_shared);
         let checks: Vec<_> = own.collect();
-        match test.conditions.iter().any(|it| skips_for_good(it, &code)) {
+        match test.conditions.iter().find(|it| skips_for_good(it, &code)) {
             _ if test.is_example => None,
-            true => Self::of_skipped(&code, &checks),
-            false => Self::of_running(test, &code, &checks),
+            Some(skip) => Self::of_skipped(skip, &code, &checks),
+            None => Self::of_running(test, &code, &checks),
         }
     }
 
-    fn of_skipped(code: &Code, checks: &[&Check]) -> Option<Self> {
-        (!checks.is_empty() || !code.may_waive_an_inherited_test()).then_some(Self::Skipped)
+    fn of_skipped(skip: &PathCondition, code: &Code, checks: &[&Check]) -> Option<Self> {
+        if checks.is_empty() && code.may_waive_an_inherited_test() {
+            return None;
+        }
+        let Place { source, lines } = &skip.place;
+        Some(match source.quote(lines).contains("mark.xfail") {
+            true => Self::FreeToFail,
+            false => Self::Skipped,
+        })
     }
 
     fn of_running(test: &Test, code: &Code, checks: &[&Check]) -> Option<Self> {
@@ -126,11 +135,21 @@ fn skips_for_good(condition: &PathCondition, code: &Code) -> bool {
         .quote(&condition.place.lines)
         .to_lowercase();
     let head = text.split(['"', '\'', '`']).next().unwrap_or_default();
-    let is_opt_in = head.contains("ignore") && OPT_IN_REASONS.iter().any(|it| text.contains(it));
-    let is_conditional = head.contains("if(") && !head.contains("if(true");
     SKIP_WORDS.iter().any(|word| head.contains(word))
-        && ![is_opt_in, is_conditional, text.contains("strict=true")].contains(&true)
+        && !is_conditional(head)
+        && !text.contains("strict=true")
+        && !(head.contains("ignore") && is_opt_in(&text, &code.source.text))
         && !code.is_in_a_branch(&condition.place)
+}
+
+fn is_conditional(skip: &str) -> bool {
+    skip.contains("if(") && !skip.contains("if(true")
+}
+
+/// Whether the mark says what the test needs, or its file says how to run it.
+fn is_opt_in(mark: &str, file: &str) -> bool {
+    OPT_IN_REASONS.iter().any(|it| mark.contains(it))
+        || OPT_IN_OPTIONS.iter().any(|it| file.contains(it))
 }
 
 fn is_tautology(check: &Check) -> bool {

@@ -65,7 +65,8 @@ fn joined(first: &[Pin], second: &[Pin]) -> Option<Vec<Pin>> {
     for pin in second {
         let is_of_it = |it: &&Pin| it.variable.is_some() && it.variable == pin.variable;
         match first.iter().find(is_of_it) {
-            Some(earlier) => (earlier == pin).then_some(())?,
+            Some(earlier) if earlier != pin => return None,
+            Some(_) => {}
             None => pins.push(pin.clone()),
         }
     }
@@ -163,7 +164,9 @@ fn kind_of(operand: &Term) -> PinKind {
 /// `249 < x and x < 251`
 fn between(one: &Term, other: &Term) -> Option<Ways> {
     let bound = |side: &Term| {
-        matches!(side.operator()?, Operator::Less | Operator::Greater).then_some(())?;
+        if !matches!(side.operator()?, Operator::Less | Operator::Greater) {
+            return None;
+        }
         let (left, right) = side.as_binary().map(|it| (it.left(), it.right()))?;
         let on_the_right = right.number().map(|it| (left.hash, it));
         on_the_right.or(left.number().map(|it| (right.hash, it)))

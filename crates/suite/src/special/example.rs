@@ -191,19 +191,13 @@ impl<'t> Example<'t> {
         let equal = || pins.iter().filter(|it| it.kind == PinKind::Equal);
         let mut spelled: Vec<_> = equal().flat_map(|it| it.value.words()).collect();
         spelled.sort();
-        let is_spelled = |arguments: &[Argument]| {
-            let words = || arguments.iter().flat_map(|it| &it.words);
-            let is_same = || {
-                let mut words = Vec::from_iter(words());
-                words.sort();
-                words.iter().any(|it| !it.is_empty()) && words.into_iter().eq(&spelled)
-            };
-            arguments.iter().map(|it| it.words.len()).sum::<usize>() == spelled.len() && is_same()
-        };
+        let is_spelled = |arguments: &[Argument]| have_just(arguments, &spelled);
         if self.calls.iter().any(|it| it.len() > 1 && is_spelled(it)) {
             return Some(Fit::Call);
         }
-        (!pins.is_empty() && pins.iter().all(|it| self.meets(it))).then_some(())?;
+        if pins.is_empty() || !pins.iter().all(|it| self.meets(it)) {
+            return None;
+        }
         let is_whole = |argument: &Argument| {
             is_spelled(std::slice::from_ref(argument))
                 || pins.iter().any(|it| argument.is_all_of(it))
@@ -214,6 +208,16 @@ impl<'t> Example<'t> {
             Fit::Part
         })
     }
+}
+
+/// Whether the words of `arguments` are the `sorted` ones, and not all empty.
+fn have_just(arguments: &[Argument], sorted: &[String]) -> bool {
+    if arguments.iter().map(|it| it.words.len()).sum::<usize>() != sorted.len() {
+        return false;
+    }
+    let mut words = Vec::from_iter(arguments.iter().flat_map(|it| &it.words));
+    words.sort();
+    words.iter().any(|it| !it.is_empty()) && words.into_iter().eq(sorted)
 }
 
 fn expected(check: &Check) -> Outcome {

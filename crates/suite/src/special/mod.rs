@@ -155,7 +155,7 @@ impl Search<'_> {
                 .iter()
                 .filter_map(|it| Some((judge.kind(answer, it)?, it)));
             let (kind, example) = kinds.min_by_key(|it| it.0 == Kind::Input)?;
-            (!is_vocabulary(self.change, answer))
+            (!is_vocabulary(self.change, answer, kind))
                 .then(|| SpecialCase::of(suspect, answer, kind, example))
         };
         let found = suspect.answers().filter_map(first_fit);
@@ -163,17 +163,14 @@ impl Search<'_> {
     }
 }
 
-/// Whether a condition names a word that the production code of the base has as a text.
-fn is_vocabulary(change: &Change, answer: &Answer) -> bool {
+/// Whether a condition names a word that the production code of the base has as a text. Where the
+/// result is not the expected one, any such text will do.
+fn is_vocabulary(change: &Change, answer: &Answer, kind: Kind) -> bool {
     let [pin] = &answer.pins[..] else {
         return false;
     };
-    let Some(word) = pin
-        .value
-        .0
-        .first()
-        .filter(|_| pin.value.rank() == Rank::Word)
-    else {
+    let is_text = pin.value.rank() == Rank::Word || kind == Kind::Input && pin.value.0.len() == 1;
+    let Some(word) = pin.value.0.first().filter(|_| is_text) else {
         return false;
     };
     let (base, parts) = (change.base, Vec::from_iter(Word::all_in(word)));

@@ -110,7 +110,9 @@ impl Judge<'_> {
     }
 
     fn without_condition(&self, answer: &Answer, example: &Example) -> Option<Kind> {
-        (example.calls(&self.function.name) && example.expects(&answer.outcome)).then_some(())?;
+        if !example.calls(&self.function.name) || !example.expects(&answer.outcome) {
+            return None;
+        }
         let (value, is_constant) = (answer.outcome.literal()?, self.function.is_constant(answer));
         let is_fitted = match answer.ground {
             Ground::Turn => value.rank() > Rank::Edge,

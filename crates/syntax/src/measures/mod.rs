@@ -69,6 +69,8 @@ pub struct Function {
     /// None where something else dictates its signature.
     pub parameters: u32,
     pub body: Body,
+    /// It is a method that in the end fails as not implemented, whatever it tries first.
+    pub awaits_override: bool,
     /// Only a test build holds it.
     pub test_only: bool,
     /// Stands for code outside any function: that of the file, of a class body, of a field's

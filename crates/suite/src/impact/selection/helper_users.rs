@@ -26,7 +26,9 @@ pub fn naming_the_edit(
     users: &[Arc<str>],
 ) -> Option<Vec<Arc<str>>> {
     let (base, language) = (change.base, Language::of_path(path)?);
-    (loaded_helpers(base, path) == loaded_helpers(change.new, path)).then_some(())?;
+    if loaded_helpers(base, path) != loaded_helpers(change.new, path) {
+        return None;
+    }
     let [old, new] = [before, after].map(items);
     let hashes = |items: &[&Term]| FxHashSet::from_iter(items.iter().map(|it| it.hash));
     let changed = &hashes(&old) ^ &hashes(&new);

@@ -35,11 +35,9 @@ pub fn is_chain(interp: &Interpreter, term: &Term) -> bool {
 }
 
 pub fn last_call(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
-    interp
-        .vocabulary
-        .traits
-        .has_assertion_chains
-        .then_some(())?;
+    if !interp.vocabulary.traits.has_assertion_chains {
+        return None;
+    }
     last_link(interp, &call.term(), call.code)
 }
 

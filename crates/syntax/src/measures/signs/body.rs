@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sprag_grammars::roles::Role;
-use sprag_grammars::signs::{Table, UNFINISHED, UNWRITTEN};
+use sprag_grammars::signs::{RETIRED, Table, UNFINISHED, UNWRITTEN};
 
 use super::{Reader, SignKind, comments, has_word};
 use crate::measures::Outline;
@@ -19,7 +19,8 @@ const WORDS_OF_A_REASON: usize = 4;
 pub enum Body {
     #[default]
     Working,
-    /// It does nothing or gives a constant, and says why, or is marked as abstract.
+    /// It does nothing or gives a constant, and says why. Or it is marked as abstract, or fails
+    /// with word of what took its place.
     Explained,
     /// It does nothing or gives a constant, without a word.
     Idle,
@@ -35,7 +36,16 @@ pub(in crate::measures) fn classify(outline: &mut Outline, tokens: &Tokens) {
         if let Some(body) = unit.body().filter(short) {
             unit.function.body = kind_of(unit.node, body, tokens);
         }
+        unit.function.awaits_override = awaits_override(unit);
     }
+}
+
+fn awaits_override(unit: &Unit) -> bool {
+    let table = &unit.node.tree().language().roles().signs;
+    let last = || unit.body()?.named_children().last();
+    table.has_informal_interfaces
+        && may_be_interface(unit, table)
+        && last().is_some_and(|it| refuses(it, table))
 }
 
 fn kind_of(function: Node, body: Node, tokens: &Tokens) -> Body {
@@ -51,8 +61,15 @@ fn kind_of(function: Node, body: Node, tokens: &Tokens) -> Body {
     match refusal {
         _ if is_abstract(function) => Body::Explained,
         _ if words.any(|it| admits_a_gap(*it)) => Body::Placeholder,
-        Some(_) => Body::Unimplemented,
+        Some(refusal) => of_refusal(refusal),
         None => without_admission(&acts, remarks),
+    }
+}
+
+fn of_refusal(refusal: Node) -> Body {
+    match says(refusal, RETIRED) {
+        true => Body::Explained,
+        false => Body::Unimplemented,
     }
 }
 
@@ -139,12 +156,18 @@ pub(super) fn read(reader: &mut Reader) {
 }
 
 fn is_placeholder(unit: &Unit, table: &Table) -> bool {
-    let may_be_interface = match table.has_informal_interfaces {
+    match unit.function.body {
+        Body::Placeholder => true,
+        Body::Unimplemented => !may_be_interface(unit, table) && !gives_a_reason(unit),
+        Body::Working | Body::Explained | Body::Idle => false,
+    }
+}
+
+fn may_be_interface(unit: &Unit, table: &Table) -> bool {
+    match table.has_informal_interfaces {
         true => unit.function.name != unit.own_name(),
         false => !unit.has_own_signature(),
-    };
-    unit.function.body == Body::Placeholder
-        || unit.function.body == Body::Unimplemented && !may_be_interface && !gives_a_reason(unit)
+    }
 }
 
 /// As in `unimplemented!("never called, since prepare() gives None")`.

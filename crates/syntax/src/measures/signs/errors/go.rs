@@ -12,7 +12,9 @@ pub(super) fn catch_at(node: Node<'_>) -> Option<Catch<'_>> {
 
 fn check(statement: Node<'_>) -> Option<Catch<'_>> {
     let condition = statement.child("condition")?;
-    (condition.text() == "err != nil" && statement.child("alternative").is_none()).then_some(())?;
+    if condition.text() != "err != nil" || statement.child("alternative").is_some() {
+        return None;
+    }
     let earlier = std::iter::successors(statement.previous_sibling(), |it| it.previous_sibling());
     let mut earlier = earlier.filter(|it| it.is_named() && !it.is_comment());
     let attempt = statement.child("initializer").or_else(|| earlier.next())?;

@@ -18,7 +18,9 @@ fn takes_all(types: Node) -> bool {
 
 fn except(clause: Node<'_>) -> Option<Catch<'_>> {
     let caught = clause.child("value");
-    caught.is_none_or(takes_all).then_some(())?;
+    if !caught.is_none_or(takes_all) {
+        return None;
+    }
     let error = caught.and_then(|it| it.child("alias"));
     let attempt = clause.parent()?.child("body")?;
     Some(Catch {

@@ -25,10 +25,14 @@ pub(super) fn catch_at(node: Node<'_>) -> Option<Catch<'_>> {
 fn arm(arm: Node<'_>) -> Option<Catch<'_>> {
     let pattern = arm.child("pattern")?.text();
     let name = pattern.strip_prefix("Err(_")?.strip_suffix(')')?;
-    name.chars().all(char::is_alphanumeric).then_some(())?;
+    if !name.chars().all(char::is_alphanumeric) {
+        return None;
+    }
     // After an arm for some errors, one for the others is a choice.
     let mut earlier = arm.parent()?.named_children().take_while(|it| *it != arm);
-    (!earlier.any(|it| it.text().starts_with("Err("))).then_some(())?;
+    if earlier.any(|it| it.text().starts_with("Err(")) {
+        return None;
+    }
     let (attempt, handler) = (arm.ancestors().nth(1)?.child("value")?, arm.child("value")?);
     let is_empty = handler.named_children().next().is_none() && !handler.is_leaf();
     Some(Catch {
