@@ -222,7 +222,7 @@ pub const DRAINING: &str = "text arrayBuffer return";
 /// How a call starts, in lower case, whose failure leaves nothing to be done.
 pub const TIDYING: &str = "close aclose cancel abort stop kill terminate shutdown dispose destroy \
     disconnect release unlock unsubscribe cleanup clean remove rm unlink delete rollback wait \
-    flush drain";
+    flush drain detach interrupt unref";
 
 /// Python's error types that take in all others.
 pub const EVERY_ERROR: &[&str] = &["Exception", "BaseException"];

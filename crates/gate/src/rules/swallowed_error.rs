@@ -18,8 +18,8 @@ Exception: pass`, `.catch(() => {})`, `Err(_) => {}` or an empty `if err != nil`
 a call whose error used to reach the caller, and is now only printed, replaced by a constant or \
 discarded with `_`, `.ok()` or `.unwrap_or`.
 
-A handler for one named error is free, and so are calls that only tidy up, such as `close`. New \
-code may let an error go if a comment in the handler gives the reason, and JavaScript, which \
+A handler for one named error is free, and so are calls that only tidy up, such as `close`, and \
+what is tried while another error is handled. New code may let an error go if a comment in the handler gives the reason, and JavaScript, which \
 cannot name an error, may fall back on a value or on the code that follows.",
     default_severity: Severity::Warn,
     after_edit: AfterEdit::Tell,
@@ -48,9 +48,10 @@ pub(crate) fn survey(side: &Side, _: &Policy, paths: &[Arc<str>]) -> Vec<Finding
 }
 
 fn swallowed(found: &Found) -> Finding {
-    let (place, call) = (found.place(), &found.sign.subject);
-    let message = format!("{place} drops every error of `{call}` without a word.");
-    found.finding(Rule::SwallowedError, message, FIX)
+    let message = format!("{} drops every error here without a word.", found.place());
+    let fix =
+        format!("{FIX} If this step may fail and nothing is lost, say why in a comment on it.");
+    found.finding(Rule::SwallowedError, message, &fix)
 }
 
 /// Whether the function heeded the error of that call before, and now does so less often.
@@ -68,10 +69,10 @@ fn heeded_calls(side: &Side, found: &Found) -> Option<usize> {
     let lines: Vec<_> = lines.skip(function.line as usize - 1).collect();
     let drops = |it: &Sign| KINDS.contains(&it.kind) || it.kind == SignKind::Excused;
     let signs = measures.signs.iter();
-    let own = signs.filter(|it| it.function == *name && drops(it));
+    let own =
+        signs.filter(|it| it.function == *name && it.subject == found.sign.subject && drops(it));
     let calls = (0..lines.len()).filter(|&at| lines[at].contains(&call));
     if heeding.is_empty() {
-        // A handler names only the first call that it covers.
         return Some(calls.count().saturating_sub(own.count()));
     }
     let is_heeded = |at: &usize| {
@@ -80,8 +81,7 @@ fn heeded_calls(side: &Side, found: &Found) -> Option<usize> {
         let line = function.line + *at as u32;
         // Go checks an error on the line after the call.
         let last = line + u32::from(lines.get(at + 1).is_some_and(|it| !it.contains(&call)));
-        let is_here =
-            |it: &Sign| it.subject == found.sign.subject && (line..=last).contains(&it.line);
+        let is_here = |it: &Sign| (line..=last).contains(&it.line);
         heeding.iter().any(|mark| statement.contains(mark)) && !own.clone().any(is_here)
     };
     Some(calls.filter(is_heeded).count())

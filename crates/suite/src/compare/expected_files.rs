@@ -151,7 +151,8 @@ fn comparisons(side: &Side, sources: &SourceCache, file: &str, path: &str) -> Fx
                 .iter()
                 .any(|(one, other)| is_content_of(one, path, file) && !other.is_data)
     };
-    let tests = interpret::tests_of(side, sources, file, &FxHashSet::default());
+    let name = Vec::from_iter(Word::all_in(stem(path)));
+    let tests = interpret::tests_spelling(side, sources, file, &[name]);
     let claims = tests
         .iter()
         .flat_map(|test| &test.checks)

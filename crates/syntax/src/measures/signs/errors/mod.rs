@@ -151,13 +151,18 @@ fn has_reason(node: Node, catch: &Catch, tokens: &Tokens) -> bool {
         >= WORDS_OF_A_REASON
 }
 
-/// Whether `node` runs while things are wound up, in a `finally` or a function that says so.
+/// Whether `node` runs while things are wound up, after another error or in a function that says so.
 fn winds_up(reader: &Reader, node: Node) -> bool {
     let unit = &reader.outline.units[reader.outline.unit_around(node)];
     let mut around = node.ancestors().take_while(|it| *it != unit.node);
     only_tidies(unit.own_name())
         || unit.own_name().to_lowercase().contains("teardown")
-        || around.any(|it| it.kind() == "finally_clause")
+        || around.any(|it| {
+            matches!(
+                it.kind(),
+                "finally_clause" | "catch_clause" | "except_clause"
+            )
+        })
 }
 
 /// The names of the functions that `code` calls, outermost first, less those in the arguments.
