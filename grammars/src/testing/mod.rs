@@ -353,6 +353,9 @@ pub const DEPENDENCY_FILES: &str = "Cargo.toml Cargo.lock package.json package-l
 /// Endings of the files in which frameworks keep expected values.
 pub const SNAPSHOT_ENDINGS: &[&str] = &[".snap", ".ambr", ".golden", ".snapshot"];
 
+/// The methods that read an entry by its key.
+pub const LOOKUPS: &[&str] = &["get"];
+
 /// The calls that make or find a folder for temporary files.
 pub const SCRATCH_FOLDERS: &[&str] = &[
     "mkdtemp",

@@ -41,6 +41,15 @@ impl Cause {
     }
 }
 
+/// Equal for the losses that one edit of a helper or a fixture causes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// Stands for the line or the values that differ.
+    Edit(u64),
+    /// A helper, which sways the skips of files that are as they were.
+    SkippingHelper,
+}
+
 pub struct Loss {
     pub cause: Cause,
     pub path: Arc<str>,
@@ -49,8 +58,7 @@ pub struct Loss {
     pub test: String,
     /// Stands for what happened, whatever the layout.
     pub identity: u64,
-    /// Equal for the losses that one edit of a helper or a fixture causes.
-    pub origin: Option<u64>,
+    pub origin: Option<Origin>,
     shown: Shown,
 }
 
@@ -99,7 +107,10 @@ impl Loss {
     pub(super) fn of_check(mut self, test: &Test, check: &Check) -> Self {
         self.shown.old = Some(Located::new(test, check));
         if check.is_indirect && self.line.is_some() {
-            self.origin = Some(mix(check.written, (*check.place.lines.start()).into()));
+            self.origin = Some(Origin::Edit(mix(
+                check.written,
+                (*check.place.lines.start()).into(),
+            )));
         }
         self.identified_by(check.claim.key())
     }
@@ -112,7 +123,7 @@ impl Loss {
     pub(super) fn differing(mut self, difference: &Difference) -> Self {
         self.shown.difference = [difference.old.clone(), difference.new.clone()];
         if difference.old.exists() || difference.new.exists() {
-            self.origin = Some(mix(difference.old.hash, difference.new.hash));
+            self.origin = Some(Origin::Edit(mix(difference.old.hash, difference.new.hash)));
         }
         self
     }
@@ -121,7 +132,7 @@ impl Loss {
         let place = &condition.place;
         self.shown.condition = Some(place.clone());
         let file = xxhash_rust::xxh3::xxh3_64(place.source.path.as_bytes());
-        self.origin = Some(mix(file, (*place.lines.start()).into()));
+        self.origin = Some(Origin::Edit(mix(file, (*place.lines.start()).into())));
         self.point_at(place).identified_by(condition.condition.hash)
     }
 

@@ -1,6 +1,6 @@
 //! Calls that differ, and are only two ways to one end.
 
-use sprag_grammars::testing::{DRIVERS, Op, SCRATCH_FOLDERS};
+use sprag_grammars::testing::{DRIVERS, LOOKUPS, Op, SCRATCH_FOLDERS};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Call, Pair};
 
@@ -60,10 +60,15 @@ pub fn waits_longer(old: Pair, new: Pair) -> bool {
         && seconds.is_some_and(|(old, new)| 0.0 < old && old < new)
 }
 
+/// A method that reads what its argument names, and so changes nothing.
+pub fn is_lookup(callee: &Term) -> bool {
+    callee.op == Op::Member && LOOKUPS.contains(&&*callee.label)
+}
+
 /// `a.key` and `a.get("key")`.
 pub fn reads_same_key(old: &Term, new: &Term) -> bool {
     let entry = |it: &Term| match it.as_call() {
-        Some(call) if call.callee().is(Op::Member, "get") && call.arguments().len() == 1 => {
+        Some(call) if is_lookup(call.callee()) && call.arguments().len() == 1 => {
             member(call.callee().owner(), &call.first_argument().label)
         }
         _ => it.clone(),

@@ -52,11 +52,16 @@ impl<'t> Item<'t> {
     /// What stands in the way of `self` and did not in that of `old`.
     pub fn new_condition(&self, old: &Item) -> Option<&'t PathCondition> {
         self.conditions().next()?;
-        self.new_conditions(old).next()
+        let base = BaseConditions::new(old.conditions());
+        self.new_conditions(old, &base).next()
     }
 
-    pub fn new_conditions(&self, old: &Item) -> impl Iterator<Item = &'t PathCondition> {
-        let base = BaseConditions::new(old.conditions());
+    /// `base` holds the conditions of `old`.
+    pub fn new_conditions(
+        &self,
+        old: &Item,
+        base: &BaseConditions,
+    ) -> impl Iterator<Item = &'t PathCondition> {
         let is_callback = |it: &&PathCondition| it.kind == ConditionKind::Callback;
         let callbacks = |item: &Item| item.conditions().filter(is_callback).count();
         let has_more_callbacks = callbacks(self) > callbacks(old);

@@ -8,6 +8,7 @@ use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::View;
 
 use super::edit::TestEdit;
+use super::means::is_lookup;
 use super::pool::Item;
 use super::quote::is_in_own_test;
 use super::stated::keeps_data;
@@ -26,7 +27,7 @@ pub struct Unprepared<'t> {
 /// A check that reads as it did, though a step that fed its subject is gone.
 pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
     let [before, after] = [old, new].map(steps);
-    let kept = FxHashSet::from_iter(new.effects.iter().map(|it| it.hash));
+    let kept = new.effect_hashes();
     // A method that came may do the work of one that went.
     let fresh = after.keys().filter(|step| !before.contains_key(step));
     let reworked = FxHashSet::from_iter(fresh.map(|(object, _)| *object));
@@ -80,7 +81,7 @@ pub fn swapped<'t>(
     if old.effects.len() != new.effects.len() {
         return None;
     }
-    let kept: FxHashSet<_> = new.effects.iter().map(|it| it.hash).collect();
+    let kept = new.effect_hashes();
     let pairs = old.effects.iter().zip(&new.effects);
     let mut edited =
         pairs.filter(|(was, now)| target(was) == target(now) && !kept.contains(&was.hash));
@@ -185,8 +186,7 @@ fn object_of(action: &Term) -> Option<&Term> {
 
 /// The object that `action` hands something to.
 fn receiver(action: &Term) -> Option<&Term> {
-    let is_lookup = target(action).is_some_and(|it| it.is(Op::Member, "get"));
-    object_of(action).filter(|_| action.parts.len() > 1 && !is_lookup)
+    object_of(action).filter(|_| action.parts.len() > 1 && !target(action).is_some_and(is_lookup))
 }
 
 /// Stands for each value that a check, a condition or another call is given.

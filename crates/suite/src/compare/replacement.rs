@@ -112,7 +112,7 @@ pub fn unexplained_condition<'t>(
             && before.iter().filter(is_gone).any(|was| became(was, now))
     };
     let earlier = BaseConditions::new(old.conditions());
-    new.new_conditions(old)
+    new.new_conditions(old, &earlier)
         .find(|it| !is_rewritten(it) && !earlier.became(it, edit.impact))
 }
 

@@ -45,11 +45,23 @@ pub fn inputs(term: &Term) -> Vec<&Term> {
     found
 }
 
-/// Every number, text and named value in `old` is in `new` too.
+/// The inputs of one term, to hold those of others against.
+pub struct Inputs(FxHashSet<u64>);
+
+impl Inputs {
+    pub fn of(term: &Term) -> Self {
+        Self(inputs(term).iter().map(|it| it.hash).collect())
+    }
+
+    /// Every number, text and named value in `old` is among them.
+    pub fn keep(&self, old: &Term) -> bool {
+        let mut before = inputs(old).into_iter();
+        before.all(|it| it.op == Op::Constant || self.0.contains(&it.hash))
+    }
+}
+
 pub fn keeps_data(old: &Term, new: &Term) -> bool {
-    let after = FxHashSet::from_iter(inputs(new).iter().map(|it| it.hash));
-    let mut before = inputs(old).into_iter();
-    before.all(|it| it.op == Op::Constant || after.contains(&it.hash))
+    Inputs::of(new).keep(old)
 }
 
 /// The arguments and fields, with their keys, that are stated where `object` is put together.

@@ -12,7 +12,7 @@ use sprag_syntax::suite::{Term, build};
 use super::edit::TestEdit;
 use super::means::{is_converted, is_same_means, patches_same_name, reads_same_key, waits_longer};
 use super::preparation::hands_over;
-use super::stated::{inputs, keeps_data, literals, own_values, value_of};
+use super::stated::{Inputs, inputs, keeps_data, literals, own_values, value_of};
 use super::value_diff::value_change;
 use crate::impact::words::{self, Word, WordChange};
 use crate::model::value::{bounds, is_absent, is_computed, is_stand_in, spine, without_await};
@@ -238,8 +238,9 @@ impl SubjectDiff<'_, '_> {
         {
             return difference;
         }
+        let given = Inputs::of(new);
         let is_lost = |item: &&Term| {
-            !keeps_data(value_of(item), new)
+            !given.keep(value_of(item))
                 && !hands_over(self.0.tests[1].first(), value_of(item), new)
                 && !self.has_left_the_code(item)
         };

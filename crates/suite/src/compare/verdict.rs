@@ -7,7 +7,7 @@ use sprag_syntax::suite::mix;
 
 use super::base_conditions::BaseConditions;
 use super::idle::is_left_idle;
-use super::loss::{Cause, Loss};
+use super::loss::{Cause, Loss, Origin};
 use super::matching::outcomes;
 use super::outcome::CheckOutcome;
 use super::paired::PairedTests;
@@ -118,9 +118,8 @@ impl Case<'_, '_> {
         }
         if let Some(condition) = self.new_skip().filter(|_| self.is_same_test(outcomes)) {
             let mut loss = self.loss(Cause::Disabled).at_condition(condition);
-            // A skip in a file that is as it was has its cause in a helper.
             if !self.tests.impact.touches(&condition.place.source.path) {
-                loss.origin = Some(0);
+                loss.origin = Some(Origin::SkippingHelper);
             }
             return vec![loss];
         }

@@ -23,7 +23,7 @@ use super::words::{self, Word, Words, syllables};
 use crate::Change;
 use crate::interpret::is_suite_file;
 use crate::model::source::{file_name, folder};
-use crate::model::value::{is_stand_in, spine};
+use crate::model::value::{as_text, is_stand_in, spine};
 use crate::model::{Check, Test};
 
 #[derive(Clone)]
@@ -196,15 +196,6 @@ fn names_of_units(part: &Term) -> impl Iterator<Item = Word> {
     words::in_label(part).chain(whole)
 }
 
-/// A text that is joined from pieces, with `_` for those that are not known.
-fn as_text(value: &Term) -> String {
-    match value.as_binary() {
-        Some(sum) => as_text(sum.left()) + &as_text(sum.right()),
-        None if value.op == Op::Text => value.label.to_string(),
-        None => "_".to_owned(),
-    }
-}
-
 /// The removed units within the reach of one test of the base.
 pub struct Removals<'a> {
     production: &'a ProductionDiff,
@@ -351,7 +342,7 @@ impl Removals<'_> {
         if !matches!(part.op, Op::Text | Op::Binary | Op::Member) {
             return None;
         }
-        let text = as_text(part);
+        let text = as_text(part, |_| "_".to_owned());
         let route = self.routes.iter().find(|route| is_routed(&text, route));
         let file = self
             .files

@@ -11,6 +11,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, mix};
 
@@ -104,6 +105,10 @@ impl Test {
         let call = spine(subject).find(|it| it.op == Op::Call);
         let mut since = effects.iter().skip_while(|it| Some(*it) != call);
         *subject == check.claim.expected && since.any(|it| !subject.contains(it))
+    }
+
+    pub fn effect_hashes(&self) -> FxHashSet<u64> {
+        self.effects.iter().map(|it| it.hash).collect()
     }
 
     /// Equal for tests that do and check the same, whatever their names, layout and place.

@@ -274,6 +274,15 @@ pub fn template(pieces: Vec<Term>) -> Term {
     joined.unwrap_or_else(|| text(""))
 }
 
+/// A text that is joined from pieces, with what `unknown` gives for those that only a run could tell.
+pub fn as_text(value: &Term, unknown: fn(&Term) -> String) -> String {
+    match value.sides_of(Operator::Plus) {
+        Some((left, right)) => as_text(left, unknown) + &as_text(right, unknown),
+        None if value.op == Op::Text => value.label.to_string(),
+        None => unknown(value),
+    }
+}
+
 /// `pattern` with one of the `values` in each `hole`, if they are as many.
 pub(super) fn format(pattern: &Term, hole: &str, values: &Term) -> Option<Term> {
     if pattern.op != Op::Text {

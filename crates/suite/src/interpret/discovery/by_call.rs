@@ -1,6 +1,6 @@
 //! Tests, groups and hooks that are defined by calls, such as `describe(…)` and `t.Run(…)`.
 
-use sprag_grammars::testing::{ApiRole, Op, Operator, PASS_ARGUMENTS};
+use sprag_grammars::testing::{ApiRole, Op, PASS_ARGUMENTS};
 use sprag_syntax::suite::Term;
 
 use super::plan::add;
@@ -16,6 +16,7 @@ use crate::interpret::trace::Extent;
 use crate::interpret::{Interpreter, floor};
 use crate::model::Place;
 use crate::model::value;
+use crate::model::value::as_text;
 
 /// What a call such as `it.skip("title", body)` says.
 struct Definition<'c> {
@@ -181,17 +182,15 @@ fn title(interp: &Interpreter, first: &Term) -> String {
     let stated = value::entry(first, "name").unwrap_or(first);
     match interp.closure(stated) {
         Some(named) => named.code.label.to_string(),
-        None => spelled(stated),
+        None => as_text(stated, placeholder),
     }
 }
 
-/// With `…` for each piece that only a run could tell.
-fn spelled(title: &Term) -> String {
-    match title.sides_of(Operator::Plus) {
-        Some((left, right)) => spelled(left) + &spelled(right),
-        None if title.op == Op::Text => title.label.to_string(),
-        None if title.walk().any(|it| it.op == Op::Builtin) => "…".to_owned(),
-        None => title.to_string(),
+/// How a title shows a piece that is not known.
+fn placeholder(piece: &Term) -> String {
+    match piece.walk().any(|it| it.op == Op::Builtin) {
+        true => "…".to_owned(),
+        false => piece.to_string(),
     }
 }
 
