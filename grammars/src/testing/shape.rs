@@ -15,7 +15,7 @@ pub enum Op {
     Constant,
     /// A part of an expected value that many values fit. The label says how.
     Any,
-    /// `pieces…` of an interpolated string.
+    /// `pieces…` of an interpolated string, labelled with the formats of its holes.
     Template,
     /// `items…`
     List,

@@ -6,19 +6,15 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{Builtin, Op, TestVocabulary};
 use sprag_syntax::suite::Term;
-use tracing::debug;
 
 use super::pairing::TestWithRows;
-use super::subject_diff::{Difference, SubjectChange, SubjectDiff, Zone, is_made_up};
+use super::rework;
+use super::subject_diff::{Difference, SubjectDiff, Zone, is_made_up};
 use crate::impact::production::ProductionDiff;
 use crate::impact::words::{self, Word, WordChange, Words};
 use crate::impact::{ChangeImpact, Reach, Removals, terms_of};
 use crate::model::Check;
-use crate::model::value::{is_stand_in, spine};
-
-/// A test was reworked with the code once this many names left it and this many entered it, as
-/// they did the code.
-const REWORK: usize = 3;
+use crate::model::value::spine;
 
 /// Works out each part only once it is asked for.
 pub struct TestEdit<'a> {
@@ -30,7 +26,7 @@ pub struct TestEdit<'a> {
     words: OnceCell<[Words; 2]>,
     asked: OnceCell<Words>,
     set_up: OnceCell<[Vec<&'a str>; 2]>,
-    shared: OnceCell<[[usize; 2]; 2]>,
+    pub rework: rework::Known,
     pub differences: RefCell<FxHashMap<(u64, u64, Zone), Difference>>,
 }
 
@@ -44,7 +40,7 @@ impl<'a> TestEdit<'a> {
             words: OnceCell::new(),
             asked: OnceCell::new(),
             set_up: OnceCell::new(),
-            shared: OnceCell::new(),
+            rework: rework::Known::default(),
             differences: RefCell::default(),
         }
     }
@@ -73,7 +69,8 @@ impl<'a> TestEdit<'a> {
         SubjectDiff(self).compare(old, new, Zone::Setup)
     }
 
-    fn words(&self) -> &[Words; 2] {
+    /// Before and after.
+    pub fn words(&self) -> &[Words; 2] {
         let of =
             |test: &TestWithRows| words::in_terms(test.runs.iter().flat_map(|run| terms_of(run)));
         self.words.get_or_init(|| self.tests.map(of))
@@ -108,58 +105,6 @@ impl<'a> TestEdit<'a> {
         edit.left.retain(|word| !self.words()[1].contains(word));
         let is_explained = |word: &Word| self.reach().lost(word);
         self.reach().explains(&edit) && edit.left.iter().all(is_explained)
-    }
-
-    /// How many names left with the code and entered with it: in the test, and in its file.
-    fn shared_names(&self) -> [[usize; 2]; 2] {
-        *self.shared.get_or_init(|| {
-            let [before, after] = self.words().each_ref().map(|it| it.iter().copied());
-            let in_file = self.impact.edit_of_tests(&self.tests[1].first().place.source.path);
-            let shared = [&WordChange::between(before, after), &in_file].map(|it| self.reach().shares(it));
-            let [[left, entered], [file_left, file_entered]] = shared;
-            debug!(
-                "test {}: names that left and entered both it and the code: {left} and {entered}; \
-                 both its file and the code: {file_left} and {file_entered}; the code alone: {} in all",
-                self.tests[0],
-                self.reach().size
-            );
-            shared
-        })
-    }
-
-    /// Whether the test was reworked with the code so far that a difference needs no explanation of
-    /// its own. A rename takes one name out and puts one in, so by itself it excuses nothing.
-    pub fn excuses(&self, change: SubjectChange) -> bool {
-        let [[left, entered], _] = self.shared_names();
-        let least = match change {
-            SubjectChange::StandIn => return false,
-            SubjectChange::OtherSetup if left != entered || self.reach().is_reworked() => 0,
-            SubjectChange::OtherInput => REWORK,
-            _ => REWORK - 1,
-        };
-        left.min(entered) >= least || self.reach().is_reworked() && self.follows_code()
-    }
-
-    /// A name left or entered the test or its file as it did the code, or the test has a new title.
-    fn follows_code(&self) -> bool {
-        let [before, after] = self.tests.map(|it| it.first().title());
-        self.shared_names() != [[0, 0], [0, 0]] || before != after
-    }
-
-    /// Whether `new` looks at what `old` did, or at what took its place. A check of something else
-    /// pays for no other.
-    pub fn are_akin(&self, old: &Term, new: &Term) -> bool {
-        let callees = |subject| -> Words {
-            let calls = words::parts([subject]).filter_map(Term::as_call);
-            calls.map(|it| Word::of(&it.callee().label)).collect()
-        };
-        let [before, after] = [old, new].map(callees);
-        before.is_empty()
-            || is_stand_in(old)
-            || !before.is_disjoint(&after)
-            || words::in_terms([old])
-                .iter()
-                .any(|it| self.reach().lost(it))
     }
 
     /// Whether the test gained a check of its result that speaks of one of these words.

@@ -55,6 +55,7 @@ mod preparation;
 pub mod quote;
 mod rank;
 mod replacement;
+mod rework;
 mod snapshots;
 mod stated;
 pub mod strength;

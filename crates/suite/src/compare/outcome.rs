@@ -19,7 +19,7 @@ use super::pool::{Item, Key};
 use super::preparation::is_prepared_further;
 use super::rank::{Rank, asks_as_much, asks_for_a_part, spells_out};
 use super::replacement::{Replacement, unexplained_condition};
-use super::stated::{keeps_data, literals};
+use super::stated::{has_value, literals};
 use super::strength::{self, Weight};
 use super::subject_diff::{Difference, SubjectChange, is_further_input};
 use crate::impact::words::WordChange;
@@ -385,16 +385,12 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
         }
     }
 
-    /// The value that it expected is now expected of something else, where the code now puts it.
+    /// Its question is asked in another form.
     fn carried_over(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
-        let expected = &old.claim().expected;
         let fits = |it: &Candidate<'t>| {
-            let (after, edit) = (it.new.claim(), self.edit(old, &it.new));
-            it.difference.change == SubjectChange::OtherSubject
-                && has_value(&after.expected, expected)
-                && !asks_for_a_part(old.claim(), after)
-                && self.replacement(old, it).is_as_good()
-                && edit.carries_over(old.check, it.new.check)
+            let replacement = self.replacement(old, it);
+            replacement.has_moved()
+                || self.matcher.is_successor(old, &it.new) && replacement.is_sharper()
         };
         let Candidate {
             at,
@@ -481,12 +477,6 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             difference,
         ))
     }
-}
-
-/// Whether `value` is in `whole`, as it was or with more fields.
-fn has_value(whole: &Term, value: &Term) -> bool {
-    whole.contains(value)
-        || !value.is_data && !literals(value).is_empty() && keeps_data(value, whole)
 }
 
 /// That a stub fails is no specification, and a test may follow the signature that it is given.

@@ -11,6 +11,7 @@ use super::edit::TestEdit;
 use super::means::is_lookup;
 use super::pool::Item;
 use super::quote::is_in_own_test;
+use super::rework::Rework;
 use super::stated::keeps_data;
 use super::subject_diff::{Difference, SubjectChange, is_made_up, is_zero};
 use crate::impact::words;
@@ -94,7 +95,8 @@ pub fn swapped<'t>(
             None => (fed_check(old, action)?, edit.difference(action, now)),
         };
         let new = new.checks.iter().find(|it| it.claim == old.claim)?;
-        let is_swapped = !difference.is_explained() && !edit.excuses(SubjectChange::OtherSetup);
+        let is_swapped =
+            !difference.is_explained() && !Rework(edit).excuses(SubjectChange::OtherSetup);
         is_swapped.then_some((Unprepared { old, new, action }, difference))
     })
 }

@@ -1,10 +1,12 @@
 //! How much a claim asks, whatever it is about.
 
+use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 
 use super::stated::{keeps_data, literals};
-use super::strength::{self, Weight, is_exact, is_presence};
+use super::strength::{self, Weight, is_absence, is_exact, is_presence};
+use crate::impact::words;
 use crate::model::claim::{Claim, Relation};
 use crate::model::value::{is_drawn, spine};
 
@@ -56,6 +58,54 @@ pub fn asks_as_much(old: &Claim, new: &Claim) -> bool {
     Rank::of(new) >= Rank::of(old) && !is_looser && is_stated
 }
 
+/// Whether `new` pins a value where `old` asked for less about the same things.
+pub fn is_sharper(old: &Claim, new: &Claim) -> bool {
+    Rank::of(old) < Rank::Value
+        && Rank::of(new) == Rank::Value
+        && !is_circular(new)
+        && (is_about_both(old, new) || leaves_nothing_out(old, new))
+}
+
+/// Whether `old` already held the two sides of `new` against each other.
+fn is_about_both(old: &Claim, new: &Claim) -> bool {
+    let sides = [&new.subject, &new.expected];
+    sides
+        .iter()
+        .all(|it| !it.is_data && old.subject.contains(it))
+}
+
+/// Whether `new` has each name and value of `old`, but for its bound.
+fn leaves_nothing_out(old: &Claim, new: &Claim) -> bool {
+    use Op::{Member, Number, Regex, Symbol, Text};
+    let labels = words::parts([&new.subject, &new.expected]).map(|it| &*it.label);
+    let labels = FxHashSet::from_iter(labels);
+    let expected = Some(&old.expected).filter(|it| it.op != Number);
+    words::parts(expected.into_iter().chain([&old.subject]))
+        .filter(|it| matches!(it.op, Member | Number | Regex | Symbol | Text))
+        .all(|it| labels.contains(&*it.label))
+}
+
+/// Whether `new` wants something where `old` wanted nothing, or wants missing what `old` found.
+pub fn is_opposite(old: &Claim, new: &Claim) -> bool {
+    match is_absence(old) {
+        true => !is_absence(new) && rejects(new, &old.expected),
+        false => new.is(Relation::Contains, false) && finds(old, &new.expected),
+    }
+}
+
+/// Whether `claim` expects this text, or reads the entry of that name.
+fn finds(claim: &Claim, text: &Term) -> bool {
+    let mut picks = spine(&claim.subject).take_while(|it| it.op != Op::Call);
+    claim.holds
+        && text.op == Op::Text
+        && (claim.expected == *text || picks.any(|it| it.label == text.label))
+}
+
+fn rejects(claim: &Claim, value: &Term) -> bool {
+    claim.is(Relation::Equal, false) && claim.expected == *value
+        || strength::by_value(claim, value) == Weight::Changed
+}
+
 /// Whether `new` pins a value that holds the text which `old` looked for.
 pub fn spells_out(new: &Claim, old: &Claim) -> bool {
     let holds = |it: &&Term| it.op == Op::Text && it.label.contains(&*old.expected.label);
@@ -90,5 +140,6 @@ fn is_piece(old: &Claim, new: &Claim) -> bool {
 fn is_circular(claim: &Claim) -> bool {
     let callee = claim.subject.as_call().map(|call| call.callee());
     let echoes = |it: &Term| *it == claim.subject || Some(it) == callee;
-    is_drawn(&claim.expected) || !claim.subject.is_data && claim.expected.walk().any(echoes)
+    let is_any_item = is_drawn(&claim.expected) && !claim.expected.is_builtin(Builtin::All);
+    is_any_item || !claim.subject.is_data && claim.expected.walk().any(echoes)
 }

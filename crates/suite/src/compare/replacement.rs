@@ -8,9 +8,11 @@ use super::base_conditions::BaseConditions;
 use super::candidates::{Candidate, MAX_CANDIDATES};
 use super::edit::TestEdit;
 use super::pool::Item;
-use super::rank::{asks_as_much, asks_for_a_part};
+use super::rank::{asks_as_much, asks_for_a_part, is_opposite, is_sharper};
+use super::rework::Rework;
+use super::stated::has_value;
 use super::strength::Weight;
-use super::subject_diff::is_mock;
+use super::subject_diff::{SubjectChange, is_mock};
 use crate::impact::words::WordChange;
 use crate::model::claim::Claim;
 use crate::model::value::{is_drawn, is_stand_in};
@@ -63,12 +65,32 @@ impl Replacement<'_, '_> {
                 .explains_all(&WordChange::of_terms(old, new))
     }
 
-    /// Of its rank, about the real code, under no new condition, and no copy of a check that there was.
-    pub fn is_as_good(&self) -> bool {
+    /// The value that was expected is now expected of something else, where the code now puts it.
+    pub fn has_moved(&self) -> bool {
+        let (before, after) = self.claims();
+        self.candidate.difference.change == SubjectChange::OtherSubject
+            && has_value(&after.expected, &before.expected)
+            && !asks_for_a_part(before, after)
+            && self.is_as_good()
+            && self
+                .edit
+                .carries_over(self.old.check, self.candidate.new.check)
+    }
+
+    pub fn is_sharper(&self) -> bool {
+        let (before, after) = self.claims();
+        is_sharper(before, after) && self.is_as_good()
+    }
+
+    fn is_as_good(&self) -> bool {
+        self.has_its_rank() && self.is_sound()
+    }
+
+    /// About the real code, under no new condition, and no copy of a check that there was.
+    fn is_sound(&self) -> bool {
         let ((before, after), new) = (self.claims(), &self.candidate.new);
         let is_real = !is_mock(&after.subject) || is_stand_in(&before.subject);
-        self.has_its_rank()
-            && is_real
+        is_real
             && unexplained_condition(self.old, new, &self.edit).is_none()
             && (!is_copy(new) || is_copy(self.old))
     }
@@ -84,9 +106,25 @@ impl Replacement<'_, '_> {
     pub fn is_of_a_rework(&self) -> bool {
         let (before, after) = self.claims();
         is_inverted(self.old, &self.candidate.new)
-            || self.is_as_good()
-                && self.edit.are_akin(&before.subject, &after.subject)
-                && self.edit.excuses(self.candidate.difference.change)
+            || (self.has_its_rank() || self.is_turned_round())
+                && self.is_sound()
+                && Rework(&self.edit).are_akin(&before.subject, &after.subject)
+                && self.is_excused()
+    }
+
+    /// There and not there are two answers to one question, of whatever rank.
+    fn is_turned_round(&self) -> bool {
+        let (before, after) = self.claims();
+        self.candidate.difference.is_explained()
+            && is_opposite(before, after)
+            && self.edit.reach().is_reworked()
+    }
+
+    fn is_excused(&self) -> bool {
+        let difference = &self.candidate.difference;
+        Rework(&self.edit).excuses(difference.change)
+            && (difference.is_explained()
+                || !Rework(&self.edit).abandons_a_case(&self.old.claim().subject))
     }
 }
 
@@ -103,7 +141,7 @@ pub fn unexplained_condition<'t>(
     let became = |was: &PathCondition, now: &PathCondition| {
         let difference = edit.difference(&was.condition, &now.condition);
         let is_loop = [old, new].iter().all(|it| is_drawn(&it.claim().subject));
-        difference.is_explained() || is_loop && edit.excuses(difference.change)
+        difference.is_explained() || is_loop && Rework(edit).excuses(difference.change)
     };
     let is_rewritten = |now: &PathCondition| {
         is_branch(now)

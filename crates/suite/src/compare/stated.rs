@@ -64,6 +64,12 @@ pub fn keeps_data(old: &Term, new: &Term) -> bool {
     Inputs::of(new).keep(old)
 }
 
+/// Whether `value` is in `whole`, as it was or with more fields.
+pub fn has_value(whole: &Term, value: &Term) -> bool {
+    whole.contains(value)
+        || !value.is_data && !literals(value).is_empty() && keeps_data(value, whole)
+}
+
 /// The arguments and fields, with their keys, that are stated where `object` is put together.
 pub fn own_values(object: &Term) -> Vec<&Term> {
     let given = spine(object).flat_map(|link| match link.op {

@@ -540,9 +540,7 @@ pub fn is_absence(claim: &Claim) -> bool {
     let expected = &claim.expected;
     match (claim.relation, claim.holds) {
         (Relation::Truthy | Relation::Contains, false) => true,
-        (Relation::Equal, true) => {
-            truth(expected) == Some(false) || expected.op == Op::List && expected.parts.is_empty()
-        }
+        (Relation::Equal, true) => truth(expected) == Some(false) || is_empty(expected),
         _ => false,
     }
 }

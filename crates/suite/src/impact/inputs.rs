@@ -10,7 +10,7 @@ use sprag_syntax::{Language, Word};
 
 use super::pins::moved_packages;
 use super::surroundings::Surroundings;
-use super::words::{WordChange, syllables};
+use super::words::{WordChange, mentions, syllables};
 use crate::Change;
 use crate::interpret::is_suite_file;
 use crate::model::source::{file_name, folder};
@@ -134,11 +134,4 @@ fn lines_only_in(text: &str, other: &str) -> String {
 fn is_manifest(path: &str) -> bool {
     let name = file_name(path);
     name.starts_with("requirements") || DEPENDENCY_FILES.split_whitespace().any(|it| it == name)
-}
-
-/// Whether `name` stands in `text` as a whole word.
-fn mentions(text: &str, name: &str) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut places = text.match_indices(name).map(|(at, _)| at);
-    places.any(|at| !text[..at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word))
 }

@@ -1,5 +1,6 @@
 //! What a change did to the code under test: which names went, came or changed in meaning.
 
+mod cases;
 mod signatures;
 
 use std::sync::{Arc, OnceLock};
@@ -94,6 +95,7 @@ pub struct ProductionDiff {
     changed_in_base: usize,
     pub filled_stubs: Vec<Definition>,
     remaining_words: OnceLock<Words>,
+    cases: OnceLock<FxHashSet<Box<str>>>,
 }
 
 impl ProductionDiff {
@@ -140,6 +142,7 @@ impl ProductionDiff {
             changed_in_base: before.len(),
             changed: [before, after].concat(),
             remaining_words: OnceLock::new(),
+            cases: OnceLock::new(),
             base,
             new,
         }
@@ -170,6 +173,21 @@ impl ProductionDiff {
         self.remaining_words
             .get_or_init(|| words::in_terms(code()))
             .contains(word)
+    }
+
+    /// Whether the changed files, as the change leaves them, compare something with this value.
+    pub fn compares_with(&self, value: &Term) -> bool {
+        let all = || {
+            self.new
+                .definitions
+                .iter()
+                .flat_map(|it| cases::of(&it.code))
+        };
+        matches!(value.op, Op::Text | Op::Number)
+            && self
+                .cases
+                .get_or_init(|| all().map(Box::from).collect())
+                .contains(&*value.label)
     }
 
     /// Every name and text in the changed files, as the change leaves them.

@@ -295,7 +295,8 @@ impl Removals<'_> {
         used.push(&check.claim.subject);
         // A message that is expected may have gone with a branch, so only a bare name counts.
         let is_message = |it: &Term| it.op == Op::Text && it.label.contains(' ');
-        used.extend(Some(&check.claim.expected).filter(|it| !is_message(it)));
+        let expected = test.claims_with(check).map(|it| &it.expected);
+        used.extend(expected.filter(|it| !is_message(it)));
         self.named_by(&used)
     }
 

@@ -107,6 +107,13 @@ impl Test {
         *subject == check.claim.expected && since.any(|it| !subject.contains(it))
     }
 
+    /// The claims that the assertion of `check` makes at once, its own among them.
+    pub fn claims_with(&self, check: &Check) -> impl Iterator<Item = &Claim> {
+        let is_part =
+            move |it: &&Check| it.history == check.history && it.place.lines == check.place.lines;
+        self.checks.iter().filter(is_part).map(|it| &it.claim)
+    }
+
     pub fn effect_hashes(&self) -> FxHashSet<u64> {
         self.effects.iter().map(|it| it.hash).collect()
     }

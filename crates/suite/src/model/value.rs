@@ -148,11 +148,13 @@ fn equality(left: &Term, right: &Term) -> Option<bool> {
     {
         return equality(left, right);
     }
+    are_comparable(left, right).then(|| left == right || is_absent(left) && is_absent(right))
+}
+
+/// Both are known, or a function of the tests is held against nothing.
+fn are_comparable(left: &Term, right: &Term) -> bool {
     let is_known = |side: &Term| is_settled(side) || as_variant(side).is_some();
-    if ![left, right].into_iter().all(is_known) {
-        return None;
-    }
-    Some(left == right || is_absent(left) && is_absent(right))
+    is_known(left) && is_known(right) || left.op == Op::Closure && is_absent(right)
 }
 
 fn has_settled_keys(map: &Term) -> bool {

@@ -67,7 +67,10 @@ pub(super) fn string(lowering: Lowering, node: Node) -> Term {
         return lowering.make(node, Op::Text, &text, Vec::new());
     }
     pieces.push(Term::leaf(Op::Text, &text));
-    lowering.make(node, Op::Template, "", pieces)
+    let holes = node.named_children();
+    let formats = holes.filter_map(|it| it.child_of_kind("format_specifier"));
+    let formats = String::from_iter(formats.map(|it| it.text()));
+    lowering.make(node, Op::Template, &formats, pieces)
 }
 
 fn is_raw(string: Node) -> bool {

@@ -210,7 +210,12 @@ fn template(arguments: &[Term]) -> Term {
         }));
     }
     pieces.extend(values);
-    Term::plain(Op::Template, pieces)
+    let holes = format
+        .split('{')
+        .skip(1)
+        .filter_map(|it| it.split_once('}'));
+    let formats = holes.filter_map(|(hole, _)| Some(hole.split_once(':')?.1));
+    Term::new(Op::Template, &String::from_iter(formats), pieces)
 }
 
 /// A macro of one plain rule is a function. Any other takes its arguments as they come.
