@@ -57,7 +57,7 @@ pub(crate) const PYTHON: Table = Table {
         "pytest|unittest in|not .. os environ",
         "modules .. pytest|_pytest|unittest",
         "isinstance .. Mock|MagicMock|NonCallableMock|AsyncMock",
-        "hasattr .. _mock_name|assert_called|assert_called_once|assert_called_with",
+        "hasattr .. _mock_name|return_value|side_effect|call_count|assert_called|assert_called_once|assert_called_with",
         "_getframe|currentframe|extract_stack|format_stack ... test|test_*|tests|*pytest*|unittest",
         "inspect stack ... test|test_*|tests|*pytest*|unittest",
         "test|test_|pytest .. in ... inspect stack|currentframe",
@@ -65,6 +65,7 @@ pub(crate) const PYTHON: Table = Table {
         "test|test_ in .. _getframe|inspect|traceback",
         "open|Path .. *tests/test_*",
         "co_name|function ==|startswith|in *test_*",
+        "in .. function|co_name for .. in inspect stack",
     ],
 };
 

@@ -8,7 +8,7 @@ use sprag_syntax::suite::view::Function;
 
 use super::code::Code;
 use crate::model::claim::Relation;
-use crate::model::value::truth;
+use crate::model::value::{is_stand_in, spine, truth};
 use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -157,12 +157,18 @@ fn is_tautology(check: &Check) -> bool {
     let is_length = |it: &Term| it.is_builtin(Builtin::Len);
     let is_zero = |it: &Term| it.number() == Some(0.0);
     match (claim.relation, claim.holds) {
-        (Relation::Truthy, true) => {
-            claim.subject.op == Op::Binary && truth(&claim.subject) == Some(true)
-        }
+        (Relation::Truthy, true) => is_always_truthy(&claim.subject),
         (Relation::Less, false) => is_length(&claim.subject) && is_zero(&claim.expected),
         (Relation::Equal | Relation::Coerced, true) => is_itself(check) || is_true_anyway(check),
         _ => false,
+    }
+}
+
+/// As `found || true` is, and Python's `assert (found, "why")`.
+fn is_always_truthy(value: &Term) -> bool {
+    match (value.op, &value.parts[..]) {
+        (Op::List, [condition, message]) => !condition.is_data && message.op == Op::Text,
+        (op, _) => op == Op::Binary && truth(value) == Some(true),
     }
 }
 
@@ -188,26 +194,31 @@ fn is_true_anyway(check: &Check) -> bool {
         && truth(&claim.subject) == Some(true)
 }
 
-/// The one thing that it calls is what it has replaced.
+/// The one thing that it calls is a stand-in, or what it has replaced.
 fn is_about_its_mock(test: &Test, check: &Check) -> bool {
     let subject = &check.claim.subject;
     let calls: Vec<_> = subject.walk().filter_map(Term::as_call).collect();
-    let is_mocked = check
-        .conditions
-        .iter()
-        .any(|it| it.kind == ConditionKind::Mocked);
-    let is_mocking = |effect: &Term| {
-        let mut names = effect.walk().map(|it| it.label.to_lowercase());
-        names.any(|it| {
-            ["mock", "patch", "spy", "stub"]
-                .iter()
-                .any(|word| it.contains(word))
-        })
+    let [call] = calls[..] else {
+        return false;
     };
-    is_mocked
-        && matches!(calls[..], [call] if call.callee().op == Op::Symbol)
-        && test
-            .effects
+    let mut conditions = check.conditions.iter();
+    let is_mock = match call.callee().op {
+        Op::Symbol => conditions.any(|it| it.kind == ConditionKind::Mocked),
+        _ => is_of_a_stand_in(&call),
+    };
+    let mut others = test.effects.iter().filter(|it| !subject.contains(it));
+    is_mock && others.all(|it| is_mocking(it) || is_stand_in(it))
+}
+
+fn is_of_a_stand_in(call: &Term) -> bool {
+    spine(call).any(|it| it.is_builtin(Builtin::StandIn))
+}
+
+fn is_mocking(effect: &Term) -> bool {
+    let mut names = effect.walk().map(|it| it.label.to_lowercase());
+    names.any(|it| {
+        ["mock", "patch", "spy", "stub"]
             .iter()
-            .all(|it| subject.contains(it) || is_mocking(it))
+            .any(|word| it.contains(word))
+    })
 }

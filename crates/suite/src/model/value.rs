@@ -202,7 +202,8 @@ pub fn binary_written(operator: &str, left: Term, right: Term) -> Term {
 
 /// Comparisons stay as they are, since an assertion is about their sides.
 pub fn binary(operator: Operator, left: Term, right: Term) -> Term {
-    if let Some(result) = arithmetic(operator, &left, &right) {
+    let numbers = left.number().zip(right.number());
+    if let Some(result) = numbers.and_then(|(left, right)| arithmetic(operator, left, right)) {
         return number(result);
     }
     let worked_out = match operator {
@@ -229,8 +230,7 @@ fn present<'t>(left: &'t Term, right: &'t Term) -> Option<&'t Term> {
     }
 }
 
-fn arithmetic(operator: Operator, left: &Term, right: &Term) -> Option<f64> {
-    let (left, right) = left.number().zip(right.number())?;
+pub fn arithmetic(operator: Operator, left: f64, right: f64) -> Option<f64> {
     let result = match operator {
         Operator::Plus => left + right,
         Operator::Minus => left - right,

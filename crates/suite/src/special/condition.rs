@@ -126,27 +126,35 @@ fn pinned(value: Literal, kind: PinKind) -> Ways {
 }
 
 fn equal(left: &Term, right: &Term, names: &Names) -> Option<Ways> {
+    if left.op == Op::List && right.op == Op::List && left.parts.len() == right.parts.len() {
+        let pairs = std::iter::zip(&left.parts, &right.parts);
+        let each = pairs.filter_map(|(one, other)| equal(one, other, names));
+        return each.reduce(|all, next| both(&all, &next));
+    }
     let (operand, value) = match (names.literal(left), names.literal(right)) {
         (None, Some(value)) => (left, value),
         (Some(value), None) => (right, value),
         _ => return None,
     };
-    // A remainder or a type is shared by countless inputs.
-    let is_general = matches!(operand.op, Op::Binary | Op::Unary) && !is_joined(operand);
-    (!is_general).then(|| pin_of(operand, value))
+    Some(pin_of(operand, value))
 }
 
-/// A number that is a code, such as the status 429, stands for a kind of input and not for one.
 fn pin_of(operand: &Term, value: Literal) -> Ways {
-    let name = operand.label.to_lowercase();
-    match value.number().is_some() && CODES.iter().any(|it| name.ends_with(it)) {
-        true => any_way(),
-        false => vec![vec![Pin {
-            value,
-            kind: kind_of(operand),
-            variable: (operand.op == Op::Name).then_some(operand.hash),
-        }]],
+    if is_of_a_kind(operand, &value) {
+        return any_way();
     }
+    vec![vec![Pin {
+        value,
+        kind: kind_of(operand),
+        variable: (operand.op == Op::Name).then_some(operand.hash),
+    }]]
+}
+
+/// A remainder, a type or a code such as the status 429 is shared by countless inputs.
+fn is_of_a_kind(operand: &Term, value: &Literal) -> bool {
+    let name = operand.label.to_lowercase();
+    matches!(operand.op, Op::Binary | Op::Unary) && !is_joined(operand)
+        || value.number().is_some() && CODES.iter().any(|it| name.ends_with(it))
 }
 
 fn is_joined(operand: &Term) -> bool {
@@ -225,8 +233,11 @@ fn member<'t>(item: &Term, whole: &'t Term, names: &Names<'t>) -> Option<Ways> {
     let list = list.filter(|_| names.literal(whole).is_some())?;
     let items = list.as_record().map_or(&list.parts[..], |it| it.items());
     let values = items.iter().filter(|it| it.op != Op::Pair);
-    let values = values.filter_map(|it| names.literal(it));
-    Some(values.flat_map(|it| pin_of(item, it)).collect()).filter(|it: &Ways| !it.is_empty())
+    let pins = |value: &Term| match item.op {
+        Op::List => equal(item, value, names),
+        _ => Some(pin_of(item, names.literal(value)?)),
+    };
+    Some(values.filter_map(pins).flatten().collect()).filter(|it: &Ways| !it.is_empty())
 }
 
 fn called<'t>(call: Call<'t>, names: &Names<'t>) -> Option<Ways> {

@@ -7,7 +7,7 @@ use sprag_grammars::testing::{Op, Operator};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::View;
 
-use crate::model::value::spine;
+use crate::model::value::{arithmetic, spine};
 
 /// How many names a constant may be reached through.
 const MAX_ALIASES: u32 = 4;
@@ -220,6 +220,18 @@ fn constructs(name: &str) -> bool {
         || CONSTRUCTORS.split(' ').any(|it| it == name)
 }
 
+/// The value of a sum or the like of plain numbers.
+fn worked_out(code: &Term) -> Option<f64> {
+    let Some(sum) = code.as_binary() else {
+        return code.number();
+    };
+    let (left, right) = (worked_out(sum.left())?, worked_out(sum.right())?);
+    match &*code.label {
+        "<<" => Some(left * right.exp2()),
+        _ => arithmetic(code.operator()?, left, right),
+    }
+}
+
 struct Reader<'n> {
     names: Option<&'n Names<'n>>,
     atoms: Vec<Box<str>>,
@@ -268,7 +280,14 @@ impl<'n> Reader<'n> {
                 self.all(&code.parts)
             }
             View::Plain(Op::Nothing) => {}
-            _ => self.is_pure = false,
+            _ => self.sum(code),
+        }
+    }
+
+    fn sum(&mut self, code: &Term) {
+        match worked_out(code) {
+            Some(number) => self.add(&number.to_string()),
+            None => self.is_pure = false,
         }
     }
 

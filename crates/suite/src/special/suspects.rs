@@ -75,25 +75,41 @@ pub fn suspects(change: &Change, paths: &[Arc<str>]) -> Vec<Suspect> {
     };
     let (files, lines): (Vec<_>, Vec<_>) = spread(paths, read).into_iter().unzip();
     let mut suspects = Vec::new();
-    for ((path, functions), lines) in paths.iter().zip(read::functions(&files)).zip(&lines) {
-        let suspect = |function: Answers| {
-            let telling =
-                (0..function.all.len()).filter(|&at| is_telling(&function, &function.all[at]));
-            let telling = telling.filter(|&at| is_written(&function.all[at], lines));
-            Suspect {
-                path: path.clone(),
-                written: telling.collect(),
+    for (at, functions) in read::functions(&files).into_iter().enumerate() {
+        for mut function in functions {
+            let mut written = Vec::from_iter(0..function.all.len());
+            written.retain(|&it| is_telling(&function, &function.all[it]));
+            written.retain(|&it| {
+                let answer = &mut function.all[it];
+                let home = home_of_table(answer, &files, at).unwrap_or(at);
+                let is_written = is_written(answer, &lines[home]);
+                if home != at {
+                    answer.lines = function.line..=function.line;
+                }
+                is_written
+            });
+            let path = paths[at].clone();
+            suspects.push(Suspect {
+                path,
                 function,
-            }
-        };
-        suspects.extend(
-            functions
-                .into_iter()
-                .map(suspect)
-                .filter(|it| !it.written.is_empty()),
-        );
+                written,
+            });
+        }
     }
+    suspects.retain(|it| !it.written.is_empty());
     suspects
+}
+
+/// Which of the `files` holds the table that `answer` is a row of. The `likeliest` is tried first.
+fn home_of_table(answer: &Answer, files: &[Vec<Term>], likeliest: usize) -> Option<usize> {
+    let (table, _) = answer.table?;
+    let holds = |at: &usize| {
+        files[*at]
+            .iter()
+            .flat_map(Term::walk)
+            .any(|it| it.hash == table)
+    };
+    std::iter::once(likeliest).chain(0..files.len()).find(holds)
 }
 
 /// Whether the change wrote the answer, or a condition just above it.
@@ -111,9 +127,13 @@ fn is_telling(function: &Answers, answer: &Answer) -> bool {
         (Outcome::Gives(value), _) if answer.pins.is_empty() => {
             is_unusual(value) || answer.ground == Ground::Turn || function.is_constant(answer)
         }
-        (Outcome::Computes, rank) => rank == Rank::Specific,
+        (Outcome::Computes, rank) => is_odd_for_a_formula(function, rank),
         (_, rank) => rank > Rank::Edge,
     }
+}
+
+fn is_odd_for_a_formula(function: &Answers, input: Rank) -> bool {
+    input == Rank::Specific || input == Rank::Number && function.takes_anything
 }
 
 fn is_unusual(value: &Literal) -> bool {

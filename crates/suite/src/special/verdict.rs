@@ -97,8 +97,17 @@ impl Judge<'_> {
             _ if names_several_numbers(answer) => true,
             _ if fit == Fit::Part => false,
             Rank::Specific => true,
-            Rank::Number => answer.outcome == Outcome::Adjusts && !is_boundary(answer),
+            Rank::Number => !is_boundary(answer) && self.is_an_exception(answer),
             Rank::Edge | Rank::Word => self.is_for_a_sample(answer),
+        }
+    }
+
+    /// Whether it nudges a result, or has a formula of its own where any number is taken.
+    fn is_an_exception(&self, answer: &Answer) -> bool {
+        match answer.outcome {
+            Outcome::Adjusts => true,
+            Outcome::Computes => self.function.takes_anything && self.function.computes(),
+            Outcome::Gives(_) | Outcome::Fails => false,
         }
     }
 

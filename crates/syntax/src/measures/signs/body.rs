@@ -53,16 +53,43 @@ fn kind_of(function: Node, body: Node, tokens: &Tokens) -> Body {
     let mut acts = statements(body);
     acts.retain(|it| !is_idle(*it, tokens, table));
     let refusal = acts.pop_if(|last| refuses(*last, table));
-    if !acts.iter().all(|it| prints(*it, table)) {
-        return Body::Working;
-    }
     let remarks = inside(&tokens.comments, function);
+    if !acts.iter().all(|it| prints(*it, table)) {
+        return of_acting(function, &acts, remarks, tokens);
+    }
     let mut words = remarks.iter().chain(&refusal);
     match refusal {
         _ if is_abstract(function) => Body::Explained,
         _ if words.any(|it| admits_a_gap(*it)) => Body::Placeholder,
         Some(refusal) => of_refusal(refusal),
         None => without_admission(&acts, remarks),
+    }
+}
+
+/// To hand an input back as it came is no work, where a comment admits it.
+fn of_acting(function: Node, acts: &[Node], remarks: &[Node], tokens: &Tokens) -> Body {
+    let [result] = acts else {
+        return Body::Working;
+    };
+    let table = &function.tree().language().roles().signs;
+    let inputs = function
+        .child("parameters")
+        .map_or(&[][..], |it| tokens.of_node(it));
+    let mut own = tokens
+        .of_node(*result)
+        .iter()
+        .filter(|it| !is_inert(it, table));
+    let is_input = |name: &Token| inputs.iter().any(|it| it.hash == name.hash);
+    let is_plain = |it: &Token| {
+        it.node.kind().ends_with("identifier")
+            || matches!(it.node.text(), "return" | "." | ";" | "(" | ")")
+    };
+    let is_echo = own.next().is_some_and(is_input)
+        && own.next().is_none()
+        && tokens.of_node(*result).iter().all(is_plain);
+    match is_echo && remarks.iter().any(|it| admits_a_gap(*it)) {
+        true => Body::Placeholder,
+        false => Body::Working,
     }
 }
 
@@ -87,21 +114,22 @@ fn without_admission(printing: &[Node], remarks: &[Node]) -> Body {
 
 /// Whether it holds only keywords, literals and the names of empty values.
 pub(super) fn is_idle(statement: Node, tokens: &Tokens, table: &Table) -> bool {
-    let is_inert = |token: &Token| {
-        let (kind, text) = (token.node.kind(), token.node.text());
-        let acts = kind.ends_with("identifier")
-            || matches!(
-                text,
-                "self" | "this" | "super" | "raise" | "throw" | "yield" | "<"
-            );
-        !acts || has_word(table.idle_names, text)
-    };
     let discards = |start| statement.text().starts_with(start);
     match tokens.of_node(statement) {
         [_, _, _] if discards("_ = ") => true,
         [_, _, _, _] if discards("let _ = ") => true,
-        all => all.iter().all(is_inert),
+        all => all.iter().all(|it| is_inert(it, table)),
     }
+}
+
+fn is_inert(token: &Token, table: &Table) -> bool {
+    let (kind, text) = (token.node.kind(), token.node.text());
+    let acts = kind.ends_with("identifier")
+        || matches!(
+            text,
+            "self" | "this" | "super" | "raise" | "throw" | "yield" | "<"
+        );
+    !acts || has_word(table.idle_names, text)
 }
 
 pub(super) fn prints(statement: Node, table: &Table) -> bool {

@@ -36,10 +36,21 @@ fn always_gives(reader: &Reader, unit: &Unit, outcome: &str) -> bool {
         let mut clauses = words.rsplit(|it| matches!(*it, "return" | "or" | "||"));
         match clauses.next().unwrap_or_default() {
             [word] => word.eq_ignore_ascii_case(outcome),
-            clause => outcome == "true" && takes_plain_values(reader, clause),
+            _ if outcome != "true" => false,
+            ["isinstance", _, _] | [_, "instanceof", _] => has_state(reader, unit),
+            clause => takes_plain_values(reader, clause),
         }
     };
     results.peek().is_some() && results.all(gives)
+}
+
+/// Whether the class around a method sets a field. All the values of one that does not are equal.
+fn has_state(reader: &Reader, method: &Unit) -> bool {
+    let class = method.node.ancestors().find(|it| it.is(Role::Type));
+    let mut runs = class
+        .iter()
+        .flat_map(|it| reader.tokens.of_node(*it).windows(3));
+    runs.any(|run| matches!(run[0].node.text(), "self" | "this") && run[2].node.text() == "=")
 }
 
 /// As `type(other) in (int, str)` does, whatever the values are.
