@@ -53,13 +53,15 @@ fn constant_function(item: &Term) -> Option<(&str, &Term)> {
     (result.exists() && result.is_data).then_some((&*item.label, result))
 }
 
-/// The names that `code` gives a value just once.
+/// The names that `code` gives a value just once, and does not then build on.
 fn constants<'t>(code: impl Iterator<Item = &'t Term>) -> FxHashMap<&'t str, &'t Term> {
     let mut values = FxHashMap::<_, Option<_>>::default();
     for part in code {
         let (target, value) = match part.view() {
             View::Let(it) => (it.pattern(), Some(it.value())),
             View::Assign(it) => (it.target(), None),
+            // As in `items.add(item)`.
+            View::Statement(it) => (receiver(it.expression()), None),
             _ => continue,
         };
         let root = target.as_index().map_or(target, |it| it.owner());
@@ -79,6 +81,11 @@ fn constants<'t>(code: impl Iterator<Item = &'t Term>) -> FxHashMap<&'t str, &'t
         .filter_map(|(name, value)| Some((name, value?)));
     once.filter(|(name, value)| !name.is_empty() && is_filled(value))
         .collect()
+}
+
+fn receiver(code: &Term) -> &Term {
+    code.as_call()
+        .map_or(Term::nothing(), |it| it.callee().owner())
 }
 
 fn bound_names(pattern: &Term) -> impl Iterator<Item = &str> {
