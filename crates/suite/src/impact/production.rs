@@ -11,6 +11,7 @@ use sprag_grammars::testing::Op;
 use sprag_graph::Side;
 use sprag_syntax::suite::{Label, Term};
 
+use self::signatures::Renames;
 pub use self::signatures::Signatures;
 use super::definition::{Definition, Unmatched, definitions, labels};
 use super::words::{self, Word, Words};
@@ -93,6 +94,7 @@ pub struct ProductionDiff {
     /// Those of the base, then those of the new side, that the other has not with the same meaning.
     pub changed: Vec<Definition>,
     changed_in_base: usize,
+    renamed_parameters: OnceLock<Renames>,
     pub filled_stubs: Vec<Definition>,
     remaining_words: OnceLock<Words>,
     cases: OnceLock<FxHashSet<Box<str>>>,
@@ -140,6 +142,7 @@ impl ProductionDiff {
             ],
             filled_stubs: before.iter().filter(is_filled).cloned().collect(),
             changed_in_base: before.len(),
+            renamed_parameters: OnceLock::new(),
             changed: [before, after].concat(),
             remaining_words: OnceLock::new(),
             cases: OnceLock::new(),
@@ -225,6 +228,7 @@ impl ProductionDiff {
         Signatures {
             base: &self.base,
             new: &self.new,
+            renames: &self.renamed_parameters,
         }
     }
 

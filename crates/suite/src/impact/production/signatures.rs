@@ -1,7 +1,10 @@
 //! What a change did to the parameters and the results of functions.
 
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
-use sprag_syntax::suite::Term;
+use sprag_syntax::suite::{Label, Term};
 
 use super::Version;
 use crate::impact::definition::Definition;
@@ -10,7 +13,11 @@ use crate::interpret::parameter_name;
 pub struct Signatures<'p> {
     pub(super) base: &'p Version,
     pub(super) new: &'p Version,
+    pub(super) renames: &'p OnceLock<Renames>,
 }
+
+/// The old and the new name of each renamed parameter.
+pub(super) type Renames = FxHashSet<(Label, Label)>;
 
 impl Signatures<'_> {
     pub fn lost_option(&self, name: &str) -> bool {
@@ -35,15 +42,20 @@ impl Signatures<'_> {
 
     /// Whether a function has the parameter `new` in place of `old`.
     pub fn renamed(&self, old: &str, new: &str) -> bool {
-        let renames = |was: &Definition| {
-            let [before, after] = [Some(was), self.successor(was)].map(parameters);
-            std::iter::zip(&before, &after).any(|names| names == (&old, &new))
-                && !after.contains(&old)
-                && !before.contains(&new)
-        };
         self.base.options.contains(old)
             && self.new.options.contains(new)
-            && self.base.definitions.iter().any(renames)
+            && (self.renames.get_or_init(|| self.all_renames())).contains(&(old.into(), new.into()))
+    }
+
+    fn all_renames(&self) -> Renames {
+        let mut renames = Renames::default();
+        for was in &self.base.definitions {
+            let [before, after] = [Some(was), self.successor(was)].map(parameters);
+            let pairs = std::iter::zip(&before, &after);
+            let own = pairs.filter(|(old, new)| !after.contains(old) && !before.contains(new));
+            renames.extend(own.map(|(&old, &new)| (old.into(), new.into())));
+        }
+        renames
     }
 
     /// Whether a function of this name gives fewer values than it did, as one that no longer fails.
