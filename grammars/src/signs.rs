@@ -104,7 +104,7 @@ pub(crate) const GO: Table = Table {
     refusals: &["panic(", "errors.New(", "fmt.Errorf("],
     prints: &["fmt.Print", "log.Print", "slog."],
     has_informal_interfaces: false,
-    heeding: &["err"],
+    heeding: &["err :=", "err =", "err !=", "Err :=", "Err ="],
     private_reach: Reach::Folder,
     equalities: [&["Equal", "Equals"], &[]],
     type_tests: ["", ""],
@@ -323,10 +323,16 @@ pub const STANDALONE: &[&str] = &[
     "bench",
 ];
 
+/// The words with which a handler may pass an error on, or end the program.
+pub const PASSING_ON: &str = "raise throw return panic bail Err Fatal Fatalf exit Exit reject";
+
+/// In lower case: the levels of a log that somebody watches.
+pub const WATCHED_LEVELS: &[&str] = &["warn", "error", "exception", "critical"];
+
 /// Words with which a comment says that an error is dropped, but not why.
 pub const EMPTY_EXCUSES: &str = "ignore ignored ignoring swallow swallowed silently silent error errors \
     exception exceptions any all the it this do nothing noop no op empty intentionally pragma cover \
-    noqa continue skip just";
+    noqa continue skip just todo fixme";
 
 /// In lower case: how the name of a number ends that is one of an agreed few.
 pub const CODES: &[&str] = &[

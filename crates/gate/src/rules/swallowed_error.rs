@@ -18,7 +18,7 @@ Exception: pass`, `.catch(() => {})`, `Err(_) => {}` or an empty `if err != nil`
 a call whose error used to reach the caller, and is now only printed, replaced by a constant or \
 discarded with `_`, `.ok()` or `.unwrap_or`.
 
-A handler for one named error is free, and so are calls that only tidy up, such as `close`, and \
+A handler for one named error is free, as is one that logs a warning or answers `False`. So are calls that only tidy up, such as `close`, and \
 what is tried while another error is handled. New code may let an error go if a comment in the handler gives the reason, and JavaScript, which \
 cannot name an error, may fall back on a value or on the code that follows.",
     default_severity: Severity::Warn,

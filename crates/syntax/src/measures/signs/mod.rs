@@ -43,7 +43,7 @@ pub enum SignKind {
     Swallowed,
     /// An error of the subject, a call, is let go in a way that is often meant.
     LetGo,
-    /// An error of the subject, a call, is let go, and a comment says why.
+    /// An error of the subject, a call, goes no further, but is handled or has a comment that says why.
     Excused,
     /// The subject is private, and nothing else in the file names it.
     Unmentioned,

@@ -7,14 +7,11 @@ mod rust;
 
 use sprag_grammars::Language;
 use sprag_grammars::roles::Role;
-use sprag_grammars::signs::{DRAINING, EMPTY_EXCUSES, TIDYING};
+use sprag_grammars::signs::{DRAINING, EMPTY_EXCUSES, PASSING_ON, TIDYING, WATCHED_LEVELS};
 
 use super::{Reader, SignKind, body, has_word};
 use crate::measures::tokens::{Tokens, inside, statements};
 use crate::{Node, words};
-
-/// Beside those of "ignore errors" and the like.
-const WORDS_OF_A_REASON: usize = 2;
 
 /// A place where every error of some code ends.
 struct Catch<'t> {
@@ -85,21 +82,35 @@ pub(super) fn read(reader: &mut Reader) {
     }
 }
 
-/// `None` if the error is handled or passed on.
+/// `None` if the error is passed on.
 fn kind_of(reader: &Reader, node: Node, catch: &Catch) -> Option<SignKind> {
     let tokens = reader.tokens;
     let mut acts = catch.handler.map(statements).unwrap_or_default();
-    let gives_fallback = gives_a_fallback(catch, &acts, tokens);
+    let is_unmeant = catch.is_unmeant(gives_a_fallback(catch, &acts, tokens))
+        && !says_no(&acts)
+        && !winds_up(reader, node);
     acts.retain(|it| !body::is_idle(*it, tokens, reader.table));
     if acts.iter().any(|it| heeds(reader, *it, catch)) {
-        return None;
+        return of_handled(&acts, tokens);
     }
-    let is_unmeant = catch.is_unmeant(gives_fallback) && !winds_up(reader, node);
     Some(match (acts.is_empty(), has_reason(node, catch, tokens)) {
         (false, true) => SignKind::Excused,
         (true, false) if is_unmeant => SignKind::Swallowed,
         _ => SignKind::LetGo,
     })
+}
+
+fn of_handled(acts: &[Node], tokens: &Tokens) -> Option<SignKind> {
+    let mut words = acts.iter().flat_map(|it| tokens.of_node(*it));
+    match words.any(|it| has_word(PASSING_ON, it.node.text())) {
+        true => None,
+        false => Some(SignKind::Excused),
+    }
+}
+
+/// For a function that asks whether something works, a failure is the answer.
+fn says_no(acts: &[Node]) -> bool {
+    matches!(acts, [only] if only.text().eq_ignore_ascii_case("return false"))
 }
 
 /// Whether the handler `acts` at all, or the attempt returns or sets a variable, so that what follows
@@ -114,10 +125,17 @@ fn gives_a_fallback(catch: &Catch, acts: &[Node], tokens: &Tokens) -> bool {
         || parts.any(|it| it.is(Role::Return))
 }
 
-/// Whether a statement of a handler may do something about the error, beyond printing it.
+/// Whether a statement of a handler may do something about the error. To log it as a warning does,
+/// and merely to print it does not.
 fn heeds(reader: &Reader, statement: Node, catch: &Catch) -> bool {
     if body::prints(statement, reader.table) {
-        return false;
+        let callee = statement
+            .text()
+            .split('(')
+            .next()
+            .unwrap_or_default()
+            .to_lowercase();
+        return WATCHED_LEVELS.iter().any(|it| callee.contains(it));
     }
     let error = catch.error.map(Node::text);
     let mut words = reader
@@ -145,10 +163,8 @@ fn has_reason(node: Node, catch: &Catch, tokens: &Tokens) -> bool {
         .iter()
         .take_while(|it| it.line() <= last_line);
     let own = near.filter(|it| inside(&[**it], catch.attempt).is_empty());
-    let all = own.flat_map(|it| words::split(it.text()));
-    all.filter(|it| !has_word(EMPTY_EXCUSES, &it.to_lowercase()))
-        .count()
-        >= WORDS_OF_A_REASON
+    let mut all = own.flat_map(|it| words::split(it.text()));
+    all.any(|it| !has_word(EMPTY_EXCUSES, &it.to_lowercase()))
 }
 
 /// Whether `node` runs while things are wound up, after another error or in a function that says so.
