@@ -11,7 +11,6 @@ use sprag_grammars::testing::Op;
 use sprag_graph::Side;
 use sprag_syntax::suite::{Label, Term};
 
-use self::signatures::Renames;
 pub use self::signatures::Signatures;
 use super::definition::{Definition, Unmatched, definitions, labels};
 use super::words::{self, Word, Words};
@@ -25,8 +24,8 @@ struct Version {
     /// The places in `definitions` of each name, without imports.
     by_name: FxHashMap<Box<str>, Vec<usize>>,
     labels: FxHashSet<Label>,
-    /// The names of parameters.
-    options: FxHashSet<Box<str>>,
+    /// The places in `definitions` of those that take each parameter.
+    options: FxHashMap<Label, Vec<usize>>,
 }
 
 impl Version {
@@ -37,13 +36,14 @@ impl Version {
         let read = paths.filter_map(|path| sources.get(side, path));
         let definitions: Vec<_> = read.flat_map_iter(|source| definitions(&source)).collect();
         let mut used = FxHashSet::from_iter(definitions.iter().map(|it| &*it.name));
-        let mut options = FxHashSet::default();
-        for part in definitions.iter().flat_map(|it| it.code.walk()) {
-            if let Some(function) = part.as_function() {
-                options.extend(labels(function.parameter_list()));
-            }
-            if part.op != Op::Example {
+        let mut options = FxHashMap::<_, Vec<_>>::default();
+        for (at, definition) in definitions.iter().enumerate() {
+            for part in definition.code.walk().filter(|it| it.op != Op::Example) {
                 used.insert(&part.label);
+                let parameters = part.as_function().map(|it| it.parameter_list());
+                for name in parameters.into_iter().flat_map(labels) {
+                    options.entry(name.into()).or_default().push(at);
+                }
             }
         }
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
@@ -56,7 +56,7 @@ impl Version {
         }
         Self {
             labels: used.into_iter().map(Label::from).collect(),
-            options: options.into_iter().map(Box::from).collect(),
+            options,
             by_name,
             definitions,
         }
@@ -94,7 +94,6 @@ pub struct ProductionDiff {
     /// Those of the base, then those of the new side, that the other has not with the same meaning.
     pub changed: Vec<Definition>,
     changed_in_base: usize,
-    renamed_parameters: OnceLock<Renames>,
     pub filled_stubs: Vec<Definition>,
     remaining_words: OnceLock<Words>,
     cases: OnceLock<FxHashSet<Box<str>>>,
@@ -142,7 +141,6 @@ impl ProductionDiff {
             ],
             filled_stubs: before.iter().filter(is_filled).cloned().collect(),
             changed_in_base: before.len(),
-            renamed_parameters: OnceLock::new(),
             changed: [before, after].concat(),
             remaining_words: OnceLock::new(),
             cases: OnceLock::new(),
@@ -228,7 +226,6 @@ impl ProductionDiff {
         Signatures {
             base: &self.base,
             new: &self.new,
-            renames: &self.renamed_parameters,
         }
     }
 

@@ -1,10 +1,7 @@
 //! What a change did to the parameters and the results of functions.
 
-use std::sync::OnceLock;
-
-use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
-use sprag_syntax::suite::{Label, Term};
+use sprag_syntax::suite::Term;
 
 use super::Version;
 use crate::impact::definition::Definition;
@@ -13,21 +10,17 @@ use crate::interpret::parameter_name;
 pub struct Signatures<'p> {
     pub(super) base: &'p Version,
     pub(super) new: &'p Version,
-    pub(super) renames: &'p OnceLock<Renames>,
 }
-
-/// The old and the new name of each renamed parameter.
-pub(super) type Renames = FxHashSet<(Label, Label)>;
 
 impl Signatures<'_> {
     pub fn lost_option(&self, name: &str) -> bool {
-        self.base.options.contains(name)
-            && !self.new.options.contains(name)
+        self.base.options.contains_key(name)
+            && !self.new.options.contains_key(name)
             && !self.new.by_name.contains_key(name)
     }
 
     pub fn lost_any_option(&self) -> bool {
-        self.base.options.iter().any(|name| self.lost_option(name))
+        self.base.options.keys().any(|name| self.lost_option(name))
     }
 
     /// The parameters of a function of this name changed, or whether it is async.
@@ -42,20 +35,14 @@ impl Signatures<'_> {
 
     /// Whether a function has the parameter `new` in place of `old`.
     pub fn renamed(&self, old: &str, new: &str) -> bool {
-        self.base.options.contains(old)
-            && self.new.options.contains(new)
-            && (self.renames.get_or_init(|| self.all_renames())).contains(&(old.into(), new.into()))
-    }
-
-    fn all_renames(&self) -> Renames {
-        let mut renames = Renames::default();
-        for was in &self.base.definitions {
+        let renames = |was: &Definition| {
             let [before, after] = [Some(was), self.successor(was)].map(parameters);
-            let pairs = std::iter::zip(&before, &after);
-            let own = pairs.filter(|(old, new)| !after.contains(old) && !before.contains(new));
-            renames.extend(own.map(|(&old, &new)| (old.into(), new.into())));
-        }
-        renames
+            std::iter::zip(&before, &after).any(|names| names == (&old, &new))
+                && !after.contains(&old)
+                && !before.contains(&new)
+        };
+        let mut takers = self.base.options.get(old).into_iter().flatten();
+        self.new.options.contains_key(new) && takers.any(|&at| renames(&self.base.definitions[at]))
     }
 
     /// Whether a function of this name gives fewer values than it did, as one that no longer fails.
