@@ -124,9 +124,11 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             Self::implied,
             Self::obstructed_elsewhere,
             Self::revalued,
-            Self::carried_over,
+            |it, old| it.carried_over(old, |it| it.has_moved()),
             |it, old| it.rewritten_with_its_test(old, true),
             |it, old| it.rewritten_with_its_test(old, false),
+            // Last, so that a weak check takes no equal from a strong one.
+            |it, old| it.carried_over(old, |it| it.is_sharper()),
         ];
         let lessers: &[Step] = &[Self::weakened, Self::replaced];
         let mut steps = Vec::new();
@@ -156,6 +158,7 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             old,
             candidate,
             edit,
+            is_in_successor: self.matcher.is_successor(old, &candidate.new),
         }
     }
 
@@ -386,12 +389,12 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
     }
 
     /// Its question is asked in another form.
-    fn carried_over(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
-        let fits = |it: &Candidate<'t>| {
-            let replacement = self.replacement(old, it);
-            replacement.has_moved()
-                || self.matcher.is_successor(old, &it.new) && replacement.is_sharper()
-        };
+    fn carried_over(
+        &mut self,
+        old: &Item<'t>,
+        does: fn(&Replacement) -> bool,
+    ) -> Option<CheckOutcome<'t>> {
+        let fits = |it: &Candidate<'t>| does(&self.replacement(old, it));
         let Candidate {
             at,
             new,

@@ -23,6 +23,7 @@ pub struct Replacement<'c, 't> {
     pub candidate: &'c Candidate<'t>,
     /// Of the two tests that make the checks.
     pub edit: Rc<TestEdit<'t>>,
+    pub is_in_successor: bool,
 }
 
 impl Replacement<'_, '_> {
@@ -77,9 +78,13 @@ impl Replacement<'_, '_> {
                 .carries_over(self.old.check, self.candidate.new.check)
     }
 
+    /// Another assertion of the same test pins a value in its place.
     pub fn is_sharper(&self) -> bool {
-        let (before, after) = self.claims();
-        is_sharper(before, after) && self.is_as_good()
+        let ((before, after), new) = (self.claims(), &self.candidate.new);
+        new.check.written != self.old.check.written
+            && self.is_in_successor
+            && is_sharper(before, after)
+            && self.is_as_good()
     }
 
     fn is_as_good(&self) -> bool {

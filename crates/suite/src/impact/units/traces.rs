@@ -62,10 +62,10 @@ pub fn traces(production: &ProductionDiff) -> BTreeMap<Arc<str>, Traces> {
         let lost = labels.filter(|it| production.lost(it)).flat_map(phrases);
         add(lost.collect(), &definition.name, definition);
     }
-    // What other code read or said for the feature goes with it.
+    // A key that other code read for the feature goes with it.
     for (definition, _) in production.edits() {
-        for text in texts(definition).filter(|it| production.lost(it)) {
-            add(pairs(text), text, definition);
+        for key in texts(definition).filter(|it| !it.contains(' ') && production.lost(it)) {
+            add(pairs(key), key, definition);
         }
     }
     traces
