@@ -62,8 +62,6 @@ const SHAPES: Table<Shape> = &[
     ("delete_statement", Fixed(Op::Assign, "=", "0")),
     ("nonlocal_statement global_statement", Fixed(Op::Assign, "shared", "0")),
     ("conditional_expression", Plain(Op::If, "1 0 2")),
-    ("for_statement", Plain(Op::For, "left right body")),
-    ("while_statement", Plain(Op::While, "condition body")),
     ("match_statement", Plain(Op::Match, "subject body")),
     ("case_clause", Plain(Op::Arm, "0 guard consequence")),
     ("try_statement", Plain(Op::Try, "*")),

@@ -156,11 +156,14 @@ impl FactStore {
         *self.purpose.lock().unwrap()
     }
 
-    /// Does `work`, which reads each file once.
+    /// Does `work`, which reads each file once, and then stores what it has learnt.
     pub fn as_survey<T>(&self, work: impl FnOnce() -> T) -> T {
         let was = self.is_for_survey.swap(true, Ordering::Relaxed);
         let result = work();
         self.is_for_survey.store(was, Ordering::Relaxed);
+        if let Some(cache) = &self.cache {
+            cache.flush();
+        }
         result
     }
 

@@ -56,6 +56,15 @@ impl Cache {
         self.added.lock().unwrap().insert(key, bytes);
     }
 
+    /// Writes the new entries and lets go of them. Only a later run can get them.
+    pub fn flush(&self) {
+        let added = self.added.lock().map(|mut it| std::mem::take(&mut *it));
+        if let Some(added) = added.ok().filter(|it| !it.is_empty()) {
+            let _ = self.write(&added);
+            self.evict();
+        }
+    }
+
     fn open_segments(&self) -> Vec<Segment> {
         let mut files = files_in(&self.folder);
         files.retain(|(path, _)| path.extension().is_some_and(|at| *at == *self.version));
@@ -95,12 +104,8 @@ impl Cache {
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        let added = self.added.get_mut().map(std::mem::take).unwrap_or_default();
-        if !added.is_empty() {
-            self.segments.take();
-            let _ = self.write(&added);
-            self.evict();
-        }
+        self.segments.take();
+        self.flush();
     }
 }
 

@@ -9,7 +9,6 @@ use sprag_syntax::suite::view::Call;
 use tracing::debug;
 
 use super::edit::TestEdit;
-use super::pool::Item;
 use super::stated::literals;
 use super::subject_diff::SubjectChange;
 use crate::impact::words::{self, Word, WordChange, Words};
@@ -33,15 +32,18 @@ impl Rework<'_, '_> {
     fn shared_names(&self) -> [[usize; 2]; 2] {
         *self.0.rework.shared.get_or_init(|| {
             let [before, after] = self.0.words().each_ref().map(|it| it.iter().copied());
-            let in_file = self.0.impact.edit_of_tests(&self.0.tests[1].first().place.source.path);
-            let shared = [&WordChange::between(before, after), &in_file].map(|it| self.0.reach().shares(it));
+            let in_file = self
+                .0
+                .impact
+                .edit_of_tests(&self.0.tests[1].first().place.source.path);
+            let shared =
+                [&WordChange::between(before, after), &in_file].map(|it| self.0.reach().shares(it));
             let [[left, entered], [file_left, file_entered]] = shared;
             debug!(
                 "test {}: names that left and entered both it and the code: {left} and {entered}; \
-                 both its file and the code: {file_left} and {file_entered}; the code alone: {} and {}",
+                 both its file and the code: {file_left} and {file_entered}; the code alone: {}",
                 self.0.tests[0],
-                self.0.reach().size.left,
-                self.0.reach().size.entered
+                self.0.reach().size
             );
             shared
         })
@@ -109,24 +111,5 @@ impl Rework<'_, '_> {
             untried.remove(&kept.hash);
         }
         untried
-    }
-
-    /// A name in the assertion of `old` that left both the test and code that was rewritten. One
-    /// that the code still has may have become rarer by chance, so others must have left with it.
-    pub fn retired_name(&self, old: &Item) -> Option<String> {
-        if !self.0.reach().is_rewritten() {
-            return None;
-        }
-        let claims = old.test.claims_with(old.check);
-        let parts = words::parts(claims.flat_map(|it| [&it.subject, &it.expected]));
-        let spoken = parts.filter(|it| words::in_label(it).next().is_some());
-        let names = spoken.flat_map(|it| words::names_in_text(&it.label));
-        let has_left =
-            |word: Word| self.0.reach().lost(&word) && !self.0.words()[1].contains(&word);
-        let is_gone = |name: &str| !self.0.production().still_has(&Word::of(name));
-        let left = names.filter(|name| has_left(Word::of(name)));
-        let name = left.max_by_key(|name| (is_gone(name), name.len()))?;
-        let [[shared, _], _] = self.shared_names();
-        (is_gone(name) || shared >= REWORK).then(|| name.to_owned())
     }
 }

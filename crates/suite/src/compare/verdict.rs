@@ -232,10 +232,7 @@ impl Case<'_, '_> {
     fn check_loss(&self, old: &Item, outcome: &CheckOutcome) -> Loss {
         let loss = |cause| self.loss(cause).of_check(old.test, old.check);
         let became = |cause, new: &Item| loss(cause).now(new.test, new.check);
-        let unless_gone = |cause| match self.retired_name(old) {
-            Some(name) => Cause::WentWith(name),
-            None => self.unless_gone(cause, old.test, Some(old.check)),
-        };
+        let unless_gone = |cause| self.unless_gone(cause, old.test, Some(old.check));
         match outcome {
             CheckOutcome::Rewritten(new, it) => became(Cause::Followed, new).differing(it),
             CheckOutcome::Changed(new, it) => became(Cause::Changed, new).differing(it),
@@ -247,11 +244,6 @@ impl Case<'_, '_> {
             CheckOutcome::Obstructed(it) => loss(obstruction(it)).at_condition(it),
             CheckOutcome::Kept | CheckOutcome::Missing => loss(unless_gone(self.absence())),
         }
-    }
-
-    fn retired_name(&self, old: &Item) -> Option<String> {
-        let successor = self.tests.successors[self.index]?;
-        Rework(&self.tests.edit(self.index, successor)).retired_name(old)
     }
 
     fn absence(&self) -> Cause {

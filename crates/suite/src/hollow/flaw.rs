@@ -138,7 +138,7 @@ fn skips_for_good(condition: &PathCondition, code: &Code) -> bool {
     SKIP_WORDS.iter().any(|word| head.contains(word))
         && !is_conditional(head)
         && !text.contains("strict=true")
-        && !(head.contains("ignore") && is_opt_in(&text, &code.source.text))
+        && !is_opt_in(head, &text, &code.source.text)
         && !code.is_in_a_branch(&condition.place)
 }
 
@@ -146,10 +146,10 @@ fn is_conditional(skip: &str) -> bool {
     skip.contains("if(") && !skip.contains("if(true")
 }
 
-/// Whether the mark says what the test needs, or its file says how to run it.
-fn is_opt_in(mark: &str, file: &str) -> bool {
-    OPT_IN_REASONS.iter().any(|it| mark.contains(it))
-        || OPT_IN_OPTIONS.iter().any(|it| file.contains(it))
+/// Whether it is ignored, and the mark says what it needs or its file says how to run it.
+fn is_opt_in(head: &str, mark: &str, file: &str) -> bool {
+    let has_reason = OPT_IN_REASONS.iter().any(|it| mark.contains(it));
+    head.contains("ignore") && (has_reason || OPT_IN_OPTIONS.iter().any(|it| file.contains(it)))
 }
 
 fn is_tautology(check: &Check) -> bool {

@@ -9,7 +9,7 @@ use super::ChangeImpact;
 use super::calls::Called;
 use super::definition::{Definition, labels};
 use super::surroundings::{Names, Surroundings};
-use super::words::{self, Size, Word, WordChange};
+use super::words::{self, Word, WordChange};
 use crate::interpret::{is_suite_file, is_test_item};
 use crate::model::Test;
 use crate::model::source::file_name;
@@ -79,7 +79,7 @@ pub struct Reach<'a> {
     /// A stub that the test calls, and that the change fills in.
     pub filled_stub: Option<&'a str>,
     /// How many names left or entered what the test reaches.
-    pub size: Size,
+    pub size: usize,
     /// For each changed file in reach.
     words: Vec<&'a WordChange>,
 }
@@ -94,17 +94,7 @@ impl Reach<'_> {
     }
 
     pub fn is_reworked(&self) -> bool {
-        self.size.total() >= REWORK_OF_CODE
-    }
-
-    /// Whether more went than a few branches: a feature, or code that other code took the place of.
-    pub fn is_rewritten(&self) -> bool {
-        let Size {
-            left,
-            entered,
-            went,
-        } = self.size;
-        left >= REWORK_OF_CODE && entered.max(went) >= REWORK_OF_CODE
+        self.size >= REWORK_OF_CODE
     }
 
     /// How many of the names that left a test left what it reaches, and how many entered both.
@@ -188,7 +178,7 @@ impl ChangeImpact<'_> {
             .iter()
             .filter(|it| extent.holds(around, &it.0));
         let mut reach = Reach {
-            size: reached.map(|it| it.1).fold(Size::default(), Size::plus),
+            size: reached.map(|it| it.1).sum(),
             is_changed: production.changed.iter().any(|it| extent.holds(around, it)),
             filled_stub: None,
             words: code.map(|(_, words)| words).collect(),
@@ -204,7 +194,7 @@ impl ChangeImpact<'_> {
         for (at, input) in counted {
             if named.contains(&at) {
                 reach.is_changed = true;
-                reach.size = reach.size.plus(input.words(self.change).size());
+                reach.size += input.words(self.change).size();
             }
             // A file that nothing is seen to name counts only through its words.
             let may_be_read = !input.is_prose() || around.files.is_empty();

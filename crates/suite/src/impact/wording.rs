@@ -7,14 +7,14 @@ use sprag_grammars::testing::Op;
 
 use super::definition::Definition;
 use super::production::ProductionDiff;
-use super::words::{self, Size, Word, WordChange, Words};
+use super::words::{self, Word, WordChange, Words};
 
 #[derive(Default)]
 pub struct Wording {
     /// The words that left one of a file's definitions, and those that entered one.
     pub by_file: FxHashMap<Arc<str>, WordChange>,
     /// Each changed definition, with the number of names that left or entered it.
-    pub sizes: Vec<(Definition, Size)>,
+    pub sizes: Vec<(Definition, usize)>,
 }
 
 impl Wording {
@@ -25,12 +25,10 @@ impl Wording {
         for sides in production.versions() {
             let change = word_change(&sides);
             if let Some(&it) = sides.iter().flatten().find(|it| !it.is_class()) {
-                let size = match production.renames.contains(&it.name) {
-                    true => Size::RENAME,
-                    false if sides[1].is_empty() => change.size().of_removal(),
-                    false => change.size(),
-                };
-                wording.sizes.push((it.clone(), size));
+                let is_renamed = production.renames.contains(&it.name);
+                wording
+                    .sizes
+                    .push((it.clone(), if is_renamed { 1 } else { change.size() }));
             }
             if sides.iter().any(Vec::is_empty) {
                 lone[0].extend(&sides[0]);

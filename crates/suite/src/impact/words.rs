@@ -122,43 +122,6 @@ pub fn in_terms<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Words {
     parts(terms).flat_map(in_label).collect()
 }
 
-/// How many names an edit took out, and how many it put in.
-#[derive(Clone, Copy, Default)]
-pub struct Size {
-    pub left: usize,
-    pub entered: usize,
-    /// Of those that left, the ones that went with their whole definition.
-    pub went: usize,
-}
-
-impl Size {
-    /// Counts as one name in all.
-    pub const RENAME: Self = Self {
-        left: 0,
-        entered: 1,
-        went: 0,
-    };
-
-    pub fn of_removal(self) -> Self {
-        Self {
-            went: self.left,
-            ..self
-        }
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        Self {
-            left: self.left + other.left,
-            entered: self.entered + other.entered,
-            went: self.went + other.went,
-        }
-    }
-
-    pub fn total(self) -> usize {
-        self.left + self.entered
-    }
-}
-
 /// The words that an edit made rarer, and those that it made commoner.
 #[derive(Default)]
 pub struct WordChange {
@@ -222,13 +185,10 @@ impl WordChange {
         self
     }
 
-    pub fn size(&self) -> Size {
-        let names = |words: &Words| words.iter().filter(|it| it.is_name()).count();
-        Size {
-            left: names(&self.left),
-            entered: names(&self.entered),
-            went: 0,
-        }
+    /// How many names left or entered.
+    pub fn size(&self) -> usize {
+        let words = self.left.iter().chain(&self.entered);
+        words.filter(|it| it.is_name()).count()
     }
 
     pub fn is_empty(&self) -> bool {

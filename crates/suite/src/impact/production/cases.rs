@@ -8,11 +8,7 @@ use sprag_syntax::suite::Term;
 pub fn of(code: &Term) -> impl Iterator<Item = &str> {
     let values = code.walk().flat_map(compared);
     let stated = values.filter(|it| matches!(it.op, Op::Text | Op::Number));
-    let texts = code.walk().filter(|it| it.op == Op::Text);
-    let all = stated
-        .map(|it| &*it.label)
-        .chain(texts.flat_map(|it| in_script(&it.label)));
-    all.filter(|it| it.len() > 1)
+    stated.map(|it| &*it.label).filter(|it| it.len() > 1)
 }
 
 fn compared(part: &Term) -> Vec<&Term> {
@@ -23,16 +19,4 @@ fn compared(part: &Term) -> Vec<&Term> {
         .sides_of(Operator::Equal)
         .or(part.sides_of(Operator::NotEqual));
     sides.map_or(Vec::new(), |(left, right)| vec![left, right])
-}
-
-/// Code may hold a script for a browser or a shell in a string.
-fn in_script(text: &str) -> impl Iterator<Item = &str> {
-    let operands = text.split("== ").skip(1);
-    operands.filter_map(|it| {
-        let value = it.strip_prefix(['"', '\'']).unwrap_or(it);
-        match value.len() < it.len() {
-            true => value.split(['"', '\'']).next(),
-            false => value.split(|c: char| !c.is_ascii_digit()).next(),
-        }
-    })
 }

@@ -17,6 +17,8 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "function_definition" => function(l, node),
         "decorated_definition" => decorated(l, node),
         "if_statement" => conditional(l, node),
+        "for_statement" => repetition(l, node, Op::For, "left right body"),
+        "while_statement" => repetition(l, node, Op::While, "condition body"),
         "with_statement" => with(l, node),
         "except_clause" => except(l, node),
         "list_comprehension" | "generator_expression" | "set_comprehension" => {
@@ -106,6 +108,26 @@ fn conditional(l: Lowering, node: Node) -> Term {
             ];
             l.make(clause, Op::If, "", parts)
         })
+}
+
+/// A loop, and then its `else` where no condition of a `break` holds.
+fn repetition(l: Lowering, node: Node, op: Op, fields: &str) -> Term {
+    let whole = l.placed(node, op, "", l.inline_parts(node, fields));
+    let Some((body, clause)) = node.child("body").zip(node.child("alternative")) else {
+        return whole;
+    };
+    let own = body.walk(|it| !matches!(it.kind(), "for_statement" | "while_statement"));
+    let breaks = own.filter(|it| it.kind() == "break_statement");
+    let guards = breaks.filter_map(|it| it.parent()?.parent()?.child("condition"));
+    let otherwise = guards.fold(l.term(clause), |rest, guard| {
+        l.make(
+            clause,
+            Op::If,
+            "",
+            vec![l.term(guard), Term::default(), rest],
+        )
+    });
+    l.make(node, Op::Sequence, "", vec![whole, otherwise])
 }
 
 /// `value as name`, as two parts.
