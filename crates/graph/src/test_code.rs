@@ -161,7 +161,24 @@ pub(crate) fn importers(graph: &Graph, path: &str) -> Option<Vec<Arc<str>>> {
     if !is_worth_it {
         return None;
     }
-    by_name(graph, path, |_| true)
+    by_name(graph, path, |_| true).or_else(|| by_specifier(graph, part, path))
+}
+
+/// For a script that an import need not name. It spares the parse of those that lead elsewhere.
+fn by_specifier(graph: &Graph, part: &Part, path: &str) -> Option<Vec<Arc<str>>> {
+    if part.family != Family::EcmaScript || part.known_importers(path).is_some() {
+        return None;
+    }
+    let found = spread(graph.files.sources(part.family), |from| {
+        let leads_there = |it: &Import| leads_to(part, from, it, |it| it == path);
+        let is_importer = graph.files.may_import(from, leads_there) && imports(graph, from, path);
+        is_importer.then(|| from.clone())
+    });
+    Some(found.into_iter().flatten().collect())
+}
+
+fn imports(graph: &Graph, from: &str, path: &str) -> bool {
+    graph.imports(from).iter().any(|it| *it.target == *path)
 }
 
 pub(crate) fn importers_among(
@@ -193,9 +210,8 @@ fn by_name(graph: &Graph, path: &str, is_candidate: fn(&str) -> bool) -> Option<
             && graph.files.links(from).is_some_and(names_it)
             || may_enter_unnamed(graph, *family, from, path)
     };
-    let imports = |from: &str| graph.imports(from).iter().any(|it| *it.target == *path);
     let found = spread(graph.files.sources(*family), |from| {
-        (is_candidate(from) && may_import(from) && imports(from)).then(|| from.clone())
+        (is_candidate(from) && may_import(from) && imports(graph, from, path)).then(|| from.clone())
     });
     Some(found.into_iter().flatten().collect())
 }

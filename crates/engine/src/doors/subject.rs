@@ -12,7 +12,6 @@ use sprag_report::audit::{Audit, Churn, Details, PastCommit};
 use sprag_snapshot::Snapshot;
 
 use super::grades::grades;
-use crate::memory;
 use crate::workspace::{View, Workspace};
 
 const CHURN_COMMITS: usize = 300;
@@ -96,7 +95,6 @@ impl Subject {
         paths.retain(|path| self.holds(path));
         self.workspace.expect_audit();
         self.view.prefetch(&paths);
-        memory::return_freed_blocks();
         let mut survey = Survey::of(side, &policy, &paths);
         let installed = self.installed.iter().filter(|it| self.holds(&it.path));
         survey

@@ -161,8 +161,8 @@ impl FactStore {
         let was = self.is_for_survey.swap(true, Ordering::Relaxed);
         let result = work();
         self.is_for_survey.store(was, Ordering::Relaxed);
-        if let Some(cache) = &self.cache {
-            cache.flush();
+        if self.cache.as_ref().is_some_and(Cache::flush) && self.purpose() == Purpose::Audit {
+            memory::return_freed_blocks();
         }
         result
     }
@@ -293,13 +293,20 @@ impl FactStore {
                 None => Tree::parse(source.language, &bytes),
             }))
         };
-        let spare = |source, tree: &Tree| {
-            if !self.is_for_survey.load(Ordering::Relaxed) {
-                memory::return_freed_blocks();
-                self.set_aside(source, tree);
-            }
-        };
+        let spare = |source, tree: &Tree| self.spare(source, tree);
         self.trees.get((path, source), need, make, spare)
+    }
+
+    /// For a tree that there is no more room for.
+    fn spare(&self, source: Source, tree: &Tree) {
+        if self.is_for_survey.load(Ordering::Relaxed) {
+            return;
+        }
+        // A history would take the same memory from the system again at each commit.
+        if self.purpose() != Purpose::History {
+            memory::return_freed_blocks();
+        }
+        self.set_aside(source, tree);
     }
 
     fn set_aside(&self, source: Source, tree: &Tree) {

@@ -56,13 +56,16 @@ impl Cache {
         self.added.lock().unwrap().insert(key, bytes);
     }
 
-    /// Writes the new entries and lets go of them. Only a later run can get them.
-    pub fn flush(&self) {
+    /// Writes the new entries and lets go of them, so only a later run can get them. Says whether
+    /// there were any.
+    pub fn flush(&self) -> bool {
         let added = self.added.lock().map(|mut it| std::mem::take(&mut *it));
-        if let Some(added) = added.ok().filter(|it| !it.is_empty()) {
+        let added = added.unwrap_or_default();
+        if !added.is_empty() {
             let _ = self.write(&added);
             self.evict();
         }
+        !added.is_empty()
     }
 
     fn open_segments(&self) -> Vec<Segment> {

@@ -2,6 +2,7 @@
 
 use std::cell::{LazyCell, OnceCell, RefCell};
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{Builtin, Op, TestVocabulary};
@@ -26,6 +27,8 @@ pub struct TestEdit<'a> {
     words: OnceCell<[Words; 2]>,
     asked: OnceCell<Words>,
     set_up: OnceCell<[Vec<&'a str>; 2]>,
+    /// By the hash of a term. Each subject is held against many others.
+    words_in: RefCell<FxHashMap<u64, Rc<Words>>>,
     pub rework: rework::Known,
     pub differences: RefCell<FxHashMap<(u64, u64, Zone), Difference>>,
 }
@@ -40,6 +43,7 @@ impl<'a> TestEdit<'a> {
             words: OnceCell::new(),
             asked: OnceCell::new(),
             set_up: OnceCell::new(),
+            words_in: RefCell::default(),
             rework: rework::Known::default(),
             differences: RefCell::default(),
         }
@@ -67,6 +71,14 @@ impl<'a> TestEdit<'a> {
 
     pub fn difference_in_answers(&self, old: &Term, new: &Term) -> Difference {
         SubjectDiff(self).compare(old, new, Zone::Setup)
+    }
+
+    pub fn words_in(&self, term: &Term) -> Rc<Words> {
+        let mut known = self.words_in.borrow_mut();
+        let words = known.entry(term.hash);
+        words
+            .or_insert_with(|| words::in_terms([term]).into())
+            .clone()
     }
 
     /// Before and after.

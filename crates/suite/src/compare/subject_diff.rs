@@ -392,9 +392,8 @@ impl SubjectDiff<'_, '_> {
 
     /// The words of a call that both make explain nothing about what is taken from it.
     fn explains_result(&self, old: &Term, new: &Term, shared: Option<[&Term; 2]>) -> bool {
-        let edit = WordChange::of_terms(old, new);
-        let Some([before, after]) = shared.map(|calls| calls.map(|it| words::in_terms([it])))
-        else {
+        let edit = WordChange::of_sets(&self.0.words_in(old), &self.0.words_in(new));
+        let Some([before, after]) = shared.map(|calls| calls.map(|it| self.0.words_in(it))) else {
             let is_lost =
                 |link: &Term| !link.label.is_empty() && self.0.production().lost(&link.label);
             return keeps_data(old, new)

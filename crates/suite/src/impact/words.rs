@@ -143,7 +143,12 @@ impl WordChange {
     }
 
     pub fn of_terms(before: &Term, after: &Term) -> Self {
-        Self::between(in_terms([before]), in_terms([after])).telling()
+        Self::of_sets(&in_terms([before]), &in_terms([after]))
+    }
+
+    pub fn of_sets(before: &Words, after: &Words) -> Self {
+        let (left, entered) = (before - after, after - before);
+        Self { left, entered }.telling()
     }
 
     pub fn of_texts(before: &str, after: &str) -> Self {

@@ -6,6 +6,7 @@ mod ecmascript;
 mod go;
 mod macro_calls;
 mod python;
+mod python_skeleton;
 mod rust;
 mod rust_skeleton;
 mod specifiers;
@@ -91,6 +92,7 @@ pub struct Module {
 fn skeleton(language: Language, text: &str) -> Option<Tree> {
     let skeleton = match language {
         Language::Go => crate::suite::go_skeleton(text)?,
+        Language::Python => python_skeleton::skeleton(text)?,
         Language::Rust => rust_skeleton::skeleton(text)?,
         _ => return None,
     };
@@ -124,7 +126,7 @@ impl Links {
 
     /// The same as of the whole tree, where a small part of the file shows them.
     pub fn quickly(language: Language, read: impl FnOnce() -> Option<Arc<[u8]>>) -> Option<Self> {
-        if !matches!(language, Language::Go | Language::Rust) {
+        if !matches!(language, Language::Go | Language::Python | Language::Rust) {
             return None;
         }
         let bytes = read().filter(|it| it.len() <= MOST_SKIMMED)?;

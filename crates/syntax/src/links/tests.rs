@@ -232,6 +232,28 @@ fn a_rust_file_has_the_same_links_without_its_bodies() {
 }
 
 #[test]
+fn a_python_file_has_the_same_links_without_its_bodies() {
+    let quickly = |text: &str| Links::quickly(Language::Python, || Some(text.as_bytes().into()));
+    for rest in [
+        "def f(a=(1,\n2)):\n    x = '''\ndef h(): '' \\'''\n'''\n# \"\n    return \\\n1\n",
+        "class C:\n\tasync def f(self): return ')'\n\n\tdef h(self):\n\t\timport d\n",
+        "@wraps(a)\ndef f():\n    def h(): pass\n    if TYPE_CHECKING:\n        import d\n",
+        "def f():\n    importlib.import_module('d')\n",
+        "def f():\n    if = 1\n",
+    ] {
+        let text = format!("import a\n{rest}def g(): pass\nfrom b import c\n");
+        let quick = quickly(&text).unwrap();
+        assert!(quick.declares(FILE_SCOPE, "g"), "{text}");
+        assert_eq!(quick, links(Language::Python, &text));
+    }
+    assert_eq!(quickly("def f():\n    g(\n"), None);
+    assert_eq!(
+        quickly("from importlib import import_module as load\n"),
+        None
+    );
+}
+
+#[test]
 fn a_file_with_any_code_of_its_own_is_no_barrel() {
     let barrels = [
         (
