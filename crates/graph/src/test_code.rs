@@ -156,7 +156,7 @@ fn brought_in(graph: &Graph, path: &str, wanted: impl Fn(&Import) -> bool) -> Ve
 pub(crate) fn importers(graph: &Graph, path: &str) -> Option<Vec<Arc<str>>> {
     let part = graph.part_of(path)?;
     let is_worth_it = graph.looks_like_test(path)
-        || part.family == Family::Python
+        || matches!(part.family, Family::EcmaScript | Family::Python)
             && part.test_code.traced.fetch_add(1, Ordering::Relaxed) < MOST_TRACED;
     if !is_worth_it {
         return None;

@@ -42,12 +42,8 @@ pub fn homes(change: &Change, losses: &[Loss], base: &[Test], read: &[Arc<str>])
                 .any(|clues| clues.iter().all(|clue| text.contains(clue)))
         };
         change.gates(path)
+            && (change.new.files.text(path)).is_some_and(|text| has_all(&text))
             && has_tests(change.new, path)
-            && change
-                .new
-                .files
-                .text(path)
-                .is_some_and(|text| has_all(&text))
     };
     near.into_iter()
         .filter(|path| !read.contains(path) && !change.touches(path))
