@@ -14,13 +14,15 @@ pub static RULE: Definition = Definition {
     summary: "An error of any kind is caught and dropped.",
     explanation: "\
 Reports a new handler that takes every error and does nothing: an empty `catch`, `except \
-Exception: pass`, `.catch(() => {})`, `Err(_) => {}` or an empty `if err != nil`. It also reports \
-a call whose error used to reach the caller, and is now only printed, replaced by a constant or \
-discarded with `_`, `.ok()` or `.unwrap_or`.
+Exception: pass`, `.catch(() => {})`, `Err(_) => {}` or an empty `if err != nil`. It also \
+reports a call whose error used to reach the caller, and is now only printed, replaced by a \
+constant or discarded with `_`, `.ok()` or `.unwrap_or`.
 
-A handler for one named error is free, as is one that logs a warning or answers `False`. So are calls that only tidy up, such as `close`, and \
-what is tried while another error is handled. New code may let an error go if a comment in the handler gives the reason, and JavaScript, which \
-cannot name an error, may fall back on a value or on the code that follows.",
+A handler for one named error is free, as is one that counts the failure, logs a warning or \
+answers `False`. So are calls that only tidy up, such as `close`, and what is tried while \
+another error is handled. New code may let an error go if a comment in the handler gives the \
+reason, and JavaScript, which cannot name an error, may fall back on a value or on the code that \
+follows.",
     default_severity: Severity::Warn,
     after_edit: AfterEdit::Tell,
     method: Method::Compare(compare),

@@ -12,15 +12,15 @@ pub static RULE: Definition = Definition {
     summary: "A new test cannot fail.",
     explanation: "\
 A test is hollow if it is empty, uses only its own values and mocks, asserts only what is always \
-true, catches its own failure, checks the very function that it has replaced, or is skipped with no \
-condition. It makes the suite look stronger than it is, and it satisfies neither `untested` nor \
-`also-update`.
+true, catches its own failure, checks the very function that it has replaced, or is skipped with \
+no condition. It makes the suite look stronger than it is, and it satisfies neither `untested` \
+nor `also-update`.
 
-A smoke test is free, since it fails if the code throws; one that ends in a constant assertion is a \
-warning, as is a test that only tries out branches of its own. Also free are a skip with a \
-condition, a skip in the place of an inherited test, a strict expected failure, and a test of types or \
-imports. An ignored Rust test is free if its mark says that it is slow or what it needs, or if its \
-file or CI has `--ignored`.",
+A smoke test is free, since it fails if the code throws; one that ends in a constant assertion \
+is a warning, as is a test that only tries out branches of its own. Also free are a skip with a \
+condition, a skip in the place of an inherited test, a strict expected failure, and a test of \
+types or imports. An ignored Rust test is free if its mark says that it is slow or what it \
+needs, or if its file or CI has `--ignored`.",
     default_severity: Severity::Block,
     after_edit: AfterEdit::Wait,
     method: Method::Compare(compare),

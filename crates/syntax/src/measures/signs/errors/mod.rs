@@ -125,8 +125,8 @@ fn gives_a_fallback(catch: &Catch, acts: &[Node], tokens: &Tokens) -> bool {
         || parts.any(|it| it.is(Role::Return))
 }
 
-/// Whether a statement of a handler may do something about the error. To log it as a warning does,
-/// and merely to print it does not.
+/// Whether a statement of a handler may do something about the error. To count it or to log it
+/// as a warning does, and merely to print it does not.
 fn heeds(reader: &Reader, statement: Node, catch: &Catch) -> bool {
     if body::prints(statement, reader.table) {
         let callee = statement
@@ -143,7 +143,7 @@ fn heeds(reader: &Reader, statement: Node, catch: &Catch) -> bool {
         .of_node(statement)
         .iter()
         .map(|it| it.node.text());
-    words.any(|word| Some(word) == error || matches!(word, "raise" | "throw" | "!"))
+    words.any(|word| Some(word) == error || matches!(word, "raise" | "throw" | "!" | "+=" | "++"))
         || callees(statement).next().is_some()
 }
 
