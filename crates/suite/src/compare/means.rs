@@ -38,8 +38,10 @@ fn is_scratch_folder(call: Call) -> bool {
 /// The words that a call of a library for processes spells out.
 fn command(call: Call<'_>) -> Option<Vec<&str>> {
     let callee = call.callee();
-    let starts_one = callee.op == Op::Symbol && DRIVERS.contains(&&*callee.owner().label);
-    let pieces = starts_one.then(|| literals(call.term()))?.into_iter();
+    if callee.op != Op::Symbol || !DRIVERS.contains(&&*callee.owner().label) {
+        return None;
+    }
+    let pieces = literals(call.term()).into_iter();
     Some(pieces.flat_map(|it| it.label.split_whitespace()).collect())
 }
 

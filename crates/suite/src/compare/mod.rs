@@ -234,9 +234,11 @@ fn in_files(change: &Change, sources: &SourceCache, impact: &ChangeImpact) -> Ve
 
 /// `None` where the edit of `path` may bear on the tests that it left as they were.
 fn edited_tests(change: &Change, path: &str) -> Option<[Vec<Test>; 2]> {
-    let is_plain = change.touches(path) && unchanged::differs_only_in_tests(change, path);
+    if !change.touches(path) || !unchanged::differs_only_in_tests(change, path) {
+        return None;
+    }
     let sources = change.source_cache;
-    let settled = is_plain.then(|| selection::settled_examples(change, sources, path))?;
+    let settled = selection::settled_examples(change, sources, path);
     interpret::edited_tests([change.base, change.new], sources, path, &settled)
 }
 

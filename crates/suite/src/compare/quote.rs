@@ -257,9 +257,10 @@ fn resolved(claim: &Claim) -> Option<String> {
         Op::Symbol | Op::Call | Op::Await => true,
         _ => it.is_data && it.op != Op::Any,
     };
-    let text = words::parts([&claim.subject, &claim.expected])
-        .all(is_plain)
-        .then(|| claim.to_string())?;
+    if !words::parts([&claim.subject, &claim.expected]).all(is_plain) {
+        return None;
+    }
+    let text = claim.to_string();
     let names_something = words::parts([&claim.subject]).any(|it| it.op == Op::Symbol);
     (text.len() <= MAX_RESOLVED && names_something).then_some(text)
 }

@@ -475,7 +475,9 @@ pub fn by_derived(old: &Claim, new: &Claim) -> Option<Weight> {
     let source = collection.unwrap_or(&old.subject);
     let is_derived = !source.is_data && new.subject != *source && new.subject.contains(source);
     let is_positive = new.is(Relation::Contains, true) || is_exact(new);
-    (is_derived && is_positive).then_some(())?;
+    if !is_derived || !is_positive {
+        return None;
+    }
     if shows_text(old, new) {
         return Some(Weight::Covers);
     }

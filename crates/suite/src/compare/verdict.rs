@@ -159,7 +159,13 @@ impl Case<'_, '_> {
                 .new
                 .is_none_or(|new| new.first().title() != run.title());
             self.feature
-                .get_or_init(|| is_renamed.then(|| removals.of_whole(run))?)
+                .get_or_init(|| {
+                    if is_renamed {
+                        removals.of_whole(run)
+                    } else {
+                        None
+                    }
+                })
                 .clone()
         };
         let unit = removals.under(run, check);

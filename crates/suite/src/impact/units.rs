@@ -309,6 +309,9 @@ impl Removals<'_> {
 
     /// The feature that a test is named after, or that any of its checks is about.
     pub fn of_whole(&self, test: &Test) -> Option<String> {
+        if self.traces.is_empty() {
+            return None;
+        }
         let mut own = test
             .checks
             .iter()
@@ -316,12 +319,13 @@ impl Removals<'_> {
         let titled = self
             .traced(traces::phrases(test.title()).into_iter())
             .or_else(|| own.find_map(|check| self.spoken_of_by(check)));
-        let is_feature = !self.traces.is_empty();
-        titled.or_else(|| is_feature.then(|| self.under(test, None))?)
+        titled.or_else(|| self.under(test, None))
     }
 
     fn traced(&self, mut phrases: impl Iterator<Item = Phrase>) -> Option<String> {
-        (!self.traces.is_empty()).then_some(())?;
+        if self.traces.is_empty() {
+            return None;
+        }
         phrases
             .find_map(|phrase| self.traces.iter().find_map(|it| it.get(&phrase)))
             .map(|it| it.to_string())
