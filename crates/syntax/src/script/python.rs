@@ -52,8 +52,8 @@ impl Conftest {
             .filter(|node| is_simple_statement(*node))
         {
             let text = header(node);
-            let globs: Vec<Statement> = literals(node).map(|glob| statement(node, glob)).collect();
             if text.starts_with(COLLECT_IGNORE) && !is_computed(node) {
+                let globs = literals(node).map(|glob| statement(node, glob));
                 conftest.ignored.extend(globs);
             } else if text.starts_with(COLLECT_IGNORE) || interferes(node, &text) {
                 conftest.interferences.push(statement(node, text));
@@ -131,9 +131,9 @@ fn interferes(node: Node, text: &str) -> bool {
         .ancestors()
         .filter(|outer| outer.kind() == "function_definition")
         .last();
-    let names = function.map_or(vec!["<module>"], |function| names_for(function, node));
+    let names = || function.map_or(vec!["<module>"], |function| names_for(function, node));
     let harms = |(hooks, harm): &(&str, Regex)| {
-        names.iter().any(|name| listed(hooks, name)) && harm.is_match(text)
+        harm.is_match(text) && names().iter().any(|name| listed(hooks, name))
     };
     HARM.iter().any(harms)
 }
