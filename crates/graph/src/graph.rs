@@ -10,7 +10,7 @@ use crate::imports::{Edge, Imports, Unresolved, unit};
 use crate::resolve::{Family, Resolver, Role, resolver};
 use crate::rewiring::LastRewiring;
 use crate::test_code::TestCode;
-use crate::{Cycle, Definition, Problem, TestFiles, cycles, manifests, names, test_code};
+use crate::{Cycle, Definition, Problem, TestFiles, cycles, manifests, names, reach, test_code};
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::lazy::{Memo, spread};
 
@@ -18,6 +18,8 @@ pub struct Graph<'s> {
     pub(crate) files: Arc<Files<'s>>,
     parts: [Part<'s>; Family::ALL.len()],
     imports: Memo<Arc<Imports>>,
+    /// Every test file has its shared helpers loaded again, with their imports.
+    modules: Memo<Option<Arc<str>>>,
     pub(crate) last_rewiring: LastRewiring,
 }
 
@@ -52,6 +54,7 @@ impl<'s> Graph<'s> {
             parts: Family::ALL.map(part),
             files,
             imports: Memo::default(),
+            modules: Memo::default(),
             last_rewiring: LastRewiring::default(),
         }
     }
@@ -122,11 +125,10 @@ impl<'s> Graph<'s> {
 
     /// The file of the module that `from` calls `written`.
     pub fn resolve(&self, from: &str, written: &str) -> Option<Arc<str>> {
-        let found = self
-            .part_of(from)?
-            .resolver
-            .locate(from, FILE_SCOPE, written, &[]);
-        found.map(|definition| definition.file)
+        self.modules.get(&[from, written].join("\0"), || {
+            let resolver = &self.part_of(from)?.resolver;
+            Some(resolver.locate(from, FILE_SCOPE, written, &[])?.file)
+        })
     }
 
     /// Where a name leads, as code in `from` spells it: `check`, `helpers.check`, `super::total`.
@@ -137,17 +139,7 @@ impl<'s> Graph<'s> {
 
     /// Whether `path` imports `target`, directly or not.
     pub fn reaches(&self, path: &str, target: &str) -> bool {
-        let mut seen = FxHashSet::<Arc<str>>::default();
-        let mut nearest: Vec<Arc<str>> = vec![path.into()];
-        while !seen.contains(target) && !nearest.is_empty() {
-            let edges = spread(&nearest, |file| self.imports(file));
-            let targets = edges
-                .iter()
-                .flat_map(|it| &**it)
-                .map(|it| it.target.clone());
-            nearest = targets.filter(|it| seen.insert(it.clone())).collect();
-        }
-        seen.contains(target)
+        reach::reaches(self, path, target)
     }
 
     /// The files that are test code in `base` and production code here.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use sprag_syntax::links::{Binding, Import, When};
+use sprag_syntax::links::{Import, When};
 
 use crate::resolve::{Family, Resolver, Target};
 use sprag_snapshot::paths;
@@ -108,16 +108,7 @@ impl Imports {
 
 /// Whether the text of an import holds one of `names`. It is far cheaper than resolving.
 pub(crate) fn mentions(import: &Import, names: &FxHashSet<&str>) -> bool {
-    let taken = import.bindings.iter().filter_map(Binding::taken);
-    pieces(&import.written)
-        .chain(taken)
-        .any(|word| names.contains(word))
-}
-
-/// The names in an import, without the marks that start an alias or a query.
-pub(crate) fn pieces(written: &str) -> impl Iterator<Item = &str> {
-    let pieces = written.split(['.', ':', '/', '@', '~', '#', '$', '?']);
-    pieces.filter(|piece| !piece.is_empty())
+    import.names().any(|word| names.contains(word))
 }
 
 /// Whether it leads to a folder around it without naming that, as `..` does.

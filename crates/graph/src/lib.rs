@@ -8,6 +8,7 @@ mod graph;
 mod imports;
 pub mod manifests;
 mod names;
+mod reach;
 mod resolve;
 mod rewiring;
 mod side;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashSet;
-use sprag_syntax::links::Import;
+use sprag_syntax::links::{Import, Links};
 
 use crate::imports::{is_bare, mentions};
 use crate::resolve::{Family, Reading, Steering};
@@ -205,16 +205,24 @@ impl Causes {
         }
         let names: FxHashSet<_> = self.names.iter().map(|name| &**name).collect();
         let folders: FxHashSet<_> = self.folders.iter().map(String::as_str).collect();
-        let is_suspect = |path: &str| {
+        let named = match self.any_import || names.is_empty() {
+            true => Vec::new(),
+            false => new.files.naming(family, &names, |_| true),
+        };
+        let is_suspect = |path: &Arc<str>| {
             self.any_import
                 || self.files.contains(path)
                 || paths::folders(path).any(|folder| folders.contains(folder))
-                || has_stray_import([base, new], family, path, &names)
+                || named.binary_search(&path).is_ok()
+                    && has_stray_import([base, new], family, path, &names)
         };
         // Listing the base too makes its look-ups cheap.
         base.files.sources(family);
-        let is_affected =
-            |path: &str| is_suspect(path) && !base.resolved(path).leads_like(&new.resolved(path));
+        let is_affected = |path: &Arc<str>| {
+            is_suspect(path)
+                && (new.files).may_import(path, |it| leads_elsewhere([base, new], family, path, it))
+                && !base.resolved(path).leads_like(&new.resolved(path))
+        };
         let affected = spread(new.files.sources(family), |path| {
             is_affected(path).then(|| path.clone())
         });
@@ -229,13 +237,15 @@ fn has_stray_import(
     path: &str,
     names: &FxHashSet<&str>,
 ) -> bool {
-    let leads_elsewhere = |import: &Import| {
-        let targets = |graph: &Graph| graph.part(family).resolver.targets(path, import);
-        (mentions(import, names) || is_bare(import)) && targets(base) != targets(new)
+    let is_stray = |import: &Import| {
+        (mentions(import, names) || is_bare(import))
+            && leads_elsewhere([base, new], family, path, import)
     };
-    let is_suspect = new.files.may_name(path, names) && new.files.may_import(path, leads_elsewhere);
-    let links = is_suspect.then(|| new.files.links(path));
-    links
-        .flatten()
-        .is_some_and(|it| it.imports.iter().any(leads_elsewhere))
+    let has_one = |links: Arc<Links>| links.imports.iter().any(is_stray);
+    new.files.may_import(path, is_stray) && new.files.links(path).is_some_and(has_one)
+}
+
+fn leads_elsewhere(graphs: [&Graph; 2], family: Family, path: &str, import: &Import) -> bool {
+    let [before, after] = graphs.map(|it| it.part(family).resolver.targets(path, import));
+    before != after
 }

@@ -12,7 +12,7 @@ use crate::imports::{is_bare, mentions};
 use crate::resolve::{Family, Role, Target};
 use crate::rewiring::differing_passages;
 use crate::{Graph, Rewiring};
-use sprag_snapshot::lazy::{closure, spread};
+use sprag_snapshot::lazy::{Memo, closure, spread};
 use sprag_snapshot::paths;
 use sprag_tooling::runners::Runners;
 
@@ -30,9 +30,14 @@ pub(crate) struct TestCode {
     loaded_by_tests: OnceLock<FxHashSet<Arc<str>>>,
     /// How many files have been traced to their importers.
     traced: AtomicUsize,
+    answers: Memo<bool>,
 }
 
 pub(crate) fn holds(graph: &Graph, part: &Part, path: &str) -> bool {
+    (part.test_code.answers).get(path, || work_out(graph, part, path))
+}
+
+fn work_out(graph: &Graph, part: &Part, path: &str) -> bool {
     let TestCode {
         loaded_by_production,
         loaded_by_tests,
@@ -44,8 +49,10 @@ pub(crate) fn holds(graph: &Graph, part: &Part, path: &str) -> bool {
         .get()
         .map(|candidates| candidates.get(path).copied().unwrap_or(Role::Production));
     let role = known.unwrap_or_else(|| part.resolver.role(path));
-    if role != Role::Production && is_seen_only_by_tests(graph, part, path) {
-        return true;
+    if role != Role::Production
+        && let Some(answer) = by_importers(graph, part, path)
+    {
+        return answer;
     }
     let is_for_tests = match role {
         Role::Production => false,
@@ -62,27 +69,28 @@ pub(crate) fn holds(graph: &Graph, part: &Part, path: &str) -> bool {
         .contains(path)
 }
 
-/// A quick yes, where following the importers of `path` back finds tests and nothing else.
-fn is_seen_only_by_tests(graph: &Graph, part: &Part, path: &str) -> bool {
+/// A quick answer, where the importers of `path` can be followed back to production code, or to
+/// their end.
+fn by_importers(graph: &Graph, part: &Part, path: &str) -> Option<bool> {
+    let resolver = &part.resolver;
     if !matches!(part.family, Family::EcmaScript | Family::Python) {
-        return false;
+        return None;
     }
     let (mut found, mut next) = (vec![Arc::<str>::from(path)], 0);
     while let Some(file) = found.get(next).cloned() {
-        let is_worth_it = part.test_code.traced.fetch_add(1, Ordering::Relaxed) < MOST_TRACED
-            && part.resolver.role(&file) != Role::Production
-            && !part.resolver.is_loaded_unasked(&file);
-        let Some(mut more) = is_worth_it
-            .then(|| by_name(graph, &file, |_| true))
-            .flatten()
-        else {
-            return false;
-        };
+        if resolver.role(&file) == Role::Production || resolver.is_entry_point(&file) {
+            return Some(false);
+        }
+        let traced = part.test_code.traced.fetch_add(1, Ordering::Relaxed);
+        if traced >= MOST_TRACED || resolver.is_companion(&file) {
+            return None;
+        }
+        let mut more = by_name(graph, &file, |_| true)?;
         more.retain(|it| !found.contains(it));
         found.extend(more);
         next += 1;
     }
-    found.iter().any(|it| part.resolver.role(it) == Role::Test)
+    Some(found.iter().any(|it| resolver.role(it) == Role::Test))
 }
 
 fn candidates<'p>(graph: &Graph, part: &'p Part) -> &'p FxHashMap<Arc<str>, Role> {
@@ -169,16 +177,24 @@ fn by_specifier(graph: &Graph, part: &Part, path: &str) -> Option<Vec<Arc<str>>>
     if part.family != Family::EcmaScript || part.known_importers(path).is_some() {
         return None;
     }
-    let found = spread(graph.files.sources(part.family), |from| {
-        let leads_there = |it: &Import| leads_to(part, from, it, |it| it == path);
-        let is_importer = graph.files.may_import(from, leads_there) && imports(graph, from, path);
-        is_importer.then(|| from.clone())
-    });
-    Some(found.into_iter().flatten().collect())
+    let leads_there = |from: &str, it: &Import| leads_to(part, from, it, |it| it == path);
+    let may_import = |from: &str| graph.files.may_import(from, |it| leads_there(from, it));
+    let sources = Vec::from_iter(graph.files.sources(part.family));
+    Some(importing(graph, path, &sources, may_import))
 }
 
-fn imports(graph: &Graph, from: &str, path: &str) -> bool {
-    graph.imports(from).iter().any(|it| *it.target == *path)
+/// Those of the `suspects` that import `path`. Where `may_import` says no, nothing is resolved.
+fn importing(
+    graph: &Graph,
+    path: &str,
+    suspects: &[&Arc<str>],
+    may_import: impl Fn(&str) -> bool + Sync,
+) -> Vec<Arc<str>> {
+    let imports = |from: &str| graph.imports(from).iter().any(|it| *it.target == *path);
+    let found = spread(suspects, |&from| {
+        (may_import(from) && imports(from)).then(|| from.clone())
+    });
+    found.into_iter().flatten().collect()
 }
 
 pub(crate) fn importers_among(
@@ -205,27 +221,40 @@ fn by_name(graph: &Graph, path: &str, is_candidate: fn(&str) -> bool) -> Option<
         let names_it = |links: Arc<Links>| links.imports.iter().any(|it| mentions(it, &names));
         let leads_there =
             |it: &Import| mentions(it, &names) && leads_to(part, from, it, |it| it == path);
-        graph.files.may_name(from, &names)
-            && graph.files.may_import(from, leads_there)
-            && graph.files.links(from).is_some_and(names_it)
-            || may_enter_unnamed(graph, *family, from, path)
+        graph.files.may_import(from, leads_there) && graph.files.links(from).is_some_and(names_it)
     };
-    let found = spread(graph.files.sources(*family), |from| {
-        (is_candidate(from) && may_import(from) && imports(graph, from, path)).then(|| from.clone())
-    });
-    Some(found.into_iter().flatten().collect())
+    let named = graph.files.naming(*family, &names, is_candidate);
+    let mut found = importing(graph, path, &named, may_import);
+    let may_enter = |from: &str| is_candidate(from) && may_enter_unnamed(graph, *family, from);
+    found.extend(importing(
+        graph,
+        path,
+        &inside(graph, *family, path),
+        may_enter,
+    ));
+    found.sort();
+    found.dedup();
+    Some(found)
 }
 
-/// Whether `from` may import `path` as the module around it.
-fn may_enter_unnamed(graph: &Graph, family: Family, from: &str, path: &str) -> bool {
+/// The sources to which `path` is the module around them.
+fn inside<'g>(graph: &'g Graph, family: Family, path: &str) -> Vec<&'g Arc<str>> {
     let folder = paths::folder(path);
-    let is_around = family == Family::Rust || !paths::module(path).starts_with(folder);
+    if family != Family::Rust && paths::module(path).starts_with(folder) {
+        return Vec::new();
+    }
+    let below = graph.files.snapshot.under(folder).iter();
+    below.filter(|it| Family::of(it) == Some(family)).collect()
+}
+
+/// Whether `from` may import a module around it.
+fn may_enter_unnamed(graph: &Graph, family: Family, from: &str) -> bool {
     let may_lead_there = |it: &Import| match family.traits().names_its_target {
         true => RELATIVE.iter().any(|start| it.written.starts_with(start)),
         false => is_bare(it),
     };
     let has_such_import = |links: Arc<Links>| links.imports.iter().any(may_lead_there);
-    is_around && from.starts_with(folder) && graph.files.links(from).is_some_and(has_such_import)
+    graph.files.links(from).is_some_and(has_such_import)
 }
 
 pub(crate) fn promoted(base: &Graph, new: &Graph, changed: &[Arc<str>]) -> Vec<Arc<str>> {

@@ -66,11 +66,7 @@ pub struct Words(Vec<Word>);
 
 impl Words {
     pub fn of(text: &str) -> Self {
-        let distinct: rustc_hash::FxHashSet<_> =
-            Word::all_in(text).chain(file_names(text)).collect();
-        let mut words = Vec::from_iter(distinct);
-        words.sort_unstable();
-        Self(words)
+        Word::all_in(text).chain(file_names(text)).collect()
     }
 
     pub fn holds(&self, word: Word) -> bool {
@@ -88,6 +84,14 @@ impl Words {
 
     pub fn iter(&self) -> impl Iterator<Item = Word> {
         self.0.iter().copied()
+    }
+}
+
+impl FromIterator<Word> for Words {
+    fn from_iter<I: IntoIterator<Item = Word>>(words: I) -> Self {
+        let mut words = Vec::from_iter(rustc_hash::FxHashSet::from_iter(words));
+        words.sort_unstable();
+        Self(words)
     }
 }
 

@@ -7,9 +7,9 @@ use sprag_syntax::links::{FILE_SCOPE, Import, Scope};
 use super::{Reading, Resolver, Steering, Target};
 use crate::Definition;
 use crate::files::Files;
-use crate::imports::pieces;
 use sprag_snapshot::lazy::Memo;
 use sprag_snapshot::paths;
+use sprag_syntax::links::pieces;
 use sprag_tooling::packages::go_mod::{Directive, GO_MOD, directives};
 
 pub struct Go<'s> {

@@ -12,10 +12,9 @@ use std::sync::Arc;
 pub use sprag_grammars::Family;
 use sprag_grammars::imports::PYTHON_MANIFESTS;
 use sprag_snapshot::paths;
-use sprag_syntax::links::{Import, Links, Scope};
+use sprag_syntax::links::{Import, Links, Scope, pieces};
 
 use crate::files::Files;
-use crate::imports::pieces;
 use crate::{Definition, test_paths};
 use sprag_tooling::discovery::Unreached;
 use sprag_tooling::runners::Runners;
@@ -148,8 +147,13 @@ pub trait Resolver: Send + Sync {
         false
     }
 
-    /// Whether a program can hold `path` although no import names it.
-    fn is_loaded_unasked(&self, _path: &str) -> bool {
+    /// Whether `path` is one of the [`Self::entry_points`].
+    fn is_entry_point(&self, path: &str) -> bool {
+        self.entry_points().iter().any(|it| **it == *path)
+    }
+
+    /// Whether `path` can be one of the [`Self::companions`] of another file.
+    fn is_companion(&self, _path: &str) -> bool {
         false
     }
 

@@ -21,7 +21,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use self::macro_calls::{MacroCall, macro_calls};
 pub use self::specifiers::Specifiers;
-use crate::{Language, Node, Tree};
+use crate::{Language, Node, Tree, Word, Words};
 
 /// A larger file may turn out to have no tree.
 const MOST_SKIMMED: usize = 512 << 10;
@@ -36,6 +36,8 @@ pub struct Links {
     pub test_only: bool,
     /// Sorted hashes of the names that each scope declares.
     declared: Vec<u32>,
+    /// The [names](Import::names) of all the imports.
+    mentioned: Words,
 }
 
 /// The file itself, or one more than the position of an inline module in [`Links::modules`].
@@ -88,15 +90,19 @@ pub struct Module {
     pub test_only: bool,
 }
 
+/// What takes most of the bodies out of a file, in the languages whose imports allow that.
+fn skimmer(language: Language) -> Option<fn(&str) -> Option<String>> {
+    match language {
+        Language::Go => Some(crate::suite::go_skeleton),
+        Language::Python => Some(python_skeleton::skeleton),
+        Language::Rust => Some(rust_skeleton::skeleton),
+        _ => None,
+    }
+}
+
 /// The tree of a file without most of its bodies, if that has no errors.
 fn skeleton(language: Language, text: &str) -> Option<Tree> {
-    let skeleton = match language {
-        Language::Go => crate::suite::go_skeleton(text)?,
-        Language::Python => python_skeleton::skeleton(text)?,
-        Language::Rust => rust_skeleton::skeleton(text)?,
-        _ => return None,
-    };
-    let tree = Tree::parse(language, skeleton.as_bytes());
+    let tree = Tree::parse(language, skimmer(language)?(text)?.as_bytes());
     (!tree.has_errors() && tree.unmeasured().is_none()).then_some(tree)
 }
 
@@ -121,14 +127,14 @@ impl Links {
         links.imports.shrink_to_fit();
         links.declared.sort_unstable();
         links.declared.dedup();
+        let names = links.imports.iter().flat_map(Import::names);
+        links.mentioned = names.map(Word::of).collect();
         links
     }
 
     /// The same as of the whole tree, where a small part of the file shows them.
     pub fn quickly(language: Language, read: impl FnOnce() -> Option<Arc<[u8]>>) -> Option<Self> {
-        if !matches!(language, Language::Go | Language::Python | Language::Rust) {
-            return None;
-        }
+        skimmer(language)?;
         let bytes = read().filter(|it| it.len() <= MOST_SKIMMED)?;
         let text = crate::text::source(language, &bytes);
         Some(Self::of(&skeleton(language, &text)?))
@@ -137,6 +143,11 @@ impl Links {
     /// Whether `scope` has a function, type or variable of that name.
     pub fn declares(&self, scope: Scope, name: &str) -> bool {
         self.declared.binary_search(&hash(scope, name)).is_ok()
+    }
+
+    /// Whether an import may have this among its [names](Import::names).
+    pub fn may_mention(&self, name: Word) -> bool {
+        self.mentioned.holds(name)
     }
 
     /// The inline module of that name in `scope`.
@@ -169,6 +180,11 @@ impl Import {
     /// Whether both are the same, but for their lines.
     pub fn is_wired_like(&self, other: &Self) -> bool {
         self.wiring() == other.wiring()
+    }
+
+    /// Those in its path, and those that it takes from there.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        pieces(&self.written).chain(self.bindings.iter().filter_map(Binding::taken))
     }
 
     fn wiring(&self) -> (&str, &[Binding], When, Scope) {
@@ -208,6 +224,12 @@ impl Binding {
             Self::Whole(_) | Self::Glob => None,
         }
     }
+}
+
+/// The names in the path of an import, without the marks that start an alias or a query.
+pub fn pieces(written: &str) -> impl Iterator<Item = &str> {
+    let pieces = written.split(['.', ':', '/', '@', '~', '#', '$', '?']);
+    pieces.filter(|piece| !piece.is_empty())
 }
 
 fn hash(scope: Scope, name: &str) -> u32 {

@@ -38,7 +38,8 @@ impl Specifiers {
         )
     }
 
-    pub fn may_hold(&self, wanted: impl Fn(&Import) -> bool) -> bool {
+    /// `None` if there may be others.
+    pub fn imports(&self) -> Option<Vec<Import>> {
         let import = |written: &str| Import {
             written: written.into(),
             bindings: Vec::new(),
@@ -46,6 +47,6 @@ impl Specifiers {
             scope: FILE_SCOPE,
             line: 0,
         };
-        (self.0.as_ref()).is_none_or(|all| all.iter().any(|it| wanted(&import(it))))
+        Some(self.0.as_ref()?.iter().map(|it| import(it)).collect())
     }
 }

@@ -120,7 +120,10 @@ const d = await import(/* webpackChunkName: "x" */ `./d`), e = require(("./e"))
 type F = typeof import("./f")
 const g = await vi.importActual<F>("./g"), h = Buffer.from("./no")
 "#;
-    let holds = |text, written: &str| Specifiers::of(text).may_hold(|it| *it.written == *written);
+    let holds = |text, written: &str| {
+        let imports = Specifiers::of(text).imports();
+        imports.is_none_or(|all| all.iter().any(|it| *it.written == *written))
+    };
     let imports = links(Language::TypeScript, text).imports;
     let written = Vec::from_iter(imports.iter().map(|it| &*it.written));
     assert_eq!(written, ["./a", "./b", "./c", "./d", "./e", "./f", "./g"]);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use sprag_snapshot::lazy::spread;
 use sprag_syntax::measures::fixed_words;
 use sprag_syntax::{Family, Word};
@@ -51,22 +51,9 @@ fn holding(
     like: &[&str],
     wanted: Vec<Vec<Word>>,
 ) -> Vec<Arc<str>> {
-    let mut numbers = FxHashMap::<Word, usize>::default();
-    let mut number = |word| {
-        let next = numbers.len();
-        *numbers.entry(word).or_insert(next)
-    };
-    let wanted = wanted.into_iter();
-    let wanted: Vec<Vec<_>> = wanted
-        .map(|it| it.into_iter().map(&mut number).collect())
-        .collect();
     let may_hold_one = |path: &Arc<str>| {
-        let mut is_held = vec![false; numbers.len()];
         let words = side.files.words(path).unwrap_or_default();
-        for &at in words.iter().filter_map(|word| numbers.get(&word)) {
-            is_held[at] = true;
-        }
-        let has_words = wanted.iter().any(|it| it.iter().all(|&at| is_held[at]));
+        let has_words = wanted.iter().any(|it| words.holds_all(it.iter().copied()));
         (has_words && !is_for_tests(side, path)).then(|| path.clone())
     };
     let mut families: Vec<_> = like.iter().map(|it| Family::of(it)).collect();

@@ -31,6 +31,8 @@ pub struct EcmaScript<'s> {
     tsconfigs: Memo<Option<Arc<str>>>,
     /// The files of a folder under one tsconfig share most of their imports.
     resolved: Memo<Result<Arc<str>, String>>,
+    /// By package.json.
+    entries: Memo<Arc<[Arc<str>]>>,
 }
 
 impl<'s> EcmaScript<'s> {
@@ -44,6 +46,7 @@ impl<'s> EcmaScript<'s> {
             naming: Naming::default(),
             tsconfigs: Memo::default(),
             resolved: Memo::default(),
+            entries: Memo::default(),
         }
     }
 
@@ -154,6 +157,17 @@ impl<'s> EcmaScript<'s> {
         Target::Package([real_name.map_or(name, String::as_str), rest].concat())
     }
 
+    /// The files that a package offers or runs.
+    fn entries_of(&self, manifest: &str) -> Arc<[Arc<str>]> {
+        self.entries.get(manifest, || {
+            let package = document::shared(self.files().snapshot, manifest);
+            let settings = document::strings(&package, &SCRIPT_ENTRY_SETTINGS);
+            let words = settings.into_iter().flat_map(str::split_whitespace);
+            let file = |word| self.resolve(manifest, &["./", word].concat()).ok();
+            words.filter_map(file).collect()
+        })
+    }
+
     /// It holds outside its folder only where another config extends it, or refers to it.
     fn steering_of_tsconfig(&self, path: &str, settings: &str) -> Steering {
         let links = self.layout.workspaces().folders.iter();
@@ -262,18 +276,9 @@ impl Resolver for EcmaScript<'_> {
     }
 
     fn entry_points(&self) -> Vec<Arc<str>> {
-        let of_package = |manifest: &Arc<str>| {
-            let package = document::shared(self.files().snapshot, manifest);
-            let words = document::strings(&package, &SCRIPT_ENTRY_SETTINGS)
-                .into_iter()
-                .flat_map(str::split_whitespace);
-            Vec::from_iter(
-                words.filter_map(|word| self.resolve(manifest, &["./", word].concat()).ok()),
-            )
-        };
-        self.files()
-            .named(&[PACKAGE_JSON])
-            .flat_map(of_package)
+        let manifests = self.files().named(&[PACKAGE_JSON]);
+        manifests
+            .flat_map(|it| self.entries_of(it).to_vec())
             .collect()
     }
 
@@ -281,8 +286,9 @@ impl Resolver for EcmaScript<'_> {
         self.naming.import_name(self.files(), path)
     }
 
-    fn is_loaded_unasked(&self, path: &str) -> bool {
-        self.naming.is_named(self.files(), path)
+    fn is_entry_point(&self, path: &str) -> bool {
+        let mut manifests = self.naming.packages_naming(self.files(), path);
+        manifests.any(|it| self.entries_of(it).iter().any(|it| **it == *path))
     }
 
     fn only_way_in(&self, path: &str) -> Option<Arc<str>> {

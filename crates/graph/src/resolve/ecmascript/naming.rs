@@ -9,7 +9,7 @@ use sprag_syntax::{Word, Words};
 use super::is_bundler_config;
 use super::workspaces::{self, PACKAGE_JSON};
 use crate::files::Files;
-use crate::imports::pieces;
+use sprag_syntax::links::pieces;
 
 /// A config that has none of these gives no file another name.
 const ALIAS_KEYS: [&str; 2] = ["paths", "alias"];
@@ -39,11 +39,16 @@ impl Naming {
             .then_some(package)
     }
 
-    /// Whether a package may name `path`, if only as a script to run.
-    pub fn is_named(&self, files: &Files, path: &str) -> bool {
+    /// The package.json files that may name `path`, if only as a script to run.
+    pub fn packages_naming(&self, files: &Files, path: &str) -> impl Iterator<Item = &Arc<str>> {
         let way = Way::to(files, path);
-        let mut manifests = self.manifests(files).iter();
-        manifests.any(|(it, words)| paths::name(it) == PACKAGE_JSON && way.is_in(it, words))
+        let names_it = move |(manifest, words): &&(Arc<str>, Arc<Words>)| {
+            paths::name(manifest) == PACKAGE_JSON && way.is_in(manifest, words)
+        };
+        self.manifests(files)
+            .iter()
+            .filter(names_it)
+            .map(|it| &it.0)
     }
 
     /// Whether a tsconfig outside the folder of `path` holds the name of that, or of one of the

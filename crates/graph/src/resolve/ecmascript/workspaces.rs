@@ -8,10 +8,10 @@ use serde_json::Value;
 use sprag_grammars::imports::{INSTALLED_PACKAGES, SCRIPT_ENTRY_SETTINGS, SCRIPT_MAIN_FIELDS};
 
 use crate::files::Files;
-use crate::imports::pieces;
 use crate::resolve::{Steering, digest};
 pub use sprag_snapshot::document::split_specifier;
 use sprag_snapshot::{document, paths};
+use sprag_syntax::links::pieces;
 
 pub const PACKAGE_JSON: &str = "package.json";
 pub const MANIFESTS: [&str; 3] = [PACKAGE_JSON, "pnpm-workspace.yaml", "lerna.json"];

@@ -251,8 +251,8 @@ impl Resolver for Python<'_> {
         self.projects().flat_map(of_project).collect()
     }
 
-    fn is_loaded_unasked(&self, path: &str) -> bool {
-        paths::name(path) == INIT || self.entry_points().iter().any(|it| **it == *path)
+    fn is_companion(&self, path: &str) -> bool {
+        paths::name(path) == INIT
     }
 
     fn companions(&self, path: &str) -> Vec<Arc<str>> {
