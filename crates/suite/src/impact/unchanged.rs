@@ -1,17 +1,17 @@
 //! Whether a change leaves all but some tests of a file alone, so that the others need not be run.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Op, TestVocabulary};
-use sprag_syntax::Language;
 use sprag_syntax::suite::Term;
+use sprag_syntax::{Language, Word};
 
 use super::definition::labels;
-use super::selection::helper_users::{loaded_helpers, offered};
+use super::selection::helper_users::{fixture_homes, loaded_helpers, offered};
 use super::selection::test_items;
 use crate::Change;
-use crate::interpret::{is_suite_file, is_written_test, items};
+use crate::interpret::{Declared, is_suite_file, is_written_test, items};
 
 /// Whether the two sides of `path` differ only in tests, and in what only those can use.
 pub fn differs_only_in_tests(change: &Change, path: &str) -> bool {
@@ -27,8 +27,14 @@ pub fn differs_only_in_tests(change: &Change, path: &str) -> bool {
             false => source.code.clone(),
         }
     });
+    let homes = LazyCell::new(|| fixture_homes(change.new, path));
+    let is_asked_for = |name: &str| {
+        let mut words = homes.iter().filter_map(|it| change.new.files.words(it));
+        words.any(|it| it.holds(Word::of(name)))
+    };
     let frames = Frames {
         language,
+        is_asked_for: &is_asked_for,
         sides: [&old, &new],
         mentions: OnceCell::new(),
         labels: Default::default(),
@@ -41,6 +47,8 @@ pub fn differs_only_in_tests(change: &Change, path: &str) -> bool {
 /// The code around the tests of a file.
 struct Frames<'t> {
     language: Language,
+    /// Whether a fixture in another file may take one of this name.
+    is_asked_for: &'t dyn Fn(&str) -> bool,
     sides: [&'t Term; 2],
     /// The names that either side uses.
     mentions: OnceCell<FxHashSet<&'t str>>,
@@ -59,7 +67,7 @@ impl Frames<'_> {
     fn have_like_parts(&self, [before, after]: [&Term; 2], is_outside_classes: bool) -> bool {
         let is_outside_classes = is_outside_classes && before.op != Op::Class;
         let [old, new] = [(before, 1), (after, 0)].map(|(code, other)| {
-            let mut parts = self.frame(code);
+            let mut parts = self.frame(code, other);
             if is_outside_classes && matches!(code.op, Op::Sequence | Op::Block) {
                 let kept = FxHashSet::from_iter(
                     items([before, after][other]).into_iter().map(|it| it.hash),
@@ -94,22 +102,48 @@ impl Frames<'_> {
         self.mentions.get_or_init(all).contains(name)
     }
 
-    /// The parts of `code` that are no tests, or that other code names.
-    fn frame<'t>(&self, code: &'t Term) -> Vec<&'t Term> {
+    /// The parts of `code` that may bear on a test which the `other` side has too.
+    fn frame<'t>(&self, code: &'t Term, other: usize) -> Vec<&'t Term> {
         if !matches!(code.op, Op::Sequence | Op::Block) {
             return code.parts.iter().collect();
         }
-        let vocabulary = TestVocabulary::of(self.language);
-        let is_free = |item: &&Term| title(item).is_none_or(|it| !self.is_mentioned(it));
         let mut parts = items(code);
-        parts.retain(|item| !(is_written_test(vocabulary, item) && is_free(item)));
+        parts.retain(|item| !self.is_only_tests(item, other));
         parts
     }
 
-    /// Whether `item` only declares names, none of which is among the labels of that `side`.
+    /// A test that no other code names, a group of such, or one that the `other` side lacks.
+    fn is_only_tests(&self, item: &Term, other: usize) -> bool {
+        let vocabulary = TestVocabulary::of(self.language);
+        let Some(Declared::Group { title: name, body }) = Declared::by(vocabulary, item) else {
+            return is_written_test(vocabulary, item)
+                && title(item).is_none_or(|it| !self.is_mentioned(it));
+        };
+        let is_only_tests = |item| self.is_only_tests(item, other);
+        items(body).into_iter().all(is_only_tests)
+            || self.keeps_to_its_group(item) && !self.has_label(other, &name.label)
+    }
+
+    /// Whether loading `item` does nothing to the tests outside the group that it is or stands in.
+    fn keeps_to_its_group(&self, item: &Term) -> bool {
+        match Declared::by(TestVocabulary::of(self.language), item) {
+            Some(Declared::Group { body, .. }) => {
+                items(body).iter().all(|it| self.keeps_to_its_group(it))
+            }
+            Some(Declared::Test | Declared::Hook) => true,
+            None => offered(self.language, item).is_some(),
+        }
+    }
+
+    fn has_label(&self, side: usize, label: &str) -> bool {
+        let all = || labels(self.sides[side]).collect();
+        self.labels[side].get_or_init(all).contains(label)
+    }
+
+    /// Whether `item` only declares names, none of which that `side` or its fixtures have.
     fn is_unknown_to(&self, side: usize, item: &Term) -> bool {
-        let known = || self.labels[side].get_or_init(|| labels(self.sides[side]).collect());
-        let is_unknown = |name: &str| name != "*" && !known().contains(name);
+        let is_unknown =
+            |name: &str| name != "*" && !self.has_label(side, name) && !(self.is_asked_for)(name);
         offered(self.language, item)
             .is_some_and(|names| !names.is_empty() && names.iter().all(|it| is_unknown(it)))
     }

@@ -64,7 +64,7 @@ use sprag_syntax::suite::view::Function;
 use sprag_syntax::suite::{Label, Term};
 
 pub use self::discovery::layout::{
-    is_suite_file, is_test_item, is_written_test, items, neighbours,
+    Declared, is_suite_file, is_test_item, is_written_test, items, neighbours,
 };
 use self::discovery::plan::Plan;
 pub use self::framework::assertion::may_assert;

@@ -5,7 +5,7 @@ use sprag_grammars::testing::TestVocabulary;
 use sprag_graph::Side;
 use sprag_syntax::Word;
 
-use super::discovery::identity::identities;
+use super::discovery::identity::drop_shared;
 use super::discovery::plan::Plan;
 use super::discovery::{file, run, spelling};
 use super::effort::{Detail, Effort};
@@ -70,9 +70,7 @@ pub fn edited_tests(
         if before.plan.focus().or(after.plan.focus()).is_some() {
             return None;
         }
-        let (old, new) = (identities(&before), identities(&after));
-        before.plan.drop_shared(&old, &new);
-        after.plan.drop_shared(&new, &old);
+        drop_shared([&mut before, &mut after]);
         Some([
             run::all(&mut before, details),
             run::all(&mut after, details),

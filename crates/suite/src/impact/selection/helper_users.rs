@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Op, TestVocabulary};
 use sprag_graph::Side;
-use sprag_snapshot::lazy::spread;
+use sprag_snapshot::lazy::{closure, spread};
 use sprag_syntax::suite::view::View;
 use sprag_syntax::suite::{Label, Term};
 use sprag_syntax::{Language, Word};
@@ -13,7 +13,7 @@ use sprag_syntax::{Language, Word};
 use super::has_tests;
 use crate::Change;
 use crate::impact::definition::labels;
-use crate::interpret::{is_suite_file, is_test_item, items};
+use crate::interpret::{is_suite_file, is_test_item, items, neighbours};
 
 type Names = FxHashSet<Label>;
 
@@ -41,6 +41,9 @@ pub fn naming_the_edit(
         names.extend(offered(language, item)?);
     }
     let mut helpers = vec![before.clone(), after.clone()];
+    let homes = fixture_homes(base, path).into_iter();
+    let homes = homes.filter_map(|it| change.source_cache.get(base, &it));
+    helpers.extend(homes.map(|it| it.code.clone()));
     let (mut found, mut rest) = (Vec::new(), users.to_vec());
     loop {
         follow(language, &helpers, &mut names)?;
@@ -62,6 +65,18 @@ pub fn loaded_helpers(side: &Side, path: &str) -> Vec<Arc<str>> {
     let imports = side.graph.imports(path);
     let targets = imports.iter().map(|it| it.target.clone());
     targets.filter(|it| is_suite_file(side, it)).collect()
+}
+
+/// The other files whose fixtures a test in `path` can take. Those take theirs by name, so `path`
+/// can replace one that it never asks for.
+pub fn fixture_homes(side: &Side, path: &str) -> Vec<Arc<str>> {
+    if Language::of_path(path) != Some(Language::Python) {
+        return Vec::new();
+    }
+    let start = [neighbours(side, path), loaded_helpers(side, path)].concat();
+    let mut homes = Vec::from_iter(closure(start, |it| loaded_helpers(side, it)));
+    homes.retain(|it| **it != *path);
+    homes
 }
 
 fn names_any(side: &Side, path: &str, names: &Names) -> bool {

@@ -1,6 +1,6 @@
 //! Tells which cases an edit has left as they were, so that they need not be run.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_syntax::suite::{Term, mix};
 
 use super::plan::Case;
@@ -8,8 +8,23 @@ use crate::interpret::Interpreter;
 use crate::interpret::scope::ScopeId;
 use crate::model::value::text;
 
+/// Drops the cases that both sides have alike. The rows of a test share its name, and stay together.
+pub fn drop_shared(sides: [&mut Interpreter; 2]) {
+    let [before, after] = sides.each_ref().map(|it| identities(it));
+    let mut edited = FxHashSet::default();
+    for (interp, [own, other]) in sides.iter().zip([[&before, &after], [&after, &before]]) {
+        let other = FxHashSet::from_iter(other);
+        let cases = interp.plan.cases.iter().zip(own);
+        let lone = cases.filter(|(_, identity)| !other.contains(identity));
+        edited.extend(lone.map(|(case, _)| case.name.clone()));
+    }
+    for interp in sides {
+        interp.plan.cases.retain(|it| edited.contains(&it.name));
+    }
+}
+
 /// For each case, a hash that is equal for two that run alike, if the code around them is the same.
-pub fn identities(interp: &Interpreter) -> Vec<u64> {
+fn identities(interp: &Interpreter) -> Vec<u64> {
     let mut hasher = Hasher {
         interp,
         scopes: FxHashMap::default(),

@@ -76,24 +76,40 @@ pub fn is_written_test(vocabulary: &TestVocabulary, item: &Term) -> bool {
                 && !has_mark(ApiRole::Fixture)
         }
         (Some(_), None) => has_mark(ApiRole::Test),
-        _ => is_call_of_tests(vocabulary, item),
+        _ => matches!(Declared::by(vocabulary, item), Some(Declared::Test)),
     }
 }
 
-/// One that defines a test, or a group that holds nothing else.
-fn is_call_of_tests(vocabulary: &TestVocabulary, item: &Term) -> bool {
-    let call = item.as_statement().and_then(|it| it.expression().as_call());
-    let Some(call) = call.filter(|it| it.callee().op == Op::Name) else {
-        return false;
-    };
-    match (vocabulary.mark(&call.callee().label), call.arguments()) {
-        (Some(ApiRole::Test), _) => true,
-        (Some(ApiRole::Group), [title, body]) if title.is_data => {
-            let is_test = |item| is_call_of_tests(vocabulary, item);
-            body.as_function()
-                .is_some_and(|it| items(it.body()).into_iter().all(is_test))
+/// What a statement such as `it.each(rows)("title", body)` plainly defines.
+pub enum Declared<'t> {
+    Test,
+    Hook,
+    Group { title: &'t Term, body: &'t Term },
+}
+
+impl<'t> Declared<'t> {
+    pub fn by(vocabulary: &TestVocabulary, item: &'t Term) -> Option<Self> {
+        let call = item.as_statement()?.expression().as_call()?;
+        let chain = links(call.callee());
+        let roles: Option<Vec<_>> = chain.iter().map(|it| vocabulary.mark(it.name)).collect();
+        let mut roles = roles?;
+        roles.retain(|it| !matches!(it, ApiRole::Table | ApiRole::Skip | ApiRole::SkipIf));
+        let is_plain = call.callee().op == Op::Name;
+        // Without a title and a body, `test.skip(…)` is about the tests around it.
+        let has_body = call
+            .arguments()
+            .iter()
+            .skip(1)
+            .any(|it| it.op == Op::Function);
+        match (roles.last()?, call.arguments()) {
+            (ApiRole::Test, _) if is_plain || has_body => Some(Self::Test),
+            (ApiRole::Hook, _) => Some(Self::Hook),
+            (ApiRole::Group, [title, body]) if title.is_data => {
+                let body = body.as_function()?.body();
+                Some(Self::Group { title, body })
+            }
+            _ => None,
         }
-        _ => false,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tests that a file defines, before any of them runs.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::view::Example;
 use sprag_syntax::suite::{Label, Term, lower_piece};
@@ -71,13 +71,6 @@ impl Plan {
     pub fn focus(&self) -> Option<&Mark> {
         let mut cases = self.cases.iter();
         cases.find_map(|case| mark::find(&case.marks, ApiRole::Focus))
-    }
-
-    /// Drops the cases that another plan has too, by the identities of both.
-    pub fn drop_shared(&mut self, own: &[u64], others: &[u64]) {
-        let (mut own, others) = (own.iter(), FxHashSet::from_iter(others));
-        self.cases
-            .retain(|_| own.next().is_none_or(|it| !others.contains(it)));
     }
 }
 
