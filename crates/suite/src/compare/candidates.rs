@@ -100,13 +100,24 @@ impl<'t> Matcher<'t, '_> {
     }
 
     pub fn candidates(&self, old: &Item) -> impl Iterator<Item = Candidate<'t>> {
+        self.candidates_up_to(old, Weight::Weaker)
+    }
+
+    /// Weighing two checks costs far less than finding how their subjects differ.
+    pub fn candidates_up_to(
+        &self,
+        old: &Item,
+        worst: Weight,
+    ) -> impl Iterator<Item = Candidate<'t>> {
         let mut places = self.places(old);
         if self.weighed.get() > MAX_WEIGHED {
             places.retain(|&at| self.pool.items[at].check.written == old.check.written);
             places.truncate(2);
         }
         places.retain(|&at| !self.is_bystander(old, &self.pool.items[at]));
-        places.into_iter().map(move |at| self.candidate(old, at))
+        places
+            .into_iter()
+            .filter_map(move |at| self.candidate(old, at, worst))
     }
 
     /// Another assertion, under conditions of its own.
@@ -117,16 +128,20 @@ impl<'t> Matcher<'t, '_> {
             && unexplained_condition(old, new, &edit()).is_some()
     }
 
-    fn candidate(&self, old: &Item, at: usize) -> Candidate<'t> {
+    fn candidate(&self, old: &Item, at: usize, worst: Weight) -> Option<Candidate<'t>> {
         self.weighed.set(self.weighed.get() + 1);
         let new = self.pool.items[at];
+        let weight = self.weigh_as_one(old, &new);
+        if weight > worst {
+            return None;
+        }
         let edit = self.tests.edit(old.test_index, new.test_index);
-        Candidate {
+        Some(Candidate {
             at,
             new,
-            weight: self.weigh_as_one(old, &new),
+            weight,
             difference: edit.difference(&old.claim().subject, &new.claim().subject),
-        }
+        })
     }
 
     /// The unused checks of the same subject, its parts or its wholes, in its successor or a fresh test.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
 use sprag_graph::Side;
+use sprag_snapshot::lazy::Memo;
 use sprag_snapshot::paths::folders;
 use sprag_syntax::suite::Term;
 use sprag_syntax::{Language, Word};
@@ -37,13 +38,17 @@ pub fn losses(change: &Change, sources: &SourceCache, impact: &ChangeImpact) -> 
             && !(change.is_excluded)(path)
     };
     let data: Vec<_> = change.paths.iter().filter(is_data).collect();
+    let equalities = Equalities {
+        sources,
+        known: Default::default(),
+    };
     let loss = |path: &&Arc<str>| {
         let [before, after] = [change.base, change.new].map(|side| side.files.text(path));
         let [before, after] = [before?, after?].map(|text| text.replace("\r\n", "\n"));
         if before.trim() == after.trim() || has_new_input(path, &data) {
             return None;
         }
-        let readers = readers(change, sources, path);
+        let readers = readers(change, &equalities, path);
         let loss = |cause| Loss::of_file(cause, path, file_name(path));
         (!readers.is_empty()).then(|| rewritten(change, impact, &readers, loss, [&before, &after]))
     };
@@ -65,7 +70,7 @@ fn has_new_input(path: &str, changed: &[&Arc<str>]) -> bool {
 }
 
 /// The test files that compare something with the file, on both sides alike.
-fn readers(change: &Change, sources: &SourceCache, path: &str) -> Vec<Arc<str>> {
+fn readers(change: &Change, equalities: &Equalities, path: &str) -> Vec<Arc<str>> {
     let near = tests_near(change.new, path);
     // The ending of the name may stand in a helper, or be put on apart.
     let name = if is_prose(path) {
@@ -82,8 +87,8 @@ fn readers(change: &Change, sources: &SourceCache, path: &str) -> Vec<Arc<str>> 
         words.holds_all(Word::all_in(name)) && change.new.files.text(file).is_some_and(is_quoted)
     };
     let compares = |file: &&Arc<str>| {
-        let after = comparisons(change.new, sources, file, path);
-        !after.is_empty() && !comparisons(change.base, sources, file, path).is_disjoint(&after)
+        let after = equalities.with_file(change.new, file, path);
+        !after.is_empty() && !(equalities.with_file(change.base, file, path)).is_disjoint(&after)
     };
     let mut readers: Vec<_> = near
         .iter()
@@ -139,25 +144,34 @@ fn tests_near(side: &Side, path: &str) -> Vec<Arc<str>> {
         .unwrap_or_default()
 }
 
-/// The keys of the claims in `file` that something which is worked out equals the file at `path`.
-fn comparisons(side: &Side, sources: &SourceCache, file: &str, path: &str) -> FxHashSet<u64> {
-    let compares = |claim: &&Claim| {
-        let sides = [
-            (&claim.subject, &claim.expected),
-            (&claim.expected, &claim.subject),
-        ];
-        claim.is(Relation::Equal, true)
-            && sides
-                .iter()
-                .any(|(one, other)| is_content_of(one, path, file) && !other.is_data)
-    };
-    let name = Vec::from_iter(Word::all_in(stem(path)));
-    let tests = interpret::tests_spelling(side, sources, file, &[name]);
-    let claims = tests
-        .iter()
-        .flat_map(|test| &test.checks)
-        .map(|check| &check.claim);
-    claims.filter(compares).map(Claim::key).collect()
+/// The claims that two things which are worked out are equal.
+struct Equalities<'c> {
+    sources: &'c SourceCache,
+    /// Many data files have one name, each in its own folder.
+    known: Memo<Arc<[Claim]>>,
+}
+
+impl Equalities<'_> {
+    /// The keys of those in `file` that have the file at `path` on one side.
+    fn with_file(&self, side: &Side, file: &str, path: &str) -> FxHashSet<u64> {
+        let compares = |claim: &&Claim| {
+            is_content_of(&claim.subject, path, file) || is_content_of(&claim.expected, path, file)
+        };
+        let claims = self.in_tests_naming(side, file, stem(path));
+        claims.iter().filter(compares).map(Claim::key).collect()
+    }
+
+    fn in_tests_naming(&self, side: &Side, file: &str, name: &str) -> Arc<[Claim]> {
+        self.known.get(&format!("{side:p} {name}/{file}"), || {
+            let name = Vec::from_iter(Word::all_in(name));
+            let tests = interpret::tests_spelling(side, self.sources, file, &[name]);
+            let checks = tests.into_iter().flat_map(|test| test.checks);
+            let is_equality = |it: &Claim| {
+                it.is(Relation::Equal, true) && !it.subject.is_data && !it.expected.is_data
+            };
+            checks.map(|it| it.claim).filter(is_equality).collect()
+        })
+    }
 }
 
 /// Whether `value`, in the test file `reader`, is what the file at `path` holds.

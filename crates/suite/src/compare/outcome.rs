@@ -286,12 +286,10 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
     /// The same demand of a subject that is spelled or prepared otherwise.
     fn respelled(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
         let fits = |it: &Candidate| {
-            it.weight == Weight::Covers
-                && it.difference.is_explained()
-                && !asks_for_a_part(old.claim(), it.new.claim())
+            it.difference.is_explained() && !asks_for_a_part(old.claim(), it.new.claim())
         };
-        let Candidate { at, difference, .. } =
-            nearest(old, self.matcher.candidates(old).filter(fits))?;
+        let covering = self.matcher.candidates_up_to(old, Weight::Covers);
+        let Candidate { at, difference, .. } = nearest(old, covering.filter(fits))?;
         let new = self.item(at);
         if !spells_out(new.claim(), old.claim()) {
             self.matcher.pool.spend(at);

@@ -22,17 +22,20 @@ impl Wording {
         let mut wording = Self::default();
         // What was renamed or moved is on one side only, so all such count as one definition.
         let mut lone = [Vec::new(), Vec::new()];
-        for sides in production.versions() {
+        for versions in production.versions() {
+            let sides =
+                (versions.each_ref()).map(|side| side.iter().map(|it| Text::of(it)).collect());
             let change = word_change(&sides);
-            if let Some(&it) = sides.iter().flatten().find(|it| !it.is_class()) {
+            if let Some(&it) = versions.iter().flatten().find(|it| !it.is_class()) {
                 let is_renamed = production.renames.contains(&it.name);
                 wording
                     .sizes
                     .push((it.clone(), if is_renamed { 1 } else { change.size() }));
             }
             if sides.iter().any(Vec::is_empty) {
-                lone[0].extend(&sides[0]);
-                lone[1].extend(&sides[1]);
+                let [before, after] = sides;
+                lone[0].extend(before);
+                lone[1].extend(after);
             } else {
                 wording.add(&sides, &change);
             }
@@ -42,37 +45,48 @@ impl Wording {
     }
 
     /// Notes each word of `change` under the files where it stands.
-    fn add(&mut self, [before, after]: &[Vec<&Definition>; 2], change: &WordChange) {
-        let among = |definition: &Definition, changed: &Words| {
-            let own = words_with_roles(definition).map(|(word, _)| word);
-            Vec::from_iter(own.filter(|word| changed.contains(word)))
-        };
+    fn add(&mut self, [before, after]: &[Vec<Text>; 2], change: &WordChange) {
         for it in before {
             let file = self.by_file.entry(it.path.clone()).or_default();
-            file.left.extend(among(it, &change.left));
+            file.left.extend(it.among(&change.left));
         }
         for it in after {
             let file = self.by_file.entry(it.path.clone()).or_default();
-            file.entered.extend(among(it, &change.entered));
+            file.entered.extend(it.among(&change.entered));
         }
     }
 }
 
-fn word_change(sides: &[Vec<&Definition>; 2]) -> WordChange {
+fn word_change(sides: &[Vec<Text>; 2]) -> WordChange {
     let mut change = WordChange::default();
     let [old, new] = sides
         .each_ref()
-        .map(|side| side.iter().flat_map(|it| words_with_roles(it)));
+        .map(|side| side.iter().flat_map(|it| &it.words).copied());
     change.add(old, new);
     change
 }
 
-/// Each word of a definition, and whether it stands in a string that is no key.
-fn words_with_roles(definition: &Definition) -> impl Iterator<Item = (Word, bool)> {
-    let mut follows_pair = false;
-    definition.code.walk().flat_map(move |part| {
-        let is_text = part.op == Op::Text && !follows_pair;
-        follows_pair = part.op == Op::Pair;
-        words::in_label(part).map(move |word| (word, is_text))
-    })
+/// What one definition says.
+struct Text<'d> {
+    path: &'d Arc<str>,
+    /// Each with whether it stands in a string that is no key.
+    words: Vec<(Word, bool)>,
+}
+
+impl<'d> Text<'d> {
+    fn of(definition: &'d Definition) -> Self {
+        let (mut words, mut follows_pair) = (Vec::new(), false);
+        for part in definition.code.walk() {
+            let is_text = part.op == Op::Text && !follows_pair;
+            follows_pair = part.op == Op::Pair;
+            words.extend(words::in_label(part).map(|word| (word, is_text)));
+        }
+        let path = &definition.path;
+        Self { path, words }
+    }
+
+    fn among(&self, changed: &Words) -> impl Iterator<Item = Word> {
+        let own = self.words.iter().map(|(word, _)| *word);
+        own.filter(|word| changed.contains(word))
+    }
 }

@@ -96,11 +96,12 @@ pub fn in_label(term: &Term) -> impl Iterator<Item = Word> {
     use Op::{Class, Function, Map, Member, Name, Namespace, Regex, Symbol, Text};
     let label = &*term.label;
     let (text, name) = match term.op {
-        Text | Regex => (label, ""),
-        Name | Namespace | Symbol | Member | Map | Function | Class => ("", label),
-        _ => ("", ""),
+        Text | Regex => (Some(label), None),
+        Name | Namespace | Symbol | Member | Map | Function | Class => (None, Some(label)),
+        _ => (None, None),
     };
-    in_text(text).chain(Some(name).filter(is_name).map(Word::of))
+    let name = name.filter(is_name).map(Word::of);
+    text.into_iter().flat_map(in_text).chain(name)
 }
 
 /// Each of `terms` and all in them once, without the modules that symbols come from.

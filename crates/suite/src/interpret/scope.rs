@@ -20,6 +20,8 @@ pub struct Scopes {
     all: Vec<Scope>,
     /// While a test runs: what it overwrote, so that the next starts afresh.
     pub journal: Option<Vec<Overwritten>>,
+    /// Those before this one may serve many tests.
+    kept: ScopeId,
 }
 
 /// Names with the values that they were given.
@@ -32,6 +34,7 @@ impl Default for Scopes {
         Self {
             all: vec![Scope::default()],
             journal: None,
+            kept: 0,
         }
     }
 }
@@ -113,8 +116,18 @@ impl Scopes {
         }
     }
 
-    /// What the running test has set so far.
-    pub fn writes(&self) -> Writes {
+    /// How many have been opened.
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// What the running test has set so far. The scopes from `first` on are its own, and simply
+    /// stay as they are now.
+    pub fn keep_writes(&mut self, first: ScopeId) -> Writes {
+        let first = first.max(std::mem::replace(&mut self.kept, self.all.len()));
+        if let Some(journal) = &mut self.journal {
+            journal.retain(|(scope, ..)| *scope < first);
+        }
         let names = self.journal.iter().flatten();
         let write = |(scope, name, _): &Overwritten| {
             Some((*scope, name.clone(), self.own(*scope, name)?.clone()))

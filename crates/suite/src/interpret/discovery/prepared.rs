@@ -73,10 +73,11 @@ pub fn once(
     }
     // The effort of a later row holds that of the earlier ones.
     let is_first_row = interp.trace.effort.steps == 0;
+    let first_scope = interp.scopes.count();
     let closures = work(interp);
     let Trace { given, effort, .. } = &interp.trace;
     if is_first_row && effort.spent.is_empty() && !given.depends_on_row_of(given) {
-        keep(interp, start, closures.clone());
+        keep(interp, start, closures.clone(), first_scope);
     }
     closures
 }
@@ -94,10 +95,10 @@ fn repeat(interp: &mut Interpreter, start: &Start) -> Option<Vec<usize>> {
     Some(known.closures.clone())
 }
 
-fn keep(interp: &mut Interpreter, start: Start, closures: Vec<usize>) {
+fn keep(interp: &mut Interpreter, start: Start, closures: Vec<usize>, first_scope: ScopeId) {
     let prepared = Prepared {
         trace: interp.trace.clone(),
-        writes: interp.scopes.writes(),
+        writes: interp.scopes.keep_writes(first_scope),
         closures,
     };
     let kept = &mut interp.plan.prepared.0;
