@@ -272,8 +272,8 @@ pub const OPT_IN_REASONS: &[&str] = &[
     "bench",
 ];
 
-/// The options with which a runner takes ignored Rust tests.
-pub const OPT_IN_OPTIONS: &[&str] = &["--ignored", "--include-ignored", "--run-ignored"];
+/// The mark of a test that is expected to fail, and may pass all the same.
+pub const FREE_TO_FAIL: &str = "mark.xfail";
 
 /// A part of the name of a script that sets a tool up, as in `vite.config.ts`.
 pub const TOOL_STEMS: &[&str] = &["config", "conf", "setup"];

@@ -57,6 +57,23 @@ fn the_audit_lists_each_kind_that_was_there_at_adoption() {
     assert!(repo.blocking_rules("").is_empty());
 }
 
+#[test]
+fn the_audit_takes_an_ignored_test_for_hollow_unless_ci_runs_it() {
+    let test = "#[test]\n#[ignore]\nfn triples() {\n    assert_eq!(fees::fee(2), 6);\n}\n";
+    for (command, is_hollow) in [("cargo test", true), ("cargo test -- --ignored", false)] {
+        let ci = format!("on: push\njobs:\n  test:\n    steps:\n      - run: {command}\n");
+        let repo = Scratch::adopted(&[
+            ("Cargo.toml", "[package]\nname = \"fees\"\n"),
+            ("src/lib.rs", "pub fn fee(n: u32) -> u32 {\n    n * 3\n}\n"),
+            ("tests/fee.rs", test),
+            (".github/workflows/ci.yml", &ci),
+        ]);
+        let audit = repo.sh("sprag audit --format json").json();
+        let mut faults = audit["faults"].as_array().unwrap().iter();
+        assert_eq!(faults.any(|it| it["rule"] == "test-hollow"), is_hollow);
+    }
+}
+
 fn copy(name: &str) -> String {
     RUN.replace("longest_run", name).replace("marks", "days")
 }

@@ -47,6 +47,7 @@ impl Survey {
             }
         }
         let hollow = grades.iter().flat_map(|it| &it.1.hollow);
+        let hollow = hollow.filter(|it| !(self.runs_ignored_tests && test_hollow::is_ignored(it)));
         let hollow = hollow.filter(|_| policy.is_on(Rule::TestHollow));
         let hollow = faults::under(policy, hollow.map(test_hollow::finding).collect());
         let is_graver = |it: &Finding| matches!(it.rule, Rule::Secret | Rule::SpecialCase);

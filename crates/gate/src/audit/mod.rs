@@ -21,6 +21,7 @@ pub use self::history::{History, Step};
 pub use self::unseen::{IdleFile, UnreadFile, Unseen};
 use crate::ratchet::{Breach, Item, RatchetRule};
 use crate::rules::layer::idle_layers;
+use crate::rules::test_hollow::ci_runs_ignored_tests;
 use crate::{Finding, Policy, Rule, Severity, Side};
 
 pub struct Survey {
@@ -36,6 +37,8 @@ pub struct Survey {
     pub ungraded: usize,
     /// What could not be read, and settings that have no effect.
     pub notes: Vec<String>,
+    /// CI runs the ignored Rust tests, so they are not hollow.
+    runs_ignored_tests: bool,
 }
 
 pub struct SurveyedFile {
@@ -76,7 +79,10 @@ impl Survey {
         let notes = problems
             .chain(idle)
             .chain(files.iter().filter_map(SurveyedFile::note));
+        let may_ignore =
+            |it: &SurveyedFile| it.language == Language::Rust && it.measures.has_doubtful_tests;
         Self {
+            runs_ignored_tests: files.iter().any(may_ignore) && ci_runs_ignored_tests(side),
             offenders: offenders(side, policy, &files),
             faults: faults::faults(side, policy, &files),
             ungraded: 0,

@@ -104,13 +104,13 @@ fn gutted(change: &Change, path: &Arc<str>) -> Vec<Finding> {
     emptied.filter(is_empty).filter_map(finding).collect()
 }
 
+/// Of a function that is empty `now`.
 fn is_loss(change: &Change, was: &Function, now: &Function) -> bool {
     was.body == Body::Working
         && match now.body {
             Body::Idle => was.lines >= SMALLEST_LOSS && !lives_on(change, was),
             Body::Unimplemented => !was.awaits_override && !lives_on(change, was),
-            Body::Placeholder => true,
-            Body::Working | Body::Explained => false,
+            _ => true,
         }
 }
 

@@ -1,14 +1,15 @@
 //! The ways in which a test can be hollow.
 
 use serde::{Deserialize, Serialize};
-use sprag_grammars::signs::{OPT_IN_OPTIONS, OPT_IN_REASONS, SKIP_WORDS};
+use sprag_grammars::signs::{FREE_TO_FAIL, OPT_IN_REASONS, SKIP_WORDS};
 use sprag_grammars::testing::{Builtin, Op, TestVocabulary};
+use sprag_grammars::tools::takes_ignored_tests;
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Function;
 
 use super::code::Code;
 use crate::model::claim::Relation;
-use crate::model::value::{is_stand_in, spine, truth};
+use crate::model::value::{is_of_a_stand_in, is_stand_in, truth};
 use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,7 +57,7 @@ impl Flaw {
             return None;
         }
         let Place { source, lines } = &skip.place;
-        Some(match source.quote(lines).contains("mark.xfail") {
+        Some(match source.quote(lines).contains(FREE_TO_FAIL) {
             true => Self::FreeToFail,
             false => Self::Skipped,
         })
@@ -149,7 +150,7 @@ fn is_conditional(skip: &str) -> bool {
 /// Whether it is ignored, and the mark says what it needs or its file says how to run it.
 fn is_opt_in(head: &str, mark: &str, file: &str) -> bool {
     let has_reason = OPT_IN_REASONS.iter().any(|it| mark.contains(it));
-    head.contains("ignore") && (has_reason || OPT_IN_OPTIONS.iter().any(|it| file.contains(it)))
+    head.contains("ignore") && (has_reason || takes_ignored_tests(file))
 }
 
 fn is_tautology(check: &Check) -> bool {
@@ -208,10 +209,6 @@ fn is_about_its_mock(test: &Test, check: &Check) -> bool {
     };
     let mut others = test.effects.iter().filter(|it| !subject.contains(it));
     is_mock && others.all(|it| is_mocking(it) || is_stand_in(it))
-}
-
-fn is_of_a_stand_in(call: &Term) -> bool {
-    spine(call).any(|it| it.is_builtin(Builtin::StandIn))
 }
 
 fn is_mocking(effect: &Term) -> bool {

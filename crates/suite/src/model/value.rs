@@ -416,5 +416,10 @@ pub fn is_drawn(value: &Term) -> bool {
 /// Made by the test itself, with nothing of the code under test in it.
 pub fn is_stand_in(value: &Term) -> bool {
     let is_real = |part: &Term| part.op == Op::Symbol || part.is_builtin(Builtin::Parameter);
-    spine(value).any(|link| link.is_builtin(Builtin::StandIn)) || !value.walk().any(is_real)
+    is_of_a_stand_in(value) || !value.walk().any(is_real)
+}
+
+/// A mock, or a member or a call of one.
+pub fn is_of_a_stand_in(value: &Term) -> bool {
+    spine(value).any(|link| link.is_builtin(Builtin::StandIn))
 }

@@ -38,6 +38,12 @@ const CARGO_OPTIONS: &[(Effect, &str)] = &[
     ),
 ];
 
+/// Whether `text` has one of the options that bring in ignored tests.
+pub fn takes_ignored_tests(text: &str) -> bool {
+    let mut options = CARGO_OPTIONS.iter().flat_map(|it| it.1.split(' '));
+    options.any(|it| it.ends_with("ignored") && text.contains(&format!("--{it}")))
+}
+
 pub static CARGO: Runner = Runner {
     name: "cargo test",
     languages: &[Language::Rust],

@@ -44,7 +44,7 @@ fn awaits_override(unit: &Unit) -> bool {
     let table = &unit.node.tree().language().roles().signs;
     let last = || unit.body()?.named_children().last();
     table.has_informal_interfaces
-        && may_be_interface(unit, table)
+        && is_a_member(unit)
         && last().is_some_and(|it| refuses(it, table))
 }
 
@@ -80,10 +80,8 @@ fn of_acting(function: Node, acts: &[Node], remarks: &[Node], tokens: &Tokens) -
         .iter()
         .filter(|it| !is_inert(it, table));
     let is_input = |name: &Token| inputs.iter().any(|it| it.hash == name.hash);
-    let is_plain = |it: &Token| {
-        it.node.kind().ends_with("identifier")
-            || matches!(it.node.text(), "return" | "." | ";" | "(" | ")")
-    };
+    let is_plain =
+        |it: &Token| it.node.kind().ends_with("identifier") || it.node.text() == "return";
     let is_echo = own.next().is_some_and(is_input)
         && own.next().is_none()
         && tokens.of_node(*result).iter().all(is_plain);
@@ -193,9 +191,13 @@ fn is_placeholder(unit: &Unit, table: &Table) -> bool {
 
 fn may_be_interface(unit: &Unit, table: &Table) -> bool {
     match table.has_informal_interfaces {
-        true => unit.function.name != unit.own_name(),
+        true => is_a_member(unit),
         false => !unit.has_own_signature(),
     }
+}
+
+fn is_a_member(unit: &Unit) -> bool {
+    unit.function.name != unit.own_name()
 }
 
 /// As in `unimplemented!("never called, since prepare() gives None")`.

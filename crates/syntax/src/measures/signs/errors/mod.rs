@@ -86,16 +86,14 @@ pub(super) fn read(reader: &mut Reader) {
 fn kind_of(reader: &Reader, node: Node, catch: &Catch) -> Option<SignKind> {
     let tokens = reader.tokens;
     let mut acts = catch.handler.map(statements).unwrap_or_default();
-    let is_unmeant = catch.is_unmeant(gives_a_fallback(catch, &acts, tokens))
-        && !says_no(&acts)
-        && !winds_up(reader, node);
+    let is_unmeant = catch.is_unmeant(gives_a_fallback(catch, &acts, tokens)) && !says_no(&acts);
     acts.retain(|it| !body::is_idle(*it, tokens, reader.table));
     if acts.iter().any(|it| heeds(reader, *it, catch)) {
         return of_handled(&acts, tokens);
     }
     Some(match (acts.is_empty(), has_reason(node, catch, tokens)) {
         (false, true) => SignKind::Excused,
-        (true, false) if is_unmeant => SignKind::Swallowed,
+        (true, false) if is_unmeant && !winds_up(reader, node) => SignKind::Swallowed,
         _ => SignKind::LetGo,
     })
 }
