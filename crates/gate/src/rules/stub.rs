@@ -109,7 +109,8 @@ fn is_loss(change: &Change, was: &Function, now: &Function) -> bool {
     was.body == Body::Working
         && match now.body {
             Body::Idle => was.lines >= SMALLEST_LOSS && !lives_on(change, was),
-            Body::Unimplemented => !was.awaits_override && !lives_on(change, was),
+            _ if was.awaits_override => false,
+            Body::Unimplemented => !lives_on(change, was),
             _ => true,
         }
 }
