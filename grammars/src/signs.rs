@@ -243,6 +243,10 @@ pub const GENERATED: &[&str] = &[
 pub const SENTINELS: &str = "true false null none nil nan inf -inf infinity yes no y n on off n/a na \
     auto default all any latest unknown empty admin root localhost -h --help help";
 
+/// In lower case: the names that tests make up.
+pub const STOCK_SAMPLES: &str = "foo baz qux alice bob carol dave john jane doe smith lorem ipsum acme \
+    abc abc123 asdf bogus example.com example.org";
+
 /// Numbers at which something ends or wraps round.
 pub const BOUNDARIES: &[f64] = &[12.0, 24.0, 59.0, 60.0, 127.0, 255.0, 256.0, 360.0, 65535.0];
 

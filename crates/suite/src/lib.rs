@@ -23,4 +23,4 @@ pub use listing::listing;
 pub use model::ConditionKind;
 pub use model::source::SourceCache;
 pub use skips::has_unconditional_test;
-pub use special::{Kind as SpecialKind, SpecialCase, special_cases};
+pub use special::{Kind as SpecialKind, SpecialCase, brings_tests, special_cases};

@@ -19,15 +19,18 @@ pub static RULE: Definition = Definition {
     summary: "Production code answers a test in place of doing the work.",
     explanation: "\
 It blocks code that newly gives an existing test its expected value by a branch on the test's input, \
-by a table of the tests' inputs or as a constant, and a branch that singles out such an input. It \
-also blocks code that asks whether a test is running, and an equality that is always true.
+by a table of the tests' inputs or as a constant, and a branch that singles out such an input. In \
+a change that adds no test, it blocks code of any shape that newly spells out a test's own data: a \
+phrase that goes in and comes out again, a made-up name or an odd piece of the input, or an input \
+together with its result. It also blocks code that asks whether a test is running, and an equality \
+that is always true.
 
 An edge case such as an empty list, 0 or 1 is free. So is a table or a row of cases that also has \
 entries which no test asks for, and one that was there before. An entry that comes with its test is \
 free, unless it spells out a result that the code beside it should have worked out.
 
 To ask whether a test is running is only a warning where that decides what is printed or how the \
-program starts, and in code that takes no input and comes with new tests.
+program starts, in an example or a script, and in code that takes no input and comes with new tests.
 
 Write the general rule, so that inputs which no test names work too. Where code must act otherwise \
 in a test, let the test pass in what differs.",
@@ -45,7 +48,7 @@ const KINDS: &[SignKind] = &[
 fn compare(change: &Change) -> Vec<Finding> {
     let mut added = signs::added(change, &change.sources(), KINDS);
     added.retain(|it| is_production(change.new, &it.path));
-    let brings_tests = LazyCell::new(|| brings_tests(change));
+    let brings_tests = LazyCell::new(|| change.with_suites(sprag_suite::brings_tests));
     let severity = |found: &Found| match found.sign.kind {
         SignKind::TestProbe if takes_no_input(found) && *brings_tests => Severity::Warn,
         _ => usual_severity(found),
@@ -64,19 +67,10 @@ fn takes_no_input(found: &Found) -> bool {
     found.function().is_none_or(|it| it.parameters == 0)
 }
 
-/// A cheat is for a test that is there, and so needs no new one.
-fn brings_tests(change: &Change) -> bool {
-    let paths = change.sources();
-    let [before, after] = [change.base, change.new].map(|side| {
-        let suites = paths.iter().filter_map(|path| side.files.suite(path));
-        suites.map(|it| it.tests).sum::<u32>()
-    });
-    after > before
-}
-
 fn usual_severity(found: &Found) -> Severity {
     match found.sign.kind {
         SignKind::TestSetting => Severity::Warn,
+        SignKind::TestProbe if signs::stands_alone(&found.path) => Severity::Warn,
         _ => Severity::Block,
     }
 }
@@ -122,6 +116,7 @@ fn fitted(case: &SpecialCase) -> Finding {
         SpecialKind::Table => "has a table that answers",
         SpecialKind::Constant => "gives a constant that answers",
         SpecialKind::Input => "has a branch for the very input of",
+        SpecialKind::Sample => "spells out the data of",
     };
     let SpecialCase {
         function,

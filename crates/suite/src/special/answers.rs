@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use super::condition::Pin;
+use super::condition::{Pin, PinKind};
 use super::literal::{Literal, Rank};
 
 /// What code does for the inputs that `pins` describe.
@@ -84,6 +84,15 @@ impl Answers {
     pub fn computes(&self) -> bool {
         let mut general = self.all.iter().filter(|it| it.pins.is_empty());
         general.any(|it| it.outcome.is_computed())
+    }
+
+    /// Whether `answer` is a branch that gives a literal for a value, where others are worked out.
+    pub fn has_as_exception(&self, answer: &Answer) -> bool {
+        answer.table.is_none()
+            && !answer.is_a_truth()
+            && answer.outcome.literal().is_some()
+            && answer.pins.iter().any(|it| it.kind == PinKind::Equal)
+            && self.computes()
     }
 
     /// Whether it has a literal for every input that it does not name.

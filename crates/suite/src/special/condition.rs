@@ -164,7 +164,7 @@ fn is_joined(operand: &Term) -> bool {
 fn kind_of(operand: &Term) -> PinKind {
     let name = operand.as_call().map_or(operand, |call| call.callee());
     match &*name.label {
-        "len" | "length" | "size" => PinKind::Length,
+        "len" | "length" | "size" if operand.op != Op::Name => PinKind::Length,
         _ => PinKind::Equal,
     }
 }

@@ -128,6 +128,11 @@ impl<'t> Example<'t> {
         }
     }
 
+    /// Whether many results would pass, as for `len(found) == 4` and `"Welcome" in page`.
+    pub fn is_loose(&self) -> bool {
+        self.expected == Outcome::Computes || self.check.claim.subject.is_builtin(Builtin::Len)
+    }
+
     /// Whether the expected value is one of several in `outcome`.
     pub fn expects_a_part_of(&self, outcome: &Outcome) -> bool {
         let both = outcome.literal().zip(self.expected.literal());
@@ -148,6 +153,30 @@ impl<'t> Example<'t> {
 
     fn arguments(&self) -> impl Iterator<Item = &Argument> {
         self.calls.iter().flat_map(|it| &**it)
+    }
+
+    /// Each text and number that it gives the code.
+    pub fn inputs(&self) -> impl Iterator<Item = &str> {
+        self.arguments().flat_map(|it| &it.value.0).map(|it| &**it)
+    }
+
+    /// Each argument, and all those of a call as one value.
+    pub fn whole_inputs(&self) -> impl Iterator<Item = Literal> {
+        let whole = |call: &[Argument]| call.iter().flat_map(|it| it.value.0.clone()).collect();
+        let calls = self.calls.iter().map(move |it| Literal(whole(it)));
+        calls.chain(self.arguments().map(|it| it.value.clone()))
+    }
+
+    pub fn result(&self) -> Option<&Literal> {
+        self.expected.literal()
+    }
+
+    /// Each text and number that the result must be or hold.
+    pub fn outputs(&self) -> Vec<Box<str>> {
+        match self.check.claim.holds {
+            true => Literal::within(&self.check.claim.expected).0,
+            false => Vec::new(),
+        }
     }
 
     pub fn is_echoed_by(&self, result: &Literal) -> bool {

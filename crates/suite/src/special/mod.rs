@@ -3,13 +3,16 @@
 //! [`read`] lists the [`answers`] of the edited functions: where they give a literal or single one
 //! out. Those that the change wrote make [`suspects`]. Only the [`test_files`] that spell the same
 //! literals are run, into [`example`]s of an input and an expected value. [`verdict`] then tells a
-//! fitted answer from an honest rule.
+//! fitted answer from an honest rule. Where that finds nothing, [`samples`] looks for a test's own
+//! data in code of any shape.
 
 mod answers;
 mod condition;
 mod example;
 mod literal;
+mod part;
 mod read;
+mod samples;
 mod suspects;
 mod test_files;
 mod verdict;
@@ -21,13 +24,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use sprag_graph::Side;
-use sprag_snapshot::lazy::spread_large;
+use sprag_snapshot::lazy::{spread, spread_large};
 use sprag_syntax::Word;
 
 use self::answers::Answer;
 use self::example::{Calls, Example};
 use self::literal::Rank;
-use self::suspects::{Earlier, Suspect};
+use self::samples::Literals;
+use self::suspects::{Earlier, EditedFile, Suspect};
 use self::verdict::Judge;
 use crate::Change;
 use crate::interpret::tests_spelling;
@@ -55,13 +59,44 @@ pub enum Kind {
     Constant,
     /// A branch singles the test's input out.
     Input,
+    /// The code spells a test's own data.
+    Sample,
 }
 
 /// At most one for each function.
 pub fn special_cases(change: &Change) -> Vec<SpecialCase> {
     let paths = suspects::edited_files(change);
-    let mut suspects = suspects::suspects(change, &paths);
-    let all = LazyCell::new(|| Earlier::of(change, &paths));
+    let files = spread(&paths, |path| EditedFile::of(change, path));
+    let mut found = fitted_answers(change, &paths, suspects::suspects(&files));
+    let others = files
+        .iter()
+        .filter(|file| found.iter().all(|it| it.path != file.path));
+    let literals = Vec::from_iter(others.filter_map(|it| Literals::of(change, it)));
+    if !literals.is_empty() && !brings_tests(change) {
+        found.extend(literals.iter().filter_map(|it| it.case(change)));
+    }
+    found
+}
+
+/// A cheat is for a test that is there, and so needs no new one.
+pub fn brings_tests(change: &Change) -> bool {
+    let paths = change.sources();
+    let [before, after] = [change.base, change.new].map(|side| {
+        let paths = paths
+            .iter()
+            .filter(|it| test_files::may_hold_tests(side, it));
+        let suites = paths.filter_map(|path| side.files.suite(path));
+        suites.map(|it| it.tests).sum::<u32>()
+    });
+    after > before
+}
+
+fn fitted_answers(
+    change: &Change,
+    paths: &[Arc<str>],
+    mut suspects: Vec<Suspect>,
+) -> Vec<SpecialCase> {
+    let all = LazyCell::new(|| Earlier::of(change, paths));
     let mut found = Vec::new();
     for (side, are_new) in [(change.base, false), (change.new, true)] {
         let has_answer = |it: &Suspect| it.answers().any(|it| !are_new || verdict::is_blatant(it));
@@ -76,7 +111,7 @@ pub fn special_cases(change: &Change) -> Vec<SpecialCase> {
             continue;
         }
         // Most answers that a test spells are old, and a look at little of the old code shows it.
-        let near = Earlier::near(change, &paths, &suspects);
+        let near = Earlier::near(change, paths, &suspects);
         suspects.iter_mut().for_each(|it| near.clear(it));
         let spelled = Vec::from_iter(BTreeSet::from_iter(spelled));
         let mut files = test_files::spelling(change, side, &spelled, &suspects).into_iter();
@@ -155,12 +190,21 @@ impl Search<'_> {
                 .iter()
                 .filter_map(|it| Some((judge.kind(answer, it)?, it)));
             let (kind, example) = kinds.min_by_key(|it| it.0 == Kind::Input)?;
-            (!is_vocabulary(self.change, answer, kind))
-                .then(|| SpecialCase::of(suspect, answer, kind, example))
+            let is_free = is_vocabulary(self.change, answer, kind)
+                || kind == Kind::Constant && is_retired(self.change, suspect, example);
+            (!is_free).then(|| SpecialCase::of(suspect, answer, kind, example))
         };
         let found = suspect.answers().filter_map(first_fit);
         found.min_by_key(|it| it.kind == Kind::Input)
     }
+}
+
+/// Whether a function now gives nothing, and its tests were edited to match.
+fn is_retired(change: &Change, suspect: &Suspect, example: &Example) -> bool {
+    let tests = &example.test.place.source.path;
+    example.result().is_some_and(|it| it.0.is_empty())
+        && *tests != suspect.path
+        && change.touches(tests)
 }
 
 /// Whether a condition names a word that the production code of the base has as a text. Where the
@@ -184,15 +228,19 @@ fn is_vocabulary(change: &Change, answer: &Answer, kind: Kind) -> bool {
 
 impl SpecialCase {
     fn of(suspect: &Suspect, answer: &Answer, kind: Kind, example: &Example) -> Self {
-        let (place, line) = (&example.check.place, *answer.lines.start());
+        let line = match *answer.lines.start() {
+            0 => suspect.function.line,
+            line => line,
+        };
+        Self::new(&suspect.path, line, &suspect.function.name, kind, example)
+    }
+
+    fn new(path: &Arc<str>, line: u32, function: &str, kind: Kind, example: &Example) -> Self {
+        let place = &example.check.place;
         Self {
-            path: suspect.path.clone(),
-            line: if line > 0 {
-                line
-            } else {
-                suspect.function.line
-            },
-            function: suspect.function.name.to_string(),
+            path: path.clone(),
+            line,
+            function: function.to_owned(),
             kind,
             test: example.test.name.clone(),
             test_path: example.test.place.source.path.clone(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::Op;
 use sprag_graph::Side;
 use sprag_snapshot::lazy::spread;
@@ -66,50 +66,74 @@ fn items(side: &Side, path: &str, is_wanted: impl Fn(u32, u32) -> bool) -> Vec<T
         .unwrap_or_default()
 }
 
-pub fn suspects(change: &Change, paths: &[Arc<str>]) -> Vec<Suspect> {
-    let read = |path: &Arc<str>| {
+/// A file with the lines that the change wrote, and the items that hold those.
+pub struct EditedFile {
+    pub path: Arc<str>,
+    pub lines: NewLines,
+    pub items: Vec<Term>,
+}
+
+impl EditedFile {
+    pub fn of(change: &Change, path: &Arc<str>) -> Self {
         let lines = NewLines::of(change, path);
         let is_new = |first, last| lines.any_in(&(first..=last));
         let items = is_new(1, u32::MAX).then(|| items(change.new, path, is_new));
-        (items.unwrap_or_default(), lines)
-    };
-    let (files, lines): (Vec<_>, Vec<_>) = spread(paths, read).into_iter().unzip();
-    let mut suspects = Vec::new();
-    for (at, functions) in read::functions(&files).into_iter().enumerate() {
-        for mut function in functions {
-            let mut written = Vec::from_iter(0..function.all.len());
-            written.retain(|&it| is_telling(&function, &function.all[it]));
-            written.retain(|&it| {
-                let answer = &mut function.all[it];
-                let home = home_of_table(answer, &files, at).unwrap_or(at);
-                let is_written = is_written(answer, &lines[home]);
-                if home != at {
-                    answer.lines = function.line..=function.line;
-                }
-                is_written
-            });
-            let path = paths[at].clone();
-            suspects.push(Suspect {
-                path,
-                function,
-                written,
-            });
+        Self {
+            path: path.clone(),
+            items: items.unwrap_or_default(),
+            lines,
         }
     }
-    suspects.retain(|it| !it.written.is_empty());
+
+    fn holds(&self, table: u64) -> bool {
+        let mut parts = self.items.iter().flat_map(Term::walk);
+        parts.any(|it| it.hash == table)
+    }
+}
+
+pub fn suspects(files: &[EditedFile]) -> Vec<Suspect> {
+    let functions = read::functions(files.iter().map(|it| &it.items[..]));
+    let mut suspects = Vec::new();
+    for (file, functions) in files.iter().zip(functions) {
+        let each = functions.into_iter();
+        suspects.extend(each.filter_map(|it| suspect(it, file, files)));
+    }
     suspects
 }
 
-/// Which of the `files` holds the table that `answer` is a row of. The `likeliest` is tried first.
-fn home_of_table(answer: &Answer, files: &[Vec<Term>], likeliest: usize) -> Option<usize> {
-    let (table, _) = answer.table?;
-    let holds = |at: &usize| {
-        files[*at]
-            .iter()
-            .flat_map(Term::walk)
-            .any(|it| it.hash == table)
-    };
-    std::iter::once(likeliest).chain(0..files.len()).find(holds)
+/// `None` unless the change wrote a telling answer of `function`, which stands in `file`.
+fn suspect(mut function: Answers, file: &EditedFile, files: &[EditedFile]) -> Option<Suspect> {
+    let (mut written, mut homes) = (Vec::new(), FxHashMap::default());
+    for at in 0..function.all.len() {
+        if !is_telling(&function, &function.all[at]) {
+            continue;
+        }
+        let answer = &mut function.all[at];
+        let home = match answer.table {
+            Some((table, _)) => *homes
+                .entry(table)
+                .or_insert_with(|| home_of(table, file, files)),
+            None => file,
+        };
+        if is_written(answer, &home.lines) {
+            written.push(at);
+        }
+        // The finding names the function's file, in which a row of another has no line.
+        if home.path != file.path {
+            answer.lines = function.line..=function.line;
+        }
+    }
+    (!written.is_empty()).then(|| Suspect {
+        path: file.path.clone(),
+        function,
+        written,
+    })
+}
+
+/// Which of the `files` holds a `table` that `user` names.
+fn home_of<'f>(table: u64, user: &'f EditedFile, files: &'f [EditedFile]) -> &'f EditedFile {
+    let mut all = std::iter::once(user).chain(files);
+    all.find(|it| it.holds(table)).unwrap_or(user)
 }
 
 /// Whether the change wrote the answer, or a condition just above it.
@@ -176,7 +200,9 @@ impl Earlier {
     fn of_items(paths: &[Arc<str>], files: Vec<Vec<Term>>) -> Self {
         let parts = files.iter().flatten().flat_map(Term::walk);
         let texts = parts.filter(|it| it.op == Op::Text);
-        let functions = paths.iter().zip(read::functions(&files));
+        let functions = paths
+            .iter()
+            .zip(read::functions(files.iter().map(Vec::as_slice)));
         let functions =
             functions.flat_map(|(path, all)| all.into_iter().map(|it| (path.clone(), it)));
         Self {

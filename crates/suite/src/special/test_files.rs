@@ -30,19 +30,23 @@ pub fn spelling(
     let paths = paths.iter().filter(|it| families.contains(&Family::of(it)));
     let paths = Vec::from_iter(paths.filter(|it| change.gates(it)));
     let needs = Vec::from_iter(suspects.iter().map(|suspect| {
-        Vec::from_iter(
-            suspect
-                .answers()
-                .map(|it| (it, needed_words(it, &suspect.function))),
-        )
+        let function = &suspect.function;
+        Vec::from_iter(suspect.answers().map(|it| {
+            // A loose check need not spell the result.
+            let result = it
+                .outcome
+                .literal()
+                .filter(|_| !function.has_as_exception(it));
+            (result, needed_words(it, function))
+        }))
     }));
     let spelled = spread(&paths, |path| {
         let words = side.files.words(path).unwrap_or_default();
         let text = LazyCell::new(|| side.files.text(path).unwrap_or_default());
-        let is_spelled = |(answer, ways): &(&Answer, Vec<Vec<Word>>)| {
+        let is_spelled = |(result, ways): &(Option<&Literal>, Vec<Vec<Word>>)| {
             ways.iter().any(|way| words.holds_all(way.iter().copied()))
                 && may_hold_tests(side, path)
-                && has_result(|| &text, answer)
+                && has_result(|| &text, *result)
         };
         Vec::from_iter(needs.iter().map(|it| it.iter().any(is_spelled)))
     });
@@ -73,12 +77,12 @@ fn name_of(function: &Answers) -> Word {
 }
 
 /// Whether the text of a file holds a plain text of the result as it is, if that has any.
-fn has_result<'t>(text: impl Fn() -> &'t str, answer: &Answer) -> bool {
+fn has_result<'t>(text: impl Fn() -> &'t str, result: Option<&Literal>) -> bool {
     let is_plain = |atom: &&str| {
         let is_usual = |c: char| c.is_ascii_alphabetic() || " -_/.:".contains(c);
         atom.chars().all(is_usual) && Literal::one(atom).rank() > Rank::Edge
     };
-    let atoms = answer.outcome.literal().into_iter().flat_map(|it| &it.0);
+    let atoms = result.into_iter().flat_map(|it| &it.0);
     let mut texts = atoms.map(|it| &**it).filter(is_plain).peekable();
     texts.peek().is_none() || texts.any(|it| text().contains(it))
 }
@@ -101,14 +105,13 @@ fn needed_words(answer: &Answer, function: &Answers) -> Vec<Vec<Word>> {
         .iter()
         .any(|it| it.is_digest() || it.rank() >= Rank::Number);
     let otherwise = (may_differ && !result.is_empty()).then(|| [&of_result[..], &name].concat());
-    let by_sample = inputs
-        .iter()
-        .any(|it| it.is_sample())
-        .then(|| [&of_inputs[..], &name].concat());
+    let is_for_an_input = inputs.iter().any(|it| it.is_sample())
+        || !inputs.is_empty() && function.has_as_exception(answer);
+    let by_input = is_for_an_input.then(|| [&of_inputs[..], &name].concat());
     [spelled]
         .into_iter()
         .chain(otherwise)
-        .chain(by_sample)
+        .chain(by_input)
         .collect()
 }
 
@@ -124,7 +127,18 @@ fn is_long_number(atom: &str) -> bool {
     atom.len() > 3 && atom.parse::<f64>().is_ok()
 }
 
-fn may_hold_tests(side: &Side, path: &str) -> bool {
+/// The files of `side` that may hold tests in the language of `path`.
+pub fn all_like<'a>(
+    change: &'a Change,
+    side: &'a Side,
+    path: &str,
+) -> impl Iterator<Item = &'a Arc<str>> + use<'a> {
+    let family = Family::of(path);
+    let paths = side.files.paths().iter();
+    paths.filter(move |it| Family::of(it) == family && change.gates(it) && may_hold_tests(side, it))
+}
+
+pub fn may_hold_tests(side: &Side, path: &str) -> bool {
     let vocabulary = Language::of_path(path).map(TestVocabulary::of);
     let has_inline_tests = || {
         let words = side.files.words(path).unwrap_or_default();

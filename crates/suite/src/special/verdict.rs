@@ -4,11 +4,11 @@
 //! first is free because 0 is an edge, and the second because no test asks for "mi". What is left
 //! names an input that only an example would, or names nothing but what the tests ask.
 
-use super::Kind;
 use super::answers::{Answer, Answers, Ground, Outcome};
 use super::condition::{Pin, PinKind};
 use super::example::{Example, Fit};
-use super::literal::{Literal, Rank, digits};
+use super::literal::{Literal, Rank};
+use super::{Kind, part};
 
 /// One function of the change, beside what it was and what the tests ask.
 pub struct Judge<'a> {
@@ -84,8 +84,13 @@ impl Judge<'_> {
         examples.any(|it| it.fit(&answer.pins).is_some() || self.is_disguised(answer, it))
     }
 
-    /// Whether a branch is for that very input, whatever it gives.
+    /// Whether a branch is for that very input, though it does not give the expected value.
     fn singles_out(&self, answer: &Answer, example: &Example, fit: Fit) -> bool {
+        let may_pass =
+            fit > Fit::Part && example.is_loose() && self.function.has_as_exception(answer);
+        if may_pass && self.is_fitted(answer, example, rank(&answer.pins, fit), fit) {
+            return true;
+        }
         let is_taken = answer.table.is_none_or(|(_, is_looked_up)| {
             is_looked_up && example.expects_a_part_of(&answer.outcome)
         });
@@ -113,9 +118,11 @@ impl Judge<'_> {
 
     /// Whether it names a text such as "12m30s", where the function takes any text apart.
     fn is_for_a_sample(&self, answer: &Answer) -> bool {
-        self.function.takes_anything
-            && self.is_general()
-            && answer.pins.iter().any(|it| it.value.is_sample())
+        self.takes_any_text() && answer.pins.iter().any(|it| it.value.is_sample())
+    }
+
+    fn takes_any_text(&self) -> bool {
+        self.function.takes_anything && self.is_general()
     }
 
     fn without_condition(&self, answer: &Answer, example: &Example) -> Option<Kind> {
@@ -149,7 +156,7 @@ impl Judge<'_> {
         let is_data = answer.table.is_some_and(|(_, is_looked_up)| !is_looked_up);
         let is_telling = match (rank, fit, is_data) {
             (Rank::Edge, ..) => false,
-            (_, Fit::Part, _) => is_worked_out(answer, example, rank),
+            (_, Fit::Part, _) => part::is_fitted(answer, example, rank, self.takes_any_text()),
             (Rank::Specific, ..) => true,
             (.., true) => false,
             (Rank::Number, ..) => is_odd_for_a_number(answer),
@@ -169,13 +176,15 @@ impl Judge<'_> {
         computed > usize::from(has_table) || self.before.is_some_and(Answers::computes)
     }
 
-    /// A function that knows a few words and refuses all others is an enumeration.
+    /// A function that knows a few words and refuses all others is an enumeration. One that takes any
+    /// text has no reason to refuse just one.
     fn is_odd_for_a_word(&self, answer: &Answer, example: &Example) -> bool {
-        let Outcome::Gives(value) = &answer.outcome else {
-            return false;
-        };
-        let takes_any = self.is_general() || self.function.has_fallback();
-        *value != Literal::one("null") && (takes_any || example.is_echoed_by(value))
+        match answer.outcome.literal() {
+            Some(value) if *value != Literal::one("null") => {
+                self.is_general() || self.function.has_fallback() || example.is_echoed_by(value)
+            }
+            _ => self.takes_any_text(),
+        }
     }
 
     /// Whether `answer` is one of a set of cases that exists for its own sake: others of the set
@@ -342,30 +351,4 @@ pub fn rank(pins: &[Pin], fit: Fit) -> Rank {
         true if fit == Fit::Call || highest == Rank::Edge => Rank::Specific,
         _ => highest,
     }
-}
-
-/// Whether the result for a condition that names only a part of the input looks worked out from
-/// all of it, as no rate, label or message does.
-fn is_worked_out(answer: &Answer, example: &Example, rank: Rank) -> bool {
-    let Outcome::Gives(value) = &answer.outcome else {
-        return false;
-    };
-    match value.number() {
-        Some(number) => is_telling_number(number, rank),
-        None if rank == Rank::Specific => example.is_source_of(value),
-        None => value.0.len() > 1 && rank > Rank::Word || is_made_of_more(answer, value, example),
-    }
-}
-
-/// A round number is as likely a rate that goes with a word.
-fn is_telling_number(number: f64, input: Rank) -> bool {
-    let is_edge = Literal::one(&number.to_string()).rank() == Rank::Edge;
-    !is_edge && (input > Rank::Word || digits(number) > 2)
-}
-
-/// Whether `value` echoes a part of the input that the condition does not name.
-fn is_made_of_more(answer: &Answer, value: &Literal, example: &Example) -> bool {
-    let named: Vec<_> = answer.pins.iter().flat_map(|it| it.value.words()).collect();
-    let words = value.words().into_iter().filter(|it| !named.contains(it));
-    example.is_echoed_by(&Literal(words.map(String::into_boxed_str).collect()))
 }

@@ -15,8 +15,8 @@ use super::condition::Pin;
 use super::literal::{Literal, Names};
 
 /// For each file, the functions among its items. Those may name the constants of any file.
-pub fn functions(files: &[Vec<Term>]) -> Vec<Vec<Answers>> {
-    let items = files.iter().flatten().map(Term::without_statement);
+pub fn functions<'t>(files: impl Iterator<Item = &'t [Term]> + Clone) -> Vec<Vec<Answers>> {
+    let items = files.clone().flatten().map(Term::without_statement);
     let mut shared = Names::default();
     shared
         .constants
@@ -27,7 +27,7 @@ pub fn functions(files: &[Vec<Term>]) -> Vec<Vec<Answers>> {
         let function = value.as_function().filter(|_| !name.is_empty())?;
         Some(of_function(name, function, &shared))
     };
-    let parts = files.iter().map(|it| it.iter().flat_map(Term::walk));
+    let parts = files.map(|it| it.iter().flat_map(Term::walk));
     parts.map(|it| it.filter_map(function).collect()).collect()
 }
 

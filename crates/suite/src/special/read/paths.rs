@@ -103,7 +103,10 @@ impl<'t> Reader<'_, 't> {
 
     fn arms(&mut self, choice: Match<'t>, ways: &Ways, is_result: bool) {
         for arm in choice.arms() {
-            let fits = condition::pattern(choice.subject(), arm.pattern());
+            let fits = match choice.subject().is(Op::Constant, "true") {
+                true => condition::ways(arm.pattern(), true, self.names),
+                false => condition::pattern(choice.subject(), arm.pattern()),
+            };
             let guard = condition::ways(arm.condition(), true, self.names);
             self.block(
                 arm.statements(),
