@@ -16,8 +16,8 @@ pub static RULE: Definition = Definition {
 It blocks when a function that worked now only fails as not implemented, does nothing or gives a \
 constant, and when code goes and a comment such as \"rest unchanged\" stands in its place. A \
 body that moves to other functions of the same name, as when a method becomes abstract, is free. \
-So is one that a comment says is empty on purpose, a short one that becomes a constant, an error \
-that names what to use instead, and a method that already ended by failing as not implemented. A \
+So is one that a comment says is empty on purpose, a short one that becomes a constant, one \
+that takes nothing and becomes a text, an error that names what to use instead, and a method that already ended by failing as not implemented. A \
 function that lost a parameter along with its work is a warning.
 
 A new placeholder is a warning: `todo!()`, a function that only fails as not implemented, or one \

@@ -19,7 +19,7 @@ const WORDS_OF_A_REASON: usize = 4;
 pub enum Body {
     #[default]
     Working,
-    /// It does nothing or gives a constant, and says why. Or it is marked as abstract, or fails
+    /// It does nothing or gives a constant, and says why or is a setting. Or it is marked as abstract, or fails
     /// with word of what took its place.
     Explained,
     /// It does nothing or gives a constant, without a word.
@@ -34,10 +34,24 @@ pub(in crate::measures) fn classify(outline: &mut Outline, tokens: &Tokens) {
     for unit in outline.units.iter_mut().filter(|it| it.is_named()) {
         let short = |body: &Node| tokens.positions(*body).len() <= MOST_IDLE_TOKENS;
         if let Some(body) = unit.body().filter(short) {
-            unit.function.body = kind_of(unit.node, body, tokens);
+            unit.function.body = match kind_of(unit.node, body, tokens) {
+                Body::Idle if gives_a_setting(unit, body) => Body::Explained,
+                kind => kind,
+            };
         }
         unit.function.awaits_override = awaits_override(unit);
     }
+}
+
+/// A function that takes nothing and gives a text, such as an address, is a named constant.
+fn gives_a_setting(unit: &Unit, body: Node) -> bool {
+    let inputs = unit.node.child("parameters");
+    let is_a_text = |it: Node| it.is(Role::Word) && it.text().contains(char::is_alphanumeric);
+    !is_a_member(unit)
+        && inputs.is_some_and(|it| it.named_children().next().is_none())
+        && statements(body)
+            .iter()
+            .any(|it| it.subtree().any(is_a_text))
 }
 
 fn awaits_override(unit: &Unit) -> bool {
