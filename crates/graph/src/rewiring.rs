@@ -203,30 +203,36 @@ impl Causes {
         if !self.any_import && self.names.is_empty() && self.folders.is_empty() {
             return Vec::new();
         }
-        let names: FxHashSet<_> = self.names.iter().map(|name| &**name).collect();
-        let folders: FxHashSet<_> = self.folders.iter().map(String::as_str).collect();
-        let named = match self.any_import || names.is_empty() {
-            true => Vec::new(),
-            false => new.files.naming(family, &names, |_| true),
-        };
-        let is_suspect = |path: &Arc<str>| {
-            self.any_import
-                || self.files.contains(path)
-                || paths::folders(path).any(|folder| folders.contains(folder))
-                || named.binary_search(&path).is_ok()
-                    && has_stray_import([base, new], family, path, &names)
-        };
         // Listing the base too makes its look-ups cheap.
         base.files.sources(family);
-        let is_affected = |path: &Arc<str>| {
-            is_suspect(path)
-                && (new.files).may_import(path, |it| leads_elsewhere([base, new], family, path, it))
-                && !base.resolved(path).leads_like(&new.resolved(path))
-        };
-        let affected = spread(new.files.sources(family), |path| {
-            is_affected(path).then(|| path.clone())
+        let affected = spread(&self.suspects([base, new], family), |&path| {
+            let may_differ = |it: &Import| leads_elsewhere([base, new], family, path, it);
+            let differs = new.files.may_import(path, may_differ)
+                && !base.resolved(path).leads_like(&new.resolved(path));
+            differs.then(|| path.clone())
         });
         affected.into_iter().flatten().collect()
+    }
+
+    /// The files of the new side that one of the causes bears on.
+    fn suspects<'g>(&self, graphs: [&'g Graph; 2], family: Family) -> Vec<&'g Arc<str>> {
+        let files = &graphs[1].files;
+        let mut suspects = Vec::from_iter(files.sources(family));
+        if self.any_import {
+            return suspects;
+        }
+        let folders: FxHashSet<_> = self.folders.iter().map(String::as_str).collect();
+        suspects.retain(|path| {
+            self.files.contains(*path) || paths::folders(path).any(|it| folders.contains(it))
+        });
+        let names: FxHashSet<_> = self.names.iter().map(|name| &**name).collect();
+        if !names.is_empty() {
+            let strays = spread(&files.naming(family, &names, |_| true), |&path| {
+                has_stray_import(graphs, family, path, &names).then_some(path)
+            });
+            suspects.extend(strays.into_iter().flatten());
+        }
+        suspects
     }
 }
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::matching::Matcher;
+use super::paired::PairedTests;
 use super::pool::{Item, Key, relatives};
 use super::rank::asks_for_a_part;
 use super::replacement::unexplained_condition;
@@ -114,18 +115,10 @@ impl<'t> Matcher<'t, '_> {
             places.retain(|&at| self.pool.items[at].check.written == old.check.written);
             places.truncate(2);
         }
-        places.retain(|&at| !self.is_bystander(old, &self.pool.items[at]));
+        places.retain(|&at| !is_bystander(self.tests, old, &self.pool.items[at]));
         places
             .into_iter()
             .filter_map(move |at| self.candidate(old, at, worst))
-    }
-
-    /// Another assertion, under conditions of its own.
-    fn is_bystander(&self, old: &Item, new: &Item) -> bool {
-        let edit = || self.tests.edit(old.test_index, new.test_index);
-        new.check.written != old.check.written
-            && new.new_condition(old).is_some()
-            && unexplained_condition(old, new, &edit()).is_some()
     }
 
     fn candidate(&self, old: &Item, at: usize, worst: Weight) -> Option<Candidate<'t>> {
@@ -156,6 +149,14 @@ impl<'t> Matcher<'t, '_> {
             .flat_map(|key| self.unused(key))
             .filter(is_own)
     }
+}
+
+/// Another assertion, under conditions of its own.
+fn is_bystander<'t>(tests: &PairedTests<'t>, old: &Item, new: &Item<'t>) -> bool {
+    let edit = || tests.edit(old.test_index, new.test_index);
+    new.check.written != old.check.written
+        && new.new_condition(old).is_some()
+        && unexplained_condition(old, new, &edit()).is_some()
 }
 
 /// The one that is written as `old` was or differs in nothing, or else the first.

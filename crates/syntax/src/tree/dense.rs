@@ -10,7 +10,7 @@ use sprag_grammars::Language;
 use tree_sitter::ffi::TSLanguage;
 
 /// Spreading a table takes a few milliseconds and megabytes, which this much source repays.
-const WORTH_BYTES: usize = 256 << 10;
+const WORTH_BYTES: usize = 768 << 10;
 
 unsafe extern "C" {
     fn sprag_grammar_spread(packed: *const TSLanguage) -> *const TSLanguage;
