@@ -15,6 +15,7 @@ pub fn is_suspicious(it: &Spelled) -> bool {
     match it.purpose {
         Purpose::Respelled => true,
         Purpose::Operand => false,
+        Purpose::Amount => is_arbitrary(it.text),
         _ if has_a_keyword(it.text) => false,
         Purpose::Sought => is_telling(it.text) || is_made_up(it.text) || is_a_measure(it.text),
         Purpose::Value => is_telling(it.text),
@@ -35,13 +36,15 @@ pub fn is_a_sample(it: &Spelled, example: &Example) -> bool {
     let own = squashed(it.text);
     let is_source = |input: &str| match it.purpose {
         Purpose::Respelled => squashed(input).contains(&own),
+        Purpose::Amount => input == it.text,
         Purpose::Sought if input.contains(it.text) => {
             is_made_up(it.text) || is_a_measure(it.text) && !spells(input, it.text)
         }
         _ => false,
     };
     // What a test is named for is its subject, and no sample.
-    let is_subject = || squashed(&example.test.name).contains(&own);
+    let is_subject =
+        || it.purpose != Purpose::Amount && squashed(&example.test.name).contains(&own);
     (example.inputs().any(is_source) && !is_subject()) || is_carried(it.text, example)
 }
 
@@ -96,6 +99,13 @@ fn spelling<'s, 't>(all: &'s [Spelled<'t>], value: &Literal) -> Option<Vec<&'s S
     };
     let found: Option<Vec<_>> = atoms.map(|it| holder(it)).collect();
     found.filter(|it| !it.is_empty())
+}
+
+/// A number that is neither small nor a limit, as 1000 and 1024 are.
+fn is_arbitrary(text: &str) -> bool {
+    let is_a_limit = |it: u64| it.is_power_of_two() || it.wrapping_add(1).is_power_of_two();
+    let is_large = |it: u64| it > 100 && digits(it as f64) > 1 && !is_a_limit(it);
+    text.parse().is_ok_and(is_large) && !Literal::one(text).is_boundary()
 }
 
 fn is_telling(text: &str) -> bool {

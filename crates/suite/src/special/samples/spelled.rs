@@ -8,6 +8,8 @@ use sprag_syntax::suite::{Term, mix};
 
 use crate::special::literal::{Literal, Rank};
 
+const SCALINGS: [&str; 4] = ["*", "/", "//", "%"];
+
 pub struct Spelled<'t> {
     pub text: &'t str,
     /// The one that holds it, or names the constant that does.
@@ -23,6 +25,8 @@ pub enum Purpose {
     Value,
     /// Something is compared with it, or searched for it.
     Sought,
+    /// It is a number that a variable, with which the function calculates, must or must not equal.
+    Amount,
     /// It is replaced by another spelling of itself, as "crème" by "creme".
     Respelled,
     /// A number in a formula.
@@ -96,7 +100,10 @@ impl<'t> Reader<'t> {
         for (at, part) in code.parts.iter().enumerate() {
             let place = Spelled {
                 lines: place.lines.clone(),
-                purpose: purpose_of(code, at).unwrap_or(place.purpose),
+                purpose: match is_an_amount(code, part, place.function) {
+                    true => Purpose::Amount,
+                    false => purpose_of(code, at).unwrap_or(place.purpose),
+                },
                 set,
                 ..*place
             };
@@ -109,6 +116,17 @@ impl<'t> Reader<'t> {
 fn defined(item: &Term) -> Option<&Term> {
     let target = item.without_statement().parts.first()?;
     Some(target.as_index().map_or(target, |it| it.owner()))
+}
+
+/// Nothing calculates with a code, such as a status, so its values are there to be compared.
+fn is_an_amount(code: &Term, part: &Term, function: &Term) -> bool {
+    let calculates_with = |name: &Term| {
+        let is_formula = |it: &Term| it.op == Op::Binary && SCALINGS.contains(&&*it.label);
+        (function.walk()).any(|it| is_formula(it) && it.parts.contains(name))
+    };
+    part.op == Op::Number
+        && matches!(code.operator(), Some(Operator::Equal | Operator::NotEqual))
+        && (code.parts.iter()).any(|it| it.op == Op::Name && calculates_with(it))
 }
 
 /// What `code` does with one of its parts. `None` if that is what is done with all of `code`.
