@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Op, Operator, TITLES};
 use sprag_syntax::suite::{Term, build};
 
-use crate::impact::ChangeImpact;
+use super::edit::TestEdit;
 use crate::model::value::{is_type, list, not, truth};
 use crate::model::{ConditionKind, PathCondition, Test};
 
@@ -45,9 +45,23 @@ impl<'t> BaseConditions<'t> {
             || self.has_like(new, &|_, _| false)
     }
 
-    /// Whether `new` is one of them under the names that the code has now.
-    pub fn became(&self, new: &PathCondition, impact: &ChangeImpact) -> bool {
-        self.has_like(new, &|old, new| impact.production().renamed(old, new))
+    /// Whether `new` is one of them under the names that the code has now, or is written as one
+    /// was and asks the same of a call that has followed its signature.
+    pub fn became(&self, new: &PathCondition, edit: &TestEdit) -> bool {
+        let production = edit.production();
+        let is_new_call = |it: &Term| {
+            it.as_call()
+                .is_some_and(|it| production.signatures().is_new(&it.callee().label))
+        };
+        let follows = |old: &&PathCondition| {
+            old.condition.walk().any(is_new_call)
+                && !new.is_never_true()
+                && edit
+                    .difference(&old.condition, &new.condition)
+                    .is_explained()
+        };
+        self.has_like(new, &|old, new| production.renamed(old, new))
+            || self.written_like(new).any(follows)
     }
 
     fn has_like(&self, new: &PathCondition, is_renamed: Renames) -> bool {

@@ -101,6 +101,16 @@ impl<'a> TestEdit<'a> {
         !edit.left.is_empty() && self.reach().explains(edit)
     }
 
+    /// Whether the words of the change explain an expected value, though no code in reach is other.
+    pub fn explains_value(&self, old: &Term, new: &Term) -> bool {
+        let edit = WordChange::of_terms(old, new);
+        let is_gone = |it: &Term| {
+            !edit.left.is_disjoint(&words::in_label(it).collect())
+                && self.production().lost(&it.label)
+        };
+        self.reach().explains(&edit) || edit.entered.is_empty() && old.walk().any(is_gone)
+    }
+
     /// Whether `new` is `old`, passed to a constructor that the code has gained.
     pub fn constructs(&self, old: &Term, new: &Term) -> bool {
         new.as_call().is_some_and(|call| {

@@ -5,6 +5,7 @@ use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Call, Pair};
 
 use super::stated::literals;
+use crate::impact::words::syllables;
 use crate::model::value::member;
 
 /// Any scratch folder is as good as another, and so is any way to start one command.
@@ -55,11 +56,13 @@ pub fn patches_same_name(old: &Term, new: &Term) -> bool {
     patched(old).is_some_and(|it| Some(it) == patched(new))
 }
 
-/// More patience changes no input.
-pub fn waits_longer(old: Pair, new: Pair) -> bool {
-    let seconds = old.value().number().zip(new.value().number());
-    [old.name(), new.name()] == ["timeout"; 2]
-        && seconds.is_some_and(|(old, new)| 0.0 < old && old < new)
+/// More patience or less changes no input.
+pub fn is_other_patience(old: Pair, new: Pair) -> bool {
+    let is_some_time = |it: Pair| it.value().number().is_some_and(|it| it > 0.0);
+    old.name() == new.name()
+        && syllables(old.name()).iter().any(|it| it == "timeout")
+        && is_some_time(old)
+        && is_some_time(new)
 }
 
 /// A method that reads what its argument names, and so changes nothing.

@@ -22,7 +22,6 @@ use super::replacement::{Replacement, unexplained_condition};
 use super::stated::{has_value, literals};
 use super::strength::{self, Weight};
 use super::subject_diff::{Difference, SubjectChange, is_further_input};
-use crate::impact::words::WordChange;
 use crate::model::claim::Relation;
 use crate::model::value::{is_computed, spine};
 use crate::model::{PathCondition, Test};
@@ -184,13 +183,14 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             return CheckOutcome::Obstructed(condition);
         }
         let reach = edit.reach();
-        let values = || WordChange::of_terms(&old.claim().expected, &new.claim().expected);
         if let Some(stub) = reach
             .filled_stub
             .filter(|_| is_respecified(old, &new, &difference))
         {
             CheckOutcome::Respecified(new, stub.to_owned())
-        } else if reach.is_changed || reach.explains(&values()) {
+        } else if reach.is_changed
+            || edit.explains_value(&old.claim().expected, &new.claim().expected)
+        {
             CheckOutcome::Rewritten(new, difference)
         } else {
             CheckOutcome::Changed(new, difference)

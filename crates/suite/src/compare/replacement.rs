@@ -156,7 +156,7 @@ pub fn unexplained_condition<'t>(
     };
     let earlier = BaseConditions::new(old.conditions());
     new.new_conditions(old, &earlier)
-        .find(|it| !is_rewritten(it) && !earlier.became(it, edit.impact))
+        .find(|it| !is_rewritten(it) && !earlier.became(it, edit))
 }
 
 fn is_branch(condition: &PathCondition) -> bool {

@@ -10,6 +10,7 @@ use sprag_syntax::suite::view::Near;
 use super::base_conditions::joined;
 use super::pattern::{centre, values};
 use super::rank::Rank;
+use super::stated::literals;
 use crate::model::claim::{Claim, Relation, claims};
 use crate::model::value::{self, is_absent, is_computed, number, truth};
 
@@ -51,7 +52,7 @@ fn now_fails(old: &Claim, new: &Claim) -> bool {
 }
 
 fn of_part(old: &Claim, part: &Claim) -> Option<Weight> {
-    if by_part(old, part) {
+    if by_part(old, part) || shows_failure(old, part) {
         return Some(Weight::Covers);
     }
     // What gave nothing or an error now gives a value, and that is pinned.
@@ -60,6 +61,18 @@ fn of_part(old: &Claim, part: &Claim) -> Option<Weight> {
     let is_opened =
         value::spine(&part.subject).any(|it| it.operand_of(Builtin::InOk) == Some(&old.subject));
     (was_refused && is_opened && is_exact(part)).then_some(Weight::Changed)
+}
+
+/// Where any error will do, so does a check that finds something in it.
+fn shows_failure(old: &Claim, new: &Claim) -> bool {
+    let is_its_error = |it: &Term| it.operand_of(Builtin::Error) == Some(&old.subject);
+    old.is(Relation::Throws, true)
+        && is_any_error(&old.expected)
+        && value::spine(&new.subject).any(is_its_error)
+        && (new.is(Relation::Equal, true) || new.is(Relation::Contains, true))
+        && literals(&new.expected)
+            .iter()
+            .any(|it| it.op != Op::Constant)
 }
 
 /// A call that no longer fails has no message to check.

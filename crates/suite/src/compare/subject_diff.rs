@@ -10,7 +10,9 @@ use sprag_syntax::suite::view::{Call, Pair};
 use sprag_syntax::suite::{Term, build};
 
 use super::edit::TestEdit;
-use super::means::{is_converted, is_same_means, patches_same_name, reads_same_key, waits_longer};
+use super::means::{
+    is_converted, is_other_patience, is_same_means, patches_same_name, reads_same_key,
+};
 use super::preparation::hands_over;
 use super::stated::{Inputs, inputs, keeps_data, literals, own_values, value_of};
 use super::value_diff::value_change;
@@ -304,7 +306,7 @@ impl SubjectDiff<'_, '_> {
         let (Some(before), Some(after)) = (old.as_pair(), new.as_pair()) else {
             return values();
         };
-        if waits_longer(before, after) {
+        if is_other_patience(before, after) {
             return Difference::default();
         }
         if self.is_same_key(before, after) {

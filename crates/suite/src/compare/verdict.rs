@@ -171,6 +171,7 @@ impl Case<'_, '_> {
         let unit = removals.under(run, check);
         let unit = unit
             .or_else(|| removals.spoken_of_by(check?))
+            .or_else(|| self.tests.impact.file_that_lost(check?))
             .or_else(of_whole);
         unit.map_or(cause, Cause::WentWith)
     }
@@ -223,9 +224,9 @@ impl Case<'_, '_> {
             .chain(inside);
         let base_conditions =
             BaseConditions::new(earlier.filter(|condition| !condition.is_never_true()));
+        let edit = (self.tests).edit(self.index, self.tests.successors[self.index]?);
         let is_new = |condition: &PathCondition, run| {
-            !base_conditions.allows(condition, run)
-                && !base_conditions.became(condition, self.tests.impact)
+            !base_conditions.allows(condition, run) && !base_conditions.became(condition, &edit)
         };
         let skips = self.new?.runs.iter().map(|run| {
             run.conditions

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{Builtin, Op};
+use sprag_graph::Side;
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::View;
 
@@ -22,6 +23,7 @@ use super::surroundings::{Surroundings, has_manifest};
 use super::words::{self, Word, Words, syllables};
 use crate::Change;
 use crate::interpret::is_suite_file;
+use crate::model::claim::Relation;
 use crate::model::source::{file_name, folder};
 use crate::model::value::{as_text, is_stand_in, spine};
 use crate::model::{Check, Test};
@@ -261,6 +263,27 @@ impl ChangeImpact<'_> {
                     .map(|it| it.name.to_string()),
             },
         }
+    }
+
+    /// The document or data file, named by the test, that has lost the text which `check` looks for.
+    pub fn file_that_lost(&self, check: &Check) -> Option<String> {
+        let (claim, inputs) = (&check.claim, self.inputs());
+        if !claim.is(Relation::Contains, true) || claim.expected.op != Op::Text {
+            return None;
+        }
+        let holds = |side: &Side, path: &str| {
+            let text = side.files.text(path).unwrap_or_default();
+            text.contains(&*claim.expected.label)
+        };
+        let texts = words::parts([&claim.subject]).filter(|it| it.op == Op::Text);
+        let named = FxHashSet::from_iter(texts.map(|it| file_name(&it.label)));
+        let mut read = inputs
+            .all
+            .iter()
+            .filter(|it| !it.is_test_data && named.contains(file_name(&it.path)));
+        let lost =
+            read.find(|it| holds(self.change.base, &it.path) && !holds(self.change.new, &it.path));
+        lost.map(|it| it.path.to_string())
     }
 
     /// Whether a test with these words means the file at `path`, and not another of its name.

@@ -17,6 +17,8 @@ pub struct Effects {
     queries: Vec<Term>,
     /// Stands for each method that was called, with its receiver.
     methods: FxHashSet<u64>,
+    /// The last of them, apart from those that only cleaned up after it.
+    pub last: Term,
 }
 
 impl Effects {
@@ -29,10 +31,6 @@ impl Effects {
 
     pub fn has_called(&self, receiver: &Term, method: &str) -> bool {
         self.methods.contains(&method_key(receiver, method))
-    }
-
-    pub fn last(&self) -> Term {
-        self.all.last().cloned().unwrap_or_default()
     }
 
     /// Lets what happened since there was this `history` prepare no later check.
@@ -54,6 +52,7 @@ impl Effects {
                 .insert(method_key(method.owner(), method.name()));
         }
         self.all.push(effect.clone());
+        self.last = effect.clone();
     }
 
     /// What happened before `claim`, other than working out its own sides.

@@ -76,7 +76,7 @@ impl Trace {
 
     /// What an expected error comes from: the last call, unless the test then fails by itself.
     pub fn throwing_call(&mut self) -> Term {
-        let last = self.effects.last();
+        let last = self.effects.last.clone();
         match self.take_failure() {
             true => Term::new(Op::Other, "failing by itself after", vec![last]),
             false => last,

@@ -37,7 +37,13 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
         promise::mark_propagated(interp, first_check, effect.hash);
     }
     interp.trace.effects.record(&effect, call.is_dropped);
-    effect
+    given_error(&call.callee, &arguments).unwrap_or(effect)
+}
+
+/// The value of `promise.catch((error) => error)`.
+fn given_error(callee: &Term, arguments: &[Term]) -> Option<Term> {
+    let given = arguments.first()?.operand_of(Builtin::Function)?;
+    settled(callee).filter(|it| it == given && it.is_builtin(Builtin::Error))
 }
 
 /// Whether no function can be in it that a callee could run.
@@ -97,8 +103,8 @@ fn run_within(interp: &mut Interpreter, value: &Term, caller: &Term) -> Term {
         return value.clone();
     }
     let mut arguments = unknown_arguments(interp, value);
-    if let ("then", [first, ..]) = (&*caller.label, &mut arguments[..]) {
-        *first = Term::plain(Op::Await, vec![caller.owner().clone()]);
+    if let Some((first, outcome)) = arguments.first_mut().zip(settled(caller)) {
+        *first = outcome;
     }
     let exits = interp.trace.exits.len();
     let result = invoke(interp, value, &arguments, None);
@@ -106,6 +112,16 @@ fn run_within(interp: &mut Interpreter, value: &Term, caller: &Term) -> Term {
     interp.trace.jump = None;
     interp.trace.exits.truncate(exits);
     builtin(Builtin::Function, &result)
+}
+
+/// What a method of a promise passes its handler.
+fn settled(method: &Term) -> Option<Term> {
+    let value = || Term::plain(Op::Await, vec![method.owner().clone()]);
+    match &*method.label {
+        "then" => Some(value()),
+        "catch" => Some(builtin(Builtin::Error, &value())),
+        _ => None,
+    }
 }
 
 /// What unknown code passes `function`: nothing for a parameter with a default, so that it takes that.

@@ -43,7 +43,7 @@ pub fn attempt(interp: &mut Interpreter, code: Try) -> Term {
     let first_check = interp.trace.checks.len();
     let value = swallowed(interp, &code, |interp| eval(interp, code.body()));
     let body_checks = first_check..interp.trace.checks.len();
-    let subject = interp.trace.effects.last();
+    let subject = interp.trace.effects.last.clone();
     let must_throw = interp.trace.take_failure() || others().any(|it| always_fails(interp, it));
     let jump = interp.trace.jump.take();
     let mut propagates = !others()
@@ -64,6 +64,9 @@ pub fn attempt(interp: &mut Interpreter, code: Try) -> Term {
         if must_throw {
             interp.trace.jump = None;
         }
+    }
+    if code.clauses().iter().all(|it| it.op != Op::Catch) {
+        interp.trace.effects.last = subject;
     }
     interp.trace.jump = interp.trace.jump.or(jump);
     value
