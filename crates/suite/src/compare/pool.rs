@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::base_conditions::BaseConditions;
 use super::pairing::TestWithRows;
@@ -104,7 +105,8 @@ pub enum Key {
 
 #[derive(Default)]
 struct Bucket {
-    places: Vec<usize>,
+    /// Most keys have one.
+    places: SmallVec<[usize; 2]>,
     /// Those before it are used, so that many equal checks are not gone through again and again.
     first_unused: Cell<usize>,
 }
