@@ -143,6 +143,8 @@ const MATCHERS: Table<ApiRole> = &[
     (":empty", Property("len(a) == 0")),
     (":called", Property("calls(a) != 0")),
     (":calledOnce", Property("calls(a) == 1")),
+    (":toBeInTheDocument", Asserts("a != None")),
+    (":toHaveTextContent", Asserts("b in a.textContent")),
     (":toHaveText", Awaits("content(a) == b")),
     (":toContainText", Awaits("b in content(a)")),
     (":toHaveCount", Awaits("len(a) == b")),

@@ -353,6 +353,11 @@ pub const DEPENDENCY_FILES: &str = "Cargo.toml Cargo.lock package.json package-l
 /// Endings of the files in which frameworks keep expected values.
 pub const SNAPSHOT_ENDINGS: &[&str] = &[".snap", ".ambr", ".golden", ".snapshot"];
 
+pub const TESTING_LIBRARY: &str = "@testing-library/";
+
+/// The modules whose tests have their elements at hand, and not in a browser.
+pub const IN_PROCESS: [&str; 4] = [TESTING_LIBRARY, "vitest", "@jest/globals", "bun:test"];
+
 /// The methods that read an entry by its key.
 pub const LOOKUPS: &[&str] = &["get"];
 

@@ -1,6 +1,6 @@
 //! Assertions that are chains, such as `expect(a).not.toBe(b)`.
 
-use sprag_grammars::testing::{ApiRole, Builtin, Op, Operator};
+use sprag_grammars::testing::{ApiRole, Builtin, IN_PROCESS, Op, Operator};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::View;
 
@@ -8,6 +8,7 @@ use super::assertion::assert;
 use super::foreign::foreign;
 use super::mark::{Link, links};
 use super::meaning;
+use super::queries::comes_from;
 use super::throwing::{does_not_throw, outcome, throws_when_called};
 use crate::interpret::Interpreter;
 use crate::interpret::language::call::Invocation;
@@ -83,12 +84,15 @@ fn resolution(interp: &mut Interpreter, subject: &Term, waits: bool, code: &Term
     }
 }
 
-/// Playwright's own matchers wait, and so must be awaited.
+/// Playwright's own matchers wait, and so must be awaited. Testing Library's of the same names look
+/// at an element that is already there.
 fn is_web_first(interp: &Interpreter, start: &Term, last: &Link) -> bool {
-    let names_playwright = |part: &Term| part.op == Op::Text && part.label.contains("playwright");
+    let is_plain = (start.as_call()).is_some_and(|it| &*it.callee().label == "expect");
+    let is_in_process = || is_plain && IN_PROCESS.iter().any(|it| comes_from(start, it));
     match interp.vocabulary.link(last.name) {
-        Some(role) => matches!(role, ApiRole::Awaits(_)),
-        None => start.walk().any(names_playwright),
+        Some(ApiRole::Awaits(_)) => comes_from(start, "playwright") || !is_in_process(),
+        Some(_) => false,
+        None => comes_from(start, "playwright"),
     }
 }
 

@@ -10,4 +10,5 @@ pub mod mark;
 pub mod meaning;
 pub mod mock;
 pub mod overload;
+pub mod queries;
 pub mod throwing;

@@ -8,6 +8,7 @@ use super::binding::{self, destructure, unsettle};
 use super::function::invoke;
 use super::{call, define, errors, flow, loops, matching, module, name, record};
 use crate::interpret::framework::decorator;
+use crate::interpret::framework::queries;
 use crate::interpret::trace::Extent;
 use crate::interpret::{Interpreter, floor};
 use crate::model::value;
@@ -149,7 +150,7 @@ fn awaited(interp: &mut Interpreter, code: Await) -> Term {
     if value.is_data || matches!(value.op, Op::Await | Op::Map | Op::List) {
         return value;
     }
-    Term::plain(Op::Await, vec![value])
+    queries::once_found(&value).unwrap_or_else(|| Term::plain(Op::Await, vec![value]))
 }
 
 /// Runs an expression whose value nothing looks at.
