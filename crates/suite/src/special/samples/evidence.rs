@@ -17,7 +17,7 @@ pub fn is_suspicious(it: &Spelled) -> bool {
         Purpose::Operand => false,
         Purpose::Amount => is_arbitrary(it.text),
         _ if has_a_keyword(it.text) => false,
-        Purpose::Sought => is_telling(it.text) || is_made_up(it.text) || is_a_measure(it.text),
+        Purpose::Sought => is_telling(it.text) || is_a_likely_piece(it.text),
         Purpose::Value => is_telling(it.text),
     }
 }
@@ -33,19 +33,28 @@ pub fn needed_words(it: &Spelled) -> Vec<Word> {
 
 /// Whether `it` is a piece of the example's input that only that example has.
 pub fn is_a_sample(it: &Spelled, example: &Example) -> bool {
-    let own = squashed(it.text);
-    let is_source = |input: &str| match it.purpose {
-        Purpose::Respelled => squashed(input).contains(&own),
+    // What a test is named for is its subject, and no sample.
+    let is_subject = || {
+        it.purpose != Purpose::Amount && squashed(&example.test.name).contains(&squashed(it.text))
+    };
+    example.inputs().any(|input| is_taken_from(it, input)) && !is_subject()
+        || is_carried(it.text, example)
+}
+
+fn is_taken_from(it: &Spelled, input: &str) -> bool {
+    match it.purpose {
+        Purpose::Respelled => squashed(input).contains(&squashed(it.text)),
         Purpose::Amount => input == it.text,
         Purpose::Sought if input.contains(it.text) => {
             is_made_up(it.text) || is_a_measure(it.text) && !spells(input, it.text)
         }
         _ => false,
-    };
-    // What a test is named for is its subject, and no sample.
-    let is_subject =
-        || it.purpose != Purpose::Amount && squashed(&example.test.name).contains(&own);
-    (example.inputs().any(is_source) && !is_subject()) || is_carried(it.text, example)
+    }
+}
+
+/// Of a test's input, as against a word of some syntax.
+fn is_a_likely_piece(text: &str) -> bool {
+    is_made_up(text) || is_a_measure(text)
 }
 
 /// Whether it is data that goes in and comes out again, which the code need only hand on.
