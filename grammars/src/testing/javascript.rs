@@ -143,7 +143,7 @@ const MATCHERS: Table<ApiRole> = &[
     (":empty", Property("len(a) == 0")),
     (":called", Property("calls(a) != 0")),
     (":calledOnce", Property("calls(a) == 1")),
-    (":toBeInTheDocument", Asserts("a != None")),
+    (":toBeInTheDocument", Exists),
     (":toHaveTextContent", Asserts("b in a.textContent")),
     (":toHaveText", Awaits("content(a) == b")),
     (":toContainText", Awaits("b in content(a)")),
@@ -282,6 +282,7 @@ const STRUCTURE: Table<ApiRole> = &[
 const LIBRARY: Table<ApiRole> = &[
     ("=length", Means("len(a)")),
     ("=calls", Means("log(a)")),
+    ("path.join posix.join", JoinsPath),
     ("Math.abs", Means("abs(a)")),
     ("String", Means("text(a)")),
     (".slice", Means("lambda a, start=0, end=1e9: a[range(start, end)]")),

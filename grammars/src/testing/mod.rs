@@ -7,6 +7,7 @@ mod python;
 mod role;
 mod rust;
 mod shape;
+mod synonyms;
 mod traits;
 
 use std::collections::BTreeSet;
@@ -17,6 +18,7 @@ use rustc_hash::FxHashMap;
 pub use builtin::{Builtin, Operator, Variant, Wildcard};
 pub use role::ApiRole;
 pub use shape::{Op, Shape};
+pub use synonyms::synonyms;
 pub use traits::{LanguageTraits, ModuleSystem};
 
 use crate::Language;
@@ -178,7 +180,7 @@ pub fn is_suite_assertion(name: &str) -> bool {
     let role = TestVocabulary::of(Language::Go).function(Some("self"), name);
     matches!(
         role,
-        Some(ApiRole::Asserts(_) | ApiRole::Throws | ApiRole::Fail)
+        Some(ApiRole::Asserts(_) | ApiRole::Polls | ApiRole::Throws | ApiRole::Fail)
     )
 }
 

@@ -106,6 +106,7 @@ const ASSERTIONS: Table<ApiRole> = &[
     (".assert_called_once .assert_awaited_once", Asserts("calls(a) == 1")),
     (".assert_called_with .assert_awaited_with", Asserts("calls(a) != 0 and arguments(a) == rest")),
     (".assert_called_once_with .assert_awaited_once_with", Asserts("calls(a) == 1 and arguments(a) == rest")),
+    (".assert_any_call .assert_any_await", Asserts("rest in log(a)")),
     ("pytest.raises pytest.warns pytest.deprecated_call *assertRaises *assertRaisesRegex \
       *assertWarns *assertWarnsRegex", Raises),
     (".fnmatch_lines .fnmatch_lines_random .no_fnmatch_line .re_match_lines .no_re_match_line", AssertsSomething),
@@ -145,8 +146,8 @@ const STRUCTURE: Table<ApiRole> = &[
 const LIBRARY: Table<ApiRole> = &[
     ("=call_count =await_count", Means("calls(a)")),
     ("=called", Means("calls(a) != 0")),
-    ("=call_args_list", Means("log(a)")),
-    ("=call_args", Means("arguments(a)")),
+    ("=call_args_list =await_args_list", Means("log(a)")),
+    ("=call_args =await_args", Means("arguments(a)")),
     ("mock.call", Means("given")),
     ("=out", Means("a[0]")),
     ("=err", Means("a[1]")),
@@ -154,6 +155,7 @@ const LIBRARY: Table<ApiRole> = &[
     ("=data =text =content .get_data", Means("body(a)")),
     ("len", Means("len(a)")),
     ("str os.fspath", Means("text(a)")),
+    ("path.join", JoinsPath),
     ("bool", Means("bool(a)")),
     ("list tuple", Means("lambda a=[]: listed(a)")),
     (".decode .copy *deepcopy", Means("a")),

@@ -15,6 +15,10 @@ type Meaning = &'static str;
 pub enum ApiRole {
     /// Asserts that this holds.
     Asserts(Meaning),
+    /// Asserts that an element is there. Turned round, it asks for `null`.
+    Exists,
+    /// Asserts what the function that it is given gives, sooner or later.
+    Polls,
     /// Asserts something whose strength is not known.
     AssertsSomething,
     /// Does so in a chain that has a link of this name before it.
@@ -25,6 +29,8 @@ pub enum ApiRole {
     Means(Meaning),
     /// The same, for a method that is called on a browser's page or on something found there.
     Locates(Meaning),
+    /// Joins the pieces of a path.
+    JoinsPath,
     /// A value that is this.
     Is(Meaning),
     /// Gives the value inside this variant, and fails on any other.

@@ -15,6 +15,7 @@ use super::means::{
 };
 use super::preparation::hands_over;
 use super::stated::{Inputs, inputs, keeps_data, literals, own_values, value_of};
+use super::synonyms::plainer;
 use super::value_diff::value_change;
 use crate::impact::words::{self, Word, WordChange};
 use crate::model::value::{bounds, is_absent, is_computed, is_stand_in, spine, without_await};
@@ -153,7 +154,10 @@ impl SubjectDiff<'_, '_> {
     }
 
     fn align(&self, old: &Term, new: &Term, zone: Zone) -> Difference {
-        if zone == Zone::Receiver && is_rebuilt(old, new) || is_same_means(old, new) {
+        if zone == Zone::Receiver && is_rebuilt(old, new)
+            || is_same_means(old, new)
+            || are_synonyms(self, [old, new], zone)
+        {
             return Difference::default();
         }
         if patches_same_name(old, new) {
@@ -446,6 +450,18 @@ impl SubjectDiff<'_, '_> {
                 .take_while(|link| *link != inner)
                 .all(is_access)
     }
+}
+
+/// Whether the two are the same once their outermost parts are spelled plainly.
+fn are_synonyms(diff: &SubjectDiff, terms: [&Term; 2], zone: Zone) -> bool {
+    let family = diff.0.tests[1].first().place.source.language.family();
+    let [old, new] = terms.map(|it| plainer(family, it));
+    let (before, after) = (
+        old.as_ref().unwrap_or(terms[0]),
+        new.as_ref().unwrap_or(terms[1]),
+    );
+    (old.is_some() || new.is_some())
+        && diff.compare(before, after, zone).change == SubjectChange::Harmless
 }
 
 /// A stand-in or a function of the test's own.

@@ -2,6 +2,7 @@
 
 mod builtin;
 pub mod claim;
+pub mod meaning;
 pub mod package;
 mod reading;
 pub mod source;

@@ -31,9 +31,11 @@ pub struct Source {
 impl Source {
     /// These lines as one, cut short if long.
     pub fn quote(&self, lines: &RangeInclusive<u32>) -> String {
-        let numbered = (1..=*lines.end()).zip(self.text.lines());
-        let wanted = numbered.filter(|(line, _)| lines.contains(line));
-        shorten(&wanted.map(|(_, text)| text).collect::<Vec<_>>().join(" "))
+        let before = (*lines.start() as usize).checked_sub(2);
+        let mut breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
+        let start = before.map_or(0, |it| breaks.nth(it).map_or(self.text.len(), |at| at + 1));
+        let numbered = (*lines.start().max(&1)..=*lines.end()).zip(self.text[start..].lines());
+        shorten(&Vec::from_iter(numbered.map(|(_, text)| text)).join(" "))
     }
 }
 

@@ -127,6 +127,8 @@ fn count_call(vocabulary: &TestVocabulary, call: Node, suite: &mut Suite) {
     match role {
         Some(
             ApiRole::Asserts(_)
+            | ApiRole::Exists
+            | ApiRole::Polls
             | ApiRole::Awaits(_)
             | ApiRole::AssertsVariant(_)
             | ApiRole::Throws

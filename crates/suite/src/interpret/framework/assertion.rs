@@ -6,10 +6,11 @@ use sprag_grammars::testing::{
     ASSERTION_SIGNS, ApiRole, Builtin, IDLE_CONTEXT_MEMBERS, Op, Variant, is_suite_assertion,
 };
 use sprag_syntax::Kept;
-use sprag_syntax::suite::Term;
+use sprag_syntax::suite::{Term, build};
 
 use super::{failure, foreign, meaning, mock, overload, throwing};
 use crate::interpret::language::call::Invocation;
+use crate::interpret::language::function::invoke;
 use crate::interpret::language::promise;
 use crate::interpret::{Interpreter, floor};
 
@@ -84,6 +85,7 @@ pub fn function(
     let (code, first) = (call.code, operands.first().unwrap_or(Term::nothing()));
     Some(match role {
         ApiRole::Asserts(meaning) => assert(interp, &meaning::value(meaning, operands), true, code),
+        ApiRole::Polls => polled(interp, first, code),
         ApiRole::Unwraps(variant) => unwrap(interp, first, variant, code, true),
         ApiRole::Rescues(variant) => return rescue(interp, first, variant, call),
         ApiRole::AssertsVariant(variant) => unwrap(interp, first, variant, code, false),
@@ -103,6 +105,14 @@ pub fn function(
         ApiRole::AssertsAfter(link) => return foreign::after_link(interp, link, call),
         _ => return None,
     })
+}
+
+fn polled(interp: &mut Interpreter, condition: &Term, code: &Term) -> Term {
+    let result = match interp.is_function(condition) {
+        true => invoke(interp, condition, &[], None),
+        false => build::call(condition.clone(), &[]),
+    };
+    assert(interp, &result, true, code)
 }
 
 fn count_assertions(interp: &mut Interpreter) -> Term {

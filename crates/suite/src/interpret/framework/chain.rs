@@ -124,6 +124,10 @@ fn matcher(
             holds,
             code,
         ),
+        (Some(ApiRole::Exists), true) => assert(interp, subject, true, code),
+        (Some(ApiRole::Exists), false) => {
+            assert(interp, &meaning::value("a == None", &operands), true, code)
+        }
         (Some(ApiRole::Throws | ApiRole::Rejects), true) => {
             let failing = subject.operand_of(Builtin::Error).unwrap_or(subject);
             throws_when_called(interp, failing, link.arguments, code)

@@ -30,6 +30,7 @@ pub fn call(
     match role {
         ApiRole::Means(meaning) => Some(meaning::value(meaning, operands)),
         ApiRole::Locates(meaning) => is_on_page(call).then(|| meaning::value(meaning, operands)),
+        ApiRole::JoinsPath => joined_path(operands),
         ApiRole::Stands(name) => Some(global(name)),
         ApiRole::Skip | ApiRole::Exit => Some(skip(interp, call)),
         ApiRole::SkipIf => Some(flow::skip(interp, &test(), call.code)),
@@ -44,6 +45,14 @@ pub fn call(
         ApiRole::Appends | ApiRole::Mutates => Some(mutate(interp, role, operands, call)),
         _ => mock::register(interp, role, operands, call),
     }
+}
+
+/// Only where all the pieces are plain names, which every platform joins alike but for its slash.
+fn joined_path(pieces: &[Term]) -> Option<Term> {
+    let is_plain =
+        |it: &Term| it.op == Op::Text && !it.label.is_empty() && !it.label.contains("..");
+    let names = Vec::from_iter(pieces.iter().map(|it| &*it.label));
+    (pieces.len() > 1 && pieces.iter().all(is_plain)).then(|| value::text(&names.join("/")))
 }
 
 fn is_on_page(call: &Invocation) -> bool {
