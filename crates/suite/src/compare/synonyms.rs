@@ -32,17 +32,18 @@ struct Match {
 
 impl Match {
     fn fits(&mut self, pattern: &Term, value: &Term) -> bool {
-        let is_named = matches!(value.op, Op::Member | Op::Symbol) && value.label == pattern.label;
-        match pattern.op {
-            Op::Name => self.binds(&pattern.label, value) || is_named && value.op == Op::Symbol,
-            Op::Member => is_named && self.holds(pattern.owner(), value.owner()),
-            Op::Call if value.op == Op::Builtin => {
-                pattern.parts[0].is(Op::Name, &value.label)
-                    && self.hold_all(&pattern.parts[1..], &value.parts)
-            }
-            Op::Text => matches!(value.op, Op::Text | Op::Regex) && value.label == pattern.label,
-            op => value.is(op, &pattern.label) && self.hold_all(&pattern.parts, &value.parts),
+        if let Some(at) = OPERANDS.iter().position(|it| pattern.is(Op::Name, it)) {
+            self.operands[at] = value.clone();
+            // A meaning would take a named argument by its name.
+            return value.op != Op::Pair;
         }
+        let (label, parts) = match pattern.as_call() {
+            Some(call) if value.op == Op::Builtin => (&call.callee().label, call.arguments()),
+            _ => (&pattern.label, &pattern.parts[..]),
+        };
+        is_of_its_kind(pattern, value)
+            && *label == value.label
+            && (pattern.op == Op::Name || self.hold_all(parts, &value.parts))
     }
 
     /// A part of a pattern also takes what comes to it.
@@ -57,14 +58,12 @@ impl Match {
         patterns.len() == parts.len()
             && std::iter::zip(patterns, parts).all(|(pattern, part)| self.holds(pattern, part))
     }
+}
 
-    /// A named argument is no operand, since a meaning would take it by its name.
-    fn binds(&mut self, name: &str, value: &Term) -> bool {
-        let at = OPERANDS.iter().position(|it| *it == name);
-        let Some(at) = at.filter(|_| value.op != Op::Pair) else {
-            return false;
-        };
-        self.operands[at] = value.clone();
-        true
-    }
+fn is_of_its_kind(pattern: &Term, value: &Term) -> bool {
+    pattern.op == value.op
+        || matches!(
+            (pattern.op, value.op),
+            (Op::Name | Op::Member, Op::Symbol) | (Op::Call, Op::Builtin) | (Op::Text, Op::Regex)
+        )
 }
