@@ -10,12 +10,12 @@ use sprag_syntax::suite::Term;
 
 use super::pairing::TestWithRows;
 use super::rework;
-use super::subject_diff::{Difference, SubjectDiff, Zone, is_made_up};
+use super::subject_diff::{Difference, SubjectDiff, Zone};
 use crate::impact::production::ProductionDiff;
 use crate::impact::words::{self, Word, WordChange, Words};
 use crate::impact::{ChangeImpact, Reach, Removals, terms_of};
 use crate::model::Check;
-use crate::model::value::spine;
+use crate::model::value::{is_of_a_stand_in, picks};
 
 /// Works out each part only once it is asked for.
 pub struct TestEdit<'a> {
@@ -168,9 +168,8 @@ impl<'a> TestEdit<'a> {
 
 /// The words of what a check expects, and of the parts of the result that it picks.
 fn asked_words(check: &Check) -> Words {
-    let picks = spine(&check.claim.subject).take_while(|link| link.op != Op::Call);
     let mut words = words::in_terms([&check.claim.expected]);
-    for link in picks {
+    for link in picks(&check.claim.subject) {
         words.extend(words::in_text(&link.label));
     }
     words
@@ -181,7 +180,7 @@ fn set_up_in<'t>(test: &TestWithRows<'t>) -> Vec<&'t str> {
     let is_setup = |effect: &&Term| {
         effect
             .as_assign()
-            .is_some_and(|it| !is_made_up(it.target()))
+            .is_some_and(|it| !is_of_a_stand_in(it.target()))
             || effect
                 .parts
                 .iter()

@@ -33,6 +33,13 @@ struct Site {
     is_about_error: bool,
 }
 
+impl Site {
+    /// Outside any test, as in a decorator, no real check has to follow such an error.
+    fn is_builders_error(self) -> bool {
+        self.is_in_builder && self.is_raised
+    }
+}
+
 /// What a test still does and asserts.
 struct Remains {
     effects: FxHashSet<u64>,
@@ -90,6 +97,7 @@ impl<'r, 't> Plumbing<'r, 't> {
         is_deadline(old.check)
             || may_be_plumbing(old) && (is_file_step(old.claim()) || self.serves_setup(old))
             || self.is_error_gone(old)
+            || old.test.is_top_level() && self.site(old).is_builders_error()
     }
 
     /// The call is still made, and no longer gives the error that was checked.
@@ -123,13 +131,17 @@ impl<'r, 't> Plumbing<'r, 't> {
         remains.or_insert_with(|| Remains::of(&tests.base[at], tests.successor(at)))
     }
 
-    fn serves_setup(&mut self, old: &Item<'t>) -> bool {
+    fn site(&mut self, old: &Item<'t>) -> Site {
         let place = &old.check.place;
         let key = (&*place.source.path, *place.lines.start());
-        let site = *self
+        *self
             .sites
             .entry(key)
-            .or_insert_with(|| site(old.test, old.check));
+            .or_insert_with(|| site(old.test, old.check))
+    }
+
+    fn serves_setup(&mut self, old: &Item<'t>) -> bool {
+        let site = self.site(old);
         let is_setup = site.is_in_builder || old.check.is_shared;
         match is_setup {
             true => {

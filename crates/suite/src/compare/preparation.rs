@@ -13,9 +13,9 @@ use super::pool::Item;
 use super::quote::is_in_own_test;
 use super::rework::Rework;
 use super::stated::keeps_data;
-use super::subject_diff::{Difference, SubjectChange, is_made_up, is_zero};
+use super::subject_diff::{Difference, SubjectChange, is_zero};
 use crate::impact::words;
-use crate::model::value::{is_absent, is_computed, named, spine, without_await};
+use crate::model::value::{is_absent, is_computed, is_of_a_stand_in, named, spine, without_await};
 use crate::model::{Check, Test};
 
 pub struct Unprepared<'t> {
@@ -123,7 +123,7 @@ fn canned<'t>(test: &Test, action: &'t Term) -> Option<&'t Term> {
         View::Call(call) => named(call.arguments(), "return_value"),
         _ => action
             .as_assign()
-            .filter(|_| is_made_up(target))
+            .filter(|_| is_of_a_stand_in(target))
             .map(|it| it.value()),
     };
     answer.filter(|it| it.is_data)

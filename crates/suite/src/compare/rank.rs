@@ -8,7 +8,7 @@ use super::stated::{keeps_data, literals};
 use super::strength::{self, Weight, is_absence, is_exact, is_presence};
 use crate::impact::words;
 use crate::model::claim::{Claim, Relation};
-use crate::model::value::{is_drawn, spine};
+use crate::model::value::{is_drawn, picks, spine};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
@@ -95,10 +95,9 @@ pub fn is_opposite(old: &Claim, new: &Claim) -> bool {
 
 /// Whether `claim` expects this text, or reads the entry of that name.
 fn finds(claim: &Claim, text: &Term) -> bool {
-    let mut picks = spine(&claim.subject).take_while(|it| it.op != Op::Call);
     claim.holds
         && text.op == Op::Text
-        && (claim.expected == *text || picks.any(|it| it.label == text.label))
+        && (claim.expected == *text || picks(&claim.subject).any(|it| it.label == text.label))
 }
 
 fn rejects(claim: &Claim, value: &Term) -> bool {

@@ -18,7 +18,9 @@ use super::stated::{Inputs, inputs, keeps_data, literals, own_values, value_of};
 use super::synonyms::plainer;
 use super::value_diff::value_change;
 use crate::impact::words::{self, Word, WordChange};
-use crate::model::value::{bounds, is_absent, is_computed, is_stand_in, spine, without_await};
+use crate::model::value::{
+    bounds, is_absent, is_computed, is_of_a_stand_in, is_stand_in, spine, without_await,
+};
 
 /// Two subjects of different shapes are searched this far for a call that both make.
 const MAX_CALLS: usize = 8;
@@ -141,7 +143,7 @@ impl SubjectDiff<'_, '_> {
         if covers(new, old) {
             return Difference::default();
         }
-        if zone == Zone::Input && is_made_up(old) {
+        if zone == Zone::Input && is_of_a_stand_in(old) {
             return self.compare(old, new, Zone::Setup).in_setup();
         }
         let key = (old.hash, new.hash, zone);
@@ -512,11 +514,6 @@ pub fn is_mock(value: &Term) -> bool {
     is_stand_in(value) && !is_record(value)
 }
 
-/// A stand-in, or what is taken from one or set on it.
-pub fn is_made_up(value: &Term) -> bool {
-    spine(value).any(|it| it.is_builtin(Builtin::StandIn))
-}
-
 /// What a stand-in was called with, or a collection that the code may have filled.
 fn is_record(value: &Term) -> bool {
     let is_log = |it: &Term| {
@@ -532,7 +529,7 @@ fn is_record(value: &Term) -> bool {
         )
     };
     let is_empty = |it: &Term| matches!(it.op, Op::List | Op::Map) && it.parts.is_empty();
-    let is_made_up = is_made_up(value);
+    let is_made_up = is_of_a_stand_in(value);
     value
         .walk()
         .any(|it| is_log(it) || is_empty(it) && !is_made_up)

@@ -25,7 +25,7 @@ use crate::Change;
 use crate::interpret::is_suite_file;
 use crate::model::claim::Relation;
 use crate::model::source::{file_name, folder};
-use crate::model::value::{as_text, is_stand_in, spine};
+use crate::model::value::{as_text, is_stand_in, picks, spine};
 use crate::model::{Check, Test};
 
 #[derive(Clone)]
@@ -325,8 +325,7 @@ impl Removals<'_> {
 
     /// The feature that `check` speaks of.
     pub fn spoken_of_by(&self, check: &Check) -> Option<String> {
-        let picks = spine(&check.claim.subject).take_while(|link| link.op != Op::Call);
-        let parts = words::parts([&check.claim.expected]).chain(picks);
+        let parts = words::parts([&check.claim.expected]).chain(picks(&check.claim.subject));
         self.traced(parts.flat_map(|it| traces::pairs(&it.label)))
     }
 

@@ -62,6 +62,13 @@ impl fmt::Display for Budget {
 }
 
 impl Test {
+    /// The name under which the checks that a file makes outside any test are kept.
+    pub const TOP_LEVEL: &str = "top level";
+
+    pub fn is_top_level(&self) -> bool {
+        self.name == Self::TOP_LEVEL && self.body == 0
+    }
+
     pub fn is_live(&self) -> bool {
         !self.conditions.iter().any(PathCondition::is_never_true)
     }

@@ -392,6 +392,11 @@ pub fn spine(value: &Term) -> impl Iterator<Item = &Term> {
     })
 }
 
+/// The fields and entries that `value` picks out of the last call's result.
+pub fn picks(value: &Term) -> impl Iterator<Item = &Term> {
+    spine(value).take_while(|link| link.op != Op::Call)
+}
+
 pub fn is_type(symbol: &Term) -> bool {
     symbol.op == Op::Symbol && symbol.label.starts_with(char::is_uppercase)
 }
@@ -416,7 +421,7 @@ pub fn is_drawn(value: &Term) -> bool {
 /// Made by the test itself, with nothing of the code under test in it.
 pub fn is_stand_in(value: &Term) -> bool {
     let is_real = |part: &Term| part.op == Op::Symbol || part.is_builtin(Builtin::Parameter);
-    is_of_a_stand_in(value) || !value.walk().any(is_real)
+    is_of_a_stand_in(value) || !value.walk().without_data().any(is_real)
 }
 
 /// A mock, or a member or a call of one.

@@ -6,14 +6,15 @@ use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Op, TestVocabulary};
 use sprag_graph::Side;
 use sprag_snapshot::lazy::{closure, spread};
-use sprag_syntax::suite::view::View;
+use sprag_syntax::suite::view::{Class, View};
 use sprag_syntax::suite::{Label, Term};
 use sprag_syntax::{Language, Word};
 
 use super::has_tests;
+use super::package_users::imported_name;
 use crate::Change;
 use crate::impact::definition::labels;
-use crate::interpret::{is_suite_file, is_test_item, items, neighbours};
+use crate::interpret::{is_suite_file, is_test_item, items, may_assert, neighbours};
 
 type Names = FxHashSet<Label>;
 
@@ -33,12 +34,16 @@ pub fn naming_the_edit(
     let hashes = |items: &[&Term]| FxHashSet::from_iter(items.iter().map(|it| it.hash));
     let changed = &hashes(&old) ^ &hashes(&new);
     let mut names = Names::default();
+    // In Go an import is its file's own, and a new one hides nothing.
+    let added = new
+        .iter()
+        .filter(|it| language != Language::Go || imported_name(it).is_none());
     for item in old
         .iter()
-        .chain(&new)
+        .chain(added)
         .filter(|it| changed.contains(&it.hash))
     {
-        names.extend(offered(language, item)?);
+        names.extend(followed(language, item)?);
     }
     let mut helpers = vec![before.clone(), after.clone()];
     let homes = fixture_homes(base, path).into_iter();
@@ -94,9 +99,18 @@ fn follow(language: Language, helpers: &[Term], names: &mut Names) -> Option<()>
             return Some(());
         }
         for item in users {
-            names.extend(offered(language, item)?);
+            names.extend(followed(language, item)?);
         }
     }
+}
+
+/// The names by which the reading of a test reaches `item`. It enters a Go method only if that asserts.
+fn followed(language: Language, item: &Term) -> Option<Vec<Label>> {
+    let is_method = |it: Class| language == Language::Go && it.extended_type().exists();
+    if item.unmarked().as_class().is_some_and(is_method) && !may_assert(item) {
+        return Some(Vec::new());
+    }
+    offered(language, item)
 }
 
 /// The names by which other code reaches `item`. `None` if it needs none to take effect.

@@ -114,7 +114,7 @@ fn items(code: &Term) -> Vec<&Term> {
     }
 }
 
-fn imported_name(item: &Term) -> Option<&Term> {
+pub fn imported_name(item: &Term) -> Option<&Term> {
     let binding = item.as_let()?;
     binding.value().as_import().map(|_| binding.pattern())
 }

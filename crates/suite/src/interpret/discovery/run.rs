@@ -149,7 +149,7 @@ fn top_level(interp: &Interpreter, checks: Vec<Check>, frame: Frame) -> Test {
             lines: 1..=1,
             ..interp.place(Term::nothing())
         },
-        name: "top level".to_owned(),
+        name: Test::TOP_LEVEL.to_owned(),
         is_example: false,
         body: 0,
         conditions: Vec::new(),
