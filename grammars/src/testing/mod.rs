@@ -363,6 +363,21 @@ pub const IN_PROCESS: [&str; 4] = [TESTING_LIBRARY, "vitest", "@jest/globals", "
 /// The methods that read an entry by its key.
 pub const LOOKUPS: &[&str] = &["get"];
 
+/// The methods with which the languages read out a text, a number or a collection.
+#[rustfmt::skip]
+pub const READ_OUTS: &[&str] = &[
+    "String", "abs", "all", "any", "as_slice", "at", "casefold", "charAt", "chars", "collect",
+    "concat", "count", "decode", "encode", "entries", "every", "filter", "filter_map", "find",
+    "findIndex", "flat", "flatMap", "flat_map", "getTime", "getvalue", "index", "indexOf",
+    "isoformat", "items", "join", "json", "keys", "last", "lines", "lower", "lstrip", "map",
+    "match", "max", "min", "next", "nth", "partition", "position", "reduce", "replace",
+    "replaceAll", "reverse", "rfind", "rsplit", "rstrip", "skip", "slice", "some", "sort",
+    "split", "splitlines", "strip", "substring", "sum", "take", "text", "toFixed",
+    "toISOString", "toJSON", "toLowerCase", "toSorted", "toString", "toUpperCase",
+    "to_lowercase", "to_uppercase", "total_seconds", "trim", "trimEnd", "trimStart", "trim_end",
+    "trim_start", "upper", "values",
+];
+
 /// The calls that make or find a folder for temporary files.
 pub const SCRATCH_FOLDERS: &[&str] = &[
     "mkdtemp",

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use sprag_grammars::testing::{Builtin, Op};
+use sprag_grammars::testing::{Builtin, Op, READ_OUTS};
 use sprag_syntax::suite::view::{Call, Pair};
 use sprag_syntax::suite::{Term, build};
 
@@ -223,18 +223,26 @@ impl SubjectDiff<'_, '_> {
         if let Some((old, new)) = as_functions(old, new) {
             return self.compare(&old, &new, zone);
         }
-        let (before, after) = (old.callee(), new.callee());
-        let is_same_method = before.op == Op::Member && after.is(Op::Member, &before.label);
         let is_last = matches!(zone, Zone::Result | Zone::Input);
-        let mut callee = match is_last && is_same_method {
-            true => self.receiver(before.owner(), after.owner()),
-            false => self.compare(before, after, zone),
+        let mut callee = match is_last {
+            true => self.last_callee(old.callee(), new.callee(), zone),
+            false => self.compare(old.callee(), new.callee(), zone),
         };
         if takes_data(&old) {
             callee = callee.in_setup();
         }
         let zone = if is_last { Zone::Input } else { Zone::Setup };
         callee.or_worse(self.arguments(old, new, zone))
+    }
+
+    fn last_callee(&self, old: &Term, new: &Term, zone: Zone) -> Difference {
+        if old.op != Op::Member || !new.is(Op::Member, &old.label) {
+            self.compare(old, new, zone)
+        } else if is_on_a_result(old, new) {
+            self.compare(old.owner(), new.owner(), zone)
+        } else {
+            self.receiver(old.owner(), new.owner())
+        }
     }
 
     /// An object may be built in other steps, but not from fewer values.
@@ -353,7 +361,7 @@ impl SubjectDiff<'_, '_> {
     fn added(&self, new: &Term, zone: Zone, is_argument: bool) -> SubjectChange {
         let is_listed = !is_argument && new.op != Op::Pair;
         let words = words::in_terms([new]);
-        if self.says_nothing(new, is_argument)
+        if says_nothing(self.0, new, is_argument)
             || zone.is_setup() && !is_listed
             || self.0.asks_about(&words)
         {
@@ -365,11 +373,6 @@ impl SubjectDiff<'_, '_> {
                 .any(|it| it.is_name() && self.0.reach().gained(it))
         };
         SubjectChange::follows_if(!is_further_input(new, is_argument) || has_entered())
-    }
-
-    /// Whether it is given only because the callee needs one.
-    fn says_nothing(&self, new: &Term, is_argument: bool) -> bool {
-        is_filler(value_of(new)) || is_argument && is_zero(new) && self.0.has_fixed_arity()
     }
 
     /// One term stands where a different one stood.
@@ -476,6 +479,11 @@ pub fn is_further_input(new: &Term, is_argument: bool) -> bool {
     new.is_data && !is_absent(value_of(new)) && (is_argument || new.op != Op::Pair)
 }
 
+/// Whether it is given only because the callee needs one.
+fn says_nothing(test: &TestEdit, new: &Term, is_argument: bool) -> bool {
+    is_filler(value_of(new)) || is_argument && is_zero(new) && test.has_fixed_arity()
+}
+
 /// A stand-in, or an object with nothing in it.
 fn is_filler(argument: &Term) -> bool {
     let is_plain_object = argument
@@ -533,6 +541,18 @@ fn is_record(value: &Term) -> bool {
     value
         .walk()
         .any(|it| is_log(it) || is_empty(it) && !is_made_up)
+}
+
+/// Whether two uses of a method are made on what is checked, as against an object that the test
+/// builds. Only a call is a step in building one.
+fn is_on_a_result(old: &Term, new: &Term) -> bool {
+    let (before, after) = (old.owner(), new.owner());
+    let are_fields = before.op == Op::Member && after.op == Op::Member;
+    let reads_out = |method: &Term| method.op == Op::Member && READ_OUTS.contains(&&*method.label);
+    reads_out(old)
+        || after.as_call().is_some_and(|it| reads_out(it.callee()))
+        || are_fields && before.owner() == after.owner()
+        || without_await(after).op != Op::Call && wraps(after, before)
 }
 
 /// An object that is put together in other steps from the very same values.

@@ -3,6 +3,7 @@
 //! A comparison with one asks only what that method asks, which may be nothing. So the method is a
 //! condition of the check, and a check that gains one, or another one, is no longer the same.
 
+use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{OVERLOADS, Op, TRUTH_OVERLOAD};
 use sprag_syntax::suite::{Term, build};
 
@@ -20,8 +21,14 @@ pub fn conditions(interp: &Interpreter, claim: &Claim) -> Vec<PathCondition> {
         let name = interp.function_code(it).map(|it| it.name());
         name != Some(TRUTH_OVERLOAD) || claim.relation == Relation::Truthy
     };
+    // The rows of a table are mostly of one type.
+    let mut makers = FxHashSet::default();
     let methods = sides
         .flat_map(compared)
+        .filter(|it| {
+            it.as_call()
+                .is_none_or(|it| makers.insert(it.callee().hash))
+        })
         .flat_map(|it| methods_of(interp, it))
         .filter(applies);
     let condition = |method: &Term| {
