@@ -378,6 +378,14 @@ pub const READ_OUTS: &[&str] = &[
     "trim_start", "upper", "values",
 ];
 
+/// The calls whose result may hold a text that was not in what they are given.
+#[rustfmt::skip]
+pub const TEXT_EDITS: &[&str] = &[
+    "Replace", "ReplaceAll", "ToLower", "ToUpper", "casefold", "concat", "lower", "replace",
+    "replaceAll", "sub", "toLocaleLowerCase", "toLowerCase", "toUpperCase", "to_ascii_lowercase",
+    "to_ascii_uppercase", "to_lowercase", "to_uppercase", "translate", "upper",
+];
+
 /// The calls that make or find a folder for temporary files.
 pub const SCRATCH_FOLDERS: &[&str] = &[
     "mkdtemp",

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 use sprag_grammars::testing::{
-    ANY_ERROR, Builtin, ERROR_FAMILIES, Op, Operator, PLAIN_TYPES, Wildcard,
+    ANY_ERROR, Builtin, ERROR_FAMILIES, Op, Operator, PLAIN_TYPES, TEXT_EDITS, Wildcard,
 };
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Near;
@@ -522,7 +522,16 @@ fn shows_text(old: &Claim, new: &Claim) -> bool {
         .subject
         .walk()
         .any(|it| it.op == Op::Binary && it.parts.iter().any(has_it));
-    old.is(Relation::Contains, true) && new.expected.walk().any(has_it) && !is_added
+    old.is(Relation::Contains, true)
+        && new.expected.walk().any(has_it)
+        && !is_added
+        && !is_edited(&old.subject, &new.subject)
+}
+
+/// Whether `derived` changes the text of `source`, and so is no part of it.
+fn is_edited(source: &Term, derived: &Term) -> bool {
+    let mut calls = derived.walk().filter_map(Term::as_call);
+    calls.any(|it| TEXT_EDITS.contains(&&*it.callee().label) && !source.contains(&it))
 }
 
 fn by_length(old: &Claim, new: &Claim) -> Option<Weight> {
