@@ -10,16 +10,15 @@ use crate::resolve::Target;
 
 /// A way is sought through what files seem to import, and only those on it are then parsed.
 pub(crate) fn reaches(graph: &Graph, path: &str, target: &str) -> bool {
-    let is_real = |step: &[Arc<str>]| {
-        graph
-            .imports(&step[1])
-            .iter()
-            .any(|it| it.target == step[0])
-    };
+    let is_real = |step: &[Arc<str>]| imports_directly(graph, &step[1], &step[0]);
     let Some(way) = way_back(path, target, |file| seeming_imports(graph, file)) else {
         return false;
     };
     way.windows(2).all(is_real) || way_back(path, target, |file| imports(graph, file)).is_some()
+}
+
+pub(crate) fn imports_directly(graph: &Graph, from: &str, target: &str) -> bool {
+    graph.imports(from).iter().any(|it| *it.target == *target)
 }
 
 /// A shortest one, from `target` to `path`.

@@ -9,6 +9,7 @@ use sprag_syntax::links::Import;
 
 use crate::graph::Part;
 use crate::imports::{is_bare, mentions};
+use crate::reach::imports_directly;
 use crate::resolve::{Family, Role, Target};
 use crate::rewiring::differing_passages;
 use crate::{Graph, Rewiring};
@@ -190,9 +191,8 @@ fn importing(
     suspects: &[&Arc<str>],
     may_import: impl Fn(&str) -> bool + Sync,
 ) -> Vec<Arc<str>> {
-    let imports = |from: &str| graph.imports(from).iter().any(|it| *it.target == *path);
     let found = spread(suspects, |&from| {
-        (may_import(from) && imports(from)).then(|| from.clone())
+        (may_import(from) && imports_directly(graph, from, path)).then(|| from.clone())
     });
     found.into_iter().flatten().collect()
 }

@@ -105,7 +105,7 @@ impl<'a> TestEdit<'a> {
     pub fn explains_value(&self, old: &Term, new: &Term) -> bool {
         let edit = WordChange::of_terms(old, new);
         let is_gone = |it: &Term| {
-            !edit.left.is_disjoint(&words::in_label(it).collect())
+            words::in_label(it).any(|word| edit.left.contains(&word))
                 && self.production().lost(&it.label)
         };
         self.reach().explains(&edit) || edit.entered.is_empty() && old.walk().any(is_gone)
