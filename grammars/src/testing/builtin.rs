@@ -90,6 +90,9 @@ named! {
         Tail = "tail",
         /// The items as a list.
         Listed = "listed",
+        Sorted = "sorted",
+        /// What stands for a file: a text as a `Path`, and anything else as it is.
+        Path = "path",
         /// Named arguments as a map.
         Dict = "dict",
 

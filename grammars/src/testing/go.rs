@@ -27,7 +27,12 @@ pub(super) fn vocabulary() -> TestVocabulary {
         modules: ModuleSystem::Packages,
         aliases: &[("require", "assert"), ("self", "assert")],
     };
-    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], traits)
+    TestVocabulary::new(
+        SHAPES,
+        &[ASSERTIONS, STRUCTURE, LIBRARY],
+        super::synonyms::GO,
+        traits,
+    )
 }
 
 #[rustfmt::skip]
@@ -51,8 +56,6 @@ const SHAPES: Table<Shape> = &[
     ("type_spec type_alias", Plain(Op::Let, "name type")),
     ("expression_statement", Plain(Op::Statement, "0")),
     ("assignment_statement", Named(Op::Assign, "operator", "left right")),
-    ("inc_statement", Fixed(Op::Assign, "++", "0")),
-    ("dec_statement", Fixed(Op::Assign, "--", "0")),
     ("literal_element parenthesized_expression pointer_type defer_statement", Inner("0")),
     ("type_conversion_expression type_assertion_expression", Inner("operand")),
     ("labeled_statement", Inner("$")),
@@ -119,7 +122,7 @@ const STRUCTURE: Table<ApiRole> = &[
     ("@build", SkipUnless),
     ("init SetupTest SetupSuite TearDownTest", Hook),
     ("context.Cleanup context.Fuzz", Runs),
-    ("go", Swallows),
+    ("go .Go", Swallows),
     ("os.Exit runtime.Goexit", Exit),
 ];
 
@@ -139,4 +142,21 @@ const LIBRARY: Table<ApiRole> = &[
     ("strings.Contains slices.Contains bytes.Contains", Means("b in a")),
     ("strings.HasPrefix", Means("starts(a, b)")),
     ("strings.HasSuffix", Means("ends(a, b)")),
+    ("http.MethodGet", Is("'GET'")),
+    ("http.MethodPost", Is("'POST'")),
+    ("http.MethodPut", Is("'PUT'")),
+    ("http.MethodPatch", Is("'PATCH'")),
+    ("http.MethodDelete", Is("'DELETE'")),
+    ("http.StatusOK", Is("200")),
+    ("http.StatusCreated", Is("201")),
+    ("http.StatusAccepted", Is("202")),
+    ("http.StatusNoContent", Is("204")),
+    ("http.StatusBadRequest", Is("400")),
+    ("http.StatusUnauthorized", Is("401")),
+    ("http.StatusForbidden", Is("403")),
+    ("http.StatusNotFound", Is("404")),
+    ("http.StatusConflict", Is("409")),
+    ("http.StatusTooManyRequests", Is("429")),
+    ("http.StatusInternalServerError", Is("500")),
+    ("http.StatusServiceUnavailable", Is("503")),
 ];

@@ -31,6 +31,7 @@ pub(super) fn vocabulary() -> TestVocabulary {
     TestVocabulary::new(
         SHAPES,
         &[MATCHERS, ASSERT, CONTEXT, DENO, STRUCTURE, LIBRARY],
+        super::synonyms::JAVASCRIPT,
         traits,
     )
 }
@@ -65,7 +66,6 @@ const SHAPES: Table<Shape> = &[
     ("variable_declarator public_field_definition", Plain(Op::Let, "name value")),
     ("assignment_expression", Fixed(Op::Assign, "=", "left right")),
     ("augmented_assignment_expression", Named(Op::Assign, "operator", "left right")),
-    ("update_expression", Named(Op::Assign, "operator", "argument")),
     ("if_statement ternary_expression", Plain(Op::If, "condition consequence alternative")),
     ("for_in_statement", Plain(Op::For, "left right body")),
     ("while_statement do_statement", Plain(Op::While, "condition body")),
@@ -126,7 +126,7 @@ const MATCHERS: Table<ApiRole> = &[
     (":toMatchSnapshot :toThrowErrorMatchingSnapshot", Asserts("snapshot(a, b) == _")),
     (":toMatchInlineSnapshot", Asserts("a == printed(b)")),
     (":toHaveBeenCalled :toBeCalled", Asserts("calls(a) != 0")),
-    (":toHaveBeenCalledOnce", Asserts("calls(a) == 1")),
+    (":toHaveBeenCalledOnce :toBeCalledOnce", Asserts("calls(a) == 1")),
     (":toHaveBeenCalledTimes :toBeCalledTimes", Asserts("calls(a) == b")),
     (":toHaveBeenCalledWith :toBeCalledWith :toHaveBeenLastCalledWith",
         Asserts("calls(a) != 0 and arguments(a) == rest")),
@@ -292,6 +292,7 @@ const LIBRARY: Table<ApiRole> = &[
     ("Math.round", Means("round(a)")),
     ("Number.EPSILON", Is("2.220446049250313e-16")),
     ("Infinity", Is("1e308")),
+    ("global", Is("globalThis")),
     ("Object.entries", Means("items(a)")),
     (".entries", Means("items(a)")),
     ("Object.keys", Means("keys(a)")),
@@ -300,6 +301,7 @@ const LIBRARY: Table<ApiRole> = &[
     ("Object.freeze vi.mocked structuredClone", Means("a")),
     ("constructor", Constructor),
     ("Object.is *isDeepStrictEqual", Means("a == b")),
+    ("Array.from", Copies),
     ("Array.isArray", Means("instance(a, Array)")),
     (".includes", Means("b in a")),
     (".startsWith", Means("starts(a, b)")),

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 pub use builtin::{Builtin, Operator, Variant, Wildcard};
 pub use role::ApiRole;
 pub use shape::{Op, Shape};
-pub use synonyms::synonyms;
+pub use synonyms::Synonym;
 pub use traits::{LanguageTraits, ModuleSystem};
 
 use crate::Language;
@@ -39,6 +39,8 @@ pub struct TestVocabulary {
     shapes: FxHashMap<&'static str, Shape>,
     roles: FxHashMap<&'static str, Roles>,
     hooks: BTreeSet<&'static str>,
+    /// By the name that each calls.
+    synonyms: FxHashMap<&'static str, Vec<Synonym>>,
     pub traits: LanguageTraits,
 }
 
@@ -60,7 +62,12 @@ impl TestVocabulary {
         }
     }
 
-    fn new(shapes: Table<Shape>, tables: &[Table<ApiRole>], traits: LanguageTraits) -> Self {
+    fn new(
+        shapes: Table<Shape>,
+        tables: &[Table<ApiRole>],
+        spellings: &[Synonym],
+        traits: LanguageTraits,
+    ) -> Self {
         let mut roles = FxHashMap::<_, Roles>::default();
         for (key, role) in tables.iter().copied().flat_map(entries) {
             let start = key.rfind(['*', '.', '=', ':', '@']).map_or(0, |at| at + 1);
@@ -71,7 +78,13 @@ impl TestVocabulary {
         }
         let is_hook = |role: &(&str, ApiRole)| matches!(role, ("", ApiRole::Hook | ApiRole::Main));
         let hooks = roles.iter().filter(|(_, roles)| roles.iter().any(is_hook));
+        let mut synonyms = FxHashMap::<_, Vec<_>>::default();
+        for synonym in spellings {
+            let name = synonyms::callee(synonym.0);
+            synonyms.entry(name).or_default().push(*synonym);
+        }
         Self {
+            synonyms,
             hooks: hooks.map(|(name, _)| *name).collect(),
             shapes: entries(shapes).collect(),
             roles,
@@ -81,6 +94,10 @@ impl TestVocabulary {
 
     pub fn shape(&self, kind: &str) -> Option<Shape> {
         self.shapes.get(kind).copied()
+    }
+
+    pub fn synonyms(&self, callee: &str) -> &[Synonym] {
+        self.synonyms.get(callee).map_or(&[], Vec::as_slice)
     }
 
     fn role(&self, place: &str, name: &str) -> Option<ApiRole> {

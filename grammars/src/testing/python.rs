@@ -27,7 +27,12 @@ pub(super) fn vocabulary() -> TestVocabulary {
         modules: ModuleSystem::DottedPaths,
         aliases: &[("mocker", "mock"), ("cls", "self")],
     };
-    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], traits)
+    TestVocabulary::new(
+        SHAPES,
+        &[ASSERTIONS, STRUCTURE, LIBRARY],
+        super::synonyms::PYTHON,
+        traits,
+    )
 }
 
 #[rustfmt::skip]
@@ -135,7 +140,7 @@ const STRUCTURE: Table<ApiRole> = &[
       setup_module tearDown asyncTearDown teardown_method teardown_function", Hook),
     ("pytestmark", Marks),
     ("__test__", Collects),
-    ("mock.patch patch.object patch.multiple monkeypatch.setattr monkeypatch.setitem setattr", Mock),
+    ("mock.patch patch.object patch.multiple monkeypatch.setattr monkeypatch.setitem", Mock),
     ("*Mock *MagicMock *AsyncMock *create_autospec *SimpleNamespace", Double),
     ("contextlib.suppress *Thread *Timer .submit", Swallows),
     ("asyncio.run anyio.run trio.run .run_until_complete", Runs),
@@ -164,6 +169,9 @@ const LIBRARY: Table<ApiRole> = &[
     ("set frozenset", Means("set(a)")),
     ("round", Means("round(a, b)")),
     ("getattr", Member),
+    ("setattr", Assigns),
+    ("*Path", Lends),
+    ("timezone.utc", Is("UTC")),
     (".keys", Means("keys(a)")),
     (".values", Means("values(a)")),
     ("map", Each),
@@ -188,5 +196,6 @@ const LIBRARY: Table<ApiRole> = &[
     ("typing.cast", Means("b")),
     ("pytest.param", Row),
     (".append", Appends),
-    (".extend .insert .pop .remove .clear .sort .reverse .update .add .discard .setdefault", Mutates),
+    (".extend", Joins),
+    (".insert .pop .remove .clear .sort .reverse .update .add .discard .setdefault", Mutates),
 ];

@@ -31,6 +31,10 @@ pub enum ApiRole {
     Locates(Meaning),
     /// Joins the pieces of a path.
     JoinsPath,
+    /// Gives the items of its operand, unless it is given more.
+    Copies,
+    /// Makes an object that only lends its operand some methods.
+    Lends,
     /// A value that is this.
     Is(Meaning),
     /// Gives the value inside this variant, and fails on any other.
@@ -132,6 +136,8 @@ pub enum ApiRole {
     Maps,
     /// Gives the member of its first operand that the second names.
     Member,
+    /// Sets that member to the third.
+    Assigns,
     /// Fixes the first arguments of a function.
     Binds,
     /// Makes a type from the names of its fields.
@@ -140,6 +146,8 @@ pub enum ApiRole {
     Constructor,
     /// Adds an item to a list.
     Appends,
+    /// Adds the items of one list to another.
+    Joins,
     /// Changes its receiver.
     Mutates,
     /// Ends the process, and with it the test.

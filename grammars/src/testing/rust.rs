@@ -27,7 +27,12 @@ pub(super) fn vocabulary() -> TestVocabulary {
         modules: ModuleSystem::ModuleTree,
         aliases: &[],
     };
-    TestVocabulary::new(SHAPES, &[ASSERTIONS, STRUCTURE, LIBRARY], traits)
+    TestVocabulary::new(
+        SHAPES,
+        &[ASSERTIONS, STRUCTURE, LIBRARY],
+        super::synonyms::RUST,
+        traits,
+    )
 }
 
 #[rustfmt::skip]

@@ -1,73 +1,106 @@
-//! Spellings of one value that linters and fixes for other platforms swap for each other.
+//! Spellings of one call that linters and fixes for other platforms swap for each other.
 
 use super::Table;
-use crate::Family;
 
-/// Each is a pattern and what it comes to, both written as Python expressions over `a`, `b` and
-/// `c`. A name in a pattern stands for that name, from whichever module.
-pub fn synonyms(family: Family) -> Table<&'static str> {
-    match family {
-        Family::EcmaScript => JAVASCRIPT,
-        Family::Go => GO,
-        Family::Python => PYTHON,
-        Family::Rust => RUST,
-    }
+/// A pattern and what it comes to, both written as Python expressions over `a`, `b` and `c`. Any
+/// other name stands for that name, from whichever module.
+pub type Synonym = (&'static str, &'static str);
+
+/// The name of the function or method that a pattern ends by calling.
+pub(super) fn callee(pattern: &str) -> &str {
+    let mut depth = 0;
+    let opens_last_call = |letter| {
+        depth += i32::from(letter == ')') - i32::from(letter == '(');
+        depth == 0
+    };
+    let path = &pattern[..pattern.rfind(opens_last_call).unwrap_or_default()];
+    path.rsplit('.').next().unwrap_or(path)
 }
 
 #[rustfmt::skip]
-const JAVASCRIPT: Table<&str> = &[
-    ("'utf8'", "'utf-8'"),
-    ("readFileSync(a, b)", "file(a, b)"),
-    ("readFile(a, b)", "file(a, b)"),
+pub(super) const JAVASCRIPT: Table<&str> = &[
+    ("readFile(a, b)", "readFileSync(a, b)"),
+    ("a.replaceAll(b, c)", "a.replace(b, c)"),
     (r"a.replace('\r\n', '\n')", "a"),
     (r"a.replace(r'\r\n', '\n')", "a"),
-    (r"a.replaceAll('\r\n', '\n')", "a"),
     ("a.at(b)", "a[b]"),
     ("a.sort()", "sorted(a)"),
     ("a.toSorted()", "sorted(a)"),
+    ("a.toSorted(b)", "a.sort(b)"),
     ("a.toReversed()", "a.reverse()"),
-    ("[*a]", "a"),
-    ("Array.from(a)", "a"),
-    ("parseInt(a, 10)", "whole(a)"),
-    ("parseInt(a)", "whole(a)"),
-    ("Number.parseInt(a, 10)", "whole(a)"),
-    ("Number.parseInt(a)", "whole(a)"),
+    ("parseInt(a, 10)", "parseInt(a)"),
+    ("Number.parseInt(a, 10)", "parseInt(a)"),
+    ("Number.parseInt(a)", "parseInt(a)"),
+    ("Number.parseFloat(a)", "parseFloat(a)"),
+    ("a.getElementById(b)", "a.querySelector('#' + b)"),
+    ("a.mockImplementation(function(b))", "a.mockReturnValue(b)"),
+    ("a.mockImplementation(function())", "a.mockReturnValue(undefined)"),
+    ("a.mockImplementation()", "a.mockReturnValue(undefined)"),
+    ("a.mockImplementationOnce(function(b))", "a.mockReturnValueOnce(b)"),
+    ("a.mockImplementationOnce(function())", "a.mockReturnValueOnce(undefined)"),
+    ("a.mockReturnValue(Promise.resolve(b))", "a.mockResolvedValue(b)"),
 ];
 
 #[rustfmt::skip]
-const PYTHON: Table<&str> = &[
-    ("a.read_text()", "file(a)"),
-    ("a.read_text(encoding='utf-8')", "file(a)"),
+pub(super) const PYTHON: Table<&str> = &[
+    ("open(a)", "path(a).open()"),
+    ("open(a, b)", "path(a).open(b)"),
+    ("open(a, b, c)", "path(a).open(b, c)"),
+    ("a.open('r')", "a.open()"),
+    ("a.open(encoding='utf-8')", "a.open()"),
+    ("a.open(b, encoding='utf-8')", "a.open(b)"),
+    ("a.open().read()", "a.read_text()"),
+    ("a.open('rb').read()", "a.read_bytes()"),
+    ("a.read_text(encoding='utf-8')", "a.read_text()"),
     ("a.write_text(b, encoding='utf-8')", "a.write_text(b)"),
-    ("open(a)", "opened(a)"),
-    ("open(a, 'r')", "opened(a)"),
-    ("open(a, encoding='utf-8')", "opened(a)"),
-    ("open(a, 'r', encoding='utf-8')", "opened(a)"),
-    ("a.open()", "opened(a)"),
-    ("a.open(encoding='utf-8')", "opened(a)"),
-    ("opened(a).read()", "file(a)"),
-    ("json.load(opened(a))", "from_json(file(a))"),
-    ("json.loads(a)", "from_json(a)"),
+    ("json.load(a.open())", "loads(a.read_text())"),
+    ("Path('.')", "Path()"),
     ("a.as_posix()", "text(a)"),
+    ("a.joinpath(b)", "a / b"),
+    ("a.joinpath(b, c)", "a / b / c"),
+    ("path.join(a, b)", "a / b"),
+    ("path.join(a, b, c)", "a / b / c"),
+    ("path.exists(a)", "path(a).exists()"),
+    ("path.isfile(a)", "path(a).is_file()"),
+    ("path.isdir(a)", "path(a).is_dir()"),
+    ("path.islink(a)", "path(a).is_symlink()"),
+    ("path.isabs(a)", "path(a).is_absolute()"),
+    ("path.expanduser(a)", "path(a).expanduser()"),
+    ("path.basename(a)", "path(a).name"),
+    ("path.dirname(a)", "path(a).parent"),
+    ("path.getsize(a)", "path(a).stat().st_size"),
+    ("path.getmtime(a)", "path(a).stat().st_mtime"),
+    ("os.stat(a)", "path(a).stat()"),
     ("a.dict()", "a.model_dump()"),
-    ("asyncio.wait_for(a, timeout=b)", "a"),
     ("asyncio.wait_for(a, b)", "a"),
     ("next(iter(a))", "a[0]"),
-    ("arguments(a).args", "arguments(a)[0]"),
-    ("arguments(a).kwargs", "arguments(a)[1]"),
+    ("next(all(a))", "all(a)[0]"),
+    ("a.__anext__()", "anext(a)"),
 ];
 
 #[rustfmt::skip]
-const GO: Table<&str> = &[
-    ("context.Background()", "any_context()"),
-    ("context.TODO()", "any_context()"),
-    ("context.Context()", "any_context()"),
+pub(super) const GO: Table<&str> = &[
+    ("context.TODO()", "Background()"),
+    ("context.Context()", "Background()"),
+    ("strings.Replace(a, b, c, -1)", "ReplaceAll(a, b, c)"),
+    ("strings.SplitSeq(a, b)", "Split(a, b)"),
+    ("strings.FieldsSeq(a)", "Fields(a)"),
+    ("fmt.Errorf(a)", "New(a)"),
+    ("fmt.Sprintf('%d', a)", "Itoa(a)"),
+    ("fmt.Appendf(None, a, b)", "Sprintf(a, b)"),
+    ("fmt.Appendf(None, a, b, c)", "Sprintf(a, b, c)"),
+    ("time.Now().Sub(a)", "Since(a)"),
+    // A counter that is only declared has no value, as `b` has none.
+    ("atomic.LoadInt32(changed())", "b.Load()"),
+    ("atomic.LoadInt64(changed())", "b.Load()"),
+    ("atomic.LoadInt32(a)", "a.Load()"),
+    ("atomic.LoadInt64(a)", "a.Load()"),
 ];
 
 #[rustfmt::skip]
-const RUST: Table<&str> = &[
+pub(super) const RUST: Table<&str> = &[
     ("a.first()", "a.get(0)"),
-    ("Duration.from_mins(a)", "milliseconds(a * 60000)"),
-    ("Duration.from_secs(a)", "milliseconds(a * 1000)"),
-    ("Duration.from_millis(a)", "milliseconds(a)"),
+    ("Duration.from_mins(a)", "Duration.from_millis(a * 60000)"),
+    ("Duration.from_secs(a)", "Duration.from_millis(a * 1000)"),
+    ("Duration.from_millis(a)", "Duration.from_millis(a)"),
 ];

@@ -7,8 +7,10 @@ use sprag_grammars::testing::{Op, Operator, TITLES};
 use sprag_syntax::suite::{Term, build};
 
 use super::edit::TestEdit;
+use super::stated::is_named_value;
+use crate::impact::words::syllables;
 use crate::model::value::{is_type, list, not, truth};
-use crate::model::{ConditionKind, PathCondition, Test};
+use crate::model::{ConditionKind, PathCondition, Place, Test};
 
 /// In terms. A larger one has to stay as it is.
 const LARGEST_CONDITION: u32 = 50_000;
@@ -40,7 +42,9 @@ impl<'t> BaseConditions<'t> {
             || new.kind == ConditionKind::Branch
                 && !new.is_never_true()
                 && self.written_like(new).next().is_some()
-            || self.implies(&new.condition)
+            || joined(&new.condition, Operator::And)
+                .iter()
+                .all(|it| self.implies(it) || is_settled_by_its_row(it, new))
             || self.spares(new, test)
             || self.has_like(new, &|_, _| false)
     }
@@ -139,9 +143,46 @@ fn telling_parts(term: &Term) -> Vec<Term> {
 fn is_another(item: &Term, value: &Term) -> bool {
     let conditional = item.as_if().filter(|it| !it.otherwise().exists());
     let item = conditional.map_or(item, |it| it.then());
-    let are_members =
-        item.op == Op::Symbol && item.owner() == value.owner() && is_type(item.owner());
-    item != value && (are_members || item.is_data && value.is_data)
+    item != value && (are_members(item, value) || item.is_data && value.is_data)
+}
+
+/// Of one type, or with a first word of their own in common, as `KindFile` and `KindLink` have.
+fn are_members(one: &Term, other: &Term) -> bool {
+    let are_named_alike = || {
+        let [one, other] = [one, other].map(|it| syllables(&it.label));
+        one.len().min(other.len()) > 1 && one[0] == other[0]
+    };
+    is_named_value(one)
+        && is_named_value(other)
+        && one.owner() == other.owner()
+        && (is_type(one.owner()) || are_named_alike())
+}
+
+/// `needed` is a part of a branch for other rows of a table, and holds the member that this row
+/// gives against one that the branch names.
+fn is_settled_by_its_row(needed: &Term, branch: &PathCondition) -> bool {
+    let Place { source, lines } = &branch.place;
+    let is_given = |it: &Term| !source.quote(lines).contains(&*it.label);
+    let holds = |choice: &Term| match as_equality(choice) {
+        Some(([one, other], true)) => one == other && are_members(one, other),
+        Some((sides @ [one, other], false)) => {
+            is_another(one, other) && sides.into_iter().any(is_given)
+        }
+        None => false,
+    };
+    branch.kind == ConditionKind::Branch && joined(needed, Operator::Or).iter().any(holds)
+}
+
+/// The sides of `condition`, and whether it wants them equal.
+fn as_equality(condition: &Term) -> Option<([&Term; 2], bool)> {
+    let comparison = condition.negated().unwrap_or(condition).as_binary()?;
+    let is_equality = match comparison.operator()? {
+        Operator::Equal | Operator::Fits => true,
+        Operator::NotEqual => false,
+        _ => return None,
+    };
+    let sides = [comparison.left(), comparison.right()];
+    Some((sides, is_equality == condition.negated().is_none()))
 }
 
 /// The parts of `condition` that `operator` joins, with negations moved inward.

@@ -108,7 +108,9 @@ impl<'a> TestEdit<'a> {
             words::in_label(it).any(|word| edit.left.contains(&word))
                 && self.production().lost(&it.label)
         };
-        self.reach().explains(&edit) || edit.entered.is_empty() && old.walk().any(is_gone)
+        self.reach().explains(&edit)
+            || edit.entered.is_empty() && old.walk().any(is_gone)
+            || self.production().moves.explain(&old.label, &new.label)
     }
 
     /// Whether `new` is `old`, passed to a constructor that the code has gained.

@@ -10,12 +10,18 @@ use crate::model::value::member;
 
 /// Any scratch folder is as good as another, and so is any way to start one command.
 pub fn is_same_means(old: &Term, new: &Term) -> bool {
-    let Some((old, new)) = old.as_call().zip(new.as_call()) else {
+    let Some((old, new)) = call_giving(old).zip(call_giving(new)) else {
         return false;
     };
     is_scratch_folder(old) && is_scratch_folder(new)
         || takes_a_context(old, new)
         || command(old).is_some_and(|it| Some(it) == command(new))
+}
+
+/// In Go a call gives its value first, and then an error.
+fn call_giving(value: &Term) -> Option<Call<'_>> {
+    let first_result = value.as_member().filter(|it| it.name() == "0");
+    first_result.map_or(value, |it| it.owner()).as_call()
 }
 
 /// Go's form of the same call that can be cancelled, as `NewRequestWithContext` is.

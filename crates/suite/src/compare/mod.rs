@@ -60,7 +60,6 @@ mod snapshots;
 mod stated;
 pub mod strength;
 mod subject_diff;
-mod synonyms;
 #[cfg(test)]
 mod tests;
 mod value_diff;

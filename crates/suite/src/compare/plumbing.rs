@@ -134,10 +134,8 @@ impl<'r, 't> Plumbing<'r, 't> {
     fn site(&mut self, old: &Item<'t>) -> Site {
         let place = &old.check.place;
         let key = (&*place.source.path, *place.lines.start());
-        *self
-            .sites
-            .entry(key)
-            .or_insert_with(|| site(old.test, old.check))
+        let find = || site(old, &self.tests.impact.in_whole_base(place));
+        *self.sites.entry(key).or_insert_with(find)
     }
 
     fn serves_setup(&mut self, old: &Item<'t>) -> bool {
@@ -226,17 +224,17 @@ fn is_preparation(check: &Check) -> bool {
     acts && check.claim.holds
 }
 
-fn site(test: &Test, check: &Check) -> Site {
-    let Place { source, lines } = &check.place;
-    let around = terms_around(&check.place);
+fn site(&Item { test, check, .. }: &Item, place: &Place) -> Site {
+    let Place { source, lines } = place;
+    let around = terms_around(place);
     let is_own = is_in_own_test(test, check);
-    let function = around.iter().rev().find_map(|it| it.as_function());
+    let mut functions = around.iter().filter_map(|it| it.as_function());
     let written = source.quote(lines).to_lowercase();
     let is_branch = around
         .iter()
         .any(|it| it.op == Op::If && it.lines() == *lines);
     Site {
-        is_in_builder: !is_own && function.is_some_and(|it| gives_value(it.body())),
+        is_in_builder: !is_own && functions.any(|it| gives_value(it.body())),
         is_raised: is_branch && !REPORTS.iter().any(|it| written.contains(it)),
         is_about_error: written.contains("err") && is_absent(&check.claim.expected),
     }

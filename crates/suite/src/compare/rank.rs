@@ -85,12 +85,14 @@ fn leaves_nothing_out(old: &Claim, new: &Claim) -> bool {
         .all(|it| labels.contains(&*it.label))
 }
 
-/// Whether `new` wants something where `old` wanted nothing, or wants missing what `old` found.
+/// Whether `new` wants something where `old` wanted nothing.
 pub fn is_opposite(old: &Claim, new: &Claim) -> bool {
-    match is_absence(old) {
-        true => !is_absence(new) && rejects(new, &old.expected),
-        false => new.is(Relation::Contains, false) && finds(old, &new.expected),
-    }
+    is_absence(old) && !is_absence(new) && rejects(new, &old.expected)
+}
+
+/// Whether `new` wants missing what `old` found, which is as sure an answer as another value.
+pub fn is_now_missing(old: &Claim, new: &Claim) -> bool {
+    new.is(Relation::Contains, false) && !is_absence(old) && finds(old, &new.expected)
 }
 
 /// Whether `claim` expects this text, or reads the entry of that name.

@@ -8,7 +8,7 @@ use super::base_conditions::BaseConditions;
 use super::candidates::{Candidate, MAX_CANDIDATES};
 use super::edit::TestEdit;
 use super::pool::Item;
-use super::rank::{asks_as_much, asks_for_a_part, is_opposite, is_sharper};
+use super::rank::{asks_as_much, asks_for_a_part, is_now_missing, is_opposite, is_sharper};
 use super::rework::Rework;
 use super::stated::has_value;
 use super::strength::Weight;
@@ -38,6 +38,7 @@ impl Replacement<'_, '_> {
             && !self.candidate.is_broader(self.old)
             && (self.candidate.weight < Weight::Weaker
                 || asks_as_much(before, after) && self.is_value_explained()
+                || is_now_missing(before, after)
                 || self.is_text_as_in_code())
     }
 

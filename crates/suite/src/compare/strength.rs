@@ -550,7 +550,8 @@ fn by_length(old: &Claim, new: &Claim) -> Option<Weight> {
 }
 
 fn wants_nothing(claim: &Claim) -> bool {
-    claim.is(Relation::Equal, true) && claim.expected == value::list(Vec::new())
+    claim.is(Relation::Equal, true)
+        && (is_empty(&claim.expected) || claim.expected.is(Op::Text, ""))
         || claim.is(Relation::Truthy, false)
 }
 

@@ -15,11 +15,11 @@ use super::means::{
 };
 use super::preparation::hands_over;
 use super::stated::{Inputs, inputs, keeps_data, literals, own_values, value_of};
-use super::synonyms::plainer;
 use super::value_diff::value_change;
 use crate::impact::words::{self, Word, WordChange};
 use crate::model::value::{
-    bounds, is_absent, is_computed, is_of_a_stand_in, is_stand_in, spine, without_await,
+    bounds, is_absent, is_computed, is_of_a_stand_in, is_stand_in, is_type, positional, spine,
+    without_await,
 };
 
 /// Two subjects of different shapes are searched this far for a call that both make.
@@ -156,10 +156,7 @@ impl SubjectDiff<'_, '_> {
     }
 
     fn align(&self, old: &Term, new: &Term, zone: Zone) -> Difference {
-        if zone == Zone::Receiver && is_rebuilt(old, new)
-            || is_same_means(old, new)
-            || are_synonyms(self, [old, new], zone)
-        {
+        if zone == Zone::Receiver && is_rebuilt(old, new) || is_same_means(old, new) {
             return Difference::default();
         }
         if patches_same_name(old, new) {
@@ -230,6 +227,9 @@ impl SubjectDiff<'_, '_> {
         };
         if takes_data(&old) {
             callee = callee.in_setup();
+        }
+        if zone == Zone::Input && is_record_of_fields(old) && is_record_of_fields(new) {
+            return callee.or_worse(self.items(old.arguments(), new.arguments(), zone, false));
         }
         let zone = if is_last { Zone::Input } else { Zone::Setup };
         callee.or_worse(self.arguments(old, new, zone))
@@ -457,18 +457,6 @@ impl SubjectDiff<'_, '_> {
     }
 }
 
-/// Whether the two are the same once their outermost parts are spelled plainly.
-fn are_synonyms(diff: &SubjectDiff, terms: [&Term; 2], zone: Zone) -> bool {
-    let family = diff.0.tests[1].first().place.source.language.family();
-    let [old, new] = terms.map(|it| plainer(family, it));
-    let (before, after) = (
-        old.as_ref().unwrap_or(terms[0]),
-        new.as_ref().unwrap_or(terms[1]),
-    );
-    (old.is_some() || new.is_some())
-        && diff.compare(before, after, zone).change == SubjectChange::Harmless
-}
-
 /// A stand-in or a function of the test's own.
 fn is_fake(value: &Term) -> bool {
     value.op == Op::Closure || matches!(value.builtin(), Some(Builtin::StandIn | Builtin::Function))
@@ -511,6 +499,11 @@ fn have_one_shape(old: &Term, new: &Term) -> bool {
         _ => new.is(old.op, &old.label) && old.parts.len() == new.parts.len(),
     };
     are_alike && !wraps(new, old) && !wraps(old, new)
+}
+
+/// `Item(name="a")` has fields as `Item{Name: "a"}` does.
+fn is_record_of_fields(call: Call) -> bool {
+    is_type(call.callee()) && positional(call.arguments()).next().is_none()
 }
 
 fn takes_data(call: &Call) -> bool {

@@ -10,7 +10,8 @@ use crate::impact::words::{Word, WordChange};
 use crate::model::value::is_drawn;
 
 pub fn value_change(test: &TestEdit, old: &Term, new: &Term, zone: Zone) -> SubjectChange {
-    if is_name_of(test, new, old) || is_name_of(test, old, new) {
+    let has_moved = old.op == Op::Text && test.production().moves.explain(&old.label, &new.label);
+    if has_moved || is_name_of(test, new, old) || is_name_of(test, old, new) {
         SubjectChange::Harmless
     } else if is_named_value(old) && is_named_value(new) {
         SubjectChange::follows_if(test.names_a_removed_unit(old))

@@ -80,7 +80,14 @@ impl<'c> Code<'c> {
     /// Whether it is a word of the framework or the standard library that reaches no other code.
     fn is_known(&self, name: &Term) -> bool {
         match self.role(name) {
-            Some(role) => !matches!(role, ApiRole::Mock | ApiRole::MockModule | ApiRole::Member),
+            Some(role) => !matches!(
+                role,
+                ApiRole::Mock
+                    | ApiRole::MockModule
+                    | ApiRole::Member
+                    | ApiRole::Assigns
+                    | ApiRole::Lends
+            ),
             None => prints(name),
         }
     }

@@ -29,6 +29,7 @@ pub use self::units::Removals;
 use self::units::Units;
 use self::wording::Wording;
 use crate::Change;
+use crate::model::Place;
 use crate::model::source::{Source, SourceCache};
 
 /// Works out nothing until it is asked, which is only once a check is lost or changed.
@@ -138,6 +139,15 @@ impl<'a> ChangeImpact<'a> {
 
     pub fn touches(&self, path: &str) -> bool {
         self.change.touches(path)
+    }
+
+    /// `place` with all the code of its file. Of a Go helper's file, only parts have been read.
+    pub fn in_whole_base(&self, place: &Place) -> Place {
+        let whole = self.sources.get(self.change.base, &place.source.path);
+        Place {
+            source: whole.unwrap_or_else(|| place.source.clone()),
+            lines: place.lines.clone(),
+        }
     }
 
     /// The file as the change leaves it.

@@ -24,8 +24,10 @@ pub struct Scopes {
     kept: ScopeId,
 }
 
-/// Names with the values that they were given.
-pub struct Writes(Vec<(ScopeId, Label, Term)>);
+/// A name with a value that it was given.
+pub type Write = (ScopeId, Label, Term);
+
+pub struct Writes(Vec<Write>);
 
 type Overwritten = (ScopeId, Label, Option<Term>);
 

@@ -8,7 +8,7 @@ use super::effects::Effects;
 use super::effort::Effort;
 use super::framework::mock::Mock;
 use super::given::Given;
-use super::scope::ScopeId;
+use super::scope::{ScopeId, Write};
 use crate::model::{Check, ConditionKind, PathCondition, Place};
 
 /// How far a jump goes, from nearest to farthest.
@@ -28,6 +28,8 @@ pub enum Extent {
 pub struct Trace {
     /// The constructs around the present statement.
     pub conditions: Vec<PathCondition>,
+    /// What the variables held that were set under those.
+    pub overwritten: Vec<Write>,
     /// The jumps that may have been taken, each a condition until its extent ends.
     pub exits: Vec<(Extent, PathCondition)>,
     /// The jump that is being taken.

@@ -4,7 +4,7 @@ use sprag_grammars::testing::{Builtin, Op, Variant, Wildcard};
 use sprag_syntax::suite::view::Pair;
 use sprag_syntax::suite::{Term, build};
 
-use super::value::{format, list, member, number, positional, text};
+use super::value::{format, global, list, member, number, positional, text};
 
 /// A longer range is not spelled out.
 const MAX_RANGE: f64 = 32.0;
@@ -41,6 +41,7 @@ pub fn apply(operation: Builtin, mut operands: Vec<Term>) -> Term {
         Builtin::Round => rounded(first, second),
         Builtin::Printed => Some(printed(first)),
         Builtin::Listed => Some(items(first).map_or_else(|| first.clone(), list)),
+        Builtin::Path => Some(as_path(first)),
         Builtin::Dict => as_map(first),
         Builtin::Keys => column(first, Pair::key).map(list),
         Builtin::Values => column(first, Pair::value).map(list),
@@ -57,9 +58,15 @@ fn escaped(value: &Term) -> Option<Term> {
 
 /// Jest keeps a stand-in's calls under `.mock`.
 fn log(holder: &Term) -> Option<Term> {
-    holder
-        .is(Op::Member, "mock")
+    (matches!(holder.op, Op::Member | Op::Symbol) && &*holder.label == "mock")
         .then(|| builtin(Builtin::Log, holder.owner()))
+}
+
+fn as_path(value: &Term) -> Term {
+    match value.is_data {
+        true => build::call(global("Path"), std::slice::from_ref(value)),
+        false => value.clone(),
+    }
 }
 
 fn as_number(value: &Term) -> Option<Term> {
@@ -179,8 +186,8 @@ fn range(range: &Term) -> Option<Vec<Term>> {
 /// Each key or position with its value.
 fn entries(whole: &Term) -> Option<Vec<Term>> {
     if whole.op == Op::Map {
-        let pairs = whole.parts.iter();
-        return Some(pairs.map(|pair| list(pair.parts.to_vec())).collect());
+        let pairs = whole.parts.iter().map(Term::as_pair);
+        return pairs.map(|pair| Some(list(pair?.parts.to_vec()))).collect();
     }
     let numbered = |(at, item)| list(vec![number(at as f64), item]);
     Some(

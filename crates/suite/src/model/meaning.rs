@@ -26,16 +26,23 @@ pub fn value(meaning: &'static str, arguments: &[Term]) -> Term {
         let given = unnamed.next().or_else(|| value::named(arguments, name));
         operands.push((name, given.unwrap_or(default).clone()));
     }
-    fill(lambda.body(), &|name| match name {
-        "rest" => value::list(arguments.iter().skip(1).cloned().collect()),
-        "given" => value::list(arguments.to_vec()),
+    filled(meaning, |name| match name {
+        "rest" => Some(value::list(arguments.iter().skip(1).cloned().collect())),
+        "given" => Some(value::list(arguments.to_vec())),
+        _ => Some(operands.iter().find(|it| it.0 == name)?.1.clone()),
+    })
+}
+
+/// `meaning` with the value that `operand` gives for each name.
+pub fn filled(meaning: &'static str, operand: impl Fn(&str) -> Option<Term>) -> Term {
+    let of_name = |name: &str| match name {
         "_" => value::anything(),
         "undefined" => Term::leaf(Op::Constant, name),
-        _ => {
-            let operand = operands.iter().find(|(known, _)| *known == name);
-            operand.map_or_else(|| global(name), |(_, value)| value.clone())
-        }
-    })
+        _ => operand(name).unwrap_or_else(|| global(name)),
+    };
+    let lambda = parsed(meaning);
+    let body = lambda.as_function().map(|it| fill(it.body(), &of_name));
+    body.unwrap_or_default()
 }
 
 /// As a function of its operands.
@@ -63,11 +70,20 @@ fn fill(code: &Term, operand: &dyn Fn(&str) -> Term) -> Term {
     match code.view() {
         View::Plain(Op::Name) => operand(&code.label),
         View::Call(it) => called(it.callee(), all(it.arguments()), one),
+        View::Member(it) => member(&one(it.owner()), it.name()),
         View::Index(it) => value::index(&one(it.owner()), &one(it.key())),
         View::Unary(it) => value::unary_written(&it.label, one(it.operand())),
         View::Binary(it) => value::binary_written(&it.label, one(it.left()), one(it.right())),
         View::If(it) => choose(it.condition(), it.then(), it.otherwise()),
         _ => Term::new(code.op, &code.label, all(&code.parts)),
+    }
+}
+
+/// As in a test, a member of what is imported is a symbol too.
+fn member(owner: &Term, name: &str) -> Term {
+    match owner.op == Op::Symbol && !owner.parts.is_empty() {
+        true => Term::new(Op::Symbol, name, vec![owner.clone()]),
+        false => value::member(owner, name),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod builtin;
 pub mod claim;
+pub mod drawn;
 pub mod meaning;
 pub mod package;
 mod reading;

@@ -106,7 +106,9 @@ fn pieces(claim: &Claim) -> Option<Vec<(Term, Term)>> {
 }
 
 fn is_alike(one: &Term, other: &Term) -> bool {
-    one.op == other.op && one.parts.len() == other.parts.len()
+    one.op == other.op
+        && one.parts.len() == other.parts.len()
+        && one.parts.iter().all(|it| it.op != Op::Spread)
 }
 
 /// An object that may have further keys.
@@ -214,7 +216,7 @@ fn gives_boolean(value: &Term) -> bool {
 
 /// The same claim about what the subject's operation is applied to.
 fn simpler(claim: &Claim) -> Option<Claim> {
-    use Relation::{AtMost, Equal, Instance, Less, Matches, Throws};
+    use Relation::{AtMost, Contains, Equal, Instance, Less, Matches, Throws};
     if claim.relation == Matches {
         return literal_match(claim);
     }
@@ -242,6 +244,9 @@ fn simpler(claim: &Claim) -> Option<Claim> {
         (Some(Builtin::Round), Equal, true) => rounding(operation, expected),
         (Some(Builtin::Abs), Less | AtMost, true) => closeness(inner, expected),
         (Some(Builtin::Len), Less | AtMost, _) => emptiness(claim),
+        (Some(Builtin::Keys), Contains, holds) => {
+            Some(Claim::new(inner, Contains, holds, expected))
+        }
         (_, Equal, _) => as_match(claim),
         _ => None,
     }

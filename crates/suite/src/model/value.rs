@@ -6,6 +6,7 @@ use sprag_syntax::suite::view::{Binary, Pair, View};
 use sprag_syntax::suite::{Term, build};
 
 pub use super::builtin::{apply, apply_named, bounds, builtin, items};
+use super::drawn::any_position;
 
 /// In characters or items. Longer texts and lists are not joined, so that doubling one ends.
 const MAX_JOINED: usize = 10_000;
@@ -63,6 +64,11 @@ pub fn without_await(value: &Term) -> &Term {
 
 pub fn is_absent(value: &Term) -> bool {
     value.is(Op::Constant, "null") || value.is(Op::Constant, "undefined")
+}
+
+/// In JavaScript, `undefined` is as good as no value.
+pub fn is_defined(value: &Term) -> bool {
+    value.exists() && !value.is(Op::Constant, "undefined")
 }
 
 /// Written out in full. An empty list or map is not, since a callee may have filled it.
@@ -324,7 +330,7 @@ pub fn member(owner: &Term, name: &str) -> Term {
         Op::Map => entry(value, name).cloned(),
         Op::List => item(value, name).cloned(),
         Op::Constant if &*value.label == "undefined" => Some(value.clone()),
-        _ => error_member(owner, name),
+        _ => error_member(owner, name).or_else(|| of_arguments(owner, name)),
     };
     known.unwrap_or_else(|| build::member(owner.clone(), name))
 }
@@ -350,12 +356,26 @@ fn error_member(owner: &Term, name: &str) -> Option<Term> {
     }
 }
 
+/// The call that a stand-in noted is a pair, whose halves have names too.
+fn of_arguments(owner: &Term, name: &str) -> Option<Term> {
+    let position = match name {
+        "args" => "0",
+        "kwargs" => "1",
+        _ => return None,
+    };
+    let is_call = owner.is_builtin(Builtin::Arguments);
+    is_call.then(|| build::member(owner.clone(), position))
+}
+
 pub fn index(owner: &Term, key: &Term) -> Term {
     if matches!(key.op, Op::Text | Op::Number) {
         return member(owner, &key.label);
     }
+    if key.is_builtin(Builtin::Each) && *key == any_position(owner) {
+        return builtin(Builtin::Each, owner);
+    }
     if let Some((length, back)) = key.sides_of(Operator::Minus)
-        && length.operand_of(Builtin::Len) == Some(owner)
+        && *length == builtin(Builtin::Len, owner)
         && back.op == Op::Number
     {
         return member(owner, &format!("-{}", back.label));

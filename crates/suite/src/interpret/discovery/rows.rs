@@ -144,21 +144,22 @@ fn stated_table(interp: &mut Interpreter, mark: &Mark, parameters: &[&str]) -> O
         Some(rows) => (listed_names(first).collect(), rows),
         None => (parameters.to_vec(), first),
     };
+    // One name takes a row whole, unless it stands in a tuple as the rows then do.
+    let is_whole = names.len() == 1 && (first.op != Op::List || first == rows);
     let rows = items_or_any(interp, rows);
-    Some(Vec::from_iter(
-        rows.iter().map(|it| row(interp, &names, it, &mark.place)),
-    ))
+    let row = |cells| row(interp, &names, is_whole, cells, &mark.place);
+    Some(rows.iter().map(row).collect())
 }
 
-fn row(interp: &Interpreter, names: &[&str], cells: &Term, place: &Place) -> Row {
+fn row(interp: &Interpreter, names: &[&str], is_whole: bool, cells: &Term, place: &Place) -> Row {
     let wrapper = cells.as_call();
     let wrapper = wrapper.filter(|it| meaning::role(interp, it.callee()) == Some(ApiRole::Row));
     let stated = wrapper.and_then(|it| value::named(it.arguments(), "marks"));
     let marks = stated.map(|marks| mark::read(interp, marks, place));
-    let cells = match (wrapper, names) {
+    let cells = match (wrapper, is_whole) {
         (Some(wrapper), _) => list(value::positional(wrapper.arguments()).cloned().collect()),
-        (None, [_]) => list(vec![cells.clone()]),
-        (None, _) => cells.clone(),
+        (None, true) => list(vec![cells.clone()]),
+        (None, false) => cells.clone(),
     };
     let values = (0..).map(|at: usize| value::member(&cells, &at.to_string()));
     Row::of(

@@ -11,4 +11,5 @@ pub mod meaning;
 pub mod mock;
 pub mod overload;
 pub mod queries;
+pub mod synonyms;
 pub mod throwing;

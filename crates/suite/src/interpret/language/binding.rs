@@ -6,7 +6,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::expression::eval;
 use super::name::{field, is_self};
-use super::{callback, flow, module, object, promise};
+use super::{callback, flow, module, object, promise, variables};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{meaning, mock};
 use crate::interpret::scope::ScopeId;
@@ -86,28 +86,8 @@ fn capture(interp: &mut Interpreter, name: &Term, value: &Term) -> Term {
     if let Some(ApiRole::Is(_)) = interp.vocabulary.function(None, &name.label) {
         return eval(interp, name);
     }
-    let earlier = interp.scopes.own(interp.here.scope, &name.label).cloned();
-    let value = merged(interp, interp.here.scope, earlier, value.clone());
-    interp.bind(&name.label, value);
+    variables::set(interp, interp.here.scope, &name.label, value.clone());
     anything()
-}
-
-/// Inside a branch or a callback, a variable from outside it may keep its earlier value.
-fn merged(interp: &Interpreter, scope: ScopeId, earlier: Option<Term>, value: Term) -> Term {
-    let is_certain = interp.trace.conditions.len() <= interp.scopes.conditions_at(scope);
-    match earlier {
-        Some(earlier) if earlier.exists() && !is_certain => one_of(value, earlier),
-        _ => value,
-    }
-}
-
-/// The same however often a value is assigned.
-fn one_of(value: Term, earlier: Term) -> Term {
-    let mut choices = std::iter::successors(earlier.as_if(), |it| it.otherwise().as_if());
-    if value.op != Op::Closure && choices.any(|it| *it.then() == value) {
-        return earlier;
-    }
-    value::either(Term::default(), value, earlier)
 }
 
 fn defaulted(interp: &mut Interpreter, parameter: Parameter, value: &Term) -> Term {
@@ -163,8 +143,7 @@ pub fn assign(interp: &mut Interpreter, target: &Term, value: Term) -> Term {
     }
     if target.op == Op::Name {
         let scope = declaring_scope(interp, target).unwrap_or(interp.here.scope);
-        let merged = merged(interp, scope, interp.lookup(&target.label), value.clone());
-        interp.scopes.set(scope, &target.label, merged);
+        variables::set(interp, scope, &target.label, value.clone());
     }
     value
 }
@@ -195,21 +174,35 @@ fn store(interp: &mut Interpreter, target: &Term, value: Term, code: &Term) -> T
         Some(index) => eval(interp, index.key()).label.clone(),
         None => target.label.clone(),
     };
-    if GLOBAL_OBJECTS.contains(&&*owner.label) && interp.vocabulary.mark(name).is_some() {
-        interp.bind(name, value.clone());
-    } else if is_self(&owner) {
-        interp.trace.given.set(&format!(".{name}"), value.clone());
-    } else if interp.vocabulary.global(name) == Some(ApiRole::Collects) {
+    if interp.vocabulary.global(name) == Some(ApiRole::Collects) && !is_self(&owner) {
         assign(interp, target.owner(), Term::default());
-    } else if !module::export(interp, &owner, name, &value)
-        && !object::set(interp, &owner, name, value.clone())
-    {
-        let stored = callback::release(interp, &value, code);
-        let slot = field(interp, &owner, name);
-        let effect = Term::plain(Op::Assign, vec![slot.clone(), stored]);
-        interp.trace.effects.record(&effect, true);
-        mock::overwrite(interp, slot, name, code);
+    } else if set_member(interp, &owner, name, &value, code) {
         unsettle(interp, target.owner());
     }
     value
+}
+
+/// Whether that was done to an object which the interpreter does not keep itself.
+pub fn set_member(
+    interp: &mut Interpreter,
+    owner: &Term,
+    name: &str,
+    value: &Term,
+    code: &Term,
+) -> bool {
+    if GLOBAL_OBJECTS.contains(&&*owner.label) && interp.vocabulary.mark(name).is_some() {
+        interp.bind(name, value.clone());
+    } else if is_self(owner) {
+        interp.trace.given.set(&format!(".{name}"), value.clone());
+    } else if !module::export(interp, owner, name, value)
+        && !object::set(interp, owner, name, value.clone())
+    {
+        let stored = callback::release(interp, value, code);
+        let slot = field(interp, owner, name);
+        let effect = Term::plain(Op::Assign, vec![slot.clone(), stored]);
+        interp.trace.effects.record(&effect, true);
+        mock::overwrite(interp, slot, name, code);
+        return true;
+    }
+    false
 }

@@ -7,9 +7,9 @@ use super::call::Invocation;
 use super::function::{invoke, parameter_name};
 use super::{flow, promise};
 use crate::interpret::Interpreter;
-use crate::interpret::framework::{failure, fixture, meaning};
+use crate::interpret::framework::{failure, fixture, meaning, synonyms};
 use crate::model::ConditionKind;
-use crate::model::value::{builtin, global, number};
+use crate::model::value::{builtin, global, is_defined, number};
 
 /// A call of something that the suite does not define. It may call the functions it is given.
 pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
@@ -37,7 +37,10 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
         promise::mark_propagated(interp, first_check, effect.hash);
     }
     interp.trace.effects.record(&effect, call.is_dropped);
-    given_error(&call.callee, &arguments).unwrap_or(effect)
+    // The effect keeps the name as it is written, which may be one of the code under test.
+    let value = synonyms::plainest(interp.vocabulary, effect);
+    interp.trace.effects.last = value.clone();
+    given_error(&call.callee, &arguments).unwrap_or(value)
 }
 
 /// The value of `promise.catch((error) => error)`.
@@ -107,11 +110,11 @@ fn run_within(interp: &mut Interpreter, value: &Term, caller: &Term) -> Term {
         *first = outcome;
     }
     let exits = interp.trace.exits.len();
-    let result = invoke(interp, value, &arguments, None);
+    let result = Some(invoke(interp, value, &arguments, None)).filter(is_defined);
     failure::unless_uncalled(interp, &caller.label);
     interp.trace.jump = None;
     interp.trace.exits.truncate(exits);
-    builtin(Builtin::Function, &result)
+    builtin(Builtin::Function, &result.unwrap_or_default())
 }
 
 /// What a method of a promise passes its handler.

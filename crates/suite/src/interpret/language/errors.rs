@@ -2,7 +2,7 @@
 
 use sprag_grammars::testing::{ANY_ERROR, ApiRole, Builtin, CONTEXT_EXIT, Op};
 use sprag_syntax::suite::Term;
-use sprag_syntax::suite::view::{Catch, Throw, Try, With, Yield};
+use sprag_syntax::suite::view::{Catch, Let, Throw, Try, With, Yield};
 
 use super::binding::destructure;
 use super::expression::eval;
@@ -15,7 +15,10 @@ use crate::model::ConditionKind;
 use crate::model::value::{boolean, builtin};
 
 pub fn throw(interp: &mut Interpreter, code: Throw) -> Term {
+    // Making the error is not what fails.
+    let last = interp.trace.effects.last.clone();
     let error = eval(interp, code.error());
+    interp.trace.effects.last = last;
     if meaning::role(interp, &error) == Some(ApiRole::Skip) {
         flow::skip(interp, &boolean(true), &code);
     }
@@ -30,9 +33,9 @@ pub fn throw(interp: &mut Interpreter, code: Throw) -> Term {
 }
 
 /// A `try` that a failure follows is one whose body must fail, as if that stood in its `else`.
-pub fn with_sequel(interp: &Interpreter, statement: &Term, next: Option<&Term>) -> Option<Term> {
+pub fn with_sequel(interp: &Interpreter, statement: &Term, rest: &[Term]) -> Option<Term> {
     let attempt = statement.as_try()?;
-    let sequel = Term::plain(Op::Sequence, vec![next?.clone()]);
+    let sequel = Term::plain(Op::Sequence, vec![first_action(rest)?.clone()]);
     always_fails(interp, &sequel)
         .then(|| Term::plain(Op::Try, [&attempt.parts[..], &[sequel]].concat()))
 }
@@ -72,9 +75,16 @@ pub fn attempt(interp: &mut Interpreter, code: Try) -> Term {
     value
 }
 
+/// The first statement that does more than name a text, such as a message.
+fn first_action(statements: &[Term]) -> Option<&Term> {
+    let names_text = |it: Let| matches!(it.value().op, Op::Text | Op::Template);
+    let mut statements = statements.iter();
+    statements.find(|it| !it.without_statement().as_let().is_some_and(names_text))
+}
+
 /// Whether the first statement of `block` fails the test.
 fn always_fails(interp: &Interpreter, block: &Term) -> bool {
-    let first = block.parts.first().unwrap_or(Term::nothing());
+    let first = first_action(&block.parts).unwrap_or(Term::nothing());
     let role = first
         .without_statement()
         .as_call()

@@ -34,6 +34,7 @@ fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
         View::Operation(code) => value::apply_named(&code.label, eval_all(interp, code.operands())),
         View::Record(code) => record::record(interp, code, Term::nothing()),
         View::Plain(Op::Map) => map(interp, code),
+        View::Plain(Op::List) => list(interp, code),
         View::Unary(code) => unary(interp, code),
         View::Binary(code) => binary(interp, code),
         View::Await(code) => awaited(interp, code),
@@ -104,6 +105,15 @@ fn key(interp: &mut Interpreter, code: Index) -> Term {
     match code.keys() {
         [_, _, ..] => value::list(eval_all(interp, code.keys())),
         _ => eval(interp, code.key()),
+    }
+}
+
+/// `[...a]` is only a copy.
+fn list(interp: &mut Interpreter, code: &Term) -> Term {
+    let items = eval_all(interp, &code.parts);
+    match items.first().and_then(Term::as_spread) {
+        Some(whole) if items.len() == 1 => whole.operand().clone(),
+        _ => Term::new(Op::List, &code.label, items),
     }
 }
 

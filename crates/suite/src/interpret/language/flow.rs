@@ -1,16 +1,22 @@
 //! Statements and branches: what decides whether a check is reached.
 
+use std::cell::LazyCell;
+
 use sprag_grammars::testing::{Op, Operator};
 use sprag_syntax::suite::view::{Binary, If};
 use sprag_syntax::suite::{Term, mix};
 
 use super::expression::eval;
-use super::{define, errors, escape};
+use super::{define, errors, escape, variables};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::assertion;
+use crate::interpret::scope::Write;
 use crate::interpret::trace::Extent;
 use crate::model::value::{self, boolean, global, not, truth};
-use crate::model::{ConditionKind, PathCondition};
+use crate::model::{Check, ConditionKind, PathCondition};
+
+/// This many other checks may stand between an assertion and the branch that it settles.
+const MAX_BESIDE: usize = 8;
 
 /// Gives the value of the last statement.
 pub fn sequence(interp: &mut Interpreter, statements: &[Term]) -> Term {
@@ -24,7 +30,7 @@ pub fn sequence(interp: &mut Interpreter, statements: &[Term]) -> Term {
         if interp.trace.jump.is_some() {
             break;
         }
-        let whole = errors::with_sequel(interp, statement, statements.get(at + 1));
+        let whole = errors::with_sequel(interp, statement, &statements[at + 1..]);
         last = eval(interp, whole.as_ref().unwrap_or(statement));
     }
     match statements.last() {
@@ -38,10 +44,22 @@ pub fn under<T>(
     condition: PathCondition,
     work: impl FnOnce(&mut Interpreter) -> T,
 ) -> T {
+    let (result, writes) = apart(interp, condition, work);
+    variables::may_set(interp, writes);
+    result
+}
+
+/// Leaves the variables as they were, and gives what `work` set them to.
+fn apart<T>(
+    interp: &mut Interpreter,
+    condition: PathCondition,
+    work: impl FnOnce(&mut Interpreter) -> T,
+) -> (T, Vec<Write>) {
+    let overwritten = interp.trace.overwritten.len();
     interp.trace.conditions.push(condition);
     let result = work(interp);
     interp.trace.conditions.pop();
-    result
+    (result, variables::take_back(interp, overwritten))
 }
 
 /// The condition of a check whose failure `code` catches.
@@ -101,8 +119,11 @@ pub fn branch(
     }
     let first_check = interp.trace.checks.len();
     let [taken, passed] = [true, false].map(|it| branch_condition(interp, test, code, it));
-    let (then, then_jump) = side(interp, &taken, then);
-    let (otherwise, otherwise_jump) = side(interp, &passed, otherwise);
+    let (then, then_writes) = apart(interp, taken.clone(), then);
+    let then_jump = interp.trace.jump.take();
+    let (otherwise, otherwise_writes) = apart(interp, passed.clone(), otherwise);
+    let otherwise_jump = interp.trace.jump.take();
+    variables::may_set(interp, [then_writes, otherwise_writes].concat());
     if then_jump.is_some() && then_jump == otherwise_jump {
         interp.trace.jump = then_jump;
         return Term::default();
@@ -155,13 +176,21 @@ fn leave(
 
 /// A branch on what the test has just asserted only narrows a type.
 fn is_asserted(interp: &Interpreter, test: &Term) -> bool {
-    let Some(last) = interp.trace.checks.last() else {
+    let claims = LazyCell::new(|| assertion::claims_of(interp, test, true));
+    let asserts = |check: &Check| {
+        let claim = &check.claim;
+        let is_flag = claim.subject == *test && claim.expected == boolean(true) && claim.holds;
+        check.conditions.len() <= interp.trace.conditions.len()
+            && (is_flag || *claims == std::slice::from_ref(claim))
+    };
+    let mut checks = interp.trace.checks.iter().rev();
+    let Some(last) = checks.next() else {
         return false;
     };
-    let claim = &last.claim;
-    let is_flag = claim.subject == *test && claim.expected == boolean(true) && claim.holds;
-    last.conditions.len() <= interp.trace.conditions.len()
-        && (is_flag || assertion::claims_of(interp, test, true) == [claim.clone()])
+    let is_beside = |it: &&Check| {
+        it.effects_before == last.effects_before && it.conditions.len() == last.conditions.len()
+    };
+    asserts(last) || checks.take(MAX_BESIDE).take_while(is_beside).any(asserts)
 }
 
 pub fn conditional(interp: &mut Interpreter, code: If) -> Term {

@@ -11,6 +11,7 @@ use super::function::{enter, invoke, is_generator, parameter_pattern};
 use super::{package, promise};
 use crate::interpret::framework::{assertion, fixture, foreign};
 use crate::interpret::{Interpreter, floor};
+use crate::model::ConditionKind;
 use crate::model::value::{global, text};
 
 pub fn own_function(interp: &mut Interpreter, call: &Invocation) -> Term {
@@ -86,6 +87,10 @@ pub fn unknown(interp: &mut Interpreter, call: &Invocation, was_given_context: b
         let context = was_given_context.then(fixture::context);
         let arguments = [context.as_slice(), &call.arguments].concat();
         invoke(interp, &method, &arguments, Some(callee.owner()));
+        // Only its name speaks for this method, and one that must fail is not the one that runs.
+        if !interp.trace.is_under(ConditionKind::Branch) {
+            interp.trace.take_failure();
+        }
     } else {
         foreign::if_assertion(interp, call, was_given_context);
     }

@@ -3,7 +3,7 @@
 use sprag_grammars::testing::{ApiRole, Builtin, Op, Operator, Variant};
 use sprag_syntax::suite::Term;
 
-use super::binding::{assign, declaring_scope};
+use super::binding::{assign, declaring_scope, set_member};
 use super::call::{self, Invocation};
 use super::callback::outside;
 use super::function::invoke;
@@ -30,6 +30,7 @@ pub fn call(
     match role {
         ApiRole::Means(meaning) => Some(meaning::value(meaning, operands)),
         ApiRole::Locates(meaning) => is_on_page(call).then(|| meaning::value(meaning, operands)),
+        ApiRole::Copies => operands.first().filter(|_| operands.len() == 1).cloned(),
         ApiRole::JoinsPath => joined_path(operands),
         ApiRole::Stands(name) => Some(global(name)),
         ApiRole::Skip | ApiRole::Exit => Some(skip(interp, call)),
@@ -41,8 +42,11 @@ pub fn call(
         ApiRole::Satisfies(variant) => satisfies(interp, variant, operands),
         ApiRole::Applies => Some(mark::impose(interp, call)),
         ApiRole::Member => member(interp, operands),
+        ApiRole::Assigns => assigned(interp, operands, call),
         ApiRole::Provides => Some(fixture::provide(interp, call.first())),
-        ApiRole::Appends | ApiRole::Mutates => Some(mutate(interp, role, operands, call)),
+        ApiRole::Appends | ApiRole::Joins | ApiRole::Mutates => {
+            Some(mutate(interp, role, operands, call))
+        }
         _ => mock::register(interp, role, operands, call),
     }
 }
@@ -95,6 +99,16 @@ fn satisfies(interp: &mut Interpreter, variant: Variant, operands: &[Term]) -> O
 fn member(interp: &mut Interpreter, operands: &[Term]) -> Option<Term> {
     match operands {
         [owner, name, ..] if name.op == Op::Text => Some(field(interp, owner, &name.label)),
+        _ => None,
+    }
+}
+
+fn assigned(interp: &mut Interpreter, operands: &[Term], call: &Invocation) -> Option<Term> {
+    match operands {
+        [owner, name, value] if name.op == Op::Text => {
+            set_member(interp, owner, &name.label, value, call.code);
+            Some(Term::default())
+        }
         _ => None,
     }
 }
@@ -178,7 +192,12 @@ fn appended(interp: &Interpreter, role: ApiRole, operands: &[Term]) -> Option<Te
     let ((whole, items), around) = (operands.split_first()?, &interp.trace.conditions);
     let is_plain =
         |it: &PathCondition| matches!(it.kind, ConditionKind::Branch | ConditionKind::Skip);
-    if role != ApiRole::Appends || whole.op != Op::List || !around.iter().all(is_plain) {
+    let items = match (role, items) {
+        (ApiRole::Appends, _) => items,
+        (ApiRole::Joins, [more]) if more.op == Op::List => &more.parts,
+        _ => return None,
+    };
+    if whole.op != Op::List || !around.iter().all(is_plain) {
         return None;
     }
     let conditional = |item: &Term| match around.last() {

@@ -12,8 +12,8 @@ use crate::interpret::effort::Detail;
 use crate::interpret::framework::failure;
 use crate::interpret::trace::Extent;
 use crate::interpret::{Interpreter, floor};
-use crate::model::Budget;
 use crate::model::value::{self, boolean, builtin, truth};
+use crate::model::{Budget, drawn};
 
 /// Ranges inside one another are spelled out only up to this many passes in all.
 const MAX_PASSES: usize = 64;
@@ -156,11 +156,12 @@ fn any_item(
     code: &Term,
     body: impl FnOnce(&mut Interpreter, &Term) -> Term,
 ) -> Term {
+    let (source, item) = drawn::any_item(whole);
     let runs = match value::bounds(whole) {
         Some((start, end)) => boolean(start < end),
-        None => builtin(Builtin::HasItems, whole),
+        None => builtin(Builtin::HasItems, source),
     };
-    once(interp, &runs, &builtin(Builtin::Each, whole), code, body)
+    once(interp, &runs, &item, code, body)
 }
 
 /// One pass with an item that stands for all.

@@ -20,3 +20,4 @@ pub mod object;
 pub mod package;
 pub mod promise;
 pub mod record;
+mod variables;

@@ -1,6 +1,6 @@
 //! What a name stands for, by itself or as a member of something.
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, ModuleSystem, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Member;
 
@@ -22,7 +22,11 @@ pub fn variable(interp: &mut Interpreter, code: &Term) -> Term {
 
 pub fn member(interp: &mut Interpreter, code: Member) -> Term {
     let owner = eval(interp, code.owner());
-    let value = field(interp, &owner, code.name());
+    let value = field(
+        interp,
+        lent_to(interp, &owner).unwrap_or(&owner),
+        code.name(),
+    );
     match interp.vocabulary.link(code.name()) {
         Some(ApiRole::Property(_)) => chain::last_link(interp, &value, &code).unwrap_or(value),
         _ => value,
@@ -34,10 +38,24 @@ pub fn field(interp: &mut Interpreter, owner: &Term, name: &str) -> Term {
         return defined;
     }
     let imported = value::without_await(owner);
-    if imported.op == Op::Symbol && !imported.parts.is_empty() {
+    if imported.op == Op::Symbol && !imported.parts.is_empty() && !is_property(interp, name) {
         return module::step(interp, imported, name);
     }
     property(interp, owner, name)
+}
+
+/// Where a module is a file, a name such as `length` is never that of a module inside it.
+fn is_property(interp: &Interpreter, name: &str) -> bool {
+    interp.vocabulary.traits.modules == ModuleSystem::Files
+        && interp.vocabulary.property(name).is_some()
+}
+
+/// `a` for `Path(a)`, where `a` is worked out and may be a path already.
+fn lent_to<'t>(interp: &Interpreter, owner: &'t Term) -> Option<&'t Term> {
+    let call = owner
+        .as_call()
+        .filter(|it| matches!(it.arguments(), [only] if !only.is_data))?;
+    (meaning::role(interp, call.callee())? == ApiRole::Lends).then(|| call.first_argument())
 }
 
 fn property(interp: &Interpreter, owner: &Term, name: &str) -> Term {

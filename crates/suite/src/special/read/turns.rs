@@ -41,7 +41,7 @@ fn counts_calls(body: &Term, condition: &Term) -> bool {
         .parts
         .iter()
         .filter_map(|it| it.without_statement().as_assign());
-    steps.any(|it| it.target() == counter && matches!(&*it.label, "+=" | "++"))
+    steps.any(|it| it.target() == counter && &*it.label == "+=")
         && !body
             .walk()
             .filter_map(Term::as_let)

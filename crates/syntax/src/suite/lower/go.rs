@@ -18,6 +18,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "call_expression" => l.call(node, l.part(node, "function"), l.part(node, "arguments")),
         "short_var_declaration" => declaration(l, node),
         "slice_expression" => slice(l, node),
+        "inc_statement" | "dec_statement" => l.step(node),
         "go_statement" => goroutine(l, node),
         "composite_literal" => record(l, node.child("body")?, l.part(node, "type")),
         "literal_value" => record(l, node, Term::default()),
@@ -223,16 +224,7 @@ fn repetition(l: Lowering, node: Node) -> Option<Term> {
                 .map_or_else(Vec::new, |left| l.parts(left, "*")),
         );
         let whole = l.part(head, "right");
-        if whole.op == Op::Number {
-            let counts = span(Term::default(), whole, Term::default());
-            return Some(l.make(
-                node,
-                Op::For,
-                "",
-                vec![first_of(&pattern).clone(), counts, body],
-            ));
-        }
-        let items = build::call(name("range"), &[whole]);
+        let [pattern, items] = ranged(pattern, whole);
         return Some(l.make(node, Op::For, "", vec![pattern, items, body]));
     }
     let condition = match head.kind() {
@@ -246,6 +238,16 @@ fn repetition(l: Lowering, node: Node) -> Option<Term> {
         l.part(head, "update"),
     ];
     Some(l.counting(node, head, body))
+}
+
+/// A number or an iterator gives its items alone, and anything else gives their places too.
+fn ranged(variables: Term, whole: Term) -> [Term; 2] {
+    let item = first_of(&variables).clone();
+    match whole.as_call() {
+        Some(call) if call.callee().label.ends_with("Seq") => [item, whole],
+        _ if whole.op == Op::Number => [item, span(Term::default(), whole, Term::default())],
+        _ => [variables, build::call(name("range"), &[whole])],
+    }
 }
 
 fn switch(l: Lowering, node: Node) -> Term {

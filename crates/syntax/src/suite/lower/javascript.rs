@@ -2,14 +2,20 @@
 
 use sprag_grammars::testing::{Builtin, Op, Operator};
 
-use super::{Lowering, Term, embedded, first_of, import, literal, name, pair, spelled, text_of};
+use super::{
+    Lowering, Term, build, embedded, first_of, import, literal, name, pair, spelled, text_of,
+};
 use crate::Node;
 
 pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
     Some(match node.kind() {
         "string" | "template_string" => literal::string(l, node),
         "binary_expression" => binary(l, node),
+        "update_expression" => l.step(node),
         "pair" => entry(l, node),
+        "call_expression" if text_of(node, "function") == literal::RAW_TAG => {
+            l.part(node, "arguments")
+        }
         "call_expression" => call(l, node),
         "new_expression" => l.call(node, l.part(node, "constructor"), l.part(node, "arguments")),
         "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => {
@@ -69,13 +75,22 @@ fn leaning_left(operator: &str, sides: Vec<Term>) -> Vec<Term> {
     }
 }
 
-/// A key is a text, with or without its quotes.
 fn entry(l: Lowering, node: Node) -> Term {
-    let mut key = l.part(node, "key");
-    if key.op == Op::Number {
-        key = Term::leaf(Op::Text, &key.label);
+    l.make(
+        node,
+        Op::Pair,
+        "",
+        vec![key(l, node, "key"), l.part(node, "value")],
+    )
+}
+
+/// A key is a text, with or without its quotes.
+fn key(l: Lowering, node: Node, field: &str) -> Term {
+    let key = l.part(node, field);
+    match key.op {
+        Op::Number => Term::leaf(Op::Text, &key.label),
+        _ => key,
     }
-    l.make(node, Op::Pair, "", vec![key, l.part(node, "value")])
 }
 
 fn call(l: Lowering, node: Node) -> Term {
@@ -136,11 +151,10 @@ fn function(l: Lowering, node: Node, name: &str) -> Term {
 }
 
 fn method(l: Lowering, node: Node) -> Term {
-    let name = text_of(node, "name");
     if node.parent().is_some_and(|owner| owner.kind() == "object") {
-        return pair(name, function(l, node, ""));
+        return build::pair(key(l, node, "name"), function(l, node, ""));
     }
-    function(l, node, name)
+    function(l, node, text_of(node, "name"))
 }
 
 /// `type Check = Expect<…>` in a function is all that some tests do. Other types do not count.

@@ -8,6 +8,9 @@ use sprag_grammars::testing::Op;
 use super::{Lowering, Term};
 use crate::Node;
 
+/// What makes a JavaScript template a raw string.
+pub(super) const RAW_TAG: &str = "String.raw";
+
 pub(super) fn label(op: Op, written: &str) -> Cow<'_, str> {
     match op {
         Op::Number => number(written)
@@ -33,7 +36,7 @@ pub(super) fn operator(written: &str) -> &str {
 fn number(written: &str) -> Option<String> {
     let digits = written.replace('_', "").to_lowercase();
     let digits = digits.split(['u', 'i', 'n']).next()?;
-    let radix = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)].into_iter();
+    let radix = [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)].into_iter();
     let mut integers = radix.filter_map(|(prefix, radix)| {
         u128::from_str_radix(digits.strip_prefix(prefix)?, radix).ok()
     });
@@ -64,7 +67,9 @@ pub(super) fn string(lowering: Lowering, node: Node) -> Term {
         is_continued = skips_indentation && child.text().trim_end() == "\\";
     }
     if pieces.is_empty() {
-        return lowering.make(node, Op::Text, &text, Vec::new());
+        // Linters disagree on the name of this encoding.
+        let text = if text == "utf8" { "utf-8" } else { &text };
+        return lowering.make(node, Op::Text, text, Vec::new());
     }
     pieces.push(Term::leaf(Op::Text, &text));
     let holes = node.named_children();
@@ -75,7 +80,10 @@ pub(super) fn string(lowering: Lowering, node: Node) -> Term {
 
 fn is_raw(string: Node) -> bool {
     let mut prefix = string.text().chars().take_while(char::is_ascii_alphabetic);
-    string.kind().starts_with("raw") || prefix.any(|it| matches!(it, 'r' | 'R'))
+    let is_tagged = |call: Node| super::text_of(call, "function") == RAW_TAG;
+    string.kind().starts_with("raw")
+        || string.kind() == "template_string" && string.parent().is_some_and(is_tagged)
+        || prefix.any(|it| matches!(it, 'r' | 'R'))
 }
 
 /// In a Python f-string, a doubled brace is one.
@@ -108,6 +116,14 @@ fn coded(kind: char, rest: &mut Chars) -> char {
         .unwrap_or(kind)
 }
 
+/// The character that `\0` or `\033` stands for.
+fn octal(first: char, rest: &mut Chars) -> char {
+    let more = rest.clone().take(2).take_while(|it| it.is_digit(8)).count();
+    let digits = std::iter::once(first).chain(rest.take(more));
+    let code = digits.fold(0, |code, it| 8 * code + it.to_digit(8).unwrap_or(0));
+    char::from_u32(code).unwrap_or(first)
+}
+
 fn content(written: &str, is_raw: bool) -> String {
     let written = written.replace("\r\n", "\n");
     let (mut text, mut characters) = (String::new(), written.chars());
@@ -121,6 +137,7 @@ fn content(written: &str, is_raw: bool) -> String {
             't' => text.push('\t'),
             'r' => text.push('\r'),
             '\n' => {}
+            first @ '0'..='7' => text.push(octal(first, &mut characters)),
             kind @ ('x' | 'u' | 'U') => text.push(coded(kind, &mut characters)),
             quoted @ ('\\' | '\'' | '"' | '`') => text.push(quoted),
             other => text.extend(['\\', other]),

@@ -184,6 +184,17 @@ impl Lowering {
         self.placed(node, Op::Call, &label, parts)
     }
 
+    /// `i++` as `i += 1`, and `i--` likewise.
+    fn step(self, node: Node) -> Term {
+        let operator = if node.child_of_kind("++").is_some() {
+            "+="
+        } else {
+            "-="
+        };
+        let parts = vec![self.part(node, "0"), Term::leaf(Op::Number, "1")];
+        self.make(node, Op::Assign, operator, parts)
+    }
+
     /// A loop with a start, a condition and a step. One that only counts up goes over a range.
     fn counting(self, node: Node, [start, condition, step]: [Term; 3], body: Term) -> Term {
         if let Some((counter, range)) = counted(&start, &condition, &step) {
@@ -223,7 +234,9 @@ fn counted(start: &Term, condition: &Term, step: &Term) -> Option<(Term, Term)> 
     let (first, step) = (first.as_let()?, step.as_assign()?);
     let (counter, end) = condition.sides_of(Operator::Less)?;
     let range = build::operation(Builtin::Range, vec![first.value().clone(), end.clone()]);
-    let counts = &*step.label == "++" && [first.pattern(), step.target()] == [counter; 2];
+    let counts = &*step.label == "+="
+        && step.value().number() == Some(1.0)
+        && [first.pattern(), step.target()] == [counter; 2];
     counts.then(|| (first.pattern().clone(), range))
 }
 

@@ -24,6 +24,10 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "list_comprehension" | "generator_expression" | "set_comprehension" => {
             comprehension(l, node)
         }
+        "dictionary_comprehension" => {
+            let entries = Term::plain(Op::Spread, vec![comprehension(l, node)]);
+            l.make(node, Op::Map, "", vec![entries])
+        }
         "type_alias_statement" => literal_type(l, node).unwrap_or_default(),
         "import_statement" | "import_from_statement" => imports(node),
         _ => return None,

@@ -1,0 +1,64 @@
+//! What a variable holds once it has been set under a condition.
+//!
+//! Within the branch it has its new value. After the branch it may have either.
+
+use sprag_grammars::testing::Op;
+use sprag_syntax::suite::Term;
+
+use crate::interpret::Interpreter;
+use crate::interpret::scope::{ScopeId, Write};
+use crate::model::ConditionKind;
+use crate::model::value::{either, is_defined};
+
+pub fn set(interp: &mut Interpreter, scope: ScopeId, name: &str, mut value: Term) {
+    let since = interp.scopes.conditions_at(scope);
+    let around = interp.trace.conditions.get(since..).unwrap_or_default();
+    if !around.is_empty() {
+        let earlier = interp.scopes.own(scope, name).cloned().unwrap_or_default();
+        // A callback may run many times, so that not even its own code knows the value.
+        match around.iter().any(|it| it.kind == ConditionKind::Callback) {
+            true => value = one_of(value, earlier),
+            false => interp.trace.overwritten.push((scope, name.into(), earlier)),
+        }
+    }
+    interp.scopes.set(scope, name, value);
+}
+
+/// Undoes what was set since `first` variables had been overwritten, and gives their last values.
+pub fn take_back(interp: &mut Interpreter, first: usize) -> Vec<Write> {
+    let mut last = Vec::<Write>::new();
+    for (scope, name, earlier) in interp.trace.overwritten.split_off(first) {
+        if last.iter().all(|it| (it.0, &it.1) != (scope, &name)) {
+            let value = interp.scopes.own(scope, &name).cloned().unwrap_or_default();
+            interp.scopes.set(scope, &name, earlier);
+            last.push((scope, name, value));
+        }
+    }
+    last
+}
+
+/// Sets variables in code that may not have run.
+pub fn may_set(interp: &mut Interpreter, writes: Vec<Write>) {
+    for (scope, name, value) in writes {
+        let earlier = interp.scopes.own(scope, &name).cloned().unwrap_or_default();
+        set(interp, scope, &name, one_of(value, earlier));
+    }
+}
+
+/// The same however often a value is assigned.
+fn one_of(value: Term, earlier: Term) -> Term {
+    if !is_defined(&earlier) || choices(&value).skip(1).any(|it| it.is_identical(&earlier)) {
+        value
+    } else if value.op != Op::Closure
+        && choices(&earlier).any(|it| it.as_if().is_some_and(|it| *it.then() == value))
+    {
+        earlier
+    } else {
+        either(Term::default(), value, earlier)
+    }
+}
+
+/// `value`, and then what it is if its first choices do not hold.
+fn choices(value: &Term) -> impl Iterator<Item = &Term> {
+    std::iter::successors(Some(value), |it| Some(it.as_if()?.otherwise()))
+}
