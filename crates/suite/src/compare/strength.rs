@@ -528,10 +528,11 @@ fn shows_text(old: &Claim, new: &Claim) -> bool {
         && !is_edited(&old.subject, &new.subject)
 }
 
-/// Whether `derived` changes the text of `source`, and so is no part of it.
+/// Whether `derived` changes the text of `source`, or takes its values for its keys.
 fn is_edited(source: &Term, derived: &Term) -> bool {
     let mut calls = derived.walk().filter_map(Term::as_call);
-    calls.any(|it| TEXT_EDITS.contains(&&*it.callee().label) && !source.contains(&it))
+    derived.operand_of(Builtin::Values) == Some(source)
+        || calls.any(|it| TEXT_EDITS.contains(&&*it.callee().label) && !source.contains(&it))
 }
 
 fn by_length(old: &Claim, new: &Claim) -> Option<Weight> {

@@ -10,8 +10,7 @@ use crate::impact::words::{Word, WordChange};
 use crate::model::value::is_drawn;
 
 pub fn value_change(test: &TestEdit, old: &Term, new: &Term, zone: Zone) -> SubjectChange {
-    let has_moved = old.op == Op::Text && test.production().moves.explain(&old.label, &new.label);
-    if has_moved || is_name_of(test, new, old) || is_name_of(test, old, new) {
+    if is_respelled(test, old, new) {
         SubjectChange::Harmless
     } else if is_named_value(old) && is_named_value(new) {
         SubjectChange::follows_if(test.names_a_removed_unit(old))
@@ -20,6 +19,13 @@ pub fn value_change(test: &TestEdit, old: &Term, new: &Term, zone: Zone) -> Subj
     } else {
         recomputed(old, new, zone)
     }
+}
+
+/// The same module where it now lies, or the same value with or without its name.
+fn is_respelled(test: &TestEdit, old: &Term, new: &Term) -> bool {
+    old.op == Op::Text && test.impact.moves().explain(&old.label, &new.label)
+        || is_name_of(test, new, old)
+        || is_name_of(test, old, new)
 }
 
 /// Whether `name` is a constant of the code that has this `value`.

@@ -3,6 +3,7 @@
 mod calls;
 mod definition;
 mod inputs;
+mod moves;
 mod pins;
 pub mod production;
 mod reach;
@@ -22,6 +23,7 @@ use sprag_syntax::suite::Term;
 
 use self::inputs::Inputs;
 pub use self::inputs::{is_prose, is_test_data};
+use self::moves::Moves;
 use self::production::ProductionDiff;
 pub use self::reach::{Reach, terms_of};
 use self::surroundings::Surroundings;
@@ -38,6 +40,7 @@ pub struct ChangeImpact<'a> {
     sources: &'a SourceCache,
     production: OnceLock<ProductionDiff>,
     inputs: OnceLock<Inputs>,
+    moves: OnceLock<Moves>,
     units: OnceLock<Units>,
     wording: OnceLock<Wording>,
     surroundings: Mutex<FxHashMap<Arc<str>, Arc<Surroundings>>>,
@@ -50,6 +53,7 @@ impl<'a> ChangeImpact<'a> {
             sources,
             production: OnceLock::new(),
             inputs: OnceLock::new(),
+            moves: OnceLock::new(),
             units: OnceLock::new(),
             wording: OnceLock::new(),
             surroundings: Mutex::default(),
@@ -59,6 +63,10 @@ impl<'a> ChangeImpact<'a> {
     pub fn production(&self) -> &ProductionDiff {
         self.production
             .get_or_init(|| ProductionDiff::of(self.change, self.sources))
+    }
+
+    pub fn moves(&self) -> &Moves {
+        self.moves.get_or_init(|| Moves::of(self.change))
     }
 
     fn wording(&self) -> &Wording {

@@ -1,7 +1,6 @@
 //! What a change did to the code under test: which names went, came or changed in meaning.
 
 mod cases;
-mod moves;
 mod signatures;
 
 use std::sync::{Arc, OnceLock};
@@ -12,7 +11,6 @@ use sprag_grammars::testing::Op;
 use sprag_graph::Side;
 use sprag_syntax::suite::{Label, Term};
 
-use self::moves::Moves;
 pub use self::signatures::Signatures;
 use super::definition::{Definition, Unmatched, definitions, labels};
 use super::words::{self, Word, Words};
@@ -97,7 +95,6 @@ pub struct ProductionDiff {
     pub changed: Vec<Definition>,
     changed_in_base: usize,
     pub filled_stubs: Vec<Definition>,
-    pub moves: Moves,
     remaining_words: OnceLock<Words>,
     cases: OnceLock<FxHashSet<Box<str>>>,
 }
@@ -145,7 +142,6 @@ impl ProductionDiff {
             filled_stubs: before.iter().filter(is_filled).cloned().collect(),
             changed_in_base: before.len(),
             changed: [before, after].concat(),
-            moves: Moves::of(change, &paths),
             remaining_words: OnceLock::new(),
             cases: OnceLock::new(),
             base,
@@ -217,7 +213,6 @@ impl ProductionDiff {
         // Each member of a renamed type both went and came.
         let are_siblings = self.added.contains(old) && self.dropped.contains(new);
         !are_siblings && self.gained(new) && (self.lost(old) || self.new.named(old).any(forwards))
-            || self.moves.explain(old, new)
     }
 
     /// Whether an input at or beside a limit of the code has moved with that limit.

@@ -5,9 +5,9 @@ use sprag_syntax::suite::view::{Call, If};
 use sprag_syntax::suite::{Term, build};
 
 use super::callback::outside;
-use super::expression::{eval, eval_all};
+use super::expression::eval;
 use super::helper::{is_opaque_assertion, own_function, record_as_written, unknown};
-use super::{flow, library, macros, object, promise};
+use super::{escape, flow, library, macros, object, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::discovery::by_call;
 use crate::interpret::framework::{assertion, chain, fixture, mark, meaning};
@@ -65,8 +65,8 @@ fn plain(
     }
     let call = Invocation {
         code: code.term(),
+        arguments: escape::arguments(interp, &callee, code.arguments()),
         callee,
-        arguments: eval_all(interp, code.arguments()),
         is_dropped,
     };
     promise::absorb(interp, &call, first_check);

@@ -1,13 +1,15 @@
 //! Functions and data that leave the interpreter's sight, so that other code may call or change them.
 
-use sprag_grammars::testing::{Builtin, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::If;
 
 use super::binding::unsettle;
-use super::expression::eval;
+use super::expression::eval_all;
 use super::{callback, flow};
 use crate::interpret::framework::assertion::may_assert;
+use crate::interpret::framework::fixture::is_context;
+use crate::interpret::framework::meaning;
 use crate::interpret::{Interpreter, closure_value};
 use crate::model::ConditionKind;
 use crate::model::value::{builtin, global, is_absent, truth};
@@ -50,27 +52,51 @@ pub fn unsettle_captured(interp: &mut Interpreter, code: &Term) {
     }
 }
 
-/// The value of a branch's condition. One that guards a failure is not settled by what the test
-/// put into an object, if other code has had that object since.
+/// The value of a branch's condition, which is [`doubted`] if it guards a failure.
 pub fn test_of(interp: &mut Interpreter, code: If) -> Term {
+    let codes = std::slice::from_ref(code.condition());
+    let is_settled = |_: &Interpreter, it: &[Term]| {
+        it.first().and_then(truth).is_some() && may_assert(code.then())
+    };
+    doubted(interp, codes, is_settled).pop().unwrap_or_default()
+}
+
+/// The values of the arguments of `callee`, which are [`doubted`] if it asserts something.
+pub fn arguments(interp: &mut Interpreter, callee: &Term, codes: &[Term]) -> Vec<Term> {
+    doubted(interp, codes, |interp, values| {
+        let is_known = |it: &Term| it.is_data || is_context(it) || truth(it).is_some();
+        values.iter().all(is_known)
+            && matches!(
+                meaning::role(interp, callee),
+                Some(ApiRole::Asserts(_) | ApiRole::Expect)
+            )
+    })
+}
+
+/// A check is not settled by what the test put into an object, if other code has had that since.
+fn doubted(
+    interp: &mut Interpreter,
+    codes: &[Term],
+    are_settled: impl FnOnce(&Interpreter, &[Term]) -> bool,
+) -> Vec<Term> {
     let effects = interp.trace.effects.all.len();
-    let test = eval(interp, code.condition());
-    if truth(&test).is_none()
-        || interp.trace.effects.all.len() > effects
-        || !may_assert(code.then())
-    {
-        return test;
+    let values = eval_all(interp, codes);
+    if interp.trace.effects.all.len() > effects || !are_settled(interp, &values) {
+        return values;
     }
-    let names = code.condition().walk().filter(|it| it.op == Op::Name);
+    let names = codes
+        .iter()
+        .flat_map(Term::walk)
+        .filter(|it| it.op == Op::Name);
     let handed_out = Vec::from_iter(names.filter_map(|it| Some((it, handed_out(interp, it)?))));
     if handed_out.is_empty() {
-        return test;
+        return values;
     }
     interp.nested(|interp| {
         for (variable, value) in handed_out {
             interp.bind(&variable.label, builtin(Builtin::Changed, &value));
         }
-        eval(interp, code.condition())
+        eval_all(interp, codes)
     })
 }
 

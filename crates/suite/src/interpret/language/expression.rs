@@ -157,7 +157,7 @@ fn awaited(interp: &mut Interpreter, code: Await) -> Term {
     if interp.is_function(&value) {
         return invoke(interp, &value, &[], None);
     }
-    if value.is_data || matches!(value.op, Op::Await | Op::Map | Op::List) {
+    if value.is_data || matches!(value.op, Op::Await | Op::Closure | Op::Map | Op::List) {
         return value;
     }
     queries::once_found(&value).unwrap_or_else(|| Term::plain(Op::Await, vec![value]))

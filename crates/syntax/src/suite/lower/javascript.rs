@@ -13,9 +13,6 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "binary_expression" => binary(l, node),
         "update_expression" => l.step(node),
         "pair" => entry(l, node),
-        "call_expression" if text_of(node, "function") == literal::RAW_TAG => {
-            l.part(node, "arguments")
-        }
         "call_expression" => call(l, node),
         "new_expression" => l.call(node, l.part(node, "constructor"), l.part(node, "arguments")),
         "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => {
@@ -110,16 +107,21 @@ fn call(l: Lowering, node: Node) -> Term {
             vec![l.call(node, first_of(&callee).clone(), arguments)],
         );
     }
-    if callee.is(Op::Member, "each") && arguments.op == Op::Template {
-        return l.make(node, Op::Call, "", vec![callee, tagged_table(&arguments)]);
-    }
-    let is_template = node
-        .child("arguments")
-        .is_some_and(|it| it.kind() == "template_string");
-    match is_template.then(|| embedded::unformatted(&callee, &arguments)) {
-        Some(Some(unformatted)) => l.call(node, callee, unformatted),
+    match node.child("arguments").map(Node::kind) {
+        Some("template_string") => tagged(l, node, callee, arguments),
         _ => l.call(node, callee, arguments),
     }
+}
+
+fn tagged(l: Lowering, node: Node, tag: Term, template: Term) -> Term {
+    if text_of(node, "function") == literal::RAW_TAG {
+        return template;
+    }
+    if tag.is(Op::Member, "each") && template.op == Op::Template {
+        return l.make(node, Op::Call, "", vec![tag, tagged_table(&template)]);
+    }
+    let unformatted = embedded::unformatted(&tag, &template);
+    l.call(node, tag, unformatted.unwrap_or(template))
 }
 
 /// The rows of ``each`a | b  ${1} | ${2}` ``, as maps.

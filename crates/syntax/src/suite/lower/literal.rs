@@ -16,6 +16,8 @@ pub(super) fn label(op: Op, written: &str) -> Cow<'_, str> {
         Op::Number => number(written)
             .unwrap_or_else(|| written.to_lowercase())
             .into(),
+        // Linters disagree on the name of this encoding.
+        Op::Text if written == "utf8" => "utf-8".into(),
         Op::Unary | Op::Binary => operator(written).into(),
         Op::Class => written.split('<').next().unwrap_or_default().into(),
         _ => written.into(),
@@ -67,9 +69,7 @@ pub(super) fn string(lowering: Lowering, node: Node) -> Term {
         is_continued = skips_indentation && child.text().trim_end() == "\\";
     }
     if pieces.is_empty() {
-        // Linters disagree on the name of this encoding.
-        let text = if text == "utf8" { "utf-8" } else { &text };
-        return lowering.make(node, Op::Text, text, Vec::new());
+        return lowering.make(node, Op::Text, &label(Op::Text, &text), Vec::new());
     }
     pieces.push(Term::leaf(Op::Text, &text));
     let holes = node.named_children();

@@ -24,10 +24,7 @@ pub(super) fn special(l: Lowering, node: Node) -> Option<Term> {
         "list_comprehension" | "generator_expression" | "set_comprehension" => {
             comprehension(l, node)
         }
-        "dictionary_comprehension" => {
-            let entries = Term::plain(Op::Spread, vec![comprehension(l, node)]);
-            l.make(node, Op::Map, "", vec![entries])
-        }
+        "dictionary_comprehension" => map_comprehension(l, node),
         "type_alias_statement" => literal_type(l, node).unwrap_or_default(),
         "import_statement" | "import_from_statement" => imports(node),
         _ => return None,
@@ -189,6 +186,11 @@ fn comprehension(l: Lowering, node: Node) -> Term {
             )
         });
     Term::plain(Op::Block, vec![nested])
+}
+
+fn map_comprehension(l: Lowering, node: Node) -> Term {
+    let entries = Term::plain(Op::Spread, vec![comprehension(l, node)]);
+    l.make(node, Op::Map, "", vec![entries])
 }
 
 fn imports(node: Node) -> Term {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use sprag_graph::Side;
 
+use super::words::names_in_text;
 use crate::Change;
-use crate::impact::words::names_in_text;
 use crate::interpret::is_suite_file;
 
 /// In bytes. A longer text is no path.
@@ -16,7 +16,8 @@ const MAX_PATH: usize = 200;
 pub struct Moves([FxHashSet<Box<str>>; 2]);
 
 impl Moves {
-    pub fn of(change: &Change, paths: &[Arc<str>]) -> Self {
+    pub fn of(change: &Change) -> Self {
+        let paths = change.sources();
         let only_in = |side: &Side, other: &Side| {
             let is_own = |it: &&Arc<str>| !other.files.contains(it) && !is_suite_file(side, it);
             let names = paths.iter().filter(is_own).flat_map(|it| names_in_text(it));
