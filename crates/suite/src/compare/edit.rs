@@ -110,7 +110,7 @@ impl<'a> TestEdit<'a> {
         };
         self.reach().explains(&edit)
             || edit.entered.is_empty() && old.walk().any(is_gone)
-            || self.impact.moves().explain(&old.label, &new.label)
+            || self.impact.moves().explain(old, new)
     }
 
     /// Whether `new` is `old`, passed to a constructor that the code has gained.

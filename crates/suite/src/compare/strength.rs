@@ -132,8 +132,8 @@ fn is_tautology(claim: &Claim) -> bool {
 }
 
 pub fn is_exact(claim: &Claim) -> bool {
-    let is_sharp = |part: &Term| part.op != Op::Any || Near::of(part).is_some();
-    claim.is(Relation::Equal, true) && claim.expected.walk().all(is_sharp)
+    let is_sharp = |wildcard: &Term| Near::of(wildcard).is_some();
+    claim.is(Relation::Equal, true) && claim.expected.all(Op::Any).all(is_sharp)
 }
 
 fn equality(old: &Claim, new: &Claim) -> Weight {

@@ -204,7 +204,7 @@ impl SubjectDiff<'_, '_> {
         let is_default = |side: &Term| side.op == Op::Symbol && side.owner().op == Op::Text;
         old.label == new.label
             || production().renamed(&old.label, &new.label)
-            || old.op == Op::Symbol && self.0.impact.moves().explain(&old.label, &new.label)
+            || self.0.impact.moves().explain(old, new)
             || is_default(new) && production().gained("default")
             || is_default(old) && production().lost("default")
     }

@@ -23,7 +23,7 @@ pub fn value_change(test: &TestEdit, old: &Term, new: &Term, zone: Zone) -> Subj
 
 /// The same module where it now lies, or the same value with or without its name.
 fn is_respelled(test: &TestEdit, old: &Term, new: &Term) -> bool {
-    old.op == Op::Text && test.impact.moves().explain(&old.label, &new.label)
+    test.impact.moves().explain(old, new)
         || is_name_of(test, new, old)
         || is_name_of(test, old, new)
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use sprag_grammars::testing::Op;
 use sprag_graph::Side;
+use sprag_syntax::suite::Term;
 
 use super::words::names_in_text;
 use crate::Change;
@@ -30,13 +32,18 @@ impl Moves {
     }
 
     /// Whether two names or paths differ in just such names.
-    pub fn explain(&self, old: &str, new: &str) -> bool {
+    pub fn explain(&self, old: &Term, new: &Term) -> bool {
+        let may_be_a_path =
+            |it: &Term| matches!(it.op, Op::Symbol | Op::Text) && it.label.len() < MAX_PATH;
         let [went, came] = &self.0;
         let trades = |own: &str, other: &str, moved: &FxHashSet<Box<str>>| {
             let is_lone = |name: &&str| names_in_text(other).all(|it| it != *name);
             let mut lone = names_in_text(own).filter(is_lone).peekable();
             !moved.is_empty() && lone.peek().is_some() && lone.all(|it| moved.contains(it))
         };
-        old.len().max(new.len()) < MAX_PATH && trades(old, new, went) && trades(new, old, came)
+        may_be_a_path(old)
+            && may_be_a_path(new)
+            && trades(&old.label, &new.label, went)
+            && trades(&new.label, &old.label, came)
     }
 }

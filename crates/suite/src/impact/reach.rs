@@ -64,11 +64,15 @@ impl<'n> Extent<'n> {
     }
 
     fn holds(&self, around: &Surroundings, definition: &Definition) -> bool {
-        let is_called = match self {
+        self.holds_file(around, &definition.path) && self.calls(definition)
+    }
+
+    /// Whether it takes in a definition of one of its files.
+    fn calls(&self, definition: &Definition) -> bool {
+        match self {
             Self::Called(names) => definition.is_open || names.contains(&definition.name),
             Self::Everything | Self::Package | Self::Imported => true,
-        };
-        is_called && self.holds_file(around, &definition.path)
+        }
     }
 }
 
@@ -172,11 +176,9 @@ impl ChangeImpact<'_> {
             .by_file
             .iter()
             .filter(|(path, _)| extent.holds_file(around, path));
-        let reached = self
-            .wording()
-            .sizes
-            .iter()
-            .filter(|it| extent.holds(around, &it.0));
+        let files = self.wording().sizes.iter();
+        let files = files.filter(|(path, _)| extent.holds_file(around, path));
+        let reached = files.flat_map(|it| it.1).filter(|it| extent.calls(&it.0));
         let mut reach = Reach {
             size: reached.map(|it| it.1).sum(),
             is_changed: production.changed.iter().any(|it| extent.holds(around, it)),

@@ -13,8 +13,8 @@ use super::words::{self, Word, WordChange, Words};
 pub struct Wording {
     /// The words that left one of a file's definitions, and those that entered one.
     pub by_file: FxHashMap<Arc<str>, WordChange>,
-    /// Each changed definition, with the number of names that left or entered it.
-    pub sizes: Vec<(Definition, usize)>,
+    /// Each changed definition of a file, with the number of names that left or entered it.
+    pub sizes: FxHashMap<Arc<str>, Vec<(Definition, usize)>>,
 }
 
 impl Wording {
@@ -28,9 +28,8 @@ impl Wording {
             let change = word_change(&sides);
             if let Some(&it) = versions.iter().flatten().find(|it| !it.is_class()) {
                 let is_renamed = production.renames.contains(&it.name);
-                wording
-                    .sizes
-                    .push((it.clone(), if is_renamed { 1 } else { change.size() }));
+                let in_file = wording.sizes.entry(it.path.clone()).or_default();
+                in_file.push((it.clone(), if is_renamed { 1 } else { change.size() }));
             }
             if sides.iter().any(Vec::is_empty) {
                 let [before, after] = sides;

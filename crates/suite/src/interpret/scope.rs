@@ -1,6 +1,7 @@
 //! Names and their values.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use sprag_syntax::suite::{Label, Term};
 
 pub type ScopeId = usize;
@@ -64,8 +65,8 @@ impl Scopes {
     }
 
     /// `scope`, then those that it includes, however indirectly.
-    pub fn with_included(&self, scope: ScopeId) -> Vec<ScopeId> {
-        let (mut found, mut next) = (vec![scope], 0);
+    pub fn with_included(&self, scope: ScopeId) -> SmallVec<[ScopeId; 16]> {
+        let (mut found, mut next) = (SmallVec::<[_; 16]>::from_slice(&[scope]), 0);
         while let Some(&scope) = found.get(next) {
             for other in &self.all[scope].included {
                 if !found.contains(other) {
@@ -102,6 +103,11 @@ impl Scopes {
 
     pub fn lookup(&self, scope: ScopeId, name: &str) -> Option<&Term> {
         self.own(self.owner(scope, name)?, name)
+    }
+
+    /// In no order.
+    pub fn values(&self, scope: ScopeId) -> impl Iterator<Item = (&Label, &Term)> {
+        self.all[scope].values.iter()
     }
 
     /// Sorted by name.

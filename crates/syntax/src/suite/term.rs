@@ -36,6 +36,8 @@ pub struct TermData {
     /// How many terms it has, with a shared part counted each time.
     pub size: u32,
     depth: u8,
+    /// The [`sign`] of its own kind and of each kind below it.
+    signs: u8,
 }
 
 impl TermData {
@@ -99,6 +101,7 @@ impl Term {
                 .iter()
                 .map(|part| part.size)
                 .fold(1, u32::saturating_add),
+            signs: parts.iter().fold(sign(op), |all, part| all | part.signs),
             parts,
             hash,
             first_line: *lines.start(),
@@ -131,11 +134,35 @@ impl Term {
             stack: smallvec![self],
             seen: FxHashSet::default(),
             skips_data: false,
+            needs: 0,
+        }
+    }
+
+    /// The terms of this kind in [`walk`](Self::walk), which stays out of the parts that have none.
+    pub fn all(&self, op: Op) -> impl Iterator<Item = &Self> {
+        let needs = sign(op);
+        Walk {
+            needs,
+            ..self.walk()
+        }
+        .filter(move |it| it.op == op)
+    }
+
+    /// Whether it is, or holds, a term of this kind.
+    pub fn has(&self, op: Op) -> bool {
+        match sign(op) {
+            0 => self.all(op).next().is_some(),
+            sign => self.signs & sign != 0,
         }
     }
 
     pub fn contains(&self, other: &Self) -> bool {
-        self.walk().any(|term| term == other)
+        let needs = sign(other.op);
+        Walk {
+            needs,
+            ..self.walk()
+        }
+        .any(|term| term == other)
     }
 
     pub fn number(&self) -> Option<f64> {
@@ -150,6 +177,8 @@ pub struct Walk<'t> {
     stack: SmallVec<[&'t Term; 24]>,
     seen: FxHashSet<*const TermData>,
     skips_data: bool,
+    /// The signs without which a part is left out.
+    needs: u8,
 }
 
 impl Walk<'_> {
@@ -167,7 +196,9 @@ impl<'t> Iterator for Walk<'t> {
     fn next(&mut self) -> Option<&'t Term> {
         let term = self.stack.pop()?;
         let parts = term.parts.iter().rev();
-        for part in parts.filter(|it| !(self.skips_data && it.is_data)) {
+        let is_wanted =
+            |it: &&Term| !(self.skips_data && it.is_data) && it.signs & self.needs == self.needs;
+        for part in parts.filter(is_wanted) {
             let is_shared = !part.parts.is_empty() && Arc::count(&part.0) > 1;
             if !is_shared || self.seen.insert(Arc::as_ptr(&part.0)) {
                 self.stack.push(part);
@@ -188,6 +219,20 @@ fn shallow_statements(parts: &[Term]) -> Parts {
         }
     }
     kept
+}
+
+/// A bit for each kind that is often searched for, and none for the others.
+fn sign(op: Op) -> u8 {
+    match op {
+        Op::Any => 1,
+        Op::Builtin => 1 << 1,
+        Op::Call => 1 << 2,
+        Op::Closure => 1 << 3,
+        Op::Function => 1 << 4,
+        Op::Map => 1 << 5,
+        Op::Symbol => 1 << 6,
+        _ => 0,
+    }
 }
 
 fn is_data(op: Op, label: &str) -> bool {

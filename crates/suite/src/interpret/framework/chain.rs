@@ -36,9 +36,7 @@ pub fn is_chain(interp: &Interpreter, term: &Term) -> bool {
 }
 
 pub fn last_call(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
-    if !interp.vocabulary.traits.has_assertion_chains {
-        return None;
-    }
+    start_of(interp, &call.callee)?;
     last_link(interp, &call.term(), call.code)
 }
 

@@ -13,9 +13,7 @@ use crate::model::value::{global, text};
 use crate::model::{ConditionKind, PathCondition, Place};
 
 pub fn conditions(interp: &Interpreter, claim: &Claim) -> Vec<PathCondition> {
-    let sides = [&claim.subject, &claim.expected]
-        .into_iter()
-        .filter(|it| !it.is_data);
+    let sides = [&claim.subject, &claim.expected];
     // Only a claim of truth asks a value whether it is true.
     let applies = |it: &&Term| {
         let name = interp.function_code(it).map(|it| it.name());
@@ -23,12 +21,15 @@ pub fn conditions(interp: &Interpreter, claim: &Claim) -> Vec<PathCondition> {
     };
     // The rows of a table are mostly of one type.
     let mut makers = FxHashSet::default();
+    let maker = |it: &Term| match it.as_call() {
+        Some(made) => Some(made.callee().hash),
+        None => interp.closure(it).map(|it| it.code.hash),
+    };
     let methods = sides
+        .into_iter()
+        .filter(may_overload)
         .flat_map(compared)
-        .filter(|it| {
-            it.as_call()
-                .is_none_or(|it| makers.insert(it.callee().hash))
-        })
+        .filter(|it| maker(it).is_none_or(|it| makers.insert(it)))
         .flat_map(|it| methods_of(interp, it))
         .filter(applies);
     let condition = |method: &Term| {
@@ -44,13 +45,21 @@ pub fn conditions(interp: &Interpreter, claim: &Claim) -> Vec<PathCondition> {
     methods.filter_map(condition).collect()
 }
 
+/// An object of the suite holds its class, and a struct names its type.
+fn may_overload(value: &&Term) -> bool {
+    !value.is_data && (value.has(Op::Closure) || value.has(Op::Map))
+}
+
 /// `side`, and the items in it, which a comparison compares in turn.
 fn compared(side: &Term) -> Vec<&Term> {
     let is_collection = matches!(
         side.op,
         Op::List | Op::Map | Op::Pair | Op::Await | Op::Builtin
     );
-    let items = side.parts.iter().filter(|it| is_collection && !it.is_data);
+    let items = side
+        .parts
+        .iter()
+        .filter(|it| is_collection && may_overload(it));
     std::iter::once(side)
         .chain(items.flat_map(compared))
         .collect()

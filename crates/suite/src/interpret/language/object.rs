@@ -48,9 +48,9 @@ pub fn create(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
 
 fn constructor(interp: &Interpreter, class: &Closure) -> Option<Term> {
     let scopes = interp.scopes.with_included(class.position.scope);
-    let mut members = scopes.into_iter().flat_map(|it| interp.scopes.entries(it));
+    let mut members = scopes.into_iter().flat_map(|it| interp.scopes.values(it));
     let constructs = |name: &str| interp.vocabulary.global(name) == Some(ApiRole::Constructor);
-    Some(members.find(|(name, _)| constructs(name))?.1)
+    Some(members.find(|(name, _)| constructs(name))?.1.clone())
 }
 
 /// The parameters of the constructor, or else the fields that the class declares.
