@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{ApiRole, Op, TestVocabulary};
 use sprag_syntax::suite::Term;
-use sprag_syntax::suite::view::View;
+use sprag_syntax::suite::view::{Call, View};
 
 use super::edit::TestEdit;
 use super::means::is_lookup;
@@ -170,6 +170,17 @@ pub fn hands_over(test: &Test, value: &Term, object: &Term) -> bool {
         .iter()
         .filter(|it| receiver(it) == Some(object));
     steps.any(|step| step.parts[1..].iter().any(|it| keeps_data(value, it)))
+}
+
+/// Whether `test` still makes `old`, and `new` is not made by any of the same calls.
+pub fn is_another_object(test: &Test, old: &Term, new: &Term) -> bool {
+    let makers = || spine(old).filter_map(Term::as_call);
+    let is_shared = |maker: Call| {
+        let mut calls = new.all(Op::Call).filter_map(Term::as_call);
+        calls.any(|it| it.callee().label == maker.callee().label)
+    };
+    let is_still_made = |it: Call| test.effects.contains(&it);
+    !makers().any(is_shared) && makers().next().is_some_and(is_still_made)
 }
 
 /// The method that `action` calls, or the field that it sets.

@@ -128,7 +128,7 @@ fn is_circular(old: &Claim, new: &Claim) -> bool {
 }
 
 fn is_tautology(claim: &Claim) -> bool {
-    claim.is(Relation::Equal, true) && claim.subject == claim.expected
+    claim.is(Relation::Equal, true) && claim.subject == claim.expected && !claim.subject.is_data
 }
 
 pub fn is_exact(claim: &Claim) -> bool {

@@ -13,7 +13,7 @@ use super::edit::TestEdit;
 use super::means::{
     is_converted, is_other_patience, is_same_means, patches_same_name, reads_same_key,
 };
-use super::preparation::hands_over;
+use super::preparation::{hands_over, is_another_object};
 use super::stated::{Inputs, inputs, keeps_data, literals, own_values, value_of};
 use super::value_diff::value_change;
 use crate::impact::words::{self, Word, WordChange};
@@ -249,6 +249,9 @@ impl SubjectDiff<'_, '_> {
     /// An object may be built in other steps, but not from fewer values.
     fn receiver(&self, old: &Term, new: &Term) -> Difference {
         let difference = self.compare(old, new, Zone::Receiver);
+        if is_another_object(self.0.tests[1].first(), old, new) {
+            return difference.or_worse(Difference::new(SubjectChange::OtherSubject, old, new));
+        }
         if difference.change > SubjectChange::Harmless
             || old == new
             || self.is_made_otherwise(old, new)

@@ -11,6 +11,7 @@ use crate::interpret::framework::mark::{self, Mark, links};
 use crate::interpret::framework::{fixture, meaning};
 use crate::interpret::language::call::Invocation;
 use crate::interpret::language::function::{invoke, parameter_pattern};
+use crate::interpret::language::name::is_self;
 use crate::interpret::language::{callback, helper};
 use crate::interpret::trace::Extent;
 use crate::interpret::{Interpreter, floor};
@@ -49,13 +50,30 @@ pub fn define(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
         None => vec![Vec::new()],
     };
     for mut arguments in rows {
-        arguments.push(fixture::context());
+        arguments.push(given_to(interp, call));
         arguments.extend_from_slice(definition.arguments);
         let unknown = callback::unknown_arguments(interp, definition.function);
         arguments.extend(unknown.into_iter().skip(arguments.len()));
         define_row(interp, &definition, arguments);
     }
     Some(Term::default())
+}
+
+/// What the runner passes a test. A suite that runs a part of one passes itself, if anything.
+fn given_to(interp: &Interpreter, call: &Invocation) -> Term {
+    let runner = call.callee.owner();
+    let body = call
+        .arguments
+        .last()
+        .and_then(|it| interp.function_code(it));
+    let first = body.and_then(|it| it.parameters().first()?.as_parameter());
+    match first.is_some_and(|it| !it.default().exists())
+        && is_self(runner)
+        && interp.vocabulary.traits.suite_runner.is_some()
+    {
+        true => runner.clone(),
+        false => fixture::context(),
+    }
 }
 
 /// `s.Run("title", s.check)`, with the method in place of its name.

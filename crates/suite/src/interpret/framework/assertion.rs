@@ -8,7 +8,7 @@ use sprag_grammars::testing::{
 use sprag_syntax::Kept;
 use sprag_syntax::suite::{Term, build};
 
-use super::{failure, foreign, meaning, mock, overload, throwing};
+use super::{embedded, failure, foreign, meaning, mock, overload, throwing};
 use crate::interpret::language::call::Invocation;
 use crate::interpret::language::function::invoke;
 use crate::interpret::language::promise;
@@ -168,7 +168,12 @@ fn names_an_assertion(code: &Term) -> bool {
     };
     code.walk()
         .without_data()
-        .any(|name| is_suite_call(name) || is_assertion_sign(name))
+        .any(|it| is_suite_call(it) || is_assertion_sign(it) || is_embedded_assertion(it))
+}
+
+fn is_embedded_assertion(code: &Term) -> bool {
+    let call = code.as_statement().and_then(|it| it.expression().as_call());
+    call.is_some_and(|it| embedded::role(it.callee(), it.first_argument()).is_some())
 }
 
 fn is_assertion_sign(name: &Term) -> bool {

@@ -3,6 +3,7 @@
 pub mod assertion;
 pub mod chain;
 pub mod decorator;
+pub mod embedded;
 pub mod failure;
 pub mod fixture;
 pub mod foreign;

@@ -109,11 +109,11 @@ pub fn is_empty_field(interp: &Interpreter, code: &Term, whole: &Term) -> bool {
         && names.any(|it| interp.lookup(&it.label).is_some_and(is_private))
 }
 
-/// The value of `variable`, if it is an object that was an argument or the receiver of a call.
+/// The value of `variable`, if it is an object or a filled list that was an argument or the receiver of a call.
 fn handed_out(interp: &Interpreter, variable: &Term) -> Option<Term> {
     let value = interp
         .lookup(&variable.label)
-        .filter(|it| it.op == Op::Map)?;
+        .filter(|it| it.op == Op::Map || it.op == Op::List && !it.parts.is_empty())?;
     let mut calls = interp.trace.effects.all.iter().filter_map(Term::as_call);
     let is_given = calls.any(|it| it.arguments().contains(&value) || *it.callee().owner() == value);
     is_given.then_some(value)
