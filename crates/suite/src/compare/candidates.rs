@@ -133,7 +133,7 @@ impl<'t> Matcher<'t, '_> {
             at,
             new,
             weight,
-            difference: edit.difference(&old.claim().subject, &new.claim().subject),
+            difference: edit.difference_in_subjects(old.claim(), new.claim()),
         })
     }
 

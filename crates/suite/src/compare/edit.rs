@@ -10,11 +10,13 @@ use sprag_syntax::suite::Term;
 
 use super::pairing::TestWithRows;
 use super::rework;
-use super::subject_diff::{Difference, SubjectDiff, Zone};
+use super::strength::is_absence;
+use super::subject_diff::{Difference, SubjectChange, SubjectDiff, Zone};
 use crate::impact::production::ProductionDiff;
 use crate::impact::words::{self, Word, WordChange, Words};
 use crate::impact::{ChangeImpact, Reach, Removals, terms_of};
 use crate::model::Check;
+use crate::model::claim::Claim;
 use crate::model::value::{is_of_a_stand_in, picks};
 
 /// Works out each part only once it is asked for.
@@ -67,6 +69,16 @@ impl<'a> TestEdit<'a> {
 
     pub fn difference(&self, old: &Term, new: &Term) -> Difference {
         SubjectDiff(self).subject(old, new)
+    }
+
+    /// A check that nothing is found asks less once it looks for less.
+    pub fn difference_in_subjects(&self, old: &Claim, new: &Claim) -> Difference {
+        let mut difference = self.difference(&old.subject, &new.subject);
+        if difference.is_narrower && is_absence(old) {
+            difference.change = difference.change.max(SubjectChange::OtherSubject);
+            difference.is_in_condition = true;
+        }
+        difference
     }
 
     pub fn difference_in_answers(&self, old: &Term, new: &Term) -> Difference {

@@ -51,6 +51,7 @@ mod pattern;
 mod pieces;
 mod plumbing;
 mod pool;
+mod predicate;
 mod preparation;
 pub mod quote;
 mod rank;

@@ -237,9 +237,11 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
         let new = self.item(at);
         let difference = self
             .edit(old, &new)
-            .difference(&old.claim().subject, &new.claim().subject);
+            .difference_in_subjects(old.claim(), new.claim());
         let is_item = difference.new.exists() && is_further_input(&difference.new, false);
-        if difference.change == SubjectChange::StandIn || is_item && !difference.is_explained() {
+        if difference.change == SubjectChange::StandIn
+            || (is_item || difference.is_in_condition) && !difference.is_explained()
+        {
             return None;
         }
         self.matcher.pool.spend(at);

@@ -13,6 +13,7 @@ use super::edit::TestEdit;
 use super::means::{
     is_converted, is_other_patience, is_same_means, patches_same_name, reads_same_key,
 };
+use super::predicate;
 use super::preparation::{hands_over, is_another_object};
 use super::stated::{Inputs, inputs, keeps_data, literals, own_values, value_of};
 use super::value_diff::value_change;
@@ -59,14 +60,19 @@ pub struct Difference {
     pub change: SubjectChange,
     pub old: Term,
     pub new: Term,
+    /// That place is a clause of a condition.
+    pub is_in_condition: bool,
+    /// Somewhere a condition lets less through.
+    pub is_narrower: bool,
 }
 
 impl Difference {
-    fn new(change: SubjectChange, old: &Term, new: &Term) -> Self {
+    pub fn new(change: SubjectChange, old: &Term, new: &Term) -> Self {
         Self {
             change,
             old: old.clone(),
             new: new.clone(),
+            ..Self::default()
         }
     }
 
@@ -88,10 +94,13 @@ impl Difference {
     }
 
     pub fn or_worse(self, other: Self) -> Self {
-        if other.change > self.change {
-            other
-        } else {
-            self
+        Self {
+            is_narrower: self.is_narrower || other.is_narrower,
+            ..if other.change > self.change {
+                other
+            } else {
+                self
+            }
         }
     }
 }
@@ -150,7 +159,8 @@ impl SubjectDiff<'_, '_> {
         if let Some(known) = self.0.differences.borrow().get(&key) {
             return known.clone();
         }
-        let found = self.align(old, new, zone);
+        let found =
+            predicate::compare(self, old, new, zone).unwrap_or_else(|| self.align(old, new, zone));
         self.0.differences.borrow_mut().insert(key, found.clone());
         found
     }
@@ -209,7 +219,7 @@ impl SubjectDiff<'_, '_> {
             || is_default(old) && production().lost("default")
     }
 
-    fn zipped(&self, old: &[Term], new: &[Term], zone: Zone) -> Difference {
+    pub fn zipped(&self, old: &[Term], new: &[Term], zone: Zone) -> Difference {
         let differences = old
             .iter()
             .zip(new)

@@ -37,6 +37,8 @@ pub struct Trace {
     /// Where a framework's call made that jump a failure.
     pub failed_at: Option<Place>,
     pub returned: Vec<Term>,
+    /// How many conditions stood when the present function was entered.
+    pub conditions_outside: usize,
     /// The expression whose value the present statement drops.
     pub dropped: Term,
     /// The functions that are running.

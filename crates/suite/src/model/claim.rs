@@ -5,7 +5,7 @@ use std::fmt;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, mix};
 
-pub use super::reading::claims;
+pub use super::reading::{claims, is_condition};
 use super::value::{is_call_record, is_computed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

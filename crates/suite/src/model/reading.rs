@@ -208,6 +208,16 @@ fn as_condition(claim: &Claim, are_booleans: bool) -> Option<(Term, bool)> {
         .then(|| (subject.clone(), flag == claim.holds))
 }
 
+/// Whether `value` compares something, or joins such conditions.
+pub fn is_condition(value: &Term) -> bool {
+    let joins = matches!(
+        value.operator(),
+        Some(Operator::Not | Operator::And | Operator::Or)
+    );
+    joins && (value.operator() != Some(Operator::Or) || value.parts.iter().any(is_condition))
+        || as_claim(value).is_some()
+}
+
 fn gives_boolean(value: &Term) -> bool {
     matches!(value.operator(), Some(Operator::Not | Operator::And))
         || matches!(value.builtin(), Some(Builtin::All | Builtin::Bool))

@@ -6,7 +6,7 @@ use sprag_syntax::suite::view::{Await, Binary, Index, Unary, View};
 
 use super::binding::{self, destructure, unsettle};
 use super::function::invoke;
-use super::{call, define, errors, flow, loops, matching, module, name, record};
+use super::{call, define, errors, flow, loops, matching, module, name, record, search};
 use crate::interpret::framework::decorator;
 use crate::interpret::framework::queries;
 use crate::interpret::trace::Extent;
@@ -173,7 +173,9 @@ fn discard(interp: &mut Interpreter, expression: &Term) -> Term {
 /// Hands a result to the caller.
 fn give(interp: &mut Interpreter, result: &Term, extent: Option<Extent>) -> Term {
     let value = eval(interp, result);
-    interp.trace.returned.push(value);
+    let first = interp.trace.conditions_outside;
+    let found = extent.and_then(|_| search::outcome(interp, first, &value, Term::nothing()));
+    interp.trace.returned.push(found.unwrap_or(value));
     interp.trace.jump = interp.trace.jump.or(extent);
     Term::default()
 }

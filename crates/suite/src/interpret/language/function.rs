@@ -43,6 +43,8 @@ pub fn enter(
     };
     let exits = interp.trace.exits.len();
     let outer_results = std::mem::take(&mut interp.trace.returned);
+    let conditions = interp.trace.conditions.len();
+    let outside = std::mem::replace(&mut interp.trace.conditions_outside, conditions);
     interp.trace.stack.push(closure.code.clone());
     interp.trace.effort.enter(&closure.code);
     // A fixture that asks for another nests here, with no term between.
@@ -65,6 +67,7 @@ pub fn enter(
         interp.trace.land(Extent::Function, exits);
     }
     interp.trace.stack.pop();
+    interp.trace.conditions_outside = outside;
     let results = std::mem::replace(&mut interp.trace.returned, outer_results);
     result(code, results, fell_through.then_some(last))
 }

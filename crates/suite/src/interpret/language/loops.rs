@@ -2,12 +2,12 @@
 
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::view::{For, View, While};
-use sprag_syntax::suite::{Term, mix};
+use sprag_syntax::suite::{Label, Term, mix};
 
 use super::binding::{destructure, unsettle};
 use super::expression::{eval, push_spread};
 use super::flow::branch;
-use super::{callback, escape};
+use super::{callback, escape, search};
 use crate::interpret::effort::Detail;
 use crate::interpret::framework::failure;
 use crate::interpret::trace::Extent;
@@ -23,20 +23,33 @@ pub fn iteration(interp: &mut Interpreter, code: For) -> Term {
     if escape::is_empty_field(interp, code.items(), &whole) {
         return Term::default();
     }
+    // A body with no scope of its own, as in Python, sets the variables around it.
+    let is_open = code.body().op == Op::Sequence;
+    let lets = is_open.then(|| code.body().walk().filter_map(Term::as_let));
+    let variables = Vec::from_iter(lets.into_iter().flatten().map(|it| &it.pattern().label));
     each(interp, &whole, &code, code.pattern(), |interp, item| {
         // A function that is defined in the body keeps this item.
         let (scope, value) = interp.nested(|interp| {
+            take_in(interp, &variables);
             destructure(interp, code.pattern(), item);
             (interp.here.scope, eval(interp, code.body()))
         });
-        // A body with no scope of its own, as in Python, leaves its variables behind.
-        if code.body().op == Op::Sequence {
+        if is_open {
             for (name, value) in interp.scopes.entries(scope) {
                 interp.bind(&name, value);
             }
         }
         value
     })
+}
+
+/// Gives the present scope those of the `variables` that a search may set.
+fn take_in(interp: &mut Interpreter, variables: &[&Label]) {
+    for name in variables {
+        if let Some(value) = interp.lookup(name).filter(search::starts_plain) {
+            interp.bind(name, value);
+        }
+    }
 }
 
 /// Runs `body` for each item of `whole` if those are known, or else once for any item. `variable`

@@ -20,4 +20,5 @@ pub mod object;
 pub mod package;
 pub mod promise;
 pub mod record;
+mod search;
 mod variables;

@@ -5,6 +5,7 @@
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
 
+use super::search;
 use crate::interpret::Interpreter;
 use crate::interpret::scope::{ScopeId, Write};
 use crate::model::ConditionKind;
@@ -15,10 +16,14 @@ pub fn set(interp: &mut Interpreter, scope: ScopeId, name: &str, mut value: Term
     let around = interp.trace.conditions.get(since..).unwrap_or_default();
     if !around.is_empty() {
         let earlier = interp.scopes.own(scope, name).cloned().unwrap_or_default();
+        let found = search::starts_plain(&earlier)
+            .then(|| search::outcome(interp, since, &value, &earlier));
         // A callback may run many times, so that not even its own code knows the value.
-        match around.iter().any(|it| it.kind == ConditionKind::Callback) {
-            true => value = one_of(value, earlier),
-            false => interp.trace.overwritten.push((scope, name.into(), earlier)),
+        let is_called_back = around.iter().any(|it| it.kind == ConditionKind::Callback);
+        match found.flatten() {
+            Some(outcome) => value = outcome,
+            None if is_called_back => value = one_of(value, earlier),
+            None => interp.trace.overwritten.push((scope, name.into(), earlier)),
         }
     }
     interp.scopes.set(scope, name, value);
