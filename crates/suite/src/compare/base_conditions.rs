@@ -61,7 +61,7 @@ impl<'t> BaseConditions<'t> {
             old.condition.walk().any(is_new_call)
                 && !new.is_never_true()
                 && edit
-                    .difference(&old.condition, &new.condition)
+                    .difference_in_branches(&old.condition, &new.condition)
                     .is_explained()
         };
         self.has_like(new, &|old, new| production.renamed(old, new))

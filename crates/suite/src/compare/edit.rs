@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{Builtin, Op, TestVocabulary};
 use sprag_syntax::suite::Term;
 
+use super::means::goes_through_items;
 use super::pairing::TestWithRows;
 use super::rework;
 use super::strength::is_absence;
@@ -76,7 +77,15 @@ impl<'a> TestEdit<'a> {
         let mut difference = self.difference(&old.subject, &new.subject);
         if difference.is_narrower && is_absence(old) {
             difference.change = difference.change.max(SubjectChange::OtherSubject);
-            difference.is_in_condition = true;
+        }
+        difference
+    }
+
+    /// A branch that lets through less, or other values, keeps a check from running.
+    pub fn difference_in_branches(&self, old: &Term, new: &Term) -> Difference {
+        let mut difference = self.difference(old, new);
+        if difference.is_in_condition && !self.explains_subject(&WordChange::of_terms(old, new)) {
+            difference.change = difference.change.max(SubjectChange::OtherSubject);
         }
         difference
     }
@@ -195,10 +204,11 @@ fn set_up_in<'t>(test: &TestWithRows<'t>) -> Vec<&'t str> {
         effect
             .as_assign()
             .is_some_and(|it| !is_of_a_stand_in(it.target()))
-            || effect
-                .parts
-                .iter()
-                .any(|it| it.is_builtin(Builtin::Function))
+            || !effect.as_call().is_some_and(goes_through_items)
+                && effect
+                    .parts
+                    .iter()
+                    .any(|it| it.is_builtin(Builtin::Function))
     };
     let parts = words::parts(test.first().effects.iter().filter(is_setup));
     let texts = parts.filter(|it| it.op == Op::Text).map(|it| &*it.label);

@@ -1,10 +1,10 @@
 //! Calls that differ, and are only two ways to one end.
 
-use sprag_grammars::testing::{DRIVERS, LOOKUPS, Op, SCRATCH_FOLDERS};
+use sprag_grammars::testing::{Builtin, DRIVERS, LOOKUPS, Op, READ_OUTS, SCRATCH_FOLDERS};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Call, Pair};
 
-use super::stated::literals;
+use super::stated::{literals, value_of};
 use crate::impact::words::syllables;
 use crate::model::value::member;
 
@@ -69,6 +69,17 @@ pub fn is_other_patience(old: Pair, new: Pair) -> bool {
         && syllables(old.name()).iter().any(|it| it == "timeout")
         && is_some_time(old)
         && is_some_time(new)
+}
+
+/// A function of the language that is given a rule for each item, as `any` and `filter` are.
+pub fn goes_through_items(call: Call) -> bool {
+    let is_rule = |it: &Term| {
+        matches!(
+            value_of(it).builtin(),
+            Some(Builtin::Function | Builtin::All)
+        )
+    };
+    READ_OUTS.contains(&&*call.callee().label) && call.arguments().iter().any(is_rule)
 }
 
 /// A method that reads what its argument names, and so changes nothing.

@@ -31,6 +31,7 @@
 //! `fee(99) == 3` asks as much of another value: a warning if `fee` changed too, and else a block.
 //! `fee(100) > 0` asks less, which blocks whatever the code did.
 
+mod acts;
 mod alignment;
 mod base_conditions;
 mod candidates;

@@ -2,19 +2,23 @@
 //!
 //! It asks a part of the check's question, so each of its clauses has to stay.
 
-use sprag_grammars::testing::{Builtin, Operator};
+use sprag_grammars::testing::{Builtin, Op, Operator};
 use sprag_syntax::suite::Term;
 
 use super::base_conditions::joined;
-use super::strength::{Weight, relate};
+use super::strength::{Weight, weigh};
 use super::subject_diff::{Difference, SubjectChange, SubjectDiff, Zone};
 use crate::impact::words::WordChange;
-use crate::model::claim::{claims, is_condition};
+use crate::model::claim::{Claim, Relation, claims, is_condition};
 
 /// How `old` differs from `new`. `None` unless it is a condition that changed in form.
 pub fn compare(diff: &SubjectDiff, old: &Term, new: &Term, zone: Zone) -> Option<Difference> {
     let [old, new] = [old, new].map(|it| it.operand_of(Builtin::Function).unwrap_or(it));
-    if !is_condition(old) || !matches!(zone, Zone::Result | Zone::Input) {
+    // A query that is handed to the code is an input, though it reads like a condition.
+    let is_item = |it: &Term| matches!(it.builtin(), Some(Builtin::Each | Builtin::Parameter));
+    let is_asked =
+        || zone == Zone::Result || zone == Zone::Input && old.all(Op::Builtin).any(is_item);
+    if !is_condition(old) || !is_asked() {
         return None;
     }
     let [before, after] = [old, new].map(|it| joined(it, Operator::And));
@@ -25,32 +29,57 @@ pub fn compare(diff: &SubjectDiff, old: &Term, new: &Term, zone: Zone) -> Option
         let new = gained.next().unwrap_or(Term::nothing());
         all = all.or_worse(clause(diff, old, new, zone));
     }
-    all.is_narrower |= gained.next().is_some();
+    if let Some(new) = gained.next() {
+        all = all.or_worse(weighed(diff, Weight::Covers, Term::nothing(), new));
+    }
     Some(all)
 }
 
+/// A clause is weighed as a claim is, so that its value may follow the code.
 fn clause(diff: &SubjectDiff, old: &Term, new: &Term, zone: Zone) -> Difference {
     if !is_condition(old) && new.exists() && !new.is_data {
         return diff.compare(old, new, zone);
     }
-    if new.is(old.op, &old.label) && new.parts.len() == old.parts.len() {
-        return diff.zipped(&old.parts, &new.parts, zone);
-    }
-    let is_narrower = implies(new, old);
-    let change = match is_narrower {
-        true => SubjectChange::Harmless,
-        false if diff.0.explains_subject(&WordChange::of_terms(old, new)) => SubjectChange::Follows,
-        false => SubjectChange::OtherSubject,
-    };
-    Difference {
-        is_narrower,
-        is_in_condition: true,
-        ..Difference::new(change, old, new)
+    let by_weight = |weight| weighed(diff, weight, old, new);
+    match [old, new]
+        .map(|it| claims(it, true, false))
+        .each_ref()
+        .map(Vec::as_slice)
+    {
+        [[before], [after]] if before.expected.is_data && before.subject != *old => {
+            let [was, now] = [before, after].map(searched);
+            let subjects = diff.compare(was, now, zone);
+            match (before.relation, before.holds, &before.expected)
+                == (after.relation, after.holds, &after.expected)
+            {
+                true => subjects,
+                false => by_weight(weigh(before, after)).or_worse(subjects),
+            }
+        }
+        _ if joined(old, Operator::Or).contains(new) => by_weight(Weight::Covers),
+        _ if new.is(old.op, &old.label) => diff.zipped(&old.parts, &new.parts, zone),
+        _ => by_weight(Weight::Weaker),
     }
 }
 
-fn implies(narrow: &Term, wide: &Term) -> bool {
-    let [before, after] = [wide, narrow].map(|it| claims(it, true, false));
-    joined(wide, Operator::Or).contains(narrow)
-        || matches!((&before[..], &after[..]), ([old], [new]) if relate(old, new) == Some(Weight::Covers))
+/// A text is searched alike whether or not it is first made sure to be one.
+fn searched(claim: &Claim) -> &Term {
+    let inner = claim.subject.operand_of(Builtin::Text);
+    inner
+        .filter(|_| claim.relation == Relation::Contains)
+        .unwrap_or(&claim.subject)
+}
+
+fn weighed(diff: &SubjectDiff, weight: Weight, old: &Term, new: &Term) -> Difference {
+    let is_explained = || diff.0.reach().explains_all(&WordChange::of_terms(old, new));
+    let change = match weight {
+        Weight::Covers => SubjectChange::Harmless,
+        Weight::Weaker if !is_explained() => SubjectChange::OtherSubject,
+        Weight::Changed | Weight::Weaker => SubjectChange::Follows,
+    };
+    Difference {
+        is_narrower: weight == Weight::Covers,
+        is_in_condition: true,
+        ..Difference::new(change, old, new)
+    }
 }

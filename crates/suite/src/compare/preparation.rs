@@ -13,6 +13,7 @@ use super::pool::Item;
 use super::quote::is_in_own_test;
 use super::rework::Rework;
 use super::stated::keeps_data;
+use super::strength::is_absence;
 use super::subject_diff::{Difference, SubjectChange, is_zero};
 use crate::impact::words;
 use crate::model::value::{is_absent, is_computed, is_of_a_stand_in, named, spine, without_await};
@@ -21,12 +22,18 @@ use crate::model::{Check, Test};
 pub struct Unprepared<'t> {
     pub old: &'t Check,
     pub new: &'t Check,
-    /// What the test used to do to the subject.
-    pub action: &'t Term,
+    pub fault: Fault,
+}
+
+/// What became of a step before the check.
+pub enum Fault {
+    /// The one of this name is gone.
+    Dropped(String),
+    Swapped(Difference),
 }
 
 /// A check that reads as it did, though a step that fed its subject is gone.
-pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
+pub fn unprepared<'t>([old, new]: [&'t Test; 2], edit: &TestEdit) -> Option<Unprepared<'t>> {
     let [before, after] = [old, new].map(steps);
     let kept = new.effect_hashes();
     // A method that came may do the work of one that went.
@@ -42,10 +49,15 @@ pub fn unprepared<'t>(old: &'t Test, new: &'t Test) -> Option<Unprepared<'t>> {
     gone.find_map(|action| {
         // A call whose result is used is a question, not a preparation.
         let was = fed_check(old, action).filter(|_| !used.contains(&action.hash))?;
-        Some(Unprepared {
+        let new = new.checks.iter().find(|it| it.claim == was.claim)?;
+        let name = &target(action)?.label;
+        let is_excused = edit.production().lost(name)
+            || !is_absence(&was.claim) && Rework(edit).excuses(SubjectChange::OtherSetup);
+        let fault = Fault::Dropped(name.to_string());
+        (!is_excused).then_some(Unprepared {
             old: was,
-            new: new.checks.iter().find(|it| it.claim == was.claim)?,
-            action,
+            new,
+            fault,
         })
     })
 }
@@ -75,10 +87,7 @@ fn resets(action: &Term) -> bool {
 }
 
 /// A call that fed the subject of a check, or a stand-in, and that is now given other inputs.
-pub fn swapped<'t>(
-    [old, new]: [&'t Test; 2],
-    edit: &TestEdit,
-) -> Option<(Unprepared<'t>, Difference)> {
+pub fn swapped<'t>([old, new]: [&'t Test; 2], edit: &TestEdit) -> Option<Unprepared<'t>> {
     if old.effects.len() != new.effects.len() {
         return None;
     }
@@ -97,7 +106,8 @@ pub fn swapped<'t>(
         let new = new.checks.iter().find(|it| it.claim == old.claim)?;
         let is_swapped =
             !difference.is_explained() && !Rework(edit).excuses(SubjectChange::OtherSetup);
-        is_swapped.then_some((Unprepared { old, new, action }, difference))
+        let fault = Fault::Swapped(difference);
+        is_swapped.then_some(Unprepared { old, new, fault })
     })
 }
 
@@ -184,7 +194,7 @@ pub fn is_another_object(test: &Test, old: &Term, new: &Term) -> bool {
 }
 
 /// The method that `action` calls, or the field that it sets.
-pub fn target(action: &Term) -> Option<&Term> {
+fn target(action: &Term) -> Option<&Term> {
     match action.view() {
         View::Call(call) => Some(call.callee()),
         View::Assign(assignment) => Some(assignment.target()),

@@ -145,7 +145,7 @@ pub fn unexplained_condition<'t>(
         is_branch(was) && after.iter().all(|it| it.condition != was.condition)
     };
     let became = |was: &PathCondition, now: &PathCondition| {
-        let difference = edit.difference(&was.condition, &now.condition);
+        let difference = edit.difference_in_branches(&was.condition, &now.condition);
         let is_loop = [old, new].iter().all(|it| is_drawn(&it.claim().subject));
         difference.is_explained() || is_loop && Rework(edit).excuses(difference.change)
     };

@@ -322,10 +322,8 @@ fn bounds(old: &Claim, new: &Claim) -> Weight {
     if old.holds != new.holds {
         return Weight::Weaker;
     }
-    let limits = match (old.expected.number(), new.expected.number()) {
-        _ if old.expected == new.expected => (0.0, 0.0),
-        (Some(old), Some(new)) => (old, new),
-        _ => return Weight::Changed,
+    let Some(limits) = limits(&old.expected, &new.expected) else {
+        return Weight::Changed;
     };
     // With every bound read as an upper one, `<` lies below `<=`.
     let order = (limits.1, new.relation == Relation::AtMost)
@@ -342,6 +340,29 @@ fn bounds(old: &Claim, new: &Claim) -> Weight {
     } else {
         Weight::Weaker
     }
+}
+
+/// Two numbers that are in the order of two bounds, if that is known.
+fn limits(old: &Term, new: &Term) -> Option<(f64, f64)> {
+    let by = |operator, neutral| {
+        let [(one, before), (other, after)] = [old, new].map(|it| {
+            let sides = it.sides_of(operator);
+            let stated = sides.and_then(|(base, amount)| Some((base, amount.number()?)));
+            stated.unwrap_or((it, neutral))
+        });
+        (one == other).then_some((before, after))
+    };
+    let holds = |whole: &Term, part: &Term| {
+        whole.op == Op::List
+            && part.op == Op::List
+            && part.parts.iter().all(|it| whole.parts.contains(it))
+    };
+    let sizes = (old.parts.len() as f64, new.parts.len() as f64);
+    (old.number().zip(new.number()))
+        .or_else(|| by(Operator::Plus, 0.0))
+        .or_else(|| by(Operator::Times, 1.0))
+        .or_else(|| by(Operator::Minus, 0.0).map(|(old, new)| (-old, -new)))
+        .or_else(|| (holds(old, new) || holds(new, old)).then_some(sizes))
 }
 
 fn texts(old: &Claim, new: &Claim) -> Weight {

@@ -11,7 +11,8 @@ use sprag_syntax::suite::{Term, build};
 
 use super::edit::TestEdit;
 use super::means::{
-    is_converted, is_other_patience, is_same_means, patches_same_name, reads_same_key,
+    goes_through_items, is_converted, is_other_patience, is_same_means, patches_same_name,
+    reads_same_key,
 };
 use super::predicate;
 use super::preparation::{hands_over, is_another_object};
@@ -60,7 +61,7 @@ pub struct Difference {
     pub change: SubjectChange,
     pub old: Term,
     pub new: Term,
-    /// That place is a clause of a condition.
+    /// Somewhere a condition asks for something else.
     pub is_in_condition: bool,
     /// Somewhere a condition lets less through.
     pub is_narrower: bool,
@@ -95,6 +96,7 @@ impl Difference {
 
     pub fn or_worse(self, other: Self) -> Self {
         Self {
+            is_in_condition: self.is_in_condition || other.is_in_condition,
             is_narrower: self.is_narrower || other.is_narrower,
             ..if other.change > self.change {
                 other
@@ -184,7 +186,7 @@ impl SubjectDiff<'_, '_> {
             self.call(old, new, zone)
         } else if old.op == Op::Symbol || new.op == Op::Symbol {
             Difference::default()
-        } else if is_fake(old) {
+        } else if is_fake(old) && !(zone == Zone::Result && old.is_builtin(Builtin::Function)) {
             self.items(&old.parts, &new.parts, Zone::Setup, false)
                 .in_setup()
         } else if matches!(old.op, Op::Map | Op::List) {
@@ -238,6 +240,9 @@ impl SubjectDiff<'_, '_> {
         };
         if takes_data(&old) {
             callee = callee.in_setup();
+        }
+        if zone == Zone::Result && goes_through_items(old) && goes_through_items(new) {
+            return callee.or_worse(self.items(old.arguments(), new.arguments(), zone, true));
         }
         if zone == Zone::Input && is_record_of_fields(old) && is_record_of_fields(new) {
             return callee.or_worse(self.items(old.arguments(), new.arguments(), zone, false));

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use sprag_syntax::suite::mix;
 
+use super::acts;
 use super::base_conditions::BaseConditions;
 use super::idle::is_left_idle;
 use super::loss::{Cause, Loss, Origin};
@@ -13,10 +14,7 @@ use super::outcome::CheckOutcome;
 use super::paired::PairedTests;
 use super::pairing::TestWithRows;
 use super::pool::Item;
-use super::preparation::{swapped, target, unprepared};
-use super::rework::Rework;
-use super::strength::is_absence;
-use super::subject_diff::SubjectChange;
+use super::preparation::{Fault, swapped, unprepared};
 use crate::impact::{ChangeImpact, Removals};
 use crate::model::{Check, ConditionKind, PathCondition, Test};
 
@@ -197,19 +195,17 @@ impl Case<'_, '_> {
         let edit = self
             .tests
             .edit(self.index, self.tests.successors[self.index]?);
-        if let Some(found) = unprepared(old, new) {
-            let step = &target(found.action)?.label;
-            let is_excused =
-                !is_absence(&found.old.claim) && Rework(&edit).excuses(SubjectChange::OtherSetup);
-            let loss = self
-                .loss(Cause::Unprepared(step.to_string()))
-                .of_check(old, found.old);
-            return (!edit.production().lost(step) && !is_excused)
-                .then(|| loss.now(new, found.new));
-        }
-        let (found, difference) = swapped(tests, &edit)?;
-        let loss = self.loss(Cause::Replaced).of_check(old, found.old);
-        Some(loss.now(new, found.new).differing(&difference))
+        let mut finders = [unprepared, swapped, acts::changed].into_iter();
+        let found = finders.find_map(|find| find(tests, &edit))?;
+        let loss = |cause| {
+            self.loss(cause)
+                .of_check(old, found.old)
+                .now(new, found.new)
+        };
+        Some(match found.fault {
+            Fault::Dropped(step) => loss(Cause::Unprepared(step)),
+            Fault::Swapped(difference) => loss(Cause::Replaced).differing(&difference),
+        })
     }
 
     /// What keeps every run of the test from counting, and did not before.

@@ -33,8 +33,10 @@ impl Moves {
 
     /// Whether two names or paths differ in just such names.
     pub fn explain(&self, old: &Term, new: &Term) -> bool {
-        let may_be_a_path =
-            |it: &Term| matches!(it.op, Op::Symbol | Op::Text) && it.label.len() < MAX_PATH;
+        let may_be_a_path = |it: &Term| {
+            it.op == Op::Symbol
+                || it.op == Op::Text && it.label.len() < MAX_PATH && it.label.contains(['.', '/'])
+        };
         let [went, came] = &self.0;
         let trades = |own: &str, other: &str, moved: &FxHashSet<Box<str>>| {
             let is_lone = |name: &&str| names_in_text(other).all(|it| it != *name);

@@ -1,6 +1,6 @@
 //! The item that stands for all those of a loop, in one form for every way to go over a collection.
 
-use sprag_grammars::testing::Builtin;
+use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::{Term, build};
 
 use super::value::{builtin, list, number};
@@ -10,6 +10,9 @@ pub fn any_item(whole: &Term) -> (&Term, Term) {
     let each = |it: &Term| builtin(Builtin::Each, it);
     match (whole.builtin(), &whole.parts[..]) {
         (Some(Builtin::Keys), [map]) => (map, each(map)),
+        (Some(Builtin::All), [item]) if !matches!(item.op, Op::If | Op::Spread) => {
+            (whole, item.clone())
+        }
         (Some(Builtin::Values), [map]) => (map, each(whole)),
         (Some(Builtin::Items), [map]) => {
             let value = each(&builtin(Builtin::Values, map));

@@ -8,10 +8,11 @@ use super::call::{self, Invocation};
 use super::callback::outside;
 use super::function::invoke;
 use super::name::field;
-use super::{flow, loops};
+use super::{flow, loops, search};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{fixture, mark, meaning, mock};
-use crate::model::value::{self, anything, boolean, builtin, global, list, not, number};
+use crate::interpret::scope::ScopeId;
+use crate::model::value::{self, anything, boolean, builtin, global, is_absent, list, not, number};
 use crate::model::{ConditionKind, PathCondition};
 
 /// `None` where the call is to be taken as one of unknown code.
@@ -98,7 +99,10 @@ fn satisfies(interp: &mut Interpreter, variant: Variant, operands: &[Term]) -> O
 
 fn member(interp: &mut Interpreter, operands: &[Term]) -> Option<Term> {
     match operands {
-        [owner, name, ..] if name.op == Op::Text => Some(field(interp, owner, &name.label)),
+        // A default would answer for a member that is missing.
+        [owner, name, default @ ..] if name.op == Op::Text && default.iter().all(is_absent) => {
+            Some(field(interp, owner, &name.label))
+        }
         _ => None,
     }
 }
@@ -180,7 +184,11 @@ fn mutate(interp: &mut Interpreter, role: ApiRole, operands: &[Term], call: &Inv
     }
     let written = call.code.as_call();
     let variable = written.map_or(Term::nothing(), |it| it.callee().owner());
-    match appended(interp, role, operands).zip(declaring_scope(interp, variable)) {
+    let scope = declaring_scope(interp, variable);
+    match scope
+        .and_then(|it| appended(interp, it, role, operands))
+        .zip(scope)
+    {
         Some((longer, scope)) => interp.scopes.set(scope, &variable.label, longer),
         None => drop(assign(interp, variable, result.clone())),
     }
@@ -188,7 +196,12 @@ fn mutate(interp: &mut Interpreter, role: ApiRole, operands: &[Term], call: &Inv
 }
 
 /// An item that is added under a condition keeps that condition.
-fn appended(interp: &Interpreter, role: ApiRole, operands: &[Term]) -> Option<Term> {
+fn appended(
+    interp: &Interpreter,
+    scope: ScopeId,
+    role: ApiRole,
+    operands: &[Term],
+) -> Option<Term> {
     let ((whole, items), around) = (operands.split_first()?, &interp.trace.conditions);
     let is_plain =
         |it: &PathCondition| matches!(it.kind, ConditionKind::Branch | ConditionKind::Skip);
@@ -200,8 +213,10 @@ fn appended(interp: &Interpreter, role: ApiRole, operands: &[Term]) -> Option<Te
     if whole.op != Op::List || !around.iter().all(is_plain) {
         return None;
     }
-    let conditional = |item: &Term| match around.last() {
-        Some(nearest) => value::either(nearest.condition.clone(), item.clone(), Term::default()),
+    let condition = search::condition(interp, interp.scopes.conditions_at(scope));
+    let condition = condition.or_else(|| Some(around.last()?.condition.clone()));
+    let conditional = |item: &Term| match &condition {
+        Some(it) => value::either(it.clone(), item.clone(), Term::default()),
         None => item.clone(),
     };
     let items = list(items.iter().map(conditional).collect());

@@ -14,17 +14,26 @@ use crate::model::value::{either, is_absent, picks};
 /// `value` where the branches from the `first` condition on are taken, and else `otherwise`.
 /// `None` unless it is what a search gives.
 pub fn outcome(interp: &Interpreter, first: usize, value: &Term, otherwise: &Term) -> Option<Term> {
-    let around = interp.trace.conditions.get(first..)?;
-    if around.is_empty() || !is_flag(value) && !is_count(value) && !is_item(value) {
+    if !is_flag(value) && !is_count(value) && !is_item(value) {
         return None;
     }
-    let exits = interp.trace.exits.iter().filter(|it| it.0 <= Extent::Loop);
+    Some(either(
+        condition(interp, first)?,
+        value.clone(),
+        otherwise.clone(),
+    ))
+}
+
+/// All that the branches from the `first` condition on ask, and the jumps out of their loops.
+pub fn condition(interp: &Interpreter, first: usize) -> Option<Term> {
+    let around = interp.trace.conditions.get(first..)?;
+    let is_of_a_loop = |it: &&(Extent, _)| it.0 <= Extent::Loop && !around.is_empty();
+    let exits = interp.trace.exits.iter().filter(is_of_a_loop);
     let conditions = around.iter().chain(exits.map(|it| &it.1));
     let branches = conditions.filter(|it| it.kind == ConditionKind::Branch);
     let tests = branches.map(|it| it.condition.clone());
     let tests = tests.filter(|it| !it.is_data && !it.is_builtin(Builtin::HasItems));
-    let all = tests.reduce(|one, other| build::binary(Operator::And, one, other))?;
-    Some(either(all, value.clone(), otherwise.clone()))
+    tests.reduce(|one, other| build::binary(Operator::And, one, other))
 }
 
 /// Whether a variable that holds `value` started out as plain data, as that of a search does.
