@@ -10,6 +10,7 @@ use super::preparation::{Fault, Unprepared};
 use super::quote::is_in_own_test;
 use super::rework::Rework;
 use super::strength::is_absence;
+use crate::impact::is_under_test;
 use crate::model::value::spine;
 use crate::model::{Check, Test};
 
@@ -38,7 +39,7 @@ pub fn changed<'t>(tests @ [old, new]: [&'t Test; 2], edit: &TestEdit) -> Option
 }
 
 fn act_of<'t>(check: &Check, test: &'t Test, edit: &TestEdit) -> Option<Call<'t>> {
-    let is_act = |call: &Call| edit.impact.is_under_test(&test.place.source.path, call);
+    let is_act = |call: &Call| is_under_test(edit.impact, &test.place.source.path, call);
     let mut own = spine(&check.claim.subject).filter_map(Term::as_call);
     if check.is_incidental || check.is_shared || own.any(|it| is_act(&it)) {
         return None;

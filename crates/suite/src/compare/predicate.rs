@@ -16,8 +16,9 @@ pub fn compare(diff: &SubjectDiff, old: &Term, new: &Term, zone: Zone) -> Option
     let [old, new] = [old, new].map(|it| it.operand_of(Builtin::Function).unwrap_or(it));
     // A query that is handed to the code is an input, though it reads like a condition.
     let is_item = |it: &Term| matches!(it.builtin(), Some(Builtin::Each | Builtin::Parameter));
-    let is_asked =
-        || zone == Zone::Result || zone == Zone::Input && old.all(Op::Builtin).any(is_item);
+    let is_asked = || {
+        zone == Zone::Result || zone == Zone::Input && old.walk().of_kind(Op::Builtin).any(is_item)
+    };
     if !is_condition(old) || !is_asked() {
         return None;
     }
@@ -35,31 +36,34 @@ pub fn compare(diff: &SubjectDiff, old: &Term, new: &Term, zone: Zone) -> Option
     Some(all)
 }
 
-/// A clause is weighed as a claim is, so that its value may follow the code.
 fn clause(diff: &SubjectDiff, old: &Term, new: &Term, zone: Zone) -> Difference {
-    if !is_condition(old) && new.exists() && !new.is_data {
-        return diff.compare(old, new, zone);
+    if !is_condition(old) && !new.is_data {
+        diff.compare(old, new, zone)
+    } else if let Some(difference) = as_claims(diff, old, new, zone) {
+        difference
+    } else if joined(old, Operator::Or).contains(new) {
+        weighed(diff, Weight::Covers, old, new)
+    } else if new.is(old.op, &old.label) {
+        diff.zipped(&old.parts, &new.parts, zone)
+    } else {
+        weighed(diff, Weight::Weaker, old, new)
     }
-    let by_weight = |weight| weighed(diff, weight, old, new);
-    match [old, new]
-        .map(|it| claims(it, true, false))
-        .each_ref()
-        .map(Vec::as_slice)
-    {
-        [[before], [after]] if before.expected.is_data && before.subject != *old => {
-            let [was, now] = [before, after].map(searched);
-            let subjects = diff.compare(was, now, zone);
-            match (before.relation, before.holds, &before.expected)
-                == (after.relation, after.holds, &after.expected)
-            {
-                true => subjects,
-                false => by_weight(weigh(before, after)).or_worse(subjects),
-            }
-        }
-        _ if joined(old, Operator::Or).contains(new) => by_weight(Weight::Covers),
-        _ if new.is(old.op, &old.label) => diff.zipped(&old.parts, &new.parts, zone),
-        _ => by_weight(Weight::Weaker),
+}
+
+/// A comparison with a plain value is weighed as a claim is, so that the value may follow the code.
+fn as_claims(diff: &SubjectDiff, old: &Term, new: &Term, zone: Zone) -> Option<Difference> {
+    let sides = [old, new].map(|it| claims(it, true, false));
+    let [[before], [after]] = sides.each_ref().map(Vec::as_slice) else {
+        return None;
+    };
+    if !before.expected.is_data || before.subject == *old {
+        return None;
     }
+    let subjects = diff.compare(searched(before), searched(after), zone);
+    if before.is(after.relation, after.holds) && before.expected == after.expected {
+        return Some(subjects);
+    }
+    Some(weighed(diff, weigh(before, after), old, new).or_worse(subjects))
 }
 
 /// A text is searched alike whether or not it is first made sure to be one.

@@ -186,7 +186,7 @@ pub fn hands_over(test: &Test, value: &Term, object: &Term) -> bool {
 pub fn is_another_object(test: &Test, old: &Term, new: &Term) -> bool {
     let makers = || spine(old).filter_map(Term::as_call);
     let is_shared = |maker: Call| {
-        let mut calls = new.all(Op::Call).filter_map(Term::as_call);
+        let mut calls = new.walk().of_kind(Op::Call).filter_map(Term::as_call);
         calls.any(|it| it.callee().label == maker.callee().label)
     };
     let is_still_made = |it: Call| test.effects.contains(&it);

@@ -133,7 +133,7 @@ fn is_tautology(claim: &Claim) -> bool {
 
 pub fn is_exact(claim: &Claim) -> bool {
     let is_sharp = |wildcard: &Term| Near::of(wildcard).is_some();
-    claim.is(Relation::Equal, true) && claim.expected.all(Op::Any).all(is_sharp)
+    claim.is(Relation::Equal, true) && claim.expected.walk().of_kind(Op::Any).all(is_sharp)
 }
 
 fn equality(old: &Claim, new: &Claim) -> Weight {

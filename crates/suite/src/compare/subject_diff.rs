@@ -241,10 +241,7 @@ impl SubjectDiff<'_, '_> {
         if takes_data(&old) {
             callee = callee.in_setup();
         }
-        if zone == Zone::Result && goes_through_items(old) && goes_through_items(new) {
-            return callee.or_worse(self.items(old.arguments(), new.arguments(), zone, true));
-        }
-        if zone == Zone::Input && is_record_of_fields(old) && is_record_of_fields(new) {
+        if [old, new].into_iter().all(|it| keeps_zone(it, zone)) {
             return callee.or_worse(self.items(old.arguments(), new.arguments(), zone, false));
         }
         let zone = if is_last { Zone::Input } else { Zone::Setup };
@@ -520,9 +517,14 @@ fn have_one_shape(old: &Term, new: &Term) -> bool {
     are_alike && !wraps(new, old) && !wraps(old, new)
 }
 
-/// `Item(name="a")` has fields as `Item{Name: "a"}` does.
-fn is_record_of_fields(call: Call) -> bool {
-    is_type(call.callee()) && positional(call.arguments()).next().is_none()
+/// Whether its arguments are parts of the value, and no inputs: the rule of a search, or fields,
+/// which `Item(name="a")` has as `Item{Name: "a"}` does.
+fn keeps_zone(call: Call, zone: Zone) -> bool {
+    match zone {
+        Zone::Result => goes_through_items(call),
+        Zone::Input => is_type(call.callee()) && positional(call.arguments()).next().is_none(),
+        Zone::Receiver | Zone::Setup => false,
+    }
 }
 
 fn takes_data(call: &Call) -> bool {

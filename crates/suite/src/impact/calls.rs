@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sprag_grammars::testing::Op;
 use sprag_snapshot::lazy::spread_large;
+use sprag_syntax::suite::Term;
 use sprag_syntax::{Uses, Word};
 
 use super::ChangeImpact;
 use super::definition::{definitions, labels};
+use crate::interpret::is_suite_file;
 use crate::model::source::Source;
+use crate::model::value::spine;
 
 /// What the definitions of some files use.
 pub struct Calls {
@@ -76,6 +80,21 @@ impl Calls {
         }
         called
     }
+}
+
+/// Whether `call`, which a test in `path` made on the base, starts from the project's own code.
+pub fn is_under_test(impact: &ChangeImpact, path: &str, call: &Term) -> bool {
+    let Some(symbol) = spine(call).last().filter(|it| it.op == Op::Symbol) else {
+        return false;
+    };
+    let names = std::iter::successors(Some(symbol), |it| it.parts.first());
+    let base = impact.change.base;
+    let home = match names.last().filter(|it| it.op == Op::Text) {
+        Some(module) => base.graph.resolve(path, &module.label),
+        // In Go and Rust a test sees the code beside it without an import by name.
+        None => base.graph.definition(path, &symbol.label).map(|it| it.file),
+    };
+    home.is_some_and(|it| !is_suite_file(base, &it))
 }
 
 fn uses(source: &Source) -> Uses {

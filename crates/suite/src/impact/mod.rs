@@ -21,6 +21,7 @@ use sprag_grammars::testing::Op;
 use sprag_syntax::Word;
 use sprag_syntax::suite::Term;
 
+pub use self::calls::is_under_test;
 use self::inputs::Inputs;
 pub use self::inputs::{is_prose, is_test_data};
 use self::moves::Moves;
@@ -31,10 +32,8 @@ pub use self::units::Removals;
 use self::units::Units;
 use self::wording::Wording;
 use crate::Change;
-use crate::interpret::is_suite_file;
 use crate::model::Place;
 use crate::model::source::{Source, SourceCache};
-use crate::model::value::spine;
 
 /// Works out nothing until it is asked, which is only once a check is lost or changed.
 pub struct ChangeImpact<'a> {
@@ -145,21 +144,6 @@ impl<'a> ChangeImpact<'a> {
         };
         let homes = around.files.iter().filter(may_define);
         homes.filter_map(|file| self.new_source(file)).collect()
-    }
-
-    /// Whether `call`, which a test in `path` made on the base, starts from the project's own code.
-    pub fn is_under_test(&self, path: &str, call: &Term) -> bool {
-        let Some(symbol) = spine(call).last().filter(|it| it.op == Op::Symbol) else {
-            return false;
-        };
-        let names = std::iter::successors(Some(symbol), |it| it.parts.first());
-        let base = self.change.base;
-        let home = match names.last().filter(|it| it.op == Op::Text) {
-            Some(module) => base.graph.resolve(path, &module.label),
-            // In Go and Rust a test sees the code beside it without an import by name.
-            None => base.graph.definition(path, &symbol.label).map(|it| it.file),
-        };
-        home.is_some_and(|it| !is_suite_file(base, &it))
     }
 
     pub fn touches(&self, path: &str) -> bool {

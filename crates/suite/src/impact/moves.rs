@@ -33,10 +33,6 @@ impl Moves {
 
     /// Whether two names or paths differ in just such names.
     pub fn explain(&self, old: &Term, new: &Term) -> bool {
-        let may_be_a_path = |it: &Term| {
-            it.op == Op::Symbol
-                || it.op == Op::Text && it.label.len() < MAX_PATH && it.label.contains(['.', '/'])
-        };
         let [went, came] = &self.0;
         let trades = |own: &str, other: &str, moved: &FxHashSet<Box<str>>| {
             let is_lone = |name: &&str| names_in_text(other).all(|it| it != *name);
@@ -47,5 +43,12 @@ impl Moves {
             && may_be_a_path(new)
             && trades(&old.label, &new.label, went)
             && trades(&new.label, &old.label, came)
+    }
+}
+
+fn may_be_a_path(value: &Term) -> bool {
+    match value.op {
+        Op::Text => value.label.len() < MAX_PATH && value.label.contains(['.', '/']),
+        op => op == Op::Symbol,
     }
 }

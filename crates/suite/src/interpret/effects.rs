@@ -60,7 +60,9 @@ impl Effects {
         if !self.queries.is_empty() {
             let sides = claim.iter().flat_map(|it| [&it.subject, &it.expected]);
             let is_query = |part: &&Term| part.parts.first().is_some_and(|it| it.op == Op::Symbol);
-            let parts = sides.flat_map(|it| it.all(Op::Call)).filter(is_query);
+            let parts = sides
+                .flat_map(|it| it.walk().of_kind(Op::Call))
+                .filter(is_query);
             let own = FxHashSet::from_iter(parts.map(|it| it.hash));
             self.queries.retain(|query| !own.contains(&query.hash));
         }

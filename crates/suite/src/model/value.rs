@@ -424,7 +424,7 @@ pub fn is_type(symbol: &Term) -> bool {
 /// Whether working it out runs code, beyond making a value of some type.
 pub fn is_computed(value: &Term) -> bool {
     let constructs = |callee: &Term| is_type(callee) || callee.parts.first().is_some_and(is_type);
-    let mut calls = value.all(Op::Call).filter_map(Term::as_call);
+    let mut calls = value.walk().of_kind(Op::Call).filter_map(Term::as_call);
     calls.any(|call| !constructs(call.callee()))
 }
 
@@ -436,14 +436,16 @@ pub fn is_call_record(value: &Term) -> bool {
 /// Whether it stands for any item of something that is not known.
 pub fn is_drawn(value: &Term) -> bool {
     value
-        .all(Op::Builtin)
+        .walk()
+        .of_kind(Op::Builtin)
         .any(|part| part.is_builtin(Builtin::Each))
 }
 
 /// Made by the test itself, with nothing of the code under test in it.
 pub fn is_stand_in(value: &Term) -> bool {
     let is_given = |part: &Term| part.is_builtin(Builtin::Parameter);
-    is_of_a_stand_in(value) || !value.has(Op::Symbol) && !value.all(Op::Builtin).any(is_given)
+    is_of_a_stand_in(value)
+        || !value.may_hold(Op::Symbol) && !value.walk().of_kind(Op::Builtin).any(is_given)
 }
 
 /// A mock, or a member or a call of one.

@@ -45,6 +45,11 @@ impl TermData {
     pub fn lines(&self) -> RangeInclusive<u32> {
         self.first_line..=self.last_line
     }
+
+    /// Whether it is, or holds, a term of this kind. A kind without a [`sign`] may be anywhere.
+    pub fn may_hold(&self, op: Op) -> bool {
+        self.signs & sign(op) == sign(op)
+    }
 }
 
 /// Joins two hashes, in order.
@@ -138,31 +143,8 @@ impl Term {
         }
     }
 
-    /// The terms of this kind in [`walk`](Self::walk), which stays out of the parts that have none.
-    pub fn all(&self, op: Op) -> impl Iterator<Item = &Self> {
-        let needs = sign(op);
-        Walk {
-            needs,
-            ..self.walk()
-        }
-        .filter(move |it| it.op == op)
-    }
-
-    /// Whether it is, or holds, a term of this kind.
-    pub fn has(&self, op: Op) -> bool {
-        match sign(op) {
-            0 => self.all(op).next().is_some(),
-            sign => self.signs & sign != 0,
-        }
-    }
-
     pub fn contains(&self, other: &Self) -> bool {
-        let needs = sign(other.op);
-        Walk {
-            needs,
-            ..self.walk()
-        }
-        .any(|term| term == other)
+        self.walk().toward(other.op).any(|term| term == other)
     }
 
     pub fn number(&self) -> Option<f64> {
@@ -181,7 +163,17 @@ pub struct Walk<'t> {
     needs: u8,
 }
 
-impl Walk<'_> {
+impl<'t> Walk<'t> {
+    /// The terms of this kind, without a look into the parts that have none.
+    pub fn of_kind(self, op: Op) -> impl Iterator<Item = &'t Term> {
+        self.toward(op).filter(move |it| it.op == op)
+    }
+
+    fn toward(mut self, op: Op) -> Self {
+        self.needs = sign(op);
+        self
+    }
+
     /// Leaves out the parts that are plain data.
     pub fn without_data(mut self) -> Self {
         self.skips_data = true;

@@ -3,7 +3,9 @@
 use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::Term;
 
+use super::embedded;
 use crate::interpret::Interpreter;
+use crate::interpret::language::call::Invocation;
 pub use crate::model::meaning::value;
 
 /// The role of `callee`, and its receiver if that is the first operand.
@@ -25,6 +27,13 @@ pub fn of(interp: &Interpreter, callee: &Term) -> Option<(ApiRole, Option<Term>)
         Some(role) => Some((role, None)),
         None => Some((vocabulary.method(name)?, Some(owner.clone()))),
     }
+}
+
+/// The same for a call, which may tell more than its callee does.
+pub fn of_call(interp: &Interpreter, call: &Invocation) -> Option<(ApiRole, Option<Term>)> {
+    let may_embed = call.is_dropped && interp.vocabulary.traits.suite_runner.is_some();
+    let embedded = || may_embed.then(|| embedded::role(&call.callee, call.first()))?;
+    of(interp, &call.callee).or_else(|| Some((embedded()?, None)))
 }
 
 pub fn role(interp: &Interpreter, callee: &Term) -> Option<ApiRole> {

@@ -174,7 +174,7 @@ struct Subject<'t> {
 
 impl<'t> Subject<'t> {
     fn of(term: &'t Term) -> Self {
-        let own: Vec<_> = callees(term.all(Op::Call)).collect();
+        let own: Vec<_> = callees(term.walk().of_kind(Op::Call)).collect();
         Self {
             names: own.iter().map(|it| &*it.label).collect(),
             callees: own,

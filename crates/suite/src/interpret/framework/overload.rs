@@ -47,7 +47,7 @@ pub fn conditions(interp: &Interpreter, claim: &Claim) -> Vec<PathCondition> {
 
 /// An object of the suite holds its class, and a struct names its type.
 fn may_overload(value: &&Term) -> bool {
-    !value.is_data && (value.has(Op::Closure) || value.has(Op::Map))
+    !value.is_data && (value.may_hold(Op::Closure) || value.may_hold(Op::Map))
 }
 
 /// `side`, and the items in it, which a comparison compares in turn.

@@ -5,7 +5,7 @@ use sprag_syntax::suite::{Term, build};
 
 /// Whether `value` rests on something that is imported from a module with `name` in its own.
 pub fn comes_from(value: &Term, name: &str) -> bool {
-    let mut symbols = value.all(Op::Symbol);
+    let mut symbols = value.walk().of_kind(Op::Symbol);
     symbols.any(|it| it.owner().op == Op::Text && it.owner().label.contains(name))
 }
 

@@ -10,7 +10,7 @@ use super::helper::{is_opaque_assertion, own_function, record_as_written, unknow
 use super::{escape, flow, library, macros, object, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::discovery::by_call;
-use crate::interpret::framework::{assertion, chain, embedded, fixture, mark, meaning};
+use crate::interpret::framework::{assertion, chain, fixture, mark, meaning};
 
 /// A call whose callee and arguments are worked out.
 pub struct Invocation<'c> {
@@ -108,20 +108,13 @@ pub fn dispatch(interp: &mut Interpreter, mut call: Invocation) -> Term {
     {
         return value;
     }
-    let Some((role, receiver)) = role_of(interp, &call) else {
+    let Some((role, receiver)) = meaning::of_call(interp, &call) else {
         return unknown(interp, &call, was_given_context);
     };
     let operands = [receiver.as_slice(), &call.arguments].concat();
     let known = assertion::function(interp, role, &operands, &call)
         .or_else(|| library::call(interp, role, &operands, &call));
     known.unwrap_or_else(|| outside(interp, &call))
-}
-
-/// With the receiver, if that is the first operand.
-fn role_of(interp: &Interpreter, call: &Invocation) -> Option<(ApiRole, Option<Term>)> {
-    let may_embed = call.is_dropped && interp.vocabulary.traits.suite_runner.is_some();
-    let embedded = || may_embed.then(|| embedded::role(&call.callee, call.first()))?;
-    meaning::of(interp, &call.callee).or_else(|| Some((embedded()?, None)))
 }
 
 fn either_callee(interp: &mut Interpreter, choice: If, call: &Invocation) -> Term {

@@ -93,7 +93,7 @@ pub fn release(interp: &mut Interpreter, value: &Term, code: &Term) -> Term {
 
 /// `value`, with each function in it run once by `caller` and replaced by what it gives.
 fn run_within(interp: &mut Interpreter, value: &Term, caller: &Term) -> Term {
-    if may_hold_functions(value) && value.has(Op::Closure) {
+    if may_hold_functions(value) && value.may_hold(Op::Closure) {
         let parts = value.parts.iter().map(|it| run_within(interp, it, caller));
         return Term::new(value.op, &value.label, parts.collect());
     }

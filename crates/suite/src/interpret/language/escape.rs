@@ -43,7 +43,7 @@ pub fn run_uncalled(interp: &mut Interpreter, closures: impl Iterator<Item = usi
 
 /// Forgets the variables that the functions written in `code` assign, since they may run at any time.
 pub fn unsettle_captured(interp: &mut Interpreter, code: &Term) {
-    let inner = code.all(Op::Function).flat_map(Term::walk);
+    let inner = code.walk().of_kind(Op::Function).flat_map(Term::walk);
     for assignment in inner.filter_map(Term::as_assign) {
         unsettle(interp, assignment.target());
     }

@@ -5,8 +5,8 @@ use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Await, Binary, Index, Unary, View};
 
 use super::binding::{self, destructure, unsettle};
-use super::function::invoke;
-use super::{call, define, errors, flow, loops, matching, module, name, record, search};
+use super::function::{give, invoke};
+use super::{call, define, errors, flow, loops, matching, module, name, record};
 use crate::interpret::framework::decorator;
 use crate::interpret::framework::queries;
 use crate::interpret::trace::Extent;
@@ -167,16 +167,6 @@ fn awaited(interp: &mut Interpreter, code: Await) -> Term {
 fn discard(interp: &mut Interpreter, expression: &Term) -> Term {
     interp.trace.dropped = expression.clone();
     eval(interp, expression);
-    Term::default()
-}
-
-/// Hands a result to the caller.
-fn give(interp: &mut Interpreter, result: &Term, extent: Option<Extent>) -> Term {
-    let value = eval(interp, result);
-    let first = interp.trace.conditions_outside;
-    let found = extent.and_then(|_| search::outcome(interp, first, &value, Term::nothing()));
-    interp.trace.returned.push(found.unwrap_or(value));
-    interp.trace.jump = interp.trace.jump.or(extent);
     Term::default()
 }
 

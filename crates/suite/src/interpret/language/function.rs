@@ -6,7 +6,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::binding::destructure;
 use super::expression::eval;
-use super::macros;
+use super::{macros, search};
 use crate::interpret::framework::{failure, fixture, mark};
 use crate::interpret::trace::Extent;
 use crate::interpret::{Interpreter, floor};
@@ -70,6 +70,16 @@ pub fn enter(
     interp.trace.conditions_outside = outside;
     let results = std::mem::replace(&mut interp.trace.returned, outer_results);
     result(code, results, fell_through.then_some(last))
+}
+
+/// Hands a result to the caller.
+pub fn give(interp: &mut Interpreter, result: &Term, extent: Option<Extent>) -> Term {
+    let value = eval(interp, result);
+    let first = interp.trace.conditions_outside;
+    let found = extent.and_then(|_| search::outcome(interp, first, &value, Term::nothing()));
+    interp.trace.returned.push(found.unwrap_or(value));
+    interp.trace.jump = interp.trace.jump.or(extent);
+    Term::default()
 }
 
 /// What a function gives: all that it yielded, or any one of the values that it may end with.
