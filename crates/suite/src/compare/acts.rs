@@ -45,7 +45,8 @@ fn act_of<'t>(check: &Check, test: &'t Test, edit: &TestEdit) -> Option<Call<'t>
         return None;
     }
     let earlier = test.effects.get(..check.effects_before)?.iter();
-    earlier.filter_map(Term::as_call).rfind(is_act)
+    let last = earlier.filter_map(Term::as_call).rfind(is_act);
+    last.filter(|it| !check.claim.subject.contains(it))
 }
 
 /// Without its act a check fails, unless it asks that nothing happened.
