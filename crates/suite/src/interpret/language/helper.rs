@@ -87,8 +87,10 @@ pub fn unknown(interp: &mut Interpreter, call: &Invocation, was_given_context: b
         let context = was_given_context.then(fixture::context);
         let arguments = [context.as_slice(), &call.arguments].concat();
         invoke(interp, &method, &arguments, Some(callee.owner()));
-        // Only its name speaks for this method, and one that must fail is not the one that runs.
-        if !interp.trace.is_under(ConditionKind::Branch) {
+        // Where the suite's objects are known, this is most likely only a namesake of the method
+        // that runs, so that its failure is none.
+        let are_objects_known = interp.vocabulary.traits.has_constructors;
+        if are_objects_known && !interp.trace.is_under(ConditionKind::Branch) {
             interp.trace.take_failure();
         }
     } else {
