@@ -199,8 +199,12 @@ pub fn joined(condition: &Term, operator: Operator) -> Vec<Term> {
     if let Some((left, right)) = condition.sides_of(operator) {
         return [joined(left, operator), joined(right, operator)].concat();
     }
-    match negated(Operator::NotEqual) {
-        Some((left, right)) => vec![build::binary(Operator::Equal, left.clone(), right.clone())],
-        None => vec![condition.clone()],
-    }
+    let plain = as_equality(condition).filter(|_| condition.negated().is_some());
+    vec![match plain {
+        Some(([left, right], true)) => build::binary(Operator::Equal, left.clone(), right.clone()),
+        Some(([left, right], false)) => {
+            build::binary(Operator::NotEqual, left.clone(), right.clone())
+        }
+        None => condition.clone(),
+    }]
 }

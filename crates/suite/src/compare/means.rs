@@ -6,16 +6,35 @@ use sprag_syntax::suite::view::{Call, Pair};
 
 use super::stated::{literals, value_of};
 use crate::impact::words::syllables;
-use crate::model::value::member;
+use crate::model::value::{builtin, is_drawn, member};
 
-/// Any scratch folder is as good as another, and so is any way to start one command.
+/// Any scratch folder is as good as another, and so is any way to start one command or to make one
+/// list.
 pub fn is_same_means(old: &Term, new: &Term) -> bool {
+    if as_comprehension(old).as_ref() == Some(new) || as_comprehension(new).as_ref() == Some(old) {
+        return true;
+    }
     let Some((old, new)) = call_giving(old).zip(call_giving(new)) else {
         return false;
     };
     is_scratch_folder(old) && is_scratch_folder(new)
         || takes_a_context(old, new)
         || command(old).is_some_and(|it| Some(it) == command(new))
+}
+
+/// A list that one loop fills, as the comprehension that makes the same.
+fn as_comprehension(list: &Term) -> Option<Term> {
+    let (Op::List, [only]) = (list.op, &list.parts[..]) else {
+        return None;
+    };
+    let entry = only
+        .as_if()
+        .filter(|it| !it.otherwise().exists() && is_drawn(only))?;
+    let is_for_all = entry.condition().is_builtin(Builtin::HasItems);
+    Some(builtin(
+        Builtin::All,
+        if is_for_all { entry.then() } else { only },
+    ))
 }
 
 /// In Go a call gives its value first, and then an error.

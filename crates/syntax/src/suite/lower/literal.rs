@@ -11,6 +11,9 @@ use crate::Node;
 /// What makes a JavaScript template a raw string.
 pub(super) const RAW_TAG: &str = "String.raw";
 
+/// The letters that stand, after a backslash, for the characters from 7 on.
+const CONTROLS: &str = "abtnvfr";
+
 pub(super) fn label(op: Op, written: &str) -> Cow<'_, str> {
     match op {
         Op::Number => number(written)
@@ -133,9 +136,7 @@ fn content(written: &str, is_raw: bool) -> String {
             continue;
         }
         match characters.next().unwrap_or('\\') {
-            'n' => text.push('\n'),
-            't' => text.push('\t'),
-            'r' => text.push('\r'),
+            letter if let Some(at) = CONTROLS.find(letter) => text.push(char::from(7 + at as u8)),
             '\n' => {}
             first @ '0'..='7' => text.push(octal(first, &mut characters)),
             kind @ ('x' | 'u' | 'U') => text.push(coded(kind, &mut characters)),
