@@ -135,14 +135,22 @@ fn content(written: &str, is_raw: bool) -> String {
             text.push(character);
             continue;
         }
-        match characters.next().unwrap_or('\\') {
-            letter if let Some(at) = CONTROLS.find(letter) => text.push(char::from(7 + at as u8)),
-            '\n' => {}
-            first @ '0'..='7' => text.push(octal(first, &mut characters)),
-            kind @ ('x' | 'u' | 'U') => text.push(coded(kind, &mut characters)),
-            quoted @ ('\\' | '\'' | '"' | '`') => text.push(quoted),
-            other => text.extend(['\\', other]),
+        let kind = characters.next().unwrap_or('\\');
+        match escaped(kind, &mut characters) {
+            Some(meant) => text.push(meant),
+            None if kind == '\n' => {}
+            None => text.extend(['\\', kind]),
         }
     }
     text
+}
+
+/// The character that a backslash and `kind` start to stand for.
+fn escaped(kind: char, rest: &mut Chars) -> Option<char> {
+    match kind {
+        '0'..='7' => Some(octal(kind, rest)),
+        'x' | 'u' | 'U' => Some(coded(kind, rest)),
+        '\\' | '\'' | '"' | '`' => Some(kind),
+        _ => CONTROLS.find(kind).map(|at| char::from(7 + at as u8)),
+    }
 }
