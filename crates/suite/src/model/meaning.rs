@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use sprag_grammars::testing::Op;
 use sprag_syntax::Language;
-use sprag_syntax::suite::view::View;
+use sprag_syntax::suite::view::{Function, View};
 use sprag_syntax::suite::{Term, build, lower_piece};
 
 use super::value::{self, global};
@@ -26,23 +26,21 @@ pub fn value(meaning: &'static str, arguments: &[Term]) -> Term {
         let given = unnamed.next().or_else(|| value::named(arguments, name));
         operands.push((name, given.unwrap_or(default).clone()));
     }
-    filled(meaning, |name| match name {
+    filled(lambda, |name| match name {
         "rest" => Some(value::list(arguments.iter().skip(1).cloned().collect())),
         "given" => Some(value::list(arguments.to_vec())),
         _ => Some(operands.iter().find(|it| it.0 == name)?.1.clone()),
     })
 }
 
-/// `meaning` with the value that `operand` gives for each name.
-pub fn filled(meaning: &'static str, operand: impl Fn(&str) -> Option<Term>) -> Term {
+/// A [`parsed`] meaning with the value that `operand` gives for each name.
+pub fn filled(meaning: Function, operand: impl Fn(&str) -> Option<Term>) -> Term {
     let of_name = |name: &str| match name {
         "_" => value::anything(),
         "undefined" => Term::leaf(Op::Constant, name),
         _ => operand(name).unwrap_or_else(|| global(name)),
     };
-    let lambda = parsed(meaning);
-    let body = lambda.as_function().map(|it| fill(it.body(), &of_name));
-    body.unwrap_or_default()
+    fill(meaning.body(), &of_name)
 }
 
 /// As a function of its operands.
@@ -81,7 +79,7 @@ fn fill(code: &Term, operand: &dyn Fn(&str) -> Term) -> Term {
 
 /// As in a test, a member of what is imported is a symbol too.
 fn member(owner: &Term, name: &str) -> Term {
-    match owner.op == Op::Symbol && !owner.parts.is_empty() {
+    match value::is_imported(owner) {
         true => Term::new(Op::Symbol, name, vec![owner.clone()]),
         false => value::member(owner, name),
     }

@@ -58,6 +58,11 @@ pub fn either(condition: Term, then: Term, otherwise: Term) -> Term {
     Term::plain(Op::If, vec![condition, then, otherwise])
 }
 
+/// `value`, and then what it is if its first choices do not hold.
+pub fn choices(value: &Term) -> impl Iterator<Item = &Term> {
+    std::iter::successors(Some(value), |it| Some(it.as_if()?.otherwise()))
+}
+
 pub fn without_await(value: &Term) -> &Term {
     value.as_await().map_or(value, |it| it.operand())
 }
@@ -415,6 +420,11 @@ pub fn spine(value: &Term) -> impl Iterator<Item = &Term> {
 /// The fields and entries that `value` picks out of the last call's result.
 pub fn picks(value: &Term) -> impl Iterator<Item = &Term> {
     spine(value).take_while(|link| link.op != Op::Call)
+}
+
+/// A symbol that comes from a module, as against a global.
+pub fn is_imported(value: &Term) -> bool {
+    value.op == Op::Symbol && !value.parts.is_empty()
 }
 
 pub fn is_type(symbol: &Term) -> bool {

@@ -21,7 +21,10 @@ fn plainer(vocabulary: &TestVocabulary, call: &Term) -> Option<Term> {
     let plain = synonyms.iter().find_map(|(pattern, plain)| {
         let mut operands = Operands::default();
         let fits = operands.take(meaning::parsed(pattern).as_function()?.body(), call);
-        fits.then(|| meaning::filled(plain, |name| operands.named(name)))
+        let plain = fits.then(|| meaning::parsed(plain))?;
+        Some(meaning::filled(plain.as_function()?, |name| {
+            operands.named(name)
+        }))
     })?;
     Some(match plain.op == Op::Builtin && plain.builtin().is_none() {
         true => build::call(global(&plain.label), &plain.parts),

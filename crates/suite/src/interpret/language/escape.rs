@@ -109,7 +109,8 @@ pub fn is_empty_field(interp: &Interpreter, code: &Term, whole: &Term) -> bool {
         && names.any(|it| interp.lookup(&it.label).is_some_and(is_private))
 }
 
-/// The value of `variable`, if it is an object or a filled list that was an argument or the receiver of a call.
+/// The value of `variable`, if it is an object or a filled list that was an argument or the
+/// receiver of a call.
 fn handed_out(interp: &Interpreter, variable: &Term) -> Option<Term> {
     let value = interp
         .lookup(&variable.label)

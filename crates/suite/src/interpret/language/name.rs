@@ -38,7 +38,7 @@ pub fn field(interp: &mut Interpreter, owner: &Term, name: &str) -> Term {
         return defined;
     }
     let imported = value::without_await(owner);
-    if imported.op == Op::Symbol && !imported.parts.is_empty() && !is_property(interp, name) {
+    if value::is_imported(imported) && !is_property(interp, name) {
         return module::step(interp, imported, name);
     }
     property(interp, owner, name)

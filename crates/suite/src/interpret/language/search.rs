@@ -9,7 +9,7 @@ use sprag_syntax::suite::{Term, build};
 use crate::interpret::Interpreter;
 use crate::interpret::trace::Extent;
 use crate::model::ConditionKind;
-use crate::model::value::{either, is_absent, picks};
+use crate::model::value::{choices, either, is_absent, picks};
 
 /// `value` where the branches from the `first` condition on are taken, and else `otherwise`.
 /// `None` unless it is what a search gives.
@@ -38,8 +38,7 @@ pub fn condition(interp: &Interpreter, first: usize) -> Option<Term> {
 
 /// Whether a variable that holds `value` started out as plain data, as that of a search does.
 pub fn starts_plain(value: &Term) -> bool {
-    let mut choices = std::iter::successors(Some(value), |it| Some(it.as_if()?.otherwise()));
-    choices.any(|it| it.is_builtin(Builtin::Changed) || it.is_data && it.exists())
+    choices(value).any(|it| it.is_builtin(Builtin::Changed) || it.is_data && it.exists())
 }
 
 fn is_flag(value: &Term) -> bool {

@@ -9,7 +9,7 @@ use super::search;
 use crate::interpret::Interpreter;
 use crate::interpret::scope::{ScopeId, Write};
 use crate::model::ConditionKind;
-use crate::model::value::{either, is_defined};
+use crate::model::value::{choices, either, is_defined};
 
 pub fn set(interp: &mut Interpreter, scope: ScopeId, name: &str, mut value: Term) {
     let since = interp.scopes.conditions_at(scope);
@@ -61,9 +61,4 @@ fn one_of(value: Term, earlier: Term) -> Term {
     } else {
         either(Term::default(), value, earlier)
     }
-}
-
-/// `value`, and then what it is if its first choices do not hold.
-fn choices(value: &Term) -> impl Iterator<Item = &Term> {
-    std::iter::successors(Some(value), |it| Some(it.as_if()?.otherwise()))
 }
