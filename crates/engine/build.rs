@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 /// A packaged crate has only the lock file, which then holds the analyser's checksum.
-const ANALYSER: [&str; 6] = [
+const ANALYSER: [&str; 8] = [
     "Cargo.lock",
     "../../Cargo.lock",
     "src/workspace/facts.rs",
     "../syntax/src",
+    "../snapshot/src",
+    "../tooling/src",
     "../suite/src",
     "../../grammars/src",
 ];

@@ -3,8 +3,7 @@
 use std::sync::OnceLock;
 
 use sprag_snapshot::Snapshot;
-use sprag_tooling::ci::Job;
-use sprag_tooling::commands::Tracer;
+use sprag_tooling::ci::{self, Concern, Job};
 
 use crate::Graph;
 
@@ -27,6 +26,6 @@ impl<'s> Side<'s> {
 
     pub fn ci_jobs(&self) -> &[Job] {
         self.ci_jobs
-            .get_or_init(|| Tracer::new(self.files).ci_jobs())
+            .get_or_init(|| ci::jobs(self.files, Concern::All))
     }
 }

@@ -8,6 +8,7 @@ pub mod lazy;
 mod memory;
 pub mod paths;
 
+pub mod recall;
 mod snapshot;
 
 pub use memory::MemorySnapshot;

@@ -7,6 +7,8 @@ use sprag_syntax::secrets::Credentials;
 use sprag_syntax::suite::HasCases;
 use sprag_syntax::{Language, Links, Measures, Suite, Tree, TypeNames, Uses, Words};
 
+use crate::recall::Note;
+
 /// Equal for equal content, across snapshots.
 pub type ContentId = u128;
 
@@ -59,6 +61,11 @@ pub trait Snapshot: Sync {
     /// What `work_out` gives, which may be kept by the file's content.
     fn uses(&self, _path: &str, work_out: &dyn Fn() -> Option<Uses>) -> Option<Arc<Uses>> {
         work_out().map(Arc::new)
+    }
+
+    /// What is kept under `key` for [`recall`](crate::recall). If nothing is, `new` may be.
+    fn note(&self, _key: u128, _new: Option<Note>) -> Option<Arc<Note>> {
+        None
     }
 
     /// All of a source file, and the opening of any other.

@@ -12,7 +12,7 @@ use sprag_snapshot::{Snapshot, document, paths};
 use sprag_syntax::{Language, script};
 
 use crate::PathSet;
-use crate::ci::Job;
+use crate::ci::{self, Concern, Job};
 use crate::commands::Tracer;
 use crate::commands::test_commands::{declared_in, runs_in, typed_in};
 use crate::markers::Markers;
@@ -24,7 +24,8 @@ const UNREAD_KEYS: [&str; 4] = ["preset", "extends", "projects", "workspace"];
 pub struct Discovery<'s> {
     files: &'s dyn Snapshot,
     pub nearby: Nearby<'s>,
-    ci: OnceLock<Arc<[Command]>>,
+    /// For each [`Concern`].
+    ci: [OnceLock<Arc<[Command]>>; 3],
     /// The test commands that each folder declares.
     declared: Memo<Arc<[Command]>>,
     markers: Markers<'s>,
@@ -85,7 +86,7 @@ impl<'s> Discovery<'s> {
         Self {
             files,
             nearby: Nearby::new(files),
-            ci: OnceLock::new(),
+            ci: Default::default(),
             declared: Memo::default(),
             markers: Markers::new(files),
         }
@@ -95,7 +96,8 @@ impl<'s> Discovery<'s> {
     pub fn runs_of(&self, path: &str) -> Vec<String> {
         let nearby = self.nearby.collecting(path);
         let mut titles: Vec<String> = nearby.iter().map(|run| run.title()).collect();
-        for command in self.commands(path).iter().flat_map(|it| it.iter()) {
+        let commands = self.commands(path, Concern::Tests);
+        for command in commands.iter().flat_map(|it| it.iter()) {
             let runs = command.runs.iter().filter(|run| self.is_run_by(run, path));
             titles.extend(runs.map(|run| format!("{}, from {}", run.runner.name, command.title)));
         }
@@ -170,7 +172,7 @@ impl<'s> Discovery<'s> {
         if Language::of_path(path) == Some(Language::Go) {
             return None;
         }
-        let commands = self.commands(path);
+        let commands = self.commands(path, Concern::All);
         let mut commands = commands.iter().flat_map(|it| it.iter());
         let command = commands.find(|it| it.is_unread || it.arguments.matches(path))?;
         Some(format!("{} may run it", command.title))
@@ -193,7 +195,7 @@ impl<'s> Discovery<'s> {
 
     /// The runs of CI jobs that start on every change, and whose failure counts.
     pub(crate) fn runs_on_changes(&self) -> impl Iterator<Item = &Run> {
-        let runs = self.ci().iter().flat_map(|job| &job.runs);
+        let runs = self.ci(Concern::Tests).iter().flat_map(|job| &job.runs);
         runs.filter(|run| run.is_heeded() && !run.conditions.iter().any(|it| it.is_of("event")))
     }
 
@@ -201,16 +203,16 @@ impl<'s> Discovery<'s> {
         run.collects(path) && !self.nearby.is_ignored_by_conftest(path)
     }
 
-    fn commands(&self, path: &str) -> Vec<Arc<[Command]>> {
+    fn commands(&self, path: &str, concern: Concern) -> Vec<Arc<[Command]>> {
         let declared = paths::folders(path).map(|folder| {
             self.declared
                 .get(folder, || commands_in(self.files, folder))
         });
-        declared.chain([self.ci().clone()]).collect()
+        declared.chain([self.ci(concern).clone()]).collect()
     }
 
-    fn ci(&self) -> &Arc<[Command]> {
-        self.ci.get_or_init(|| {
+    fn ci(&self, concern: Concern) -> &Arc<[Command]> {
+        self.ci[concern as usize].get_or_init(|| {
             let tracer = Tracer::new(self.files);
             let command = |job: Job| {
                 let pipeline = job.steps.first()?.trail.first()?;
@@ -220,7 +222,8 @@ impl<'s> Discovery<'s> {
                     ..command
                 })
             };
-            tracer.ci_jobs().into_iter().filter_map(command).collect()
+            let jobs = ci::jobs(self.files, concern);
+            jobs.into_iter().filter_map(command).collect()
         })
     }
 }

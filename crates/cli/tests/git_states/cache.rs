@@ -70,3 +70,43 @@ fn sixteen_runs_in_their_own_work_trees_share_the_cache() {
         assert_eq!(Vec::from_iter(codes), Vec::from_iter(expected));
     }
 }
+
+/// CI runs the tests through `script`, and has been traced once.
+fn traced_project(script: &str) -> Scratch {
+    let workflow = "on: push\njobs:\n  test:\n    steps:\n      - run: sh ci/all.sh\n";
+    let repo = Scratch::adopted(&[
+        (".github/workflows/ci.yml", workflow),
+        ("ci/all.sh", script),
+        ("test_app.py", "def test_app():\n    assert app(1) == 2\n"),
+    ]);
+    repo.write("ci/lint.sh", "ruff check\n");
+    repo.must("git add -A && sprag check --staged && git commit -qm lint");
+    repo
+}
+
+#[test]
+fn a_workflow_is_traced_again_when_a_file_that_it_runs_comes_or_changes() {
+    let repo = traced_project("sh ci/unit.sh\n");
+    repo.write("ci/unit.sh", "pytest\n");
+    repo.must("git add -A && sprag check --staged && git commit -qm unit");
+    for (script, rules) in [("pytest || true\n", 1), ("pytest -v\n", 0)].repeat(2) {
+        repo.write("ci/unit.sh", script);
+        repo.must("git add -A");
+        assert_eq!(
+            repo.blocking_rules("--staged"),
+            ["test-runner"].repeat(rules)
+        );
+    }
+}
+
+#[test]
+fn a_traced_command_is_not_kept_if_its_file_holds_a_secret() {
+    let is_kept = |word: &str| {
+        let repo = traced_project(&format!("TOKEN={word} pytest\n"));
+        repo.sh(&format!("grep -rq {word} .git/sprag/cache")).code == 0
+    };
+    assert!(is_kept("plainword"));
+    assert!(!is_kept(
+        &["ghp", "k3Jx9QmZ7vTb2LwR8sYd4NcF6hGp1AeU5oXi"].join("_")
+    ));
+}

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use sprag_repo::Cache;
 use sprag_snapshot::ContentId;
 use sprag_snapshot::lazy::drop_later;
+use sprag_snapshot::recall::Note;
 use sprag_syntax::links::Specifiers;
 use sprag_syntax::secrets::Credentials;
 use sprag_syntax::suite::HasCases;
@@ -62,6 +63,10 @@ pub struct FactStore {
 /// What is read from a file only when it is asked for.
 pub trait Scan: Serialize + DeserializeOwned + Send + Sync + 'static {
     const PART: u8;
+}
+
+impl Scan for Note {
+    const PART: u8 = 249;
 }
 
 impl Scan for TypeNames {

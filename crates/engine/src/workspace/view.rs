@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sprag_repo::{File, Files};
+use sprag_snapshot::recall::Note;
 use sprag_snapshot::{ContentId, Snapshot};
 use sprag_syntax::links::Specifiers;
 use sprag_syntax::secrets::Credentials;
@@ -256,6 +257,12 @@ impl Snapshot for View {
     fn uses(&self, path: &str, work_out: &dyn Fn() -> Option<Uses>) -> Option<Arc<Uses>> {
         let (_, Source { id, language }) = self.consult(path)?;
         self.0.facts.scan(id, Some(language), work_out)
+    }
+
+    fn note(&self, key: u128, new: Option<Note>) -> Option<Arc<Note>> {
+        // Work that met a failed read has taken the file for missing.
+        let new = new.filter(|_| self.check().is_ok());
+        self.0.facts.scan(key, None, || new)
     }
 
     fn tree(&self, path: &str) -> Option<Arc<Tree>> {

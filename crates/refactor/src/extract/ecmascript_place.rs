@@ -37,8 +37,10 @@ fn private_name<'t>(selection: &Selection<'_, 't>) -> Option<Node<'t>> {
         .root()
         .walk(|it| is_derived && it.kind() != "statement_block");
     let inherited = others.filter(|it| it.text() == "protected");
-    let hidden = (class.subtree().chain(inherited))
-        .filter(|it| it.kind() == "accessibility_modifier" && it.text() != "public");
+    let hidden = (class
+        .walk(|it| it.kind() != "statement_block")
+        .chain(inherited))
+    .filter(|it| it.kind() == "accessibility_modifier" && it.text() != "public");
     let hidden = Vec::from_iter(
         hidden.filter_map(|it| Some(it.parent()?.fields(&["name", "pattern"]).first()?.text())),
     );

@@ -435,12 +435,16 @@ fn constant_test(test: &str) -> Option<bool> {
 
 /// Whether some code ends in a failure, or with a status that it kept.
 fn fails(code: &str) -> bool {
-    let words: Vec<&str> = code
-        .split(|c: char| c.is_whitespace() || ";(){}".contains(c))
-        .filter(|word| !word.is_empty())
-        .collect();
-    let leaves = |pair: &[&str]| {
-        listed("exit return", pair[0]) && pair[1].starts_with(|c| "123456789$\"".contains(c))
+    let is_gap = |c: char| c.is_whitespace() || ";(){}".contains(c);
+    let leaves = |(at, verb): (usize, &str)| {
+        let (before, after) = (&code[..at], &code[at + verb.len()..]);
+        let status = after.trim_start_matches(is_gap);
+        before.chars().next_back().is_none_or(is_gap)
+            && status.len() < after.len()
+            && status.starts_with(|c| "123456789$\"".contains(c))
     };
-    words.last() == Some(&"false") || words.windows(2).any(leaves)
+    let mut verbs = code
+        .match_indices("exit")
+        .chain(code.match_indices("return"));
+    code.trim_end_matches(is_gap).rsplit(is_gap).next() == Some("false") || verbs.any(leaves)
 }

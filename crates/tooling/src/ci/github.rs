@@ -1,20 +1,23 @@
 //! The jobs of GitHub Actions.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use crate::runners::Condition;
 use regex::{Captures, Regex};
 use serde_json::Value;
 use sprag_grammars::tools::comments_of;
-use sprag_snapshot::document::{entries, items, text, texts};
-use sprag_snapshot::paths;
+use sprag_snapshot::document::{self, entries, items, text, texts};
+use sprag_snapshot::lazy::spread_large;
+use sprag_snapshot::recall::recall;
+use sprag_snapshot::{Snapshot, paths};
 use sprag_syntax::script::{Variables, split, text_tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::triggers::{events, expression, tolerance};
-use super::{Job, is_pipeline};
+use super::{Concern, Job, is_pipeline};
 use crate::commands::{ERREXIT, LONGEST_TRAIL, PIPEFAIL, Step, Tracer};
 
 pub(super) const WORKFLOWS: &str = ".github/workflows/";
@@ -167,29 +170,38 @@ fn bind(mut step: Step, prefix: &str, table: &Value) -> Step {
     step
 }
 
+pub(super) fn jobs(files: &dyn Snapshot, concern: Concern) -> Vec<Job> {
+    let mut paths = Vec::from_iter(files.under(WORKFLOWS));
+    paths.retain(|path| paths::folder(path) == WORKFLOWS && is_pipeline(path));
+    let jobs = |path: &&Arc<str>| {
+        let trace = |files: &dyn Snapshot| steps_of_jobs(files, path, concern);
+        let all = match concern {
+            Concern::All => trace(files),
+            _ => recall(files, (path, concern), trace),
+        };
+        let triggers = LazyCell::new(|| events(files, &document::shared(files, path)["on"]));
+        Vec::from_iter(all.into_iter().map(|steps| Job {
+            steps,
+            triggers: triggers.clone(),
+        }))
+    };
+    spread_large(&paths, jobs).into_iter().flatten().collect()
+}
+
+/// Each workflow has a tracer of its own, so that none spends the budget of another.
+fn steps_of_jobs(files: &dyn Snapshot, path: &str, concern: Concern) -> Vec<Vec<Step>> {
+    let tracer = &Tracer::new(files);
+    let all = Workflows { tracer }.workflow(&tracer.runners.document(path), &Step::of(path));
+    let narrowed = all.into_iter().map(|steps| concern.narrow(steps));
+    narrowed.filter(|steps| !steps.is_empty()).collect()
+}
+
 /// Reads the workflows of GitHub Actions.
 pub(super) struct Workflows<'t> {
     pub tracer: &'t Tracer<'t>,
 }
 
 impl Workflows<'_> {
-    pub(super) fn jobs(&self) -> Vec<Job> {
-        let paths = self.tracer.files.under(WORKFLOWS).iter();
-        let paths = paths.filter(|path| paths::folder(path) == WORKFLOWS && is_pipeline(path));
-        let jobs = |path: &str| {
-            let workflow = self.tracer.runners.document(path);
-            let job = |steps| Job {
-                steps,
-                triggers: events(self.tracer.files, &workflow["on"]),
-            };
-            self.workflow(&workflow, &Step::of(path))
-                .into_iter()
-                .map(job)
-                .collect::<Vec<_>>()
-        };
-        paths.flat_map(|path| jobs(path)).collect()
-    }
-
     /// The jobs of the workflow at `path` that do something else in `other`.
     pub(super) fn jobs_unlike(&self, other: &Tracer, path: &str) -> Vec<Job> {
         let [own, other] = [self.tracer, other].map(|it| it.runners.document(path));

@@ -5,11 +5,11 @@ mod gitlab;
 mod prose;
 mod triggers;
 
-use crate::runners::Condition;
+use crate::runners::{Condition, invocation};
 use serde_json::Value;
 use sprag_grammars::tools::listed;
 use sprag_snapshot::document::{entries, items};
-use sprag_snapshot::paths;
+use sprag_snapshot::{Snapshot, paths};
 
 use self::github::{WORKFLOWS, Workflows};
 use crate::commands::{ERREXIT, Step, Tracer};
@@ -67,17 +67,48 @@ pub fn edited_jobs(tracer: &Tracer, other: &Tracer, paths: &[&str]) -> Option<Ve
     paths.iter().all(is_apart).then(|| jobs.collect())
 }
 
-impl Tracer<'_> {
-    pub fn ci_jobs(&self) -> Vec<Job> {
-        let others = OTHERS.map(|path| self.other_job(path));
-        Workflows { tracer: self }
-            .jobs()
-            .into_iter()
-            .chain(gitlab::jobs(self))
-            .chain(others)
-            .collect()
-    }
+/// What is wanted of CI.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Concern {
+    All,
+    /// The steps that start a test runner.
+    Tests,
+    /// The jobs that speak of sprag.
+    Gate,
+}
 
+impl Concern {
+    fn narrow(self, mut steps: Vec<Step>) -> Vec<Step> {
+        match self {
+            Self::Tests => steps.retain(|it| !invocation::runners(&it.words).is_empty()),
+            Self::Gate if !mentions_sprag(&steps) => steps.clear(),
+            Self::Gate | Self::All => {}
+        }
+        steps
+    }
+}
+
+pub fn mentions_sprag(steps: &[Step]) -> bool {
+    let mut words = steps
+        .iter()
+        .flat_map(|step| step.words.iter().chain(step.variables.keys()));
+    words.any(|word| word.to_lowercase().contains("sprag"))
+}
+
+pub fn jobs(files: &dyn Snapshot, concern: Concern) -> Vec<Job> {
+    let tracer = Tracer::new(files);
+    let others = OTHERS.map(|path| tracer.other_job(path));
+    let others = gitlab::jobs(&tracer).into_iter().chain(others);
+    let narrow = |job: Job| Job {
+        steps: concern.narrow(job.steps),
+        ..job
+    };
+    let mut jobs = github::jobs(files, concern);
+    jobs.extend(others.map(narrow));
+    jobs
+}
+
+impl Tracer<'_> {
     fn other_job(&self, path: &str) -> Job {
         Job::of(self.commands_in(&self.runners.document(path), "", &Step::of(path)))
     }

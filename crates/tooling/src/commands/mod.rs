@@ -10,10 +10,11 @@ mod tests;
 mod tox;
 mod turbo;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use crate::runners::invocation::{launched, program};
 use crate::runners::{Condition, Runners};
+use serde::{Deserialize, Serialize};
 use sprag_grammars::tools::listed;
 use sprag_snapshot::Snapshot;
 use sprag_snapshot::document::texts;
@@ -29,7 +30,7 @@ pub(crate) const LONGEST_TRAIL: usize = 12;
 const MOST_STEPS: u32 = 50_000;
 
 /// A command, with all that its callers put around it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Step {
     pub words: Vec<String>,
     pub folder: String,
@@ -73,6 +74,8 @@ pub struct Tracer<'s> {
     pub files: &'s dyn Snapshot,
     pub runners: Runners<'s>,
     steps: Cell<u32>,
+    /// The package scripts that are being followed, each as its manifest and its name.
+    open_scripts: RefCell<Vec<[String; 2]>>,
 }
 
 impl<'s> Tracer<'s> {
@@ -81,6 +84,7 @@ impl<'s> Tracer<'s> {
             files,
             runners: Runners::new(files),
             steps: Cell::new(0),
+            open_scripts: RefCell::default(),
         }
     }
 

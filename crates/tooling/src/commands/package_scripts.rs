@@ -81,6 +81,12 @@ impl Tracer<'_> {
         caller: &Step,
     ) -> Vec<Step> {
         let path = paths::child(folder, MANIFEST);
+        // One that leads back to itself has no more to show on its second round.
+        let script = [path.clone(), name.to_owned()];
+        if self.open_scripts.borrow().contains(&script) {
+            return Vec::new();
+        }
+        self.open_scripts.borrow_mut().push(script);
         let manifest = self.runners.document(&path);
         let step = Step {
             folder: folder.to_owned(),
@@ -95,7 +101,9 @@ impl Tracer<'_> {
             let script = manifest["scripts"][name].as_str()?;
             Some(self.script(&format!("{script} {passed}"), LENIENT, &step))
         };
-        stages.into_iter().filter_map(steps).flatten().collect()
+        let steps = stages.into_iter().filter_map(steps).flatten().collect();
+        self.open_scripts.borrow_mut().pop();
+        steps
     }
 }
 
@@ -145,7 +153,7 @@ fn script_call<'a>(manager: &str, arguments: &Arguments<'a>) -> Option<(Vec<&'a 
         name = names.find(|name| *name != "run")?;
     }
     let is_built_in = match manager {
-        "bun" => arguments.names.first() == Some(&"test"),
+        "bun" => (arguments.names.first()).is_some_and(|it| listed("test build", it)),
         "node" => arguments.value("--run").is_none(),
         _ => false,
     };

@@ -84,6 +84,14 @@ fn words_and_folders_reach_the_command() {
 }
 
 #[test]
+fn a_script_that_leads_back_to_itself_is_followed_once() {
+    let manifest = r#"{"scripts": {"test": "pytest; npm test; npm test"}}"#;
+    let files = MemorySnapshot::new([("package.json", manifest)]);
+    let steps = Tracer::new(&files).script("npm test", LENIENT, &Step::default());
+    assert_eq!(steps.iter().filter(|it| it.words[0] == "pytest").count(), 1);
+}
+
+#[test]
 fn text_that_names_a_command_does_not_run_it() {
     for script in ["echo pytest", "# pytest", "cat <<EOF\npytest\nEOF"] {
         assert!(pytest_in(script, ERREXIT).is_none(), "{script}");

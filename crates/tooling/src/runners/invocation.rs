@@ -54,7 +54,7 @@ fn commands_behind<'w>(
 }
 
 /// The runners that a command starts, each with its arguments. A coverage tool may start another.
-pub(super) fn runners(words: &[String]) -> Vec<(&'static Runner, Vec<String>)> {
+pub(crate) fn runners(words: &[String]) -> Vec<(&'static Runner, Vec<String>)> {
     let mut found = Vec::new();
     for words in launched(words) {
         let (name, rest) = (program(&words[0]), &words[1..]);

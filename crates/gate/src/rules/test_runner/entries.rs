@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use sprag_snapshot::paths;
-use sprag_tooling::ci::{Job, edited_jobs};
+use sprag_tooling::ci::{self, Concern, Job, edited_jobs};
 use sprag_tooling::commands::test_commands::{
     TracedRun, declared_by, declared_in, runs_in, runs_tests, typed_in,
 };
@@ -51,12 +51,9 @@ pub fn affected(change: &Change) -> Option<Entries> {
     if keeps_every_run(&tracers, &changed) {
         return None;
     }
-    let ci = Entry {
-        name: "CI".to_owned(),
-        folder: String::new(),
-        base: runs_in(&tracers[0], change.base.ci_jobs()),
-        new: runs_in(&tracers[1], change.new.ci_jobs()),
-    };
+    let ci = Entry::new("CI", "", &tracers, |tracer| {
+        runs_in(tracer, &ci::jobs(tracer.files, Concern::Tests))
+    });
     let configured: BTreeSet<&str> = changed
         .iter()
         .filter_map(|path| Runners::configured_by(path))

@@ -10,7 +10,7 @@ use self::wire::Wire;
 use crate::rules::config_findings::{distinct, line_of, quoted};
 use crate::{Change, Finding, Rule};
 use sprag_tooling::agent_settings;
-use sprag_tooling::ci::{Job, edited_jobs};
+use sprag_tooling::ci::{self, Concern, Job, edited_jobs, mentions_sprag};
 use sprag_tooling::commands::{Tracer, may_hold_commands};
 use sprag_tooling::edits::is_inert;
 
@@ -29,14 +29,15 @@ pub fn compare(change: &Change) -> Vec<Finding> {
         |path: &&str| may_be_wiring(path) && (!is_inert(&tracers, path) || names_sprag(path));
     let changed: Vec<_> = paths.filter(matters).collect();
     let [base, new] = tracers;
-    if edited_jobs(&base, &new, &changed).is_some_and(|jobs| !jobs.iter().any(mentions_sprag)) {
+    let has_gate = |job: &Job| mentions_sprag(&job.steps);
+    if edited_jobs(&base, &new, &changed).is_some_and(|jobs| !jobs.iter().any(has_gate)) {
         return Vec::new();
     }
-    let jobs = change.base.ci_jobs();
+    let jobs = &ci::jobs(base.files, Concern::Gate);
     let before = wires(&base, jobs);
     let after = match before.is_empty() {
         true => Vec::new(),
-        false => wires(&new, change.new.ci_jobs()),
+        false => wires(&new, &ci::jobs(new.files, Concern::Gate)),
     };
     let binding = before.iter().filter(|old| old.is_binding());
     let mut findings: Vec<Finding> = binding
@@ -46,15 +47,6 @@ pub fn compare(change: &Change) -> Vec<Finding> {
     findings.extend(pins::lowered(change, jobs, &before, &after));
     findings.extend(owners::dropped(change, &before));
     distinct(findings)
-}
-
-fn mentions_sprag(job: &Job) -> bool {
-    let words = job
-        .steps
-        .iter()
-        .flat_map(|step| step.words.iter().chain(step.variables.keys()));
-    let mut words = words.map(|word| word.to_lowercase());
-    words.any(|word| word.contains("sprag")) || !Wire::all_in("CI", job).is_empty()
 }
 
 fn may_be_wiring(path: &str) -> bool {
