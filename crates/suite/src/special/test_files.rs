@@ -160,7 +160,8 @@ pub fn reaches(change: &Change, side: &Side, test: &str, production: &Arc<str>) 
             .iter()
             .any(|it| !graph.looks_like_test(&it.target))
     };
-    folder(test) == folder(production)
+    let needs_import = matches!(Family::of(test), Some(Family::EcmaScript | Family::Python));
+    folder(test) == folder(production) && !(needs_import && resolves())
         || words.holds(Word::of(name(module(production))))
             && !production.ends_with(".go")
             && !resolves()

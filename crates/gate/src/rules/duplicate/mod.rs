@@ -29,8 +29,8 @@ lines, and a run of statements from 10. The original may be anywhere in the repo
 finding names it.
 
 A new copy of a plain function of the same package blocks, since the original can be called. Other \
-copies are warnings: a run of statements, a method, and code from another package or from a \
-program that stands alone.
+copies are warnings: a run of statements, a method, a function whose names mean something else in \
+its own file, and code from another package or from a program that stands alone.
 
 Old copies may stay, move and be edited in step, but their number may not grow. The baseline records \
 how often each plain function stands in its package. Tests, migrations, examples, generated files, \
@@ -107,8 +107,9 @@ fn finding(side: &Side, copy: &Site, original: &Site) -> Finding {
     let (name, known) = (&copy.function().name, &original.function().name);
     let Passage { line, end_line, .. } = *copy.passage();
     let home = format!("{}:{}", original.path, original.passage().line);
-    let is_callable =
-        original.can_replace(copy, side) || sets::are_of_one_set(side, copy, original);
+    let is_callable = (original.can_replace(copy, side)
+        || sets::are_of_one_set(side, copy, original))
+        && !original.means_otherwise(copy, side);
     let message = match copy.passage().is_function {
         true => format!("`{name}` is a copy of `{known}` ({home})."),
         false => format!("Lines {line}-{end_line} of `{name}` repeat code of `{known}` ({home})."),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::signs::FROZEN_FOLDERS;
 use sprag_snapshot::lazy::spread;
 use sprag_snapshot::paths::{child, folder, folders};
@@ -86,6 +86,20 @@ impl Site {
             files.any(|it| side.files.contains(&it))
         };
         folders(&self.path).find(is_root).unwrap_or_default()
+    }
+
+    /// Whether a name in both leads to one definition from here, and to another from `copy`.
+    pub fn means_otherwise(&self, copy: &Self, side: &Side) -> bool {
+        let text = side.files.text(&copy.path).unwrap_or_default();
+        let span = &copy.passage().span;
+        let code = text.get(span.start as usize..span.end as usize);
+        let is_gap = |it: char| !it.is_alphanumeric() && it != '_';
+        let mut names = FxHashSet::from_iter(code.unwrap_or_default().split(is_gap));
+        names.retain(|it| !it.is_empty() && *it != copy.function().name);
+        names.into_iter().any(|name| {
+            let [own, other] = [self, copy].map(|it| side.graph.definition(&it.path, name));
+            own.zip(other).is_some_and(|(own, other)| own != other)
+        })
     }
 
     /// Whether `copy` can give way to a call of this.
