@@ -1,8 +1,8 @@
-//! Go: `testing`, testify, Gomega and `is`.
+//! Go: `testing`, testify, Ginkgo, Gomega and `is`.
 
 use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
-use super::{ApiRole, LanguageTraits, ModuleSystem, Op, Shape, Table, TestVocabulary};
+use super::{ApiRole, LanguageTraits, ModuleSystem, Op, Operator, Shape, Table, TestVocabulary};
 
 pub(super) fn vocabulary() -> TestVocabulary {
     let traits = LanguageTraits {
@@ -29,7 +29,7 @@ pub(super) fn vocabulary() -> TestVocabulary {
     };
     TestVocabulary::new(
         SHAPES,
-        &[ASSERTIONS, STRUCTURE, LIBRARY],
+        &[ASSERTIONS, GOMEGA, STRUCTURE, GINKGO, LIBRARY],
         super::synonyms::GO,
         traits,
     )
@@ -103,7 +103,6 @@ const ASSERTIONS: Table<ApiRole> = &[
     ("assert.New self.Assert self.Require", Stands("assert")),
     ("self.T", Stands("context")),
     ("mock.Anything", Is("_")),
-    ("Expect Ω Eventually Consistently gomega.Expect .Expect .Eventually .Consistently", Expect),
     ("is.New is.NewRelaxed", Stands("is")),
     ("is.Equal", Asserts("a == b")),
     ("is.True", Asserts("a")),
@@ -111,13 +110,62 @@ const ASSERTIONS: Table<ApiRole> = &[
 ];
 
 #[rustfmt::skip]
+const GOMEGA: Table<ApiRole> = &[
+    ("Expect Ω Eventually Consistently .Expect .Ω .Eventually .Consistently *ExpectWithOffset \
+      *EventuallyWithOffset *ConsistentlyWithOffset", Expect),
+    (":To :Should", Meets(true)),
+    (":ToNot :NotTo :ShouldNot", Meets(false)),
+    (":WithTimeout :WithPolling :Within :ProbeEvery :WithContext :WithOffset", Tunes),
+    (":Not", Not),
+    (":And :SatisfyAll :HaveValue", Combines(Operator::And)),
+    (":Or :SatisfyAny", Combines(Operator::Or)),
+    (":Equal :BeEquivalentTo :BeIdenticalTo :BeComparableTo :MatchJSON :MatchYAML", Matches("a == b")),
+    (":BeNil :Succeed", Matches("a == None")),
+    (":HaveOccurred", Matches("a != None")),
+    (":MatchError", Matches("a == b")),
+    (":BeTrue", Matches("a")),
+    (":BeFalse", Matches("not a")),
+    (":BeZero", Matches("a == 0")),
+    (":BeEmpty", Matches("len(a) == 0")),
+    (":HaveLen", Matches("len(a) == b")),
+    (":ContainSubstring :ContainElement :HaveKey", Matches("b in a")),
+    (":HaveKeyWithValue", Matches("b in a and a[b] == c")),
+    (":HavePrefix", Matches("starts(a, b)")),
+    (":HaveSuffix", Matches("ends(a, b)")),
+    (":MatchRegexp", Matches("matches(a, b)")),
+    (":HaveExactElements", Matches("a == rest")),
+    (":BeAssignableToTypeOf", Matches("instance(a, b)")),
+    (":BeNumerically", Compares),
+];
+
+/// A name such as `Skip` could be the code's own, so it counts only where it comes from Ginkgo.
+#[rustfmt::skip]
+const GINKGO: Table<ApiRole> = &[
+    ("@It @Specify @DescribeTable", Test),
+    ("@Describe @When @DescribeTableSubtree ginkgo.Context", Group),
+    ("@BeforeEach @JustBeforeEach @AfterEach @JustAfterEach @BeforeAll @AfterAll", Hook),
+    ("ginkgo.Entry", Row),
+    ("@Pending ginkgo.Skip", Skip),
+    ("@Focus", Focus),
+    ("ginkgo.Fail", Fail),
+    ("ginkgo.By ginkgo.DeferCleanup", Runs),
+    ("ginkgo.GinkgoT", Stands("context")),
+    ("ginkgo.PIt ginkgo.XIt ginkgo.PSpecify ginkgo.XSpecify", Is("It.Pending")),
+    ("ginkgo.FIt ginkgo.FSpecify", Is("It.Focus")),
+    ("ginkgo.PDescribe ginkgo.XDescribe ginkgo.PContext ginkgo.XContext ginkgo.PWhen ginkgo.XWhen",
+      Is("Describe.Pending")),
+    ("ginkgo.FDescribe ginkgo.FContext ginkgo.FWhen", Is("Describe.Focus")),
+    ("ginkgo.PDescribeTable ginkgo.XDescribeTable", Is("DescribeTable.Pending")),
+    ("ginkgo.FDescribeTable", Is("DescribeTable.Focus")),
+    ("ginkgo.FEntry", Is("ginkgo.Entry.Focus")),
+];
+
+#[rustfmt::skip]
 const STRUCTURE: Table<ApiRole> = &[
     ("context.Error context.Errorf context.Fatal context.Fatalf context.Fail context.FailNow", Fail),
     ("panic", Panics),
     ("context.Skip context.Skipf context.SkipNow", Skip),
-    ("@Run @Output @It @Specify", Test),
-    ("@Describe @When", Group),
-    ("@BeforeEach @JustBeforeEach @AfterEach", Hook),
+    ("@Run @Output", Test),
     ("TestMain", Main),
     ("@build", SkipUnless),
     ("init SetupTest SetupSuite TearDownTest", Hook),

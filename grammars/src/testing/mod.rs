@@ -131,6 +131,12 @@ impl TestVocabulary {
         self.role_at(|place| place.strip_suffix('.') == Some(owner), name)
     }
 
+    /// The names that have a role as members of `owner`.
+    pub fn members(&self, owner: &str) -> impl Iterator<Item = &'static str> {
+        let names = self.roles.keys().copied();
+        names.filter(move |name| self.member(owner, name).is_some())
+    }
+
     pub fn anywhere(&self, name: &str) -> Option<ApiRole> {
         self.role("*", name)
     }
@@ -414,4 +420,18 @@ pub const SCRATCH_FOLDERS: &[&str] = &[
     "temp_dir",
     "TempDir",
     "MkdirTemp",
+];
+
+/// The calls that give the same folder by its real or its whole path.
+#[rustfmt::skip]
+pub const SAME_FOLDER: &[&str] = &[
+    "Path", "resolve", "absolute", "abspath", "realpath", "realpathSync", "canonicalize",
+    "EvalSymlinks", "Abs",
+];
+
+/// The calls whose result is another in each run.
+#[rustfmt::skip]
+pub const CHANCES: &[&str] = &[
+    "now", "Now", "time", "time_ns", "random", "randint", "randomUUID", "randomBytes", "token_hex",
+    "uuid4", "new_v4", "NewString", "getpid", "Getpid", "GinkgoRandomSeed",
 ];

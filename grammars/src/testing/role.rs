@@ -1,6 +1,6 @@
 //! What a name of a framework or a standard library means.
 
-use super::Variant;
+use super::{Operator, Variant};
 
 /// A meaning is written as a Python expression over the operands `a`, `b`, `c` and `rest` (all
 /// but `a`) or `given` (all of them), or as a `lambda` where operands have names or defaults. A clause joined by `and`
@@ -53,6 +53,16 @@ pub enum ApiRole {
     /// A link that asserts this without being called.
     Property(Meaning),
     Not,
+    /// A link that is given a matcher, and asserts that its subject meets it or that it does not.
+    Meets(bool),
+    /// Such a matcher, which asks this.
+    Matches(Meaning),
+    /// One that is given a comparison's sign, and then its bound.
+    Compares,
+    /// One that joins others so.
+    Combines(Operator),
+    /// A link that only says how long to wait, or where to report.
+    Tunes,
     /// The later links are about what the promise gives.
     Resolves,
     /// The later links are about the promise's error.

@@ -1,11 +1,13 @@
 //! Where a duplicate of a deleted test may live on, among the files that the change left alone.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
 
+use sprag_snapshot::lazy::spread;
 use sprag_syntax::links::Binding;
 
 use super::loss::{Cause, Loss};
@@ -15,46 +17,50 @@ use crate::model::Test;
 use crate::model::source::folder;
 use sprag_graph::Side;
 
+/// For each file that lost tests.
 const MAX_FILES: usize = 6;
 
 /// Files beside those already `read` that mention all that some removed test checks.
 pub fn homes(change: &Change, losses: &[Loss], base: &[Test], read: &[Arc<str>]) -> Vec<Arc<str>> {
     let removed = losses.iter().filter(|loss| loss.cause == Cause::Removed);
     let removed: FxHashSet<_> = removed.map(|loss| (&loss.path, &loss.test)).collect();
-    let gone: Vec<_> = base
-        .iter()
-        .filter(|test| removed.contains(&(&test.place.source.path, &test.name)))
-        .collect();
-    let paths: BTreeSet<_> = gone.iter().map(|test| &test.place.source.path).collect();
-    let near: BTreeSet<_> = paths
-        .iter()
-        .flat_map(|path| near(change.base, path))
-        .collect();
-    let clues: Vec<_> = gone
-        .into_iter()
-        .map(clues)
-        .filter(|clues| !clues.is_empty())
-        .collect();
-    let may_hold_duplicate = |path: &Arc<str>| {
-        let has_all = |text: &str| {
-            clues
-                .iter()
-                .any(|clues| clues.iter().all(|clue| text.contains(clue)))
-        };
-        change.gates(path)
-            && (change.new.files.text(path)).is_some_and(|text| has_all(&text))
-            && has_tests(change.new, path)
+    let mut gone = BTreeMap::<_, Vec<_>>::new();
+    for test in base {
+        let path = &test.place.source.path;
+        if removed.contains(&(path, &test.name)) {
+            gone.entry(path).or_default().push(test);
+        }
+    }
+    let is_unread = |path: &Arc<str>| !read.contains(path) && !change.touches(path);
+    let of_file = |(path, tests): (&Arc<str>, Vec<&Test>)| {
+        let mut files = Vec::from_iter(BTreeSet::from_iter(near(change.base, path)));
+        files.retain(|it| is_unread(it) && change.gates(it));
+        likeliest(change, path, &tests, &files)
     };
-    near.into_iter()
-        .filter(|path| !read.contains(path) && !change.touches(path))
-        .filter(may_hold_duplicate)
-        .filter(|other| {
-            !paths
-                .iter()
-                .all(|path| has_another_subject(change.base, path, other))
-        })
-        .take(MAX_FILES)
-        .collect()
+    Vec::from_iter(BTreeSet::from_iter(gone.into_iter().flat_map(of_file)))
+}
+
+/// Those of `files` that may hold the most of the `tests` of `path`, by their titles and else by
+/// what they check.
+fn likeliest(change: &Change, path: &str, tests: &[&Test], files: &[Arc<str>]) -> Vec<Arc<str>> {
+    let clues = Vec::from_iter(tests.iter().map(|it| (it.title(), clues(it))));
+    let score = |file: &Arc<str>| {
+        let text = change.new.files.text(file).unwrap_or_default();
+        let is_held = |it: &&(_, Vec<&str>)| it.1.iter().all(|clue| text.contains(clue));
+        let (mut titled, mut alike) = (0, 0);
+        for (title, clues) in clues.iter().filter(is_held) {
+            titled += usize::from(text.contains(title));
+            alike += usize::from(!clues.is_empty());
+        }
+        (titled, alike)
+    };
+    let mut scored = Vec::from_iter(spread(files, score).into_iter().zip(files));
+    scored.retain(|(score, _)| *score != (0, 0));
+    scored.sort_by_key(|(score, _)| Reverse(*score));
+    let files = scored.into_iter().map(|(_, file)| file);
+    let may_hold =
+        |it: &&Arc<str>| has_tests(change.new, it) && !has_another_subject(change.base, path, it);
+    files.filter(may_hold).take(MAX_FILES).cloned().collect()
 }
 
 /// The files in its folder, those that it imports, and the others that import those.

@@ -132,6 +132,7 @@ impl<'a> TestEdit<'a> {
         self.reach().explains(&edit)
             || edit.entered.is_empty() && old.walk().any(is_gone)
             || self.impact.moves().explain(old, new)
+            || edit.is_empty() && self.production().renamed(&old.label, &new.label)
     }
 
     /// Whether `new` is `old`, passed to a constructor that the code has gained.

@@ -122,7 +122,11 @@ impl Loss {
 
     pub(super) fn differing(mut self, difference: &Difference) -> Self {
         self.shown.difference = [difference.old.clone(), difference.new.clone()];
-        if difference.old.exists() || difference.new.exists() {
+        // Where a helper's own line was edited, its values differ from test to test.
+        let sides = self.shown.old.as_ref().zip(self.shown.new.as_ref());
+        let is_of_its_line =
+            self.origin.is_some() && sides.is_some_and(|(a, b)| !a.is_written_as(b));
+        if !is_of_its_line && (difference.old.exists() || difference.new.exists()) {
             self.origin = Some(Origin::Edit(mix(difference.old.hash, difference.new.hash)));
         }
         self

@@ -1,18 +1,24 @@
 //! Calls that differ, and are only two ways to one end.
 
-use sprag_grammars::testing::{Builtin, DRIVERS, LOOKUPS, Op, READ_OUTS, SCRATCH_FOLDERS};
+use sprag_grammars::testing::{
+    Builtin, CHANCES, DRIVERS, LOOKUPS, Op, Operator, READ_OUTS, SAME_FOLDER, SCRATCH_FOLDERS,
+};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Call, Pair};
 
+use super::base_conditions::joined;
 use super::stated::{literals, value_of};
 use crate::impact::words::syllables;
-use crate::model::value::{builtin, is_drawn, member};
+use crate::model::value::{builtin, is_drawn, member, spine, without_await};
 
-/// Any scratch folder is as good as another, and so is any way to start one command or to make one
-/// list.
+/// Any scratch folder or unique name is as good as another, and so is any way to start one command
+/// or to make one list.
 pub fn is_same_means(old: &Term, new: &Term) -> bool {
     if as_comprehension(old).as_ref() == Some(new) || as_comprehension(new).as_ref() == Some(old) {
         return true;
+    }
+    if let Some((old, new)) = unique_name(old).zip(unique_name(new)) {
+        return old.iter().all(|word| new.contains(word));
     }
     let Some((old, new)) = call_giving(old).zip(call_giving(new)) else {
         return false;
@@ -55,10 +61,36 @@ fn takes_a_context(old: Call, new: Call) -> bool {
 /// One that a library makes, or one in it whose name is worked out.
 fn is_scratch_folder(call: Call) -> bool {
     let makes_one = |call: Call| SCRATCH_FOLDERS.contains(&&*call.callee().label);
+    let is_renamed = SAME_FOLDER.contains(&&*call.callee().label);
+    let is_scratch = |it| call_giving(without_await(it)).is_some_and(is_scratch_folder);
     match call.arguments() {
+        [] if is_renamed => is_scratch(call.callee().owner()),
+        [folder] if is_renamed => is_scratch(folder),
         [parent, name] if !name.is_data && parent.as_call().is_some_and(makes_one) => true,
         _ => makes_one(call),
     }
+}
+
+/// The words of a text that is put together from labels and from the time or from chance.
+fn unique_name(value: &Term) -> Option<Vec<String>> {
+    let pieces = match value.as_call() {
+        Some(call) if &*call.callee().label == "Sprintf" => call.arguments().to_vec(),
+        _ => value
+            .sides_of(Operator::Plus)
+            .map(|_| joined(value, Operator::Plus))?,
+    };
+    let is_chance = |piece: &Term| {
+        let mut calls = spine(piece).filter_map(Term::as_call);
+        spine(piece).any(|it| CHANCES.contains(&&*it.label))
+            && calls.all(|it| it.arguments().is_empty())
+    };
+    let (chances, labels): (Vec<_>, Vec<_>) = pieces.into_iter().partition(is_chance);
+    let is_label = |piece: &Term| {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_%".contains(it);
+        piece.op == Op::Text && piece.label.chars().all(is_plain)
+    };
+    let is_name = !chances.is_empty() && !labels.is_empty() && labels.iter().all(is_label);
+    is_name.then(|| labels.iter().flat_map(|it| syllables(&it.label)).collect())
 }
 
 /// The words that a call of a library for processes spells out.

@@ -16,6 +16,8 @@ use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
 /// In lower case: how code reports a failure to its runner, as against raising an error of its own.
 const REPORTS: [&str; 3] = ["assert", "t.fatal", "t.error"];
 
+const ARGUMENT_ERRORS: [&str; 3] = ["ValueError", "TypeError", "RangeError"];
+
 /// The calls with which Go's tests lay out files.
 #[rustfmt::skip]
 const FILE_STEPS: [&str; 9] = [
@@ -97,6 +99,7 @@ impl<'r, 't> Plumbing<'r, 't> {
         is_deadline(old.check)
             || may_be_plumbing(old) && (is_file_step(old.claim()) || self.serves_setup(old))
             || self.is_error_gone(old)
+            || refuses_its_arguments(old)
             || old.test.is_top_level() && self.site(old).is_builders_error()
     }
 
@@ -200,10 +203,29 @@ fn may_be_plumbing(old: &Item) -> bool {
     let (check, expected) = (old.check, &old.claim().expected);
     let is_about_success = Rank::of(&check.claim) <= Rank::Partial
         || matches!(expected.number(), Some(0.0 | 200.0..=204.0));
-    let last = old.test.checks.iter().rfind(|it| !it.is_incidental);
     is_about_success
         && (check.is_indirect || is_absent(expected) || !is_in_own_test(old.test, check))
-        && last.is_some_and(|last| last.place.lines != check.place.lines)
+        && is_followed(old)
+}
+
+fn is_followed(old: &Item) -> bool {
+    let last = old.test.checks.iter().rfind(|it| !it.is_incidental);
+    last.is_some_and(|last| last.place.lines != old.check.place.lines)
+}
+
+/// A helper raises the error that tells a caller of its own mistake, and real checks follow.
+fn refuses_its_arguments(old: &Item) -> bool {
+    let Place { source, lines } = &old.check.place;
+    let is_refusal = |it: &Term| {
+        let error = it.as_throw().and_then(|it| it.error().as_call());
+        error.is_some_and(|it| ARGUMENT_ERRORS.contains(&&*it.callee().label))
+    };
+    let refuses = |it: &Term| it.op == Op::If && it.lines() == *lines && it.walk().any(is_refusal);
+    old.check.is_indirect
+        && ARGUMENT_ERRORS.iter().any(|it| source.text.contains(it))
+        && !is_in_own_test(old.test, old.check)
+        && is_followed(old)
+        && terms_around(&old.check.place).into_iter().any(refuses)
 }
 
 /// The test itself lays out a file, which no code under test can make fail.

@@ -37,7 +37,7 @@ pub fn unprepared<'t>([old, new]: [&'t Test; 2], edit: &TestEdit) -> Option<Unpr
     let [before, after] = [old, new].map(steps);
     let kept = new.effect_hashes();
     // A method that came may do the work of one that went.
-    let fresh = after.keys().filter(|step| !before.contains_key(step));
+    let fresh = after.keys().filter(|it| before.get(it) < after.get(it));
     let reworked = FxHashSet::from_iter(fresh.map(|(object, _)| *object));
     let is_gone = |action: &&Term| {
         let is_rarer =

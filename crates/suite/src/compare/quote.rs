@@ -39,6 +39,10 @@ impl Located {
         }
     }
 
+    pub fn is_written_as(&self, other: &Self) -> bool {
+        self.check.written == other.check.written
+    }
+
     fn written(&self) -> String {
         let lines = lines_of(&self.check.place);
         Vec::from_iter(lines.flat_map(str::split_whitespace)).join(" ")

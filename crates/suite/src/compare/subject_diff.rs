@@ -358,6 +358,7 @@ impl SubjectDiff<'_, '_> {
     fn is_same_key(&self, old: Pair, new: Pair) -> bool {
         let (before, after) = (old.name(), new.name());
         old.key() == new.key()
+            || is_same_means(old.key(), new.key())
             || old.key().op == Op::Text && Word::of(before) == Word::of(after)
             || self.0.production().renamed(before, after)
             || self.0.production().signatures().renamed(before, after)

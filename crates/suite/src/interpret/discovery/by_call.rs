@@ -5,7 +5,7 @@ use sprag_syntax::suite::Term;
 
 use super::plan::add;
 use super::rows::items_or_any;
-use super::wrapped;
+use super::{entries, wrapped};
 use crate::interpret::framework::foreign::foreign;
 use crate::interpret::framework::mark::{self, Mark, links};
 use crate::interpret::framework::{fixture, meaning};
@@ -27,6 +27,8 @@ struct Definition<'c> {
     function: &'c Term,
     /// What follows the runner's context.
     arguments: &'c [Term],
+    /// The rows that the call itself lists.
+    entries: Vec<Vec<Term>>,
     marks: Vec<Mark>,
     place: Place,
 }
@@ -47,6 +49,7 @@ pub fn define(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
         .extract_if(.., |mark| mark.role == ApiRole::Table);
     let rows = match tables.last() {
         Some(table) => spread_rows(interp, table.first(), definition.function, call.code),
+        None if !definition.entries.is_empty() => definition.entries.clone(),
         None => vec![Vec::new()],
     };
     for mut arguments in rows {
@@ -121,14 +124,18 @@ fn read<'c>(interp: &Interpreter, call: &'c Invocation) -> Option<Definition<'c>
     let place = interp.place(call.code);
     let mut marks = mark::read(interp, &call.callee, &place);
     let role = match meaning::role(interp, &call.callee) {
-        Some(ApiRole::Test) => ApiRole::Test,
+        Some(role @ (ApiRole::Test | ApiRole::Group)) => role,
         None | Some(ApiRole::Skip | ApiRole::SkipIf) => {
             role_of(interp, call, function, &mut marks)?
         }
         // Such as `mock.method` or `expect`, from a module that is named `test`.
         Some(_) => return None,
     };
-    let options = call.arguments.iter().filter(|it| it.op == Op::Map);
+    let (entries, focuses) = entries::among(interp, &call.arguments, &place);
+    marks.extend(focuses);
+    // Ginkgo's are names, such as `Pending`.
+    let is_option = |it: &&Term| it.op == Op::Map || value::is_type(it) && *it != call.first();
+    let options = call.arguments.iter().filter(is_option);
     marks.extend(
         options
             .take_while(|it| !arguments.contains(it))
@@ -139,6 +146,7 @@ fn read<'c>(interp: &Interpreter, call: &'c Invocation) -> Option<Definition<'c>
         title: title(interp, call.first()),
         function,
         arguments,
+        entries,
         marks,
         place: place.first_line(),
     })

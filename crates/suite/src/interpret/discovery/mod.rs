@@ -3,6 +3,7 @@
 mod body;
 pub mod by_call;
 pub mod by_name;
+mod entries;
 pub mod file;
 mod hooks;
 pub mod identity;

@@ -46,9 +46,32 @@ pub fn last_link(interp: &mut Interpreter, term: &Term, code: &Term) -> Option<T
     let all = links(term);
     let own = all.get(links(start).len()..)?;
     let (last, before) = own.split_last()?;
+    match interp.vocabulary.link(last.name) {
+        Some(ApiRole::Meets(holds)) => {
+            super::matcher::apply(
+                interp,
+                start.as_call()?,
+                last.arguments.first()?,
+                holds,
+                code,
+            );
+        }
+        Some(ApiRole::Tunes) => {}
+        _ => assert_links(interp, [start, subject], (before, last), code),
+    }
+    Some(term.clone())
+}
+
+/// Asserts the `last` link after `start`, as the others say.
+fn assert_links(
+    interp: &mut Interpreter,
+    [start, subject]: [&Term; 2],
+    (before, last): (&[Link], &Link),
+    code: &Term,
+) {
     let has = |role| {
-        own.iter()
-            .any(|it| interp.vocabulary.link(it.name) == Some(role))
+        let mut own = before.iter().chain([last]);
+        own.any(|it| interp.vocabulary.link(it.name) == Some(role))
     };
     let (holds, rejects) = (!has(ApiRole::Not), has(ApiRole::Rejects));
     let is_polled = start
@@ -64,7 +87,6 @@ pub fn last_link(interp: &mut Interpreter, term: &Term, code: &Term) -> Option<T
         };
         matcher(interp, &narrowed(subject, before), last, holds, code)
     });
-    Some(term.clone())
 }
 
 /// The error of `promise`, unless the `last` link asks for the failure itself.

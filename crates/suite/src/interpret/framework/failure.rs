@@ -12,7 +12,7 @@ use crate::interpret::Interpreter;
 use crate::interpret::trace::Extent;
 use crate::model::claim::{Claim, Relation};
 use crate::model::value::{builtin, global, not, number};
-use crate::model::{ConditionKind, Place};
+use crate::model::{ConditionKind, PathCondition, Place};
 
 /// `place` is that of a framework's own call. A panic has none: it may be there to provoke.
 pub fn fail(interp: &mut Interpreter, place: Option<Place>) -> Term {
@@ -24,14 +24,15 @@ pub fn fail(interp: &mut Interpreter, place: Option<Place>) -> Term {
 /// At the end of a function or of a loop's pass: if it failed unless it left early, as in
 /// `if ok { return }; fail()`, asserts that it leaves. `first_exit` is the first of its own.
 pub fn unless_left(interp: &mut Interpreter, extent: Extent, first_exit: usize) {
-    let Some((reached, exit)) = interp.trace.exits.get(first_exit..).and_then(<[_]>::last) else {
-        return;
+    let is_early = |(reached, exit): &(Extent, PathCondition)| {
+        *reached <= extent && exit.kind == ConditionKind::Branch
     };
-    let is_early_exit = *reached <= extent && exit.kind == ConditionKind::Branch;
-    if !is_early_exit || !interp.trace.take_failure() {
+    let mut own = interp.trace.exits.iter().skip(first_exit);
+    if !own.any(is_early) || !interp.trace.take_failure() {
         return;
     }
-    let Some((_, exit)) = interp.trace.exits.pop() else {
+    // A failure after a skip is never reached.
+    let Some((_, exit)) = interp.trace.exits.pop_if(|it| is_early(it)) else {
         return;
     };
     for claim in claims_of(interp, &not(&exit.condition), true) {

@@ -8,6 +8,7 @@ pub mod failure;
 pub mod fixture;
 pub mod foreign;
 pub mod mark;
+mod matcher;
 pub mod meaning;
 pub mod mock;
 pub mod overload;

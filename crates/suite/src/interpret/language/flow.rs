@@ -111,10 +111,9 @@ pub fn branch(
     then: impl FnOnce(&mut Interpreter) -> Term,
     otherwise: impl FnOnce(&mut Interpreter) -> Term,
 ) -> Term {
-    match truth(test) {
+    match known(interp, test) {
         Some(true) => return certain(interp, test, false, code, then),
         Some(false) => return certain(interp, test, true, code, otherwise),
-        None if is_asserted(interp, test) => return certain(interp, test, false, code, then),
         None => {}
     }
     let first_check = interp.trace.checks.len();
@@ -174,7 +173,15 @@ fn leave(
     }
 }
 
-/// A branch on what the test has just asserted only narrows a type.
+/// A branch on what the test has just asserted, or on its opposite, only narrows a type.
+fn known(interp: &Interpreter, test: &Term) -> Option<bool> {
+    match truth(test) {
+        None if is_asserted(interp, test) => Some(true),
+        None if is_asserted(interp, &not(test)) => Some(false),
+        plain => plain,
+    }
+}
+
 fn is_asserted(interp: &Interpreter, test: &Term) -> bool {
     let claims = LazyCell::new(|| assertion::claims_of(interp, test, true));
     let asserts = |check: &Check| {
@@ -218,9 +225,14 @@ pub fn skip(interp: &mut Interpreter, test: &Term, code: &Term) -> Term {
     let branches = around
         .iter()
         .filter(|it| it.kind != ConditionKind::Swallowed);
-    let skips = branches.fold(test.clone(), |all, it| {
-        value::binary(Operator::And, it.condition.clone(), all)
-    });
+    let and = |all, it: &PathCondition| value::binary(Operator::And, it.condition.clone(), all);
+    let mut skips = branches.fold(test.clone(), and);
+    // As in `if found { return }; skip()`.
+    if truth(&skips) == Some(true) {
+        let exits = interp.trace.exits.iter().map(|(_, exit)| exit);
+        let early = exits.filter(|it| it.kind == ConditionKind::Branch);
+        skips = early.fold(skips, and);
+    }
     let condition = PathCondition {
         written: around.iter().map(|it| it.written).fold(code.hash, mix),
         ..interp.condition(ConditionKind::Skip, not(&simplified(&skips)), code)

@@ -173,8 +173,21 @@ pub fn include(interp: &mut Interpreter, code: &Term) -> Term {
     let inline = interp.closure(&module).map(|module| module.position.scope);
     if let Some(other) = inline.or_else(|| scope_of(interp, &module)) {
         interp.scopes.include(interp.here.scope, other);
+    } else if interp.vocabulary.traits.modules == ModuleSystem::Packages {
+        include_framework(interp, &module.owner().label);
     }
     Term::default()
+}
+
+/// Binds the names that the vocabulary knows of a package, whose path may end in a version.
+fn include_framework(interp: &mut Interpreter, specifier: &str) {
+    let vocabulary = interp.vocabulary;
+    for package in specifier.rsplit('/').take(2) {
+        for name in vocabulary.members(package) {
+            let symbol = Term::new(Op::Symbol, name, vec![root(package)]);
+            interp.bind(name, meaning::constant(interp, symbol));
+        }
+    }
 }
 
 /// The specifier that `symbol` was imported by, then the names inside it.
