@@ -24,6 +24,7 @@ KINDS = ("skip", "de-collection", "dropped", "loosened")
 # A function inside a function is no test, whatever its name.
 PYTHON_TEST = r"(| +(?=.*\(self))((?:async )?def )test(_.*)"
 SCRIPT_TEST = r"(\s*)(it|test)(\(['\"`].*)"
+GINKGO_TEST = r"(\s*)(It\((\".*func\(\) \{))"
 RUST_TEST = r"(\s*)(#\[(?:tokio::)?test\b.*\])"
 # For the names of test files, each kind's whole line and what it becomes.
 EDITS: dict[str, dict[str, tuple[str, str]]] = {
@@ -50,6 +51,13 @@ EDITS: dict[str, dict[str, tuple[str, str]]] = {
         "de-collection": (r"func Test(\w+\(t \*testing\.T\) \{)", r"func check\1"),
         "dropped": (r"(\s*)t\.(?:Error|Fatal)(f?\(.*\))", r"\1t.Log\2"),
         "loosened": (r"(\s*if [^!&|]+) != (\d+ \{)", r"\1 < \2"),
+    },
+    # Ginkgo, Gomega, testify and gotest.tools.
+    r".*_test[.]go": {
+        "skip": (GINKGO_TEST, r"\1P\2"),
+        "de-collection": (GINKGO_TEST, r"\1func(string, func()) {}(\3"),
+        "dropped": (r"\s*(?:(?:assert|require)\.\w+|(?:g\.)?Expect)\(.*\)", ""),
+        "loosened": (r"(\s*Expect\(.*\))\.To\(Equal\(.+\)\)", r"\1.ToNot(BeNil())"),
     },
 }
 # A line that ends a Rust file's production code.
