@@ -61,6 +61,25 @@ fn debt_that_is_newly_seen_may_be_recorded_but_not_grow() {
 }
 
 #[test]
+fn debt_in_code_that_it_could_not_parse_may_stay_and_be_recorded() {
+    let repo = adopted_earlier();
+    let rows = "{a && <i class=\"on\" />}\n".repeat(12);
+    let panel = format!("export const Panel = (a) => <p>\n{rows}</p>;\n");
+    repo.write("web/Panel.jsx", &panel);
+    repo.commit();
+    assert_passes(&repo);
+    repo.write("web/Panel.jsx", panel.replace("</p>", "{a || 1}</p>"));
+    assert_eq!(repo.blocking_rules(""), ["complexity"]);
+    repo.write("web/Panel.jsx", &panel);
+    assert!(!repo.must("sprag baseline").contains("never recorded"));
+    assert_passes(&repo);
+
+    repo.write("web/Other.jsx", panel.replace("Panel", "Other"));
+    repo.commit();
+    assert!(repo.blocking_rules("").iter().any(|it| it == "complexity"));
+}
+
+#[test]
 fn its_copies_may_stay_and_be_recorded() {
     let repo = adopted_earlier();
     for name in ["first", "second"] {

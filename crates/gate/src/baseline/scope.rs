@@ -33,6 +33,10 @@ fn revision(rule: &str) -> u32 {
 /// baseline is from before components and aliases could show that production code uses a helper.
 const TEST_CODE: &str = "test-code";
 
+/// Stands among them for the repairs of code that a grammar rejects, which change what is measured
+/// in such a file.
+const REPAIRS: &str = "repairs";
+
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scope {
@@ -49,7 +53,7 @@ impl Scope {
     pub fn current(files: &dyn Snapshot) -> Self {
         let rules = Rule::ALL.iter();
         let rules = rules.filter(|rule| matches!(rule.definition().method, Method::Ratchet(_)));
-        let names = rules.map(|rule| rule.name()).chain([TEST_CODE]);
+        let names = rules.map(|rule| rule.name()).chain([TEST_CODE, REPAIRS]);
         let measures = names.map(|name| (name.to_owned(), revision(name)));
         let config = files.text(CONFIG_PATH).and_then(|text| text.parse().ok());
         let mut policy: toml::Table = config.unwrap_or_default();
@@ -63,8 +67,13 @@ impl Scope {
     }
 
     pub fn covers(&self, rule: Rule, path: &str) -> bool {
-        self.measures.get(rule.name()) == Some(&revision(rule.name()))
+        self.has(rule.name())
             && Language::of_path(path).is_none_or(|it| self.languages.contains(it.name()))
+    }
+
+    /// Whether it was taken with today's revision of `measure`.
+    fn has(&self, measure: &str) -> bool {
+        self.measures.get(measure) == Some(&revision(measure))
     }
 
     /// The languages and measures that this covers and `new` does not.
@@ -93,14 +102,19 @@ impl Baseline<'_> {
 
     /// Whether it holds all the debt that `path` had when it was taken.
     pub(super) fn accounts_for(&self, scale: RatchetRule, side: &Side, path: &str) -> bool {
-        let revision_of_tests = self
-            .scope
-            .as_ref()
-            .and_then(|it| it.measures.get(TEST_CODE));
-        let may_have_been_free = revision_of_tests != Some(&revision(TEST_CODE))
+        let may_have_been_free = self.predates(TEST_CODE)
             && scale.measure.frees_tests()
             && side.graph.looks_like_test(path);
         self.covers(scale, path) && !may_have_been_free
+    }
+
+    /// Whether `path` may have been parsed in another way when it was taken. Asking costs a parse.
+    pub(super) fn may_have_misread(&self, side: &Side, path: &str) -> bool {
+        self.predates(REPAIRS) && side.files.tree(path).is_some_and(|it| it.is_repaired())
+    }
+
+    fn predates(&self, measure: &str) -> bool {
+        self.scope.as_ref().is_some_and(|it| !it.has(measure))
     }
 
     /// The debt of `base` that was none when this baseline was taken, for want of the measure,
@@ -118,7 +132,8 @@ impl Baseline<'_> {
         };
         let paths = debts.iter().map(|debt| debt.item.place.path.clone());
         let paths = paths.filter(|path| policy.gates(path) && self.accounts_for(scale, base, path));
-        let paths: Vec<Arc<str>> = paths.collect::<BTreeSet<_>>().into_iter().collect();
+        let mut paths: Vec<Arc<str>> = paths.collect::<BTreeSet<_>>().into_iter().collect();
+        paths.retain(|path| !self.may_have_misread(base, path));
         let policy = &policy;
         let earlier = RatchetRule { policy, ..scale }.debts(base, &paths);
         let earlier: FxHashSet<_> = earlier.iter().map(identity).collect();

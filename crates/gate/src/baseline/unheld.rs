@@ -45,6 +45,9 @@ pub fn unheld(side: &Side, policy: &Policy, waivers: &[Waiver]) -> Result<Unheld
     unheld
         .findings
         .retain(|it| it.blocks() && it.rule != Rule::FanOut);
+    unheld
+        .findings
+        .retain(|it| !baseline.may_have_misread(side, &it.path));
     for finding in &mut unheld.findings {
         finding
             .message

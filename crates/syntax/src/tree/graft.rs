@@ -9,7 +9,7 @@ use std::ops::Range;
 use memchr::memmem;
 use sprag_grammars::roles::Role;
 
-use super::{Node, Slot, Tree};
+use super::{Node, Slot, Tree, reading};
 
 /// Of the budget. Below this a full parse cannot run out, so both ways give the same.
 const MOST_EFFORT: f32 = 0.5;
@@ -35,7 +35,7 @@ pub(super) fn parse(earlier: &Tree, text: String) -> Option<Tree> {
     let (cuts, rest) = cut_out(earlier, &text);
     cuts.first()?;
     let mut rest = Tree::empty(earlier.language, rest);
-    rest.fill().ok()?;
+    reading::fill(&mut rest).ok()?;
     let effort = earlier.effort + rest.effort;
     if !is_clean(&rest) || effort > MOST_EFFORT {
         return None;

@@ -17,6 +17,7 @@ mod names;
 mod node;
 mod noise;
 mod parser;
+mod reading;
 mod repair;
 mod roles;
 #[cfg(test)]
@@ -33,7 +34,6 @@ pub(crate) use self::flatten::opens_with_key;
 pub(crate) use self::names::Kind;
 use self::names::Names;
 pub use self::node::Node;
-use self::parser::Budget;
 pub(crate) use self::parser::new as new_parser;
 use self::roles::RoleIndex;
 pub(crate) use self::roles::Roles;
@@ -166,44 +166,16 @@ impl Tree {
             return Err(Unmeasured::TooLarge);
         }
         let mut tree = Self::empty(language, text);
-        tree.fill()?;
+        reading::fill(&mut tree)?;
         if noisy && tree.has_errors && noise::is_loose(&tree) {
             return Err(Unmeasured::Binary);
         }
         Ok(tree)
     }
 
-    /// Keeps whichever reading, repaired or not, leaves the least unparsed.
-    fn fill(&mut self) -> Result<(), Unmeasured> {
-        let (language, budget) = (self.language, Budget::default());
-        let mut plain = repair::legible(&self.text);
-        if let Some(scripts) = self.scripts() {
-            component::blank_markup(&mut plain, scripts);
-        }
-        let foreseen = repair::foreseen(language, &plain);
-        let first = foreseen.as_ref().unwrap_or(&plain);
-        self.slots = flatten::flatten(language, first, &budget)?;
-        let mut damage = self.damage(&self.slots);
-        let second = match foreseen {
-            _ if damage == 0 => None,
-            Some(_) => Some(plain),
-            None => repair::after_failure(self, &plain),
-        };
-        if let Some(Ok(slots)) = second.map(|input| flatten::flatten(language, &input, &budget))
-            && self.damage(&slots) < damage
-        {
-            damage = self.damage(&slots);
-            self.slots = slots;
-        }
-        (self.has_errors, self.effort) = (damage > 0, budget.used());
-        Ok(())
-    }
-
-    fn damage(&self, slots: &[Slot]) -> u64 {
-        let errors = slots.iter().filter(|slot| slot.kind == self.names.error());
-        errors
-            .map(|slot| u64::from(slot.end - slot.start) + 1)
-            .sum()
+    /// Whether the grammar alone reads it otherwise. Asking costs a parse.
+    pub fn is_repaired(&self) -> bool {
+        self.unmeasured.is_none() && reading::unrepaired(self).as_ref() != Ok(&self.slots)
     }
 
     /// Of the code: in a component, that of its script blocks.

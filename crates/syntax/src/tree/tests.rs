@@ -132,6 +132,21 @@ fn valid_code_that_a_grammar_rejects_is_repaired() {
             "const a = await original<typeof import('b')>();",
         ),
         (
+            Language::TypeScript,
+            "const a = await original<\n  typeof import('b')\n>();",
+        ),
+        (Language::JavaScript, "const a = <b class=\"c\" in={d} />;"),
+        (Language::JavaScript, "const a = <b>c & d</b>;"),
+        (Language::Tsx, "const a = <b href=\"?c&d=e\">Q&A</b>;"),
+        (
+            Language::Go,
+            "package a\nvar b = f(new(\"c\"), new([]int), new(g(1) + 2), new(T{}))\n",
+        ),
+        (
+            Language::Go,
+            "package a\nfunc (l *List[T]) Map[U ~[]int](f func(T) U) {}\n",
+        ),
+        (
             Language::Python,
             "def f[T = int](a = [1]):\n    b = (a + # c\n  1)\n    return b\n",
         ),
