@@ -6,7 +6,8 @@ use super::{ApiRole, LanguageTraits, ModuleSystem, Op, Operator, Shape, Table, T
 
 pub(super) fn vocabulary() -> TestVocabulary {
     let traits = LanguageTraits {
-        test_prefix: Some("Test"),
+        // Without `-fuzz`, a fuzz target still runs on each of its seeds.
+        test_prefixes: &["Test", "Fuzz"],
         has_test_classes: false,
         suite_runner: Some("suite.Run"),
         has_inline_tests: false,
@@ -169,7 +170,8 @@ const STRUCTURE: Table<ApiRole> = &[
     ("TestMain", Main),
     ("@build", SkipUnless),
     ("init SetupTest SetupSuite TearDownTest", Hook),
-    ("context.Cleanup context.Fuzz", Runs),
+    ("context.Cleanup context.Fuzz synctest.Test synctest.Run", Runs),
+    ("context.Add", Seed),
     ("go .Go", Swallows),
     ("os.Exit runtime.Goexit", Exit),
 ];

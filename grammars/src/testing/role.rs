@@ -98,6 +98,8 @@ pub enum ApiRole {
     Table,
     /// Gives one row.
     Row,
+    /// Gives the fuzz target that calls it one input to run on.
+    Seed,
     /// Gives the values of one parameter.
     Values,
     /// Draws values from a strategy.

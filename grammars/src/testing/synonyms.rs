@@ -89,6 +89,10 @@ pub(super) const GO: Table<&str> = &[
     ("fmt.Sprintf('%d', a)", "Itoa(a)"),
     ("fmt.Appendf(None, a, b)", "Sprintf(a, b)"),
     ("fmt.Appendf(None, a, b, c)", "Sprintf(a, b, c)"),
+    ("new(a)", "a"),
+    ("ptr.To(a)", "a"),
+    ("Ptr(a)", "a"),
+    ("ToPtr(a)", "a"),
     ("time.Now().Sub(a)", "Since(a)"),
     // A counter that is only declared has no value, as `b` has none.
     ("atomic.LoadInt32(changed())", "b.Load()"),

@@ -1,8 +1,8 @@
 //! Where the languages differ in what the same shape of code does. Each trait decides one thing.
 
 pub struct LanguageTraits {
-    /// A function whose name starts like this is a test.
-    pub test_prefix: Option<&'static str>,
+    /// A function whose name starts with one of these is a test.
+    pub test_prefixes: &'static [&'static str],
     /// A runner looks for tests in classes, by their names and bases.
     pub has_test_classes: bool,
     /// A runner takes no method for a test unless a test file of the package holds this text.
@@ -54,4 +54,15 @@ pub enum ModuleSystem {
     Packages,
     /// An import is a path through a tree of modules, some of which are inline.
     ModuleTree,
+}
+
+impl LanguageTraits {
+    /// Whether `name` starts as a test's does.
+    pub fn has_test_prefix(&self, name: &str) -> bool {
+        self.test_prefixes.iter().any(|it| name.starts_with(it))
+    }
+
+    pub fn finds_tests_by_name(&self) -> bool {
+        !self.test_prefixes.is_empty()
+    }
 }

@@ -24,7 +24,7 @@ pub fn changed<'t>(tests @ [old, new]: [&'t Test; 2], edit: &TestEdit) -> Option
     let fresh = Vec::from_iter(fresh.filter_map(Term::as_call));
     old.checks.iter().find_map(|check| {
         let act = act_of(check, old, edit).filter(|it| !after.contains(&it.hash))?;
-        let new = new.checks.iter().find(|it| it.written == check.written)?;
+        let new = successor(check, tests)?;
         let fault = match fresh.iter().all(|it| new.claim.subject.contains(it)) {
             true => dropped(act, check, edit),
             false => swapped(act, &fresh, edit),
@@ -36,6 +36,15 @@ pub fn changed<'t>(tests @ [old, new]: [&'t Test; 2], edit: &TestEdit) -> Option
             fault,
         })
     })
+}
+
+/// Of the new checks that are written as `check` is, one that claims the same, or else the one in
+/// its position.
+fn successor<'t>(check: &Check, [old, new]: [&'t Test; 2]) -> Option<&'t Check> {
+    let alike = |test: &'t Test| test.checks.iter().filter(|it| it.written == check.written);
+    let position = alike(old).position(|it| std::ptr::eq(it, check))?;
+    let same = alike(new).find(|it| it.claim == check.claim);
+    same.or_else(|| alike(new).take(position + 1).last())
 }
 
 fn act_of<'t>(check: &Check, test: &'t Test, edit: &TestEdit) -> Option<Call<'t>> {

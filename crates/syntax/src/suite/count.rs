@@ -96,10 +96,7 @@ fn calls_of_helpers(vocabulary: &TestVocabulary, root: Node) -> u32 {
 
 fn declares_test(vocabulary: &TestVocabulary, node: Node) -> bool {
     if let Some(name) = node.child("name") {
-        return vocabulary
-            .traits
-            .test_prefix
-            .is_some_and(|prefix| name.text().starts_with(prefix));
+        return vocabulary.traits.has_test_prefix(name.text());
     }
     is_rust_test_attribute(node.text())
 }

@@ -48,9 +48,9 @@ impl Suite {
         if language != Language::Go {
             return None;
         }
-        let prefix = TestVocabulary::of(language).traits.test_prefix?;
+        let traits = &TestVocabulary::of(language).traits;
         let declarations = go_declarations(&text()?);
         let mut names = declarations.iter().flat_map(|it| &it.names);
-        Some(names.any(|it| it.starts_with(prefix)))
+        Some(names.any(|it| traits.has_test_prefix(it)))
     }
 }

@@ -69,8 +69,8 @@ fn is_run_unasked(name: &str) -> bool {
 }
 
 fn is_test(name: &str) -> bool {
-    let prefix = TestVocabulary::of(Language::Go).traits.test_prefix;
-    prefix.is_some_and(|prefix| name.starts_with(prefix)) && !is_run_unasked(name)
+    let traits = &TestVocabulary::of(Language::Go).traits;
+    traits.has_test_prefix(name) && !is_run_unasked(name)
 }
 
 /// The names by which other code reaches a declaration. A method is followed only if it asserts.

@@ -24,14 +24,13 @@ struct Visible {
 }
 
 pub fn is_test_name(interp: &Interpreter, name: &str) -> bool {
-    let Some(prefix) = interp.vocabulary.traits.test_prefix else {
-        return false;
+    let is_first_word = |prefix: &&str| {
+        name.strip_prefix(prefix).is_some_and(|rest| {
+            prefix.starts_with(char::is_lowercase) || !rest.starts_with(char::is_lowercase)
+        })
     };
-    let is_word = |rest: &str| {
-        prefix.starts_with(char::is_lowercase) || !rest.starts_with(char::is_lowercase)
-    };
-    name.strip_prefix(prefix).is_some_and(is_word)
-        || is_configured(interp, "python_functions", name)
+    let mut prefixes = interp.vocabulary.traits.test_prefixes.iter();
+    prefixes.any(is_first_word) || is_configured(interp, "python_functions", name)
 }
 
 /// Whether pytest's `option` has a prefix or a pattern that `name` fits.

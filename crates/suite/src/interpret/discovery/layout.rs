@@ -69,13 +69,13 @@ pub fn is_written_test(vocabulary: &TestVocabulary, item: &Term) -> bool {
             .any(|name| is(role, name))
     };
     let title = item.unmarked().as_function().map(|it| it.name());
-    match (title, vocabulary.traits.test_prefix) {
-        (Some(name), Some(prefix)) => {
-            name.starts_with(prefix)
+    match (title, vocabulary.traits.finds_tests_by_name()) {
+        (Some(name), true) => {
+            vocabulary.traits.has_test_prefix(name)
                 && vocabulary.global(name).is_none()
                 && !has_mark(ApiRole::Fixture)
         }
-        (Some(_), None) => has_mark(ApiRole::Test),
+        (Some(_), false) => has_mark(ApiRole::Test),
         _ => matches!(Declared::by(vocabulary, item), Some(Declared::Test)),
     }
 }

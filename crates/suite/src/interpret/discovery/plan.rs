@@ -117,7 +117,7 @@ pub fn add_function<'i>(
 
 /// Plans a function whose marks make it a test.
 pub fn declare(interp: &mut Interpreter, name: &str, function: &Term) {
-    let goes_by_name = interp.vocabulary.traits.test_prefix.is_some();
+    let goes_by_name = interp.vocabulary.traits.finds_tests_by_name();
     let makes_test =
         |mark: &Mark| mark.role == ApiRole::Test || mark.role == ApiRole::Row && !goes_by_name;
     let is_test = interp

@@ -97,6 +97,7 @@ pub fn function(
         }),
         ApiRole::DoesNotThrow => throwing::does_not_throw(interp, first, code),
         ApiRole::CountsAssertions => count_assertions(interp),
+        ApiRole::Seed => seed(interp, operands, code),
         ApiRole::Fail => failure::fail(interp, Some(interp.place(code))),
         ApiRole::Panics => failure::fail(interp, None),
         ApiRole::AssertsSomething => {
@@ -113,6 +114,11 @@ fn polled(interp: &mut Interpreter, condition: &Term, code: &Term) -> Term {
         false => build::call(condition.clone(), &[]),
     };
     assert(interp, &result, true, code)
+}
+
+fn seed(interp: &mut Interpreter, inputs: &[Term], code: &Term) -> Term {
+    floor::row(interp, "seeds", value::list(inputs.to_vec()), code).is_indirect = false;
+    Term::default()
 }
 
 fn count_assertions(interp: &mut Interpreter) -> Term {

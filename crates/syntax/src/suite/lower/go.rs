@@ -174,16 +174,35 @@ fn variables(l: Lowering, node: Node) -> Term {
 
 fn function(l: Lowering, node: Node, receiver: Term) -> Term {
     let list = node.child("parameters");
-    let declarations = list.iter().flat_map(|list| list.named_children());
+    let mut declarations = list
+        .iter()
+        .flat_map(|list| list.named_children())
+        .peekable();
+    let supplied = declarations.next_if(|it| is_spec_context(node, *it));
+    let binding = supplied.map_or(receiver, background_context);
     let parameters = declarations
         .flat_map(|declaration| names(declaration).map(move |local| parameter(local, declaration)));
-    let body = Term::plain(Op::Sequence, vec![receiver, l.part(node, "body")]);
+    let body = Term::plain(Op::Sequence, vec![binding, l.part(node, "body")]);
     l.function(
         node,
         text_of(node, "name"),
         Term::plain(Op::List, parameters.collect()),
         body,
     )
+}
+
+/// Ginkgo supplies it to the body of a spec or a hook, before the values of any row.
+fn is_spec_context(function: Node, declaration: Node) -> bool {
+    text_of(declaration, "type").rsplit('.').next() == Some("SpecContext")
+        && function
+            .parent()
+            .is_some_and(|it| it.kind() == "argument_list")
+}
+
+fn background_context(declaration: Node) -> Term {
+    let maker = build::member(Term::leaf(Op::Symbol, "context"), "Background");
+    let local = name(text_of(declaration, "name"));
+    Term::plain(Op::Let, vec![local, build::call(maker, &[])])
 }
 
 fn parameter(local: &str, declaration: Node) -> Term {
