@@ -1,8 +1,10 @@
 //! Standard output and standard error.
 
+use std::collections::HashSet;
 use std::fmt::Debug;
 use std::io::{ErrorKind, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -32,12 +34,14 @@ pub fn note(text: &str) {
 
 /// From now on, writes to standard error what the libraries say of their reasoning.
 pub fn show_reasons() {
-    let subscriber = tracing_subscriber::registry().with(Reasons);
+    let subscriber = tracing_subscriber::registry().with(Reasons::default());
     // It fails only if it was called before.
     let _ = tracing::subscriber::set_global_default(subscriber);
 }
 
-struct Reasons;
+/// Says each once, although a helper's check is settled for every test that calls it.
+#[derive(Default)]
+struct Reasons(Mutex<HashSet<String>>);
 
 impl<S: Subscriber> Layer<S> for Reasons {
     fn enabled(&self, metadata: &Metadata, _: layer::Context<S>) -> bool {
@@ -46,7 +50,10 @@ impl<S: Subscriber> Layer<S> for Reasons {
 
     fn on_event(&self, event: &Event, _: layer::Context<S>) {
         event.record(&mut |_: &Field, value: &dyn Debug| {
-            note(&plain(&secrets::hidden(&format!("{value:?}"))))
+            let reason = format!("{value:?}");
+            if self.0.lock().unwrap().insert(reason.clone()) {
+                note(&plain(&secrets::hidden(&reason)));
+            }
         });
     }
 }

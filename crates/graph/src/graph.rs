@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_syntax::links::FILE_SCOPE;
+use sprag_syntax::links::Import;
 
 use crate::files::Files;
 use crate::imports::{Edge, Imports, Unresolved, unit};
@@ -20,6 +21,7 @@ pub struct Graph<'s> {
     imports: Memo<Arc<Imports>>,
     /// Every test file has its shared helpers loaded again, with their imports.
     modules: Memo<Option<Arc<str>>>,
+    definitions: Memo<Option<Definition>>,
     pub(crate) last_rewiring: LastRewiring,
 }
 
@@ -55,6 +57,7 @@ impl<'s> Graph<'s> {
             files,
             imports: Memo::default(),
             modules: Memo::default(),
+            definitions: Memo::default(),
             last_rewiring: LastRewiring::default(),
         }
     }
@@ -97,6 +100,11 @@ impl<'s> Graph<'s> {
             .collect()
     }
 
+    /// `false` only where it shows without a parse that no import of `path` is `wanted`.
+    pub fn may_import(&self, path: &str, wanted: impl Fn(&Import) -> bool) -> bool {
+        self.files.may_import(path, wanted)
+    }
+
     /// The source files, or Go packages, that `path` imports outside test builds. A file that only
     /// re-exports has them too.
     pub fn fan_out(&self, path: &str) -> u32 {
@@ -134,7 +142,8 @@ impl<'s> Graph<'s> {
     /// Where a name leads, as code in `from` spells it: `check`, `helpers.check`, `super::total`.
     /// In Rust, the inline modules around the code come first.
     pub fn definition(&self, from: &str, written: &str) -> Option<Definition> {
-        names::definition(self, from, written)
+        let follow = || names::definition(self, from, written);
+        self.definitions.get(&[from, written].join("\0"), follow)
     }
 
     /// Whether `path` imports `target`, directly or not.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 use sprag_graph::Side;
-use sprag_snapshot::lazy::{Memo, closure};
+use sprag_snapshot::lazy::{Memo, closure, spread};
 use sprag_snapshot::paths;
-use sprag_syntax::links::{Binding, When};
+use sprag_syntax::links::{Binding, Import, When};
 use sprag_syntax::{Family, Word, Words};
 
 /// How far before a quoted name the call that replaces it may start.
@@ -64,7 +64,8 @@ impl<'s> Users<'s> {
             };
             let tests = side.files.paths().iter().filter(names_it);
             let others = importers.iter().chain(tests).filter(|it| ***it != *path);
-            others.filter_map(|it| User::read(side, it, path)).collect()
+            let users = spread(&Vec::from_iter(others), |it| User::read(side, it, path));
+            users.into_iter().flatten().collect()
         })
     }
 
@@ -138,9 +139,13 @@ fn own_endings<'p>(side: &Side, path: &'p str) -> Vec<&'p str> {
 
 impl User {
     fn read(side: &Side, path: &Arc<str>, module: &str) -> Option<Self> {
-        let links = side.files.links(path)?;
-        let leads_there = |written| side.graph.resolve(path, written).as_deref() == Some(module);
-        let imports = links.imports.iter().filter(|it| leads_there(&it.written));
+        let leads_there =
+            |it: &Import| side.graph.resolve(path, &it.written).as_deref() == Some(module);
+        let links = match side.graph.may_import(path, leads_there) {
+            true => side.files.links(path)?,
+            false => Arc::default(),
+        };
+        let imports = links.imports.iter().filter(|it| leads_there(it));
         Some(Self {
             path: path.clone(),
             words: side.files.words(path)?,

@@ -99,11 +99,13 @@ impl Input {
 
     pub fn words(&self, change: &Change) -> &WordChange {
         self.words.get_or_init(|| {
-            if self.is_manifest {
+            let sides = [change.base.files, change.new.files];
+            // By chance alone, a picture holds every short word.
+            let mut openings = sides.iter().filter_map(|it| it.opening(&self.path));
+            if self.is_manifest || openings.any(|it| it.contains('\0')) {
                 return WordChange::default();
             }
-            let [before, after] = [change.base, change.new]
-                .map(|side| side.files.text(&self.path).unwrap_or_default());
+            let [before, after] = sides.map(|it| it.text(&self.path).unwrap_or_default());
             WordChange::of_texts(
                 &lines_only_in(&before, &after),
                 &lines_only_in(&after, &before),
