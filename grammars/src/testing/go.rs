@@ -1,4 +1,4 @@
-//! Go: `testing`, testify, Ginkgo, Gomega and `is`.
+//! Go: `testing`, testify, Ginkgo, Gomega, gomock and `is`.
 
 use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
@@ -8,6 +8,7 @@ pub(super) fn vocabulary() -> TestVocabulary {
     let traits = LanguageTraits {
         // Without `-fuzz`, a fuzz target still runs on each of its seeds.
         test_prefixes: &["Test", "Fuzz"],
+        has_strict_mocks: true,
         has_test_classes: false,
         suite_runner: Some("suite.Run"),
         has_inline_tests: false,
@@ -30,7 +31,7 @@ pub(super) fn vocabulary() -> TestVocabulary {
     };
     TestVocabulary::new(
         SHAPES,
-        &[ASSERTIONS, GOMEGA, STRUCTURE, GINKGO, LIBRARY],
+        &[ASSERTIONS, GOMEGA, STRUCTURE, GINKGO, MOCKS, LIBRARY],
         super::synonyms::GO,
         traits,
     )
@@ -103,7 +104,6 @@ const ASSERTIONS: Table<ApiRole> = &[
     ("assert.Fail assert.FailNow", Fail),
     ("assert.New self.Assert self.Require", Stands("assert")),
     ("self.T", Stands("context")),
-    ("mock.Anything", Is("_")),
     ("is.New is.NewRelaxed", Stands("is")),
     ("is.Equal", Asserts("a == b")),
     ("is.True", Asserts("a")),
@@ -159,6 +159,23 @@ const GINKGO: Table<ApiRole> = &[
     ("ginkgo.PDescribeTable ginkgo.XDescribeTable", Is("DescribeTable.Pending")),
     ("ginkgo.FDescribeTable", Is("DescribeTable.Focus")),
     ("ginkgo.FEntry", Is("ginkgo.Entry.Focus")),
+];
+
+/// gomock, mockery and testify's.
+#[rustfmt::skip]
+const MOCKS: Table<ApiRole> = &[
+    (":EXPECT", Records),
+    (":On", Names),
+    (":Times", Repeats("[a, a]")),
+    (":Once", Repeats("[1, 1]")),
+    (":Twice", Repeats("[2, 2]")),
+    (":MinTimes", Repeats("[a, _]")),
+    (":MaxTimes", Repeats("[0, a]")),
+    (":AnyTimes :Maybe", Repeats("[0, _]")),
+    ("gomock.InOrder mock.InOrder", Orders),
+    ("mock.Anything", Is("_")),
+    ("gomock.Any gomock.AssignableToTypeOf mock.AnythingOfType", Means("_")),
+    ("gomock.Eq", Means("a")),
 ];
 
 #[rustfmt::skip]

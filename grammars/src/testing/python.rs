@@ -7,6 +7,7 @@ use super::{ApiRole, LanguageTraits, ModuleSystem, Op, Shape, Table, TestVocabul
 pub(super) fn vocabulary() -> TestVocabulary {
     let traits = LanguageTraits {
         test_prefixes: &["test"],
+        has_strict_mocks: false,
         has_test_classes: true,
         suite_runner: None,
         has_inline_tests: false,

@@ -129,6 +129,14 @@ pub enum ApiRole {
     /// Watches what its operands name, and replaces it once given a `Stub`.
     Spy,
     Stub,
+    /// A link after which the next is a call that a strict mock expects.
+    Records,
+    /// A link that is given the name and the arguments of such a call.
+    Names,
+    /// A link that says how often it must come, as the list of the least and the most.
+    Repeats(Meaning),
+    /// Is given such calls in their order.
+    Orders,
     /// Replaces a module, or the names that its factory gives.
     MockModule,
 

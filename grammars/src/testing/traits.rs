@@ -3,6 +3,8 @@
 pub struct LanguageTraits {
     /// A function whose name starts with one of these is a test.
     pub test_prefixes: &'static [&'static str],
+    /// A mock is told beforehand which calls to expect.
+    pub has_strict_mocks: bool,
     /// A runner looks for tests in classes, by their names and bases.
     pub has_test_classes: bool,
     /// A runner takes no method for a test unless a test file of the package holds this text.

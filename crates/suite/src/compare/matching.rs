@@ -7,14 +7,15 @@ use std::cell::Cell;
 
 use tracing::debug;
 
-use super::guards;
 use super::outcome::{CheckOutcome, LossClassifier};
 use super::paired::PairedTests;
 use super::pieces::{is_narrowed, is_taken_apart};
 use super::plumbing::Plumbing;
 use super::pool::{Item, Key, Pool, relatives};
 use super::strength::{self, Weight};
+use super::{expectations, guards};
 use crate::model::claim::{Claim, Relation};
+use crate::model::expectation::Expectation;
 use crate::model::value::is_stand_in;
 use crate::model::{Check, Place};
 
@@ -57,8 +58,14 @@ pub fn outcomes<'t>(tests: &PairedTests<'t>) -> Vec<(Item<'t>, CheckOutcome<'t>)
         weighed: Cell::new(0),
         focus: None,
     };
+    let is_expected = |old: &mut Item| Expectation::of(old.check).is_some();
+    let mut expected = Vec::from_iter(open.extract_if(.., is_expected));
+    expected.retain(|old| !matcher.stayed(old, false));
+    expected.retain(|old| !matcher.moved(old));
+    let mut outcomes = expectations::outcomes(&mut matcher, expected);
     matcher.strike_out_kept(&mut open);
-    LossClassifier::new(matcher).outcomes(open)
+    outcomes.extend(LossClassifier::new(matcher).outcomes(open));
+    outcomes
 }
 
 impl<'t> Matcher<'t, '_> {

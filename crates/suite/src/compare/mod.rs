@@ -38,6 +38,7 @@ mod candidates;
 mod counterparts;
 mod duplicates;
 mod edit;
+mod expectations;
 mod expected_files;
 mod guards;
 mod idle;

@@ -3,6 +3,7 @@
 mod builtin;
 pub mod claim;
 pub mod drawn;
+pub mod expectation;
 pub mod meaning;
 pub mod package;
 mod reading;

@@ -4,6 +4,7 @@ pub mod assertion;
 pub mod chain;
 pub mod decorator;
 pub mod embedded;
+pub mod expectation;
 pub mod failure;
 pub mod fixture;
 pub mod foreign;

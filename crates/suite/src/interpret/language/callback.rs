@@ -7,7 +7,7 @@ use super::call::Invocation;
 use super::function::{invoke, parameter_name};
 use super::{flow, promise};
 use crate::interpret::Interpreter;
-use crate::interpret::framework::{failure, fixture, meaning, synonyms};
+use crate::interpret::framework::{expectation, failure, fixture, meaning, synonyms};
 use crate::model::ConditionKind;
 use crate::model::value::{builtin, global, is_defined, number};
 
@@ -36,6 +36,7 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
     if interp.trace.endings > endings {
         promise::mark_propagated(interp, first_check, effect.hash);
     }
+    expectation::note(interp, call);
     interp.trace.effects.record(&effect, call.is_dropped);
     // The effect keeps the name as it is written, which may be one of the code under test.
     let value = synonyms::plainest(interp.vocabulary, effect);
