@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 pub use builtin::{Builtin, Operator, Variant, Wildcard};
-pub use role::ApiRole;
+pub use role::{ApiRole, Meaning};
 pub use shape::{Op, Shape};
 pub use synonyms::Synonym;
 pub use traits::{LanguageTraits, ModuleSystem};

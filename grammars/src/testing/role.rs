@@ -9,7 +9,7 @@ use super::{Operator, Variant};
 /// - the relations `starts`, `ends`, `matches`, `instance` and `coerced`;
 /// - the patterns `_`, `near(value, absolute, relative)`, `partial(map)` and `some(…)`;
 /// - any other function, such as `len`, which is equal only to itself.
-type Meaning = &'static str;
+pub type Meaning = &'static str;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ApiRole {
@@ -131,8 +131,12 @@ pub enum ApiRole {
     Stub,
     /// A link after which the next is a call that a strict mock expects.
     Records,
+    /// A link that expects a call of the function whose context it is called on.
+    RecordsOwner,
     /// A link that is given the name and the arguments of such a call.
     Names,
+    /// A link that is given only those arguments.
+    Takes,
     /// A link that says how often it must come, as the list of the least and the most.
     Repeats(Meaning),
     /// Is given such calls in their order.

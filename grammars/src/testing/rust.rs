@@ -1,4 +1,4 @@
-//! Rust: the `#[test]` family, rstest, test-case, proptest, insta and doctests.
+//! Rust: the `#[test]` family, rstest, test-case, proptest, insta, mockall and doctests.
 
 use super::ApiRole::*;
 use super::Shape::{Fixed, Ignored, Inner, Named, Plain};
@@ -7,7 +7,7 @@ use super::{ApiRole, LanguageTraits, ModuleSystem, Op, Shape, Table, TestVocabul
 pub(super) fn vocabulary() -> TestVocabulary {
     let traits = LanguageTraits {
         test_prefixes: &[],
-        has_strict_mocks: false,
+        has_strict_mocks: true,
         has_test_classes: false,
         suite_runner: None,
         has_inline_tests: true,
@@ -30,7 +30,7 @@ pub(super) fn vocabulary() -> TestVocabulary {
     };
     TestVocabulary::new(
         SHAPES,
-        &[ASSERTIONS, STRUCTURE, LIBRARY],
+        &[ASSERTIONS, STRUCTURE, MOCKS, LIBRARY],
         super::synonyms::RUST,
         traits,
     )
@@ -128,6 +128,18 @@ const STRUCTURE: Table<ApiRole> = &[
     ("*block_on *proptest! *with_settings! loom.model .scope thread.scope", Runs),
     ("*spawn *spawn_blocking *spawn_local", Spawns),
     ("process.exit", Exit),
+];
+
+/// mockall's.
+#[rustfmt::skip]
+const MOCKS: Table<ApiRole> = &[
+    (":expect", RecordsOwner),
+    (":with :withf :withf_st", Takes),
+    (":times", Repeats("[a, a]")),
+    (":once", Repeats("[1, 1]")),
+    (":never", Repeats("[0, 0]")),
+    (":returning :returning_st :return_const :return_once :in_sequence", Stub),
+    ("always predicate.always", Means("_")),
 ];
 
 #[rustfmt::skip]

@@ -4,6 +4,7 @@
 //! value, and what asks less is one that lets more calls through.
 
 use sprag_grammars::testing::Op;
+use sprag_syntax::suite::Term;
 
 use super::matching::Matcher;
 use super::outcome::CheckOutcome;
@@ -66,11 +67,12 @@ fn weigh(old: &Item, new: &Item) -> Option<Weight> {
 
 /// A context or an object of the test's own states no value.
 fn frees_a_value(old: &Expectation, new: &Expectation) -> bool {
+    let is_freed = |(was, now): (&Term, &Term)| {
+        now.op == Op::Any && was.op != Op::Any && !literals(was).is_empty()
+    };
     let (before, after) = (&old.arguments.parts, &new.arguments.parts);
-    let mut pairs = std::iter::zip(before, after);
-    before.len() == after.len()
-        && pairs
-            .any(|(was, now)| now.op == Op::Any && was.op != Op::Any && !literals(was).is_empty())
+    is_freed((&old.arguments, &new.arguments))
+        || before.len() == after.len() && std::iter::zip(before, after).any(is_freed)
 }
 
 /// It is given a function that looks at the arguments itself.

@@ -9,6 +9,7 @@ use super::value::{builtin, global, list};
 
 pub struct Expectation {
     pub method: Term,
+    /// A list, or one wildcard for them all.
     pub arguments: Term,
     /// How often. A wildcard sets no limit.
     pub least: Term,
@@ -16,11 +17,11 @@ pub struct Expectation {
 }
 
 impl Expectation {
-    pub fn new(method: &str, arguments: &[Term], bounds: &Term) -> Option<Self> {
+    pub fn new(method: &str, arguments: Term, bounds: &Term) -> Option<Self> {
         let [least, most] = <&[Term; 2]>::try_from(&bounds.parts[..]).ok()?.clone();
         Some(Self {
             method: global(method),
-            arguments: list(arguments.to_vec()),
+            arguments,
             least,
             most,
         })

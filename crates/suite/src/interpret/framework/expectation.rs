@@ -1,6 +1,6 @@
 //! What a mock is told beforehand to expect, as in gomock's `store.EXPECT().Put("a").Times(2)`.
 
-use sprag_grammars::testing::{ApiRole, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, Meaning, Op};
 use sprag_syntax::suite::Term;
 
 use super::assertion::record;
@@ -9,6 +9,12 @@ use super::meaning;
 use crate::interpret::Interpreter;
 use crate::interpret::language::call::Invocation;
 use crate::model::expectation::Expectation;
+use crate::model::value::{anything, list};
+
+/// As in mockall's `store.expect_put()`.
+const METHOD_PREFIX: &str = "expect_";
+const ONCE: Meaning = "[1, 1]";
+const ANY_NUMBER: Meaning = "[0, _]";
 
 /// Notes each expectation that `call` completes, or puts in order.
 pub fn note(interp: &mut Interpreter, call: &Invocation) {
@@ -17,35 +23,69 @@ pub fn note(interp: &mut Interpreter, call: &Invocation) {
     }
     let whole = [call.term()];
     let is_order = meaning::role(interp, &call.callee) == Some(ApiRole::Orders);
-    for chain in if is_order {
-        &call.arguments
-    } else {
-        &whole[..]
-    } {
+    let chains = match is_order {
+        true => &call.arguments[..],
+        false => &whole,
+    };
+    for chain in chains {
         if let Some(expectation) = read(interp, &links(chain)) {
             record(interp, expectation.claim(), call.code).is_incidental = true;
         }
     }
 }
 
+/// Whether `call` is mockall's `context.expect()`, which is given no message and unwraps nothing.
+pub fn opens(interp: &Interpreter, call: &Invocation) -> bool {
+    call.arguments.is_empty()
+        && interp.vocabulary.link(&call.callee.label) == Some(ApiRole::RecordsOwner)
+}
+
 fn read(interp: &Interpreter, chain: &[Link]) -> Option<Expectation> {
-    let role = |link: &Link| interp.vocabulary.link(link.name);
-    let opens = |link: &Link| matches!(role(link), Some(ApiRole::Records | ApiRole::Names));
-    let [opening, later @ ..] = &chain[chain.iter().position(opens)?..] else {
+    let mut openings = (0..chain.len()).filter_map(|at| opened(interp, &chain[at..]));
+    let (method, arguments, usual) = openings.next()?;
+    let stated = chain
+        .iter()
+        .rev()
+        .find_map(|link| match role(interp, link)? {
+            ApiRole::Repeats(bounds) => Some(stated_bounds(bounds, link.arguments)),
+            _ => None,
+        });
+    let bounds = stated.unwrap_or_else(|| meaning::value(usual, &[]));
+    Expectation::new(method, arguments, &bounds)
+}
+
+/// The method that `chain` starts by naming, its arguments, and how often it comes if that is unsaid.
+fn opened<'t>(interp: &Interpreter, chain: &[Link<'t>]) -> Option<(&'t str, Term, Meaning)> {
+    let [first, next, ..] = chain else {
         return None;
     };
-    let (method, arguments, usual) = match (opening.arguments, later) {
-        ([], [method, ..]) => (method.name, method.arguments, "[1, 1]"),
-        // Nothing need ever ask whether such a one was met.
-        ([name, arguments @ ..], [_, ..]) if name.op == Op::Text => {
-            (&*name.label, arguments, "[0, _]")
+    match (role(interp, first), first.arguments) {
+        (Some(ApiRole::Records), []) => Some((next.name, list(next.arguments.to_vec()), ONCE)),
+        (Some(ApiRole::Names), [name, arguments @ ..]) if name.op == Op::Text => {
+            Some((&name.label, list(arguments.to_vec()), ANY_NUMBER))
         }
-        _ => return None,
-    };
-    let stated = later.iter().rev().find_map(|link| match role(link)? {
-        ApiRole::Repeats(bounds) => Some(meaning::value(bounds, link.arguments)),
+        (None, []) => {
+            let method = match role(interp, next)? {
+                ApiRole::RecordsOwner if next.arguments.is_empty() => first.name,
+                _ => first.name.strip_prefix(METHOD_PREFIX)?,
+            };
+            let mut links = chain.iter();
+            let taken = links.find(|it| role(interp, it) == Some(ApiRole::Takes));
+            let arguments = taken.map_or_else(anything, |it| list(it.arguments.to_vec()));
+            Some((method, arguments, ANY_NUMBER))
+        }
         _ => None,
-    });
-    let bounds: Term = stated.unwrap_or_else(|| meaning::value(usual, &[]));
-    Expectation::new(method, arguments, &bounds)
+    }
+}
+
+fn role(interp: &Interpreter, link: &Link) -> Option<ApiRole> {
+    interp.vocabulary.link(link.name)
+}
+
+/// A count may be a range, whose end is not in it.
+fn stated_bounds(bounds: Meaning, counts: &[Term]) -> Term {
+    match counts {
+        [range] if range.is_builtin(Builtin::Range) => meaning::value("[a, b - 1]", &range.parts),
+        _ => meaning::value(bounds, counts),
+    }
 }

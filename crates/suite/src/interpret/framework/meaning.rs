@@ -3,7 +3,7 @@
 use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::Term;
 
-use super::embedded;
+use super::{embedded, expectation};
 use crate::interpret::Interpreter;
 use crate::interpret::language::call::Invocation;
 pub use crate::model::meaning::value;
@@ -31,6 +31,9 @@ pub fn of(interp: &Interpreter, callee: &Term) -> Option<(ApiRole, Option<Term>)
 
 /// The same for a call, which may tell more than its callee does.
 pub fn of_call(interp: &Interpreter, call: &Invocation) -> Option<(ApiRole, Option<Term>)> {
+    if expectation::opens(interp, call) {
+        return None;
+    }
     let may_embed = call.is_dropped && interp.vocabulary.traits.suite_runner.is_some();
     let embedded = || may_embed.then(|| embedded::role(&call.callee, call.first()))?;
     of(interp, &call.callee).or_else(|| Some((embedded()?, None)))
