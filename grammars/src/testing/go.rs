@@ -172,7 +172,6 @@ const MOCKS: Table<ApiRole> = &[
     (":MinTimes", Repeats("[a, _]")),
     (":MaxTimes", Repeats("[0, a]")),
     (":AnyTimes :Maybe", Repeats("[0, _]")),
-    ("gomock.InOrder mock.InOrder", Orders),
     ("mock.Anything", Is("_")),
     ("gomock.Any gomock.AssignableToTypeOf mock.AnythingOfType", Means("_")),
     ("gomock.Eq", Means("a")),

@@ -139,8 +139,6 @@ pub enum ApiRole {
     Takes,
     /// A link that says how often it must come, as the list of the least and the most.
     Repeats(Meaning),
-    /// Is given such calls in their order.
-    Orders,
     /// Replaces a module, or the names that its factory gives.
     MockModule,
 

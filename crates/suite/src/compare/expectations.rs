@@ -3,16 +3,18 @@
 //! Without an expectation the mock forbids its call. So one that goes is only another expected
 //! value, and what asks less is one that lets more calls through.
 
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 
-use super::matching::Matcher;
+use super::matching::{MAX_RELATIVES, Matcher};
 use super::outcome::CheckOutcome;
 use super::pool::{Item, Key};
 use super::stated::{keeps_data, literals};
 use super::strength::Weight;
 use super::subject_diff::Difference;
+use crate::impact::production::ProductionDiff;
 use crate::model::expectation::Expectation;
+use crate::model::value::builtin;
 
 /// Each of `lost` is no longer made as it was. The surest match is tried first.
 pub fn outcomes<'t>(
@@ -44,35 +46,76 @@ pub fn outcomes<'t>(
 /// A new expectation of the same method in the same test, which then stands for `old`.
 fn take<'t>(matcher: &mut Matcher<'t, '_>, old: &Item, weight: Weight) -> Option<Item<'t>> {
     let test = matcher.tests.successors[old.test_index]?;
-    let key = Key::SubjectIn(test, old.claim().subject.hash);
-    let fits = |&at: &usize| weigh(old, &matcher.pool.items[at]) == Some(weight);
-    let at = matcher.unused(key).find(fits)?;
+    let fits = |&at: &usize| weigh(matcher, old, &matcher.pool.items[at]) == Some(weight);
+    let keys = [
+        Key::SubjectIn(test, old.claim().subject.hash),
+        Key::Test(test),
+    ];
+    let near = |key| matcher.unused(key).take(MAX_RELATIVES);
+    let at = keys.into_iter().flat_map(near).find(fits)?;
     Some(matcher.pool.spend(at))
 }
 
-fn weigh(old: &Item, new: &Item) -> Option<Weight> {
+/// `None` unless both expect the same method, under whatever name it now has.
+fn weigh(matcher: &Matcher, old: &Item, new: &Item) -> Option<Weight> {
     let (before, after) = (Expectation::of(old.check)?, Expectation::of(new.check)?);
-    let is_looked_into = checks_within(new);
+    let (name, production) = (&after.method.label, matcher.tests.impact.production());
+    if before.method != after.method && !production.renamed(&before.method.label, name) {
+        return None;
+    }
     let is_as_narrow = before.allows_counts_of(&after);
-    let is_wider = !is_as_narrow && after.allows_counts_of(&before);
-    if is_wider || frees_a_value(&before, &after) && !is_looked_into {
+    if !is_as_narrow && after.allows_counts_of(&before) {
         return Some(Weight::Weaker);
     }
-    let keeps_values = is_looked_into || keeps_data(&before.arguments, &after.arguments);
-    Some(match keeps_values && is_as_narrow {
-        true => Weight::Covers,
-        false => Weight::Changed,
+    let values = weigh_values(production, [&before, &after], new);
+    Some(match is_as_narrow {
+        true => values,
+        false => values.max(Weight::Changed),
     })
 }
 
-/// A context or an object of the test's own states no value.
-fn frees_a_value(old: &Expectation, new: &Expectation) -> bool {
+fn weigh_values(code: &ProductionDiff, [old, new]: [&Expectation; 2], item: &Item) -> Weight {
+    if checks_within(item) {
+        Weight::Covers
+    } else if new.arguments.op == Op::Any && is_called_bare(code, &new.method) {
+        Weight::Changed
+    } else {
+        weigh_arguments(&old.arguments, &new.arguments)
+    }
+}
+
+/// The changed code calls it with no arguments, so that there are none to state.
+fn is_called_bare(code: &ProductionDiff, method: &Term) -> bool {
+    let parts = code.changed.iter().flat_map(|it| it.code.walk());
+    let mut calls = parts.filter_map(Term::as_call);
+    calls.any(|it| it.callee().label == method.label && it.arguments().is_empty())
+}
+
+/// A context or an object of the test's own states no value, and so loses none to a wildcard.
+fn weigh_arguments(old: &Term, new: &Term) -> Weight {
+    let stated = literals(new);
+    let is_kept = |value: &Term| literals(value).iter().all(|it| stated.contains(it));
+    // Where a parameter came or went, a value may only have moved.
+    let has_moved = |value: &Term| old.parts.len() != new.parts.len() && is_kept(value);
     let is_freed = |(was, now): (&Term, &Term)| {
-        now.op == Op::Any && was.op != Op::Any && !literals(was).is_empty()
+        now.op == Op::Any && was.op != Op::Any && !literals(was).is_empty() && !has_moved(was)
     };
-    let (before, after) = (&old.arguments.parts, &new.arguments.parts);
-    is_freed((&old.arguments, &new.arguments))
-        || before.len() == after.len() && std::iter::zip(before, after).any(is_freed)
+    let mut pairs = std::iter::zip(&old.parts, &new.parts).chain([(old, new)]);
+    if pairs.any(is_freed) {
+        Weight::Weaker
+    } else if keeps_data(old, new) || spells_out_predicate(old, &stated) {
+        Weight::Covers
+    } else {
+        Weight::Changed
+    }
+}
+
+/// `old` is one function, as mockall's `withf` takes, and each value that it asks for is `stated`.
+fn spells_out_predicate(old: &Term, stated: &[&Term]) -> bool {
+    let is_position = |it| old.contains(&builtin(Builtin::Parameter, it));
+    let mut values = literals(old).into_iter();
+    matches!(&old.parts[..], [only] if only.is_builtin(Builtin::Function))
+        && values.all(|it| stated.contains(&it) || is_position(it))
 }
 
 /// It is given a function that looks at the arguments itself.

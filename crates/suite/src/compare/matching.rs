@@ -22,7 +22,7 @@ use crate::model::{Check, Place};
 /// After this many equal checks with more in their way, the rest are taken to be like them.
 pub const MAX_TRIES: usize = 32;
 /// A stronger check is looked for among this many about one subject.
-const MAX_RELATIVES: usize = 256;
+pub const MAX_RELATIVES: usize = 256;
 
 pub struct Matcher<'t, 'r> {
     /// The checks of the new side.

@@ -8,29 +8,33 @@ use super::mark::{Link, links};
 use super::meaning;
 use crate::interpret::Interpreter;
 use crate::interpret::language::call::Invocation;
+use crate::model::Check;
 use crate::model::expectation::Expectation;
-use crate::model::value::{anything, list};
+use crate::model::value::{anything, list, spine};
 
 /// As in mockall's `store.expect_put()`.
 const METHOD_PREFIX: &str = "expect_";
+/// As in its `Store::open_context().expect()`.
+const CONTEXT_SUFFIX: &str = "_context";
 const ONCE: Meaning = "[1, 1]";
 const ANY_NUMBER: Meaning = "[0, _]";
 
-/// Notes each expectation that `call` completes, or puts in order.
-pub fn note(interp: &mut Interpreter, call: &Invocation) {
-    if !call.is_dropped || !interp.vocabulary.traits.has_strict_mocks {
+/// Notes the expectation that `call` makes, in place of what its chain had said so far.
+pub fn note(interp: &mut Interpreter, call: &Term, code: &Term) {
+    let is_link = |it: &Term| interp.vocabulary.link(&it.label).is_some();
+    if !interp.vocabulary.traits.has_strict_mocks || !spine(call).any(is_link) {
         return;
     }
-    let whole = [call.term()];
-    let is_order = meaning::role(interp, &call.callee) == Some(ApiRole::Orders);
-    let chains = match is_order {
-        true => &call.arguments[..],
-        false => &whole,
+    let claim_of = |chain: &Term| Some(read(interp, &links(chain))?.claim());
+    let Some(claim) = claim_of(call) else {
+        return;
     };
-    for chain in chains {
-        if let Some(expectation) = read(interp, &links(chain)) {
-            record(interp, expectation.claim(), call.code).is_incidental = true;
-        }
+    let so_far = call.as_call().and_then(|it| claim_of(it.callee().owner()));
+    let is_superseded = |it: &Check| Some(&it.claim) == so_far.as_ref();
+    let earlier = interp.trace.checks.iter().rposition(is_superseded);
+    record(interp, claim, code).is_incidental = true;
+    if let Some(at) = earlier {
+        interp.trace.checks.swap_remove(at);
     }
 }
 
@@ -56,17 +60,17 @@ fn read(interp: &Interpreter, chain: &[Link]) -> Option<Expectation> {
 
 /// The method that `chain` starts by naming, its arguments, and how often it comes if that is unsaid.
 fn opened<'t>(interp: &Interpreter, chain: &[Link<'t>]) -> Option<(&'t str, Term, Meaning)> {
-    let [first, next, ..] = chain else {
-        return None;
-    };
+    let (first, next) = (chain.first()?, chain.get(1));
     match (role(interp, first), first.arguments) {
-        (Some(ApiRole::Records), []) => Some((next.name, list(next.arguments.to_vec()), ONCE)),
+        (Some(ApiRole::Records), []) => Some((next?.name, list(next?.arguments.to_vec()), ONCE)),
         (Some(ApiRole::Names), [name, arguments @ ..]) if name.op == Op::Text => {
             Some((&name.label, list(arguments.to_vec()), ANY_NUMBER))
         }
         (None, []) => {
-            let method = match role(interp, next)? {
-                ApiRole::RecordsOwner if next.arguments.is_empty() => first.name,
+            let method = match role(interp, next?)? {
+                ApiRole::RecordsOwner if next?.arguments.is_empty() => {
+                    first.name.trim_end_matches(CONTEXT_SUFFIX)
+                }
                 _ => first.name.strip_prefix(METHOD_PREFIX)?,
             };
             let mut links = chain.iter();

@@ -36,7 +36,7 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
     if interp.trace.endings > endings {
         promise::mark_propagated(interp, first_check, effect.hash);
     }
-    expectation::note(interp, call);
+    expectation::note(interp, &effect, call.code);
     interp.trace.effects.record(&effect, call.is_dropped);
     // The effect keeps the name as it is written, which may be one of the code under test.
     let value = synonyms::plainest(interp.vocabulary, effect);
