@@ -8,7 +8,6 @@ use super::mark::{Link, links};
 use super::meaning;
 use crate::interpret::Interpreter;
 use crate::interpret::language::call::Invocation;
-use crate::model::Check;
 use crate::model::expectation::Expectation;
 use crate::model::value::{anything, list, spine};
 
@@ -30,8 +29,8 @@ pub fn note(interp: &mut Interpreter, call: &Term, code: &Term) {
         return;
     };
     let so_far = call.as_call().and_then(|it| claim_of(it.callee().owner()));
-    let is_superseded = |it: &Check| Some(&it.claim) == so_far.as_ref();
-    let earlier = interp.trace.checks.iter().rposition(is_superseded);
+    let mut checks = interp.trace.checks.iter();
+    let earlier = so_far.and_then(|claim| checks.rposition(|it| it.claim == claim));
     record(interp, claim, code).is_incidental = true;
     if let Some(at) = earlier {
         interp.trace.checks.swap_remove(at);
