@@ -294,6 +294,7 @@ impl Workflows<'_> {
         }
         let script = evaluate(&text(&step["run"]), &caller.variables);
         let folder = evaluate(frame.setting(step, "working-directory"), &caller.variables);
+        let folder = self.tracer.located(&folder, &caller);
         let caller = caller.inside(&folder);
         match &*evaluate(frame.setting(step, "shell"), &caller.variables) {
             "" | "sh" | "pwsh" | "powershell" | "cmd" => {

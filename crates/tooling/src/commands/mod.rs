@@ -3,6 +3,7 @@
 
 mod package_filters;
 mod package_scripts;
+mod places;
 mod recipes;
 pub mod test_commands;
 #[cfg(test)]
@@ -143,26 +144,25 @@ impl<'s> Tracer<'s> {
             .ignored
             .then(|| Condition::ignored(" by the script"));
         let mut step = caller.clone().provided(conditions.chain(ignored));
-        step = command
-            .shell
-            .folders
-            .iter()
-            .fold(step, |step, folder| step.inside(folder));
+        for folder in &command.shell.folders {
+            let folder = self.located(folder, &step);
+            step = step.inside(&folder);
+        }
+        let words = Vec::from_iter(command.words.iter().map(|it| self.located(it, &step)));
         step.variables.lay_over(command.shell.variables);
         step.redirected |= command.redirected;
-        let assigned = command
-            .words
+        let assigned = words
             .iter()
             .filter(|word| !word.starts_with('-'))
             .filter_map(|word| word.split_once('='));
         step.variables
             .extend(assigned.map(|(name, value)| (name.to_owned(), value.to_owned())));
         let affordable = step.trail.len() < LONGEST_TRAIL && self.steps.get() < MOST_STEPS;
-        let mut launches = launched(&command.words).filter(|_| affordable);
+        let mut launches = launched(&words).filter(|_| affordable);
         let inner =
             launches.find_map(|words| self.follow(words, &step).filter(|steps| !steps.is_empty()));
         drop(launches);
-        step.words = command.words;
+        step.words = words;
         [step]
             .into_iter()
             .chain(inner.unwrap_or_default())
@@ -186,7 +186,8 @@ impl<'s> Tracer<'s> {
             "nox" => self.nox(arguments, step),
             "cargo" => self.cargo_alias(arguments, step),
             "sh" | "bash" | "zsh" | "source" | "." => self.shell(arguments, step),
-            _ => self.called_file(first, LENIENT, arguments, step),
+            _ if first.contains('/') => self.called_file(first, LENIENT, arguments, step),
+            _ => None,
         }
     }
 
@@ -201,12 +202,7 @@ impl<'s> Tracer<'s> {
         {
             return Some(self.script(&arguments[at], options, &step.via("")));
         }
-        self.called_file(
-            &format!("./{}", arguments[at]),
-            options,
-            &arguments[at + 1..],
-            step,
-        )
+        self.called_file(&arguments[at], options, &arguments[at + 1..], step)
     }
 
     fn called_file(
@@ -216,12 +212,10 @@ impl<'s> Tracer<'s> {
         arguments: &[String],
         step: &Step,
     ) -> Option<Vec<Step>> {
-        let path = paths::join_clamped(&step.folder, written);
-        let is_script =
-            written.contains('/') && (path.ends_with("sh") || !paths::name(&path).contains('.'));
-        if !is_script {
+        if !written.ends_with("sh") && paths::name(written).contains('.') {
             return None;
         }
+        let path = self.script_path(written, step);
         let mut step = step.clone();
         let numbered = arguments
             .iter()

@@ -83,6 +83,61 @@ fn words_and_folders_reach_the_command() {
     }
 }
 
+/// The `pytest` that `ci/all.sh` leads to, as its words and its folder.
+fn pytest_in_file(script: &str) -> Option<(String, String)> {
+    let own = [("ci/all.sh", script), ("ci/unit.sh", "pytest -q")];
+    let files = MemorySnapshot::new(FILES.into_iter().chain(own));
+    let steps = Tracer::new(&files).script("ci/all.sh", ERREXIT, &Step::default());
+    let step = steps.into_iter().find(|step| step.words[0] == "pytest")?;
+    Some((step.words.join("|"), step.folder))
+}
+
+#[test]
+fn a_script_is_followed_under_a_path_that_is_worked_out() {
+    for script in [
+        r#""$(dirname "$0")/unit.sh""#,
+        r#"bash "$(dirname "$0")"/unit.sh"#,
+        "dir=$(dirname ${BASH_SOURCE}); ${dir}/unit.sh",
+        "`dirname $0`/unit.sh",
+        "${0%/*}/unit.sh",
+        r#"d=$( cd -- "$( dirname -- "${BASH_SOURCE[0]}" )" &> /dev/null && pwd ); "$d/unit.sh""#,
+        r#"root=$(dirname "$(dirname "$(readlink -f "$0")")"); . "$root/ci/unit.sh""#,
+        "$(git rev-parse --show-toplevel)/ci/unit.sh",
+        "$SET_ELSEWHERE/ci/unit.sh",
+        "sh $SET_ELSEWHERE/unit.sh",
+    ] {
+        let (words, _) = pytest_in_file(script).expect(script);
+        assert_eq!(words, "pytest|-q", "{script}");
+    }
+}
+
+#[test]
+fn only_a_sure_path_becomes_a_folder_or_an_argument() {
+    for (script, words, folder) in [
+        (r#"cd "$(dirname "$0")"; pytest"#, "pytest", "ci/"),
+        (r#"cd "$(dirname "$0")/../web"; pytest"#, "pytest", "web/"),
+        (
+            r#"root=$(cd "$(dirname "$0")/.." && pwd); cd web; cd "$root"; pytest "$root/web""#,
+            "pytest|./web",
+            "",
+        ),
+        (
+            "cd ci; pytest --ignore=$GITHUB_WORKSPACE/web",
+            "pytest|--ignore=../web",
+            "ci/",
+        ),
+        ("cd $each/web; pytest $each/web", "pytest|$each/web", ""),
+        (
+            "pytest $(ls $(dirname $0)/../web | head -1)",
+            "pytest|$(ls $(dirname $0)/../web | head -1)",
+            "",
+        ),
+    ] {
+        let found = pytest_in_file(script).expect(script);
+        assert_eq!((&*found.0, &*found.1), (words, folder), "{script}");
+    }
+}
+
 #[test]
 fn a_script_that_leads_back_to_itself_is_followed_once() {
     let manifest = r#"{"scripts": {"test": "pytest; npm test; npm test"}}"#;
