@@ -141,6 +141,8 @@ fn is_piece(old: &Claim, new: &Claim) -> bool {
 fn is_circular(claim: &Claim) -> bool {
     let callee = claim.subject.as_call().map(|call| call.callee());
     let echoes = |it: &Term| *it == claim.subject || Some(it) == callee;
-    let is_any_item = is_drawn(&claim.expected) && !claim.expected.is_builtin(Builtin::All);
+    let is_any_item = is_drawn(&claim.expected)
+        && !claim.expected.is_builtin(Builtin::All)
+        && !strength::expects_its_input(claim);
     is_any_item || !claim.subject.is_data && claim.expected.walk().any(echoes)
 }

@@ -123,8 +123,19 @@ fn is_circular(old: &Claim, new: &Claim) -> bool {
     let became = |is: fn(&Term) -> bool| is(&new.expected) && !is(&old.expected);
     echoes(new) && !echoes(old)
         || became(is_computed)
-        || became(value::is_drawn)
+        || became(value::is_drawn) && !expects_its_input(new)
         || became(|value| value.op == Op::Closure)
+}
+
+/// Each item of a loop that the claim expects is one that the checked call was given.
+pub fn expects_its_input(claim: &Claim) -> bool {
+    let calls = value::spine(&claim.subject).filter_map(Term::as_call);
+    let inputs = Vec::from_iter(calls.flat_map(|it| it.arguments()));
+    let mut items = claim
+        .expected
+        .walk()
+        .filter(|it| it.is_builtin(Builtin::Each));
+    items.all(|item| inputs.iter().any(|it| it.contains(item)))
 }
 
 fn is_tautology(claim: &Claim) -> bool {
