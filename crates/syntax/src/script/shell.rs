@@ -163,7 +163,9 @@ impl<'t> Reader<'t> {
                 self.branch(node, place)
             }
             "negated_command" => self.sequence(&parts(node), &place.tested(place.after_failure)),
-            "subshell" => self.subshell(node, place),
+            "subshell" | "command_substitution" | "process_substitution" => {
+                self.subshell(node, place)
+            }
             "variable_assignment" => self.assignment(node, place),
             "function_definition" => self.define(node),
             _ => self.sequence(&parts(node), place),
@@ -368,6 +370,7 @@ impl<'t> Reader<'t> {
     fn builtin(&mut self, program: &str, arguments: &[String], place: &Place) {
         match program {
             "set" => self.shell.set(arguments),
+            "cd" if arguments == ["-"] => drop(self.shell.folders.pop()),
             "cd" | "pushd" => self.shell.folders.extend(arguments.last().cloned()),
             "popd" => drop(self.shell.folders.pop()),
             "trap" => self.trapped |= arguments.iter().any(|action| action.contains("exit 0")),

@@ -144,10 +144,7 @@ impl<'s> Tracer<'s> {
             .ignored
             .then(|| Condition::ignored(" by the script"));
         let mut step = caller.clone().provided(conditions.chain(ignored));
-        for folder in &command.shell.folders {
-            let folder = self.located(folder, &step);
-            step = step.inside(&folder);
-        }
+        step = self.after_moves(step, &command.shell.folders);
         let words = Vec::from_iter(command.words.iter().map(|it| self.located(it, &step)));
         step.variables.lay_over(command.shell.variables);
         step.redirected |= command.redirected;

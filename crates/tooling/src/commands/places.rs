@@ -33,6 +33,20 @@ impl Tracer<'_> {
         found.map_or_else(|| word.to_owned(), |it| seen_from(&step.folder, &it))
     }
 
+    /// `step`, after a `cd` to each of `folders`. One that stays unknown most often leads back.
+    pub(super) fn after_moves(&self, mut step: Step, folders: &[String]) -> Step {
+        let mut plain = Step::default().inside(&step.folder);
+        for written in folders {
+            let folder = self.located(written, &step);
+            plain = plain.inside(written);
+            step.folder = match folder.starts_with(['$', '`']) {
+                true => plain.folder.clone(),
+                false => step.clone().inside(&folder).folder,
+            };
+        }
+        step
+    }
+
     /// The file that a command calls. An unknown variable before it most often holds the root, or
     /// the folder of the project or of the calling script.
     pub(super) fn script_path(&self, written: &str, step: &Step) -> String {

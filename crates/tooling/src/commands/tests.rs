@@ -126,6 +126,13 @@ fn only_a_sure_path_becomes_a_folder_or_an_argument() {
             "pytest|--ignore=../web",
             "ci/",
         ),
+        (r#"d=$(cd "$(dirname "$0")" && pwd); pytest"#, "pytest", ""),
+        (
+            r#"cd "$(dirname "$0")"; cd "$OLDPWD"; pytest"#,
+            "pytest",
+            "",
+        ),
+        ("cd web; cd -; pytest", "pytest", ""),
         ("cd $each/web; pytest $each/web", "pytest|$each/web", ""),
         (
             "pytest $(ls $(dirname $0)/../web | head -1)",
