@@ -83,7 +83,10 @@ fn write_run(text: &mut String, run: &Test, path: &str) -> fmt::Result {
         write_check(text, check, path)?;
     }
     if run.checks.is_empty() {
-        writeln!(text, "  asserts nothing, so it only has to run its code")?;
+        writeln!(
+            text,
+            "  asserts nothing, so it has to run its code on the same values"
+        )?;
     }
     Ok(())
 }

@@ -70,6 +70,8 @@ named! {
         Type = "type",
         /// `format(pattern, values)`
         Format = "format",
+        /// `printf(pattern, values)`, with Go's verbs.
+        Printf = "printf",
         /// A text as a regular expression.
         Escaped = "escaped",
         /// The value that an inline snapshot shows.

@@ -204,6 +204,8 @@ const LIBRARY: Table<ApiRole> = &[
     ("errors.As", Means("a[1]")),
     ("os.IsNotExist", Means("a == ErrNotExist")),
     ("filepath.Join", JoinsPath),
+    ("fmt.Sprintf", Means("printf(a, rest)")),
+    ("strconv.Itoa", Means("printf('%d', [a])")),
     ("cmp.Diff", Means("difference(a, b, c)")),
     ("strings.Contains slices.Contains bytes.Contains", Means("b in a")),
     ("strings.HasPrefix", Means("starts(a, b)")),

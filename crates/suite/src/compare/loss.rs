@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use sprag_syntax::suite::{Term, mix};
 
+use super::handed::Withheld;
 use super::quote::{self, Located, Quotes};
 use super::subject_diff::Difference;
 use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
@@ -102,6 +103,16 @@ impl Loss {
     pub(super) fn of_values(mut self, before: &str, after: &str) -> Self {
         self.shown.values = quote::excerpts(before, after);
         self
+    }
+
+    /// `tests` are the places of the test, before and after.
+    pub(super) fn of_handed(mut self, [was, now]: [&Place; 2], value: &Withheld) -> Self {
+        let identity = mix(value.old.hash, value.new.map_or(0, |it| it.hash));
+        self.origin = Some(Origin::Edit(identity));
+        let before = quote::line_with(value.old, [was, now]);
+        let after = value.new.map(|it| quote::line_with(it, [now, was]));
+        self.of_values(&before, &after.unwrap_or_default())
+            .identified_by(identity)
     }
 
     pub(super) fn of_check(mut self, test: &Test, check: &Check) -> Self {

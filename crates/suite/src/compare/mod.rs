@@ -41,6 +41,7 @@ mod edit;
 mod expectations;
 mod expected_files;
 mod guards;
+mod handed;
 mod idle;
 mod lookalikes;
 pub mod loss;

@@ -1,6 +1,6 @@
 //! The source that shows a loss at a glance.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 
@@ -73,28 +73,31 @@ impl Located {
         });
         shorten(&Vec::from_iter(values.take(MAX_ROW_VALUES).map(Term::to_string)).join(", "))
     }
+}
 
-    /// The line that has `piece` and that `other` lacks, or else `piece` itself.
-    fn line_with(&self, piece: &Term, other: &Self) -> String {
-        let find = |own: &Place, others: &Place| {
-            let others: FxHashSet<_> = lines_of(others).map(str::trim).collect();
-            let mut lines = lines_of(own).map(str::trim);
-            lines
-                .find(|line| {
-                    line.contains(&*piece.label) && !others.contains(line) && !is_comment(line)
-                })
-                .map(str::to_owned)
-        };
-        let file = |it: &Self| Place {
-            lines: 1..=u32::MAX,
-            ..it.test.clone()
-        };
-        let line = find(&extent(&self.test), &extent(&other.test));
-        // Elsewhere in the file, a short piece would be found by chance.
-        let line =
-            line.or_else(|| find(&file(self), &file(other)).filter(|_| piece.label.len() > 3));
-        line.unwrap_or_else(|| spelled(piece))
-    }
+/// The line of one test that has `piece` and that the other lacks, or else `piece` itself.
+pub fn line_with(piece: &Term, tests: [&Place; 2]) -> String {
+    let find = |[own, other]: [Place; 2]| {
+        let mut others = FxHashMap::<_, isize>::default();
+        for line in lines_of(&other) {
+            *others.entry(line.trim()).or_default() += 1;
+        }
+        let line = lines_of(&own).map(str::trim).find(|&line| {
+            let left = others.entry(line).or_default();
+            *left -= 1;
+            let is_part = piece.label.contains('\n') && piece.label.contains(line);
+            *left < 0 && (is_part || line.contains(&*piece.label)) && !is_comment(line)
+        });
+        line.map(str::to_owned)
+    };
+    let file = |it: &Place| Place {
+        lines: 1..=u32::MAX,
+        ..it.clone()
+    };
+    // Elsewhere in the file, a short piece would be found by chance.
+    let elsewhere = || find(tests.map(file)).filter(|_| piece.label.len() > 3);
+    let line = find(tests.map(extent)).or_else(elsewhere);
+    line.unwrap_or_else(|| spelled(piece))
 }
 
 /// The terms of its file that hold the first line of `place`, from the outermost in.
@@ -168,8 +171,12 @@ pub fn side_by_side(old: &Located, new: &Located, parts: &[Term; 2]) -> Quotes {
     let [left, entered] = pieces
         .find(|it| it.iter().any(Option::is_some))
         .unwrap_or_default();
-    let left = left.map(|it| old.line_with(it, new)).unwrap_or_default();
-    let entered = entered.map(|it| new.line_with(it, old)).unwrap_or_default();
+    let left = left
+        .map(|it| line_with(it, [&old.test, &new.test]))
+        .unwrap_or_default();
+    let entered = entered
+        .map(|it| line_with(it, [&new.test, &old.test]))
+        .unwrap_or_default();
     Quotes {
         before: shorten(&before),
         after: shorten(&before),

@@ -7,6 +7,7 @@ use sprag_syntax::suite::mix;
 
 use super::acts;
 use super::base_conditions::BaseConditions;
+use super::handed;
 use super::idle::is_left_idle;
 use super::loss::{Cause, Loss, Origin};
 use super::matching::outcomes;
@@ -60,10 +61,11 @@ struct Survivors<'t> {
     fresh_effects: FxHashSet<u64>,
     /// Tests with the code around them.
     whole: FxHashSet<u64>,
+    handed: handed::Suites<'t>,
 }
 
 impl<'t> Survivors<'t> {
-    fn of(new: &'t [Test], base: &[Test]) -> Self {
+    fn of(new: &'t [Test], base: &'t [Test]) -> Self {
         let known: FxHashSet<_> = base.iter().map(Test::content_hash).collect();
         let fresh = new
             .iter()
@@ -79,6 +81,7 @@ impl<'t> Survivors<'t> {
                 .iter()
                 .map(|test| mix(test.setup_hash, test.content_hash()))
                 .collect(),
+            handed: handed::Suites::new([base, new]),
         }
     }
 
@@ -128,7 +131,8 @@ impl Case<'_, '_> {
         let checked = own.map(|(old, outcome)| self.check_loss(old, outcome));
         let mut losses: Vec<_> = checked.chain(self.smoke_loss(survivors)).collect();
         if !blocks(&losses) {
-            losses.extend(self.preparation_loss());
+            let loss = self.preparation_loss();
+            losses.extend(loss.or_else(|| self.handed_loss(survivors)));
         }
         if losses.is_empty() && self.new.is_none() {
             losses.extend(self.collection_loss(survivors));
@@ -206,6 +210,19 @@ impl Case<'_, '_> {
             Fault::Dropped(step) => loss(Cause::Unprepared(step)),
             Fault::Swapped(difference) => loss(Cause::Replaced).differing(&difference),
         })
+    }
+
+    fn handed_loss(&self, survivors: &Survivors) -> Option<Loss> {
+        let edit = (self.tests).edit(self.index, self.tests.successors[self.index]?);
+        let withheld = survivors.handed.withheld(&edit)?;
+        let cause = match withheld.new {
+            None => self.unless_gone(Cause::Dropped, self.old.first(), None),
+            Some(_) if edit.reach().is_changed => Cause::Followed,
+            Some(new) if edit.explains_value(withheld.old, new) => Cause::Followed,
+            Some(_) => Cause::Changed,
+        };
+        let places = edit.tests.map(|it| &it.first().place);
+        Some(self.loss(cause).of_handed(places, &withheld))
     }
 
     /// What keeps every run of the test from counting, and did not before.

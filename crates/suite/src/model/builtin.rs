@@ -34,6 +34,7 @@ pub fn apply(operation: Builtin, mut operands: Vec<Term>) -> Term {
         Builtin::Text => as_text(first),
         Builtin::Escaped => escaped(first),
         Builtin::Format => format(first, "{}", second),
+        Builtin::Printf => printf(first, second),
         Builtin::Tail => Some(list(first.parts.iter().skip(1).cloned().collect())),
         Builtin::Log => log(first),
         Builtin::Number => as_number(first),
@@ -50,6 +51,11 @@ pub fn apply(operation: Builtin, mut operands: Vec<Term>) -> Term {
         _ => None,
     };
     worked_out.unwrap_or_else(|| build::operation(operation, operands))
+}
+
+fn printf(pattern: &Term, values: &Term) -> Option<Term> {
+    let plain = (pattern.op == Op::Text).then(|| text(&pattern.label.replace("%v", "%s")))?;
+    format(&plain, "%s", values)
 }
 
 fn escaped(value: &Term) -> Option<Term> {

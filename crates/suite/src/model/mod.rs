@@ -35,6 +35,8 @@ pub struct Test {
     pub checks: Vec<Check>,
     /// The calls that it makes to code outside the suite, in order.
     pub effects: Vec<Term>,
+    /// Those that are statements, and whose unknown code holds the runner's context and so can fail it.
+    pub harness_calls: Vec<Term>,
     /// Stands for what the code around it did before it was defined.
     pub setup_hash: u64,
     /// The calls that its file makes outside any test.

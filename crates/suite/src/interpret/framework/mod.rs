@@ -8,6 +8,7 @@ pub mod expectation;
 pub mod failure;
 pub mod fixture;
 pub mod foreign;
+pub mod harness;
 pub mod mark;
 mod matcher;
 pub mod meaning;
