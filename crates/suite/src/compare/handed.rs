@@ -10,7 +10,6 @@ use sprag_grammars::testing::{Op, TEXT_EDITS};
 use sprag_syntax::suite::Term;
 
 use super::edit::TestEdit;
-use super::quote::is_in_own_test;
 use super::stated::{is_named_value, value_of};
 use crate::impact::is_under_test;
 use crate::model::value::spine;
@@ -113,18 +112,17 @@ fn places_in(values: &[Term], is_harness: bool) -> usize {
 /// Beside a helper's checks, the calls of the code under test only prepare those.
 fn checking_calls<'t>(test: &'t Test, edit: &TestEdit) -> Vec<&'t Term> {
     let is_smoke = checks(test).next().is_none();
-    let asserts_itself = || checks(test).any(|it| is_in_own_test(test, it));
-    if !is_smoke && (test.harness_calls.is_empty() || asserts_itself()) {
-        return Vec::new();
-    }
     let is_run = |it: &&Term| is_smoke && is_under_test(edit.impact, &test.place.source.path, it);
     let outermost = test
         .effects
         .iter()
         .filter(is_run)
         .chain(&test.harness_calls);
-    let inside = outermost.flat_map(|it| it.walk().of_kind(Op::Call));
-    let inside = FxHashSet::from_iter(inside.map(|it| it.hash));
+    let (mut pending, mut inside) = (Vec::from_iter(outermost), FxHashSet::default());
+    while let Some(call) = pending.pop() {
+        let links = spine(call).filter(|it| it.op == Op::Call && inside.insert(it.hash));
+        pending.extend(links.flat_map(given));
+    }
     let calls = test.effects.iter();
     let is_inside = |it: &&Term| inside.contains(&it.hash) && !edits_text(it);
     calls.filter(is_inside).collect()
