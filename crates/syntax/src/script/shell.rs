@@ -1,5 +1,6 @@
 //! Which commands a shell script runs, when, and whether their failure fails the script.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use sprag_grammars::tools::{SHELL_PROBES, listed};
@@ -10,6 +11,10 @@ use super::words::{argument, behind_xargs, expand, split, squeeze};
 
 const DEEPEST: u32 = 100;
 const MOST_STATEMENTS: u32 = 20_000;
+const MOST_SOURCED: usize = 24;
+
+/// Gives the path and the text of the file that `source` is asked for, in a shell of this state.
+pub type Sources<'s> = &'s dyn Fn(&str, &Shell) -> Option<(String, String)>;
 
 /// The state in which a script starts.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,23 +37,40 @@ pub struct Command {
     pub ignored: bool,
     /// Whether its standard input or output is not the script's.
     pub redirected: bool,
+    /// The sourced file that holds it.
+    pub file: Option<String>,
 }
 
-fn parse(script: &str) -> tree_sitter::Tree {
+struct Parsed {
+    /// Of a sourced file.
+    path: Option<String>,
+    text: String,
+    tree: tree_sitter::Tree,
+}
+
+fn parse(path: Option<String>, script: &str) -> Parsed {
+    let text = script.replace("\r\n", "\n") + "\n";
     thread_local!(static KEPT: crate::kept::Kept<String, tree_sitter::Tree> = Default::default());
     let afresh = || {
         let mut parser = crate::tree::new_parser(&sprag_grammars::shell_grammar());
-        parser.parse(script, None).expect("nothing cancels a parse")
+        parser.parse(&text, None).expect("nothing cancels a parse")
     };
-    KEPT.with(|kept| kept.get(script.to_owned(), afresh))
+    let tree = KEPT.with(|kept| kept.get(text.clone(), afresh));
+    Parsed { path, text, tree }
 }
 
 impl Shell {
     pub fn commands(&self, script: &str) -> Vec<Command> {
-        let script = script.replace("\r\n", "\n") + "\n";
-        let tree = parse(&script);
+        self.commands_with(script, &|_, _| None)
+    }
+
+    pub fn commands_with(&self, script: &str, sources: Sources) -> Vec<Command> {
+        let script = parse(None, script);
+        let sourced: [_; MOST_SOURCED] = Default::default();
         let mut reader = Reader {
             script: &script,
+            sources,
+            sourced: sourced.iter(),
             shell: self.clone(),
             functions: BTreeMap::new(),
             exits: Vec::new(),
@@ -61,7 +83,7 @@ impl Shell {
             may_exit: true,
             ..Place::default()
         };
-        reader.read(tree.root_node(), &top);
+        reader.read(script.tree.root_node(), &top);
         reader.commands
     }
 
@@ -119,9 +141,13 @@ impl Place {
 }
 
 struct Reader<'t> {
-    script: &'t str,
+    script: &'t Parsed,
+    sources: Sources<'t>,
+    /// Room for the files that are yet to be sourced, whose functions outlive their reading.
+    sourced: std::slice::Iter<'t, OnceCell<Parsed>>,
     shell: Shell,
-    functions: BTreeMap<&'t str, Node<'t>>,
+    /// Each body with the script that holds it.
+    functions: BTreeMap<&'t str, (&'t Parsed, Node<'t>)>,
     /// The ways in which the script may already have ended well.
     exits: Vec<String>,
     /// Whether a trap turns every ending into a success.
@@ -138,11 +164,11 @@ fn parts(node: Node) -> Vec<Node> {
 
 impl<'t> Reader<'t> {
     fn text(&self, node: Node) -> &'t str {
-        self.script.get(node.byte_range()).unwrap_or_default()
+        self.script.text.get(node.byte_range()).unwrap_or_default()
     }
 
     fn from(&self, byte: usize) -> &'t str {
-        self.script.get(byte..).unwrap_or_default()
+        self.script.text.get(byte..).unwrap_or_default()
     }
 
     fn read(&mut self, node: Node<'t>, place: &Place) {
@@ -253,6 +279,7 @@ impl<'t> Reader<'t> {
             }
             place.fed_by = self
                 .script
+                .text
                 .get(node.start_byte()..stage.end_byte())
                 .map(squeeze);
         }
@@ -277,7 +304,7 @@ impl<'t> Reader<'t> {
         let Some((&test, rest)) = parts.split_first() else {
             return;
         };
-        if let Some(taken) = settled_branch(self.script, node) {
+        if let Some(taken) = settled_branch(&self.script.text, node) {
             return self.sequence(&taken, place);
         }
         let failure_fails = fails(self.text(node));
@@ -309,8 +336,23 @@ impl<'t> Reader<'t> {
 
     fn define(&mut self, node: Node<'t>) {
         let name = node.child_by_field_name("name").map(|name| self.text(name));
-        self.functions
-            .extend(name.zip(node.child_by_field_name("body")));
+        let body = node.child_by_field_name("body").map(|it| (self.script, it));
+        self.functions.extend(name.zip(body));
+    }
+
+    /// The function, or the sourced file, that the shell itself runs for these words.
+    fn own_code(&mut self, words: &[String]) -> Option<(&'t Parsed, Node<'t>)> {
+        match words {
+            [verb, file, ..] if verb == "source" || verb == "." => {
+                let (path, text) = (self.sources)(file, &self.shell)?;
+                let script = self
+                    .sourced
+                    .next()?
+                    .get_or_init(|| parse(Some(path), &text));
+                Some((script, script.tree.root_node()))
+            }
+            _ => self.functions.get(words.first()?.as_str()).copied(),
+        }
     }
 
     fn assignment(&mut self, node: Node<'t>, place: &Place) {
@@ -349,8 +391,11 @@ impl<'t> Reader<'t> {
         let Some(program) = words.first() else {
             return;
         };
-        if let Some(&body) = self.functions.get(program.as_str()) {
-            return self.read(body, place);
+        if let Some((script, code)) = self.own_code(&words) {
+            let outer = std::mem::replace(&mut self.script, script);
+            self.read(code, place);
+            self.script = outer;
+            return;
         }
         let mut shell = self.shell.clone();
         shell
@@ -363,6 +408,7 @@ impl<'t> Reader<'t> {
             conditions: [&self.exits[..], &place.conditions].concat(),
             ignored: self.trapped || !heeded,
             redirected: place.redirected,
+            file: self.script.path.clone(),
         });
         self.builtin(program, &words[1..], place);
     }

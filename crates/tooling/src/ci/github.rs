@@ -18,6 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::triggers::{events, expression, tolerance};
 use super::{Concern, Job, is_pipeline};
+use crate::commands::places::located;
 use crate::commands::{ERREXIT, LONGEST_TRAIL, PIPEFAIL, Step, Tracer};
 
 pub(super) const WORKFLOWS: &str = ".github/workflows/";
@@ -294,7 +295,7 @@ impl Workflows<'_> {
         }
         let script = evaluate(&text(&step["run"]), &caller.variables);
         let folder = evaluate(frame.setting(step, "working-directory"), &caller.variables);
-        let folder = self.tracer.located(&folder, &caller);
+        let folder = located(self.tracer.files, &folder, &caller);
         let caller = caller.inside(&folder);
         match &*evaluate(frame.setting(step, "shell"), &caller.variables) {
             "" | "sh" | "pwsh" | "powershell" | "cmd" => {

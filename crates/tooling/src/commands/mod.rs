@@ -3,7 +3,7 @@
 
 mod package_filters;
 mod package_scripts;
-mod places;
+pub(crate) mod places;
 mod recipes;
 pub mod test_commands;
 #[cfg(test)]
@@ -101,7 +101,9 @@ impl<'s> Tracer<'s> {
                 .map(|it| it.as_ref().to_owned())
                 .collect::<Vec<_>>(),
         );
-        let commands = shell.commands(script).into_iter();
+        let sources =
+            |written: &str, shell: &Shell| places::sourced(self.files, written, shell, caller);
+        let commands = shell.commands_with(script, &sources).into_iter();
         commands
             .flat_map(|command| self.command(command, caller))
             .collect()
@@ -144,8 +146,14 @@ impl<'s> Tracer<'s> {
             .ignored
             .then(|| Condition::ignored(" by the script"));
         let mut step = caller.clone().provided(conditions.chain(ignored));
-        step = self.after_moves(step, &command.shell.folders);
-        let words = Vec::from_iter(command.words.iter().map(|it| self.located(it, &step)));
+        step = places::after_moves(self.files, step, &command.shell.folders);
+        let words = Vec::from_iter(
+            command
+                .words
+                .iter()
+                .map(|it| places::located(self.files, it, &step)),
+        );
+        step.trail.extend(command.file);
         step.variables.lay_over(command.shell.variables);
         step.redirected |= command.redirected;
         let assigned = words
@@ -182,9 +190,8 @@ impl<'s> Tracer<'s> {
             "tox" => self.tox(arguments, step),
             "nox" => self.nox(arguments, step),
             "cargo" => self.cargo_alias(arguments, step),
-            "sh" | "bash" | "zsh" | "source" | "." => self.shell(arguments, step),
-            _ if first.contains('/') => self.called_file(first, LENIENT, arguments, step),
-            _ => None,
+            "sh" | "bash" | "zsh" => self.shell(arguments, step),
+            _ => self.called_file(first, LENIENT, arguments, step),
         }
     }
 
@@ -199,7 +206,12 @@ impl<'s> Tracer<'s> {
         {
             return Some(self.script(&arguments[at], options, &step.via("")));
         }
-        self.called_file(&arguments[at], options, &arguments[at + 1..], step)
+        self.called_file(
+            &format!("./{}", arguments[at]),
+            options,
+            &arguments[at + 1..],
+            step,
+        )
     }
 
     fn called_file(
@@ -209,10 +221,7 @@ impl<'s> Tracer<'s> {
         arguments: &[String],
         step: &Step,
     ) -> Option<Vec<Step>> {
-        if !written.ends_with("sh") && paths::name(written).contains('.') {
-            return None;
-        }
-        let path = self.script_path(written, step);
+        let path = places::script_path(self.files, written, step)?;
         let mut step = step.clone();
         let numbered = arguments
             .iter()

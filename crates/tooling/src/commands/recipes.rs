@@ -8,6 +8,7 @@ use regex::{Captures, Regex};
 use sprag_snapshot::paths;
 use sprag_syntax::script::Variables;
 
+use super::places::ROOT;
 use super::{Arguments, LENIENT, Step, Tracer};
 
 pub const MAKEFILES: &[&str] = &["GNUmakefile", "makefile", "Makefile"];
@@ -22,18 +23,24 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-/// An innermost call of one of Make's functions that choose among their arguments.
-static FUNCTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\((if|or) ([^(),]*,[^()]*)\)").expect("a valid pattern"));
+/// An innermost call of one of Make's functions that choose among their arguments, or spell a path.
+static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
+    let names = "if|or|dir|abspath|realpath|firstword|lastword";
+    Regex::new(&format!(r"\$\(((?:{names}) |patsubst %/,%,)([^()]*)\)")).expect("a valid pattern")
+});
 
 fn function_value(call: &Captures) -> String {
     let mut arguments = call[2].split(',').map(str::trim);
-    let value = match &call[1] {
+    let value = match call[1].trim_end() {
         "if" => {
             let is_empty = arguments.next() == Some("");
             arguments.nth(usize::from(is_empty))
         }
-        _ => arguments.find(|it| !it.is_empty()),
+        "or" => arguments.find(|it| !it.is_empty()),
+        "dir" => arguments.next().map(paths::folder),
+        "firstword" => call[2].split_whitespace().next(),
+        "lastword" => call[2].split_whitespace().next_back(),
+        _ => arguments.next().map(|it| it.trim_end_matches('/')),
     };
     value.unwrap_or_default().to_owned()
 }
@@ -53,12 +60,14 @@ struct Cookbook {
 }
 
 impl Cookbook {
-    fn read(text: &str, is_just: bool) -> Self {
+    fn read(path: &str, text: &str, is_just: bool) -> Self {
         let mut book = Self {
             is_just,
             ..Self::default()
         };
         book.variables.insert("MAKE".to_owned(), "make".to_owned());
+        book.variables
+            .insert("MAKEFILE_LIST".to_owned(), format!("${ROOT}/{path}"));
         for line in text.replace("\r\n", "\n").replace("\\\n", " ").lines() {
             book.read_line(line);
         }
@@ -172,7 +181,7 @@ impl Cookbook {
 
 impl Tracer<'_> {
     pub fn recipe_names(&self, path: &str, is_just: bool) -> Vec<String> {
-        let book = Cookbook::read(&self.files.text(path).unwrap_or_default(), is_just);
+        let book = Cookbook::read(path, &self.files.text(path).unwrap_or_default(), is_just);
         book.names().map(str::to_owned).collect()
     }
 
@@ -192,7 +201,7 @@ impl Tracer<'_> {
             .chain(files)
             .map(|name| paths::join_clamped(&caller.folder, name));
         let path = paths.find(|path| self.files.contains(path))?;
-        let mut book = Cookbook::read(&self.text_with_includes(&path), files == JUSTFILES);
+        let mut book = Cookbook::read(&path, &self.text_with_includes(&path), files == JUSTFILES);
         let (assigned, mut goals): (Vec<&str>, Vec<&str>) =
             arguments.names.iter().partition(|name| name.contains('='));
         assigned

@@ -85,7 +85,19 @@ fn words_and_folders_reach_the_command() {
 
 /// The `pytest` that `ci/all.sh` leads to, as its words and its folder.
 fn pytest_in_file(script: &str) -> Option<(String, String)> {
-    let own = [("ci/all.sh", script), ("ci/unit.sh", "pytest -q")];
+    let library = r#"
+        top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+        check() { pytest "${BASH_SOURCE%/*}/../../web"; }
+    "#;
+    let makefile = "HERE := $(dir $(abspath $(lastword $(MAKEFILE_LIST))))\n\
+        TOP := $(shell git rev-parse --show-toplevel)\n\
+        near:\n\tpytest $(HERE)lib $(patsubst %/,%,$(HERE))/lib\nfar:\n\tcd $(TOP)/web && pytest\n";
+    let own = [
+        ("ci/all.sh", script),
+        ("ci/unit.sh", "pytest -q"),
+        ("ci/lib/common.sh", library),
+        ("ci/Makefile", makefile),
+    ];
     let files = MemorySnapshot::new(FILES.into_iter().chain(own));
     let steps = Tracer::new(&files).script("ci/all.sh", ERREXIT, &Step::default());
     let step = steps.into_iter().find(|step| step.words[0] == "pytest")?;
@@ -133,6 +145,12 @@ fn only_a_sure_path_becomes_a_folder_or_an_argument() {
             "",
         ),
         ("cd web; cd -; pytest", "pytest", ""),
+        (r#"pytest --ignore="$PWD/web""#, "pytest|--ignore=./web", ""),
+        ("top=$(pwd); cd ci; cd $top/web; pytest", "pytest", "web/"),
+        (". ci/lib/common.sh; cd $top/web; pytest", "pytest", "web/"),
+        ("source ${0%/*}/lib/common.sh; check", "pytest|./web", ""),
+        ("make -C ci near", "pytest|./lib|./lib", "ci/"),
+        ("make -C ci far", "pytest", "web/"),
         ("cd $each/web; pytest $each/web", "pytest|$each/web", ""),
         (
             "pytest $(ls $(dirname $0)/../web | head -1)",
