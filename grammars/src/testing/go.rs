@@ -181,6 +181,7 @@ const MOCKS: Table<ApiRole> = &[
 const STRUCTURE: Table<ApiRole> = &[
     ("context.Error context.Errorf context.Fatal context.Fatalf context.Fail context.FailNow", Fail),
     ("panic", Panics),
+    ("recover", Recovers),
     ("context.Skip context.Skipf context.SkipNow", Skip),
     ("@Run @Output", Test),
     ("TestMain", Main),

@@ -152,6 +152,8 @@ pub enum ApiRole {
     Swallows,
     /// Catches a failure of the promise that it is given.
     Absorbs,
+    /// Catches a panic, in a function that is deferred.
+    Recovers,
     /// Calls a function for each item.
     Each,
     /// Does so only for a list, and only if its result is used.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sprag_syntax::suite::mix;
+use sprag_syntax::suite::{Term, mix};
 use tracing::debug;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -56,6 +56,17 @@ impl<'t> TestWithRows<'t> {
         own.map(|check| mix(file, check.written)).collect()
     }
 
+    /// All that stays of a test without assertions, when it is renamed with what it calls.
+    fn inputs_alone(&self) -> FxHashSet<u64> {
+        let file = xxh3_64(self.first().place.source.path.as_bytes());
+        let runs = self.runs.iter().filter(|run| run.checks.is_empty());
+        let calls = runs.flat_map(|run| &run.effects).filter_map(Term::as_call);
+        let given = calls.filter(|it| !it.arguments().is_empty());
+        given
+            .map(|it| it.arguments().iter().map(|it| it.hash).fold(file, mix))
+            .collect()
+    }
+
     fn features(&self) -> FxHashSet<u64> {
         let checks = self.runs.iter().flat_map(|run| &run.checks);
         let effects = self
@@ -99,6 +110,7 @@ pub fn pair(base: &[TestWithRows], new: &[TestWithRows]) -> Vec<Option<usize>> {
     pairing.by_likeness(TestWithRows::features);
     pairing.by(TestWithRows::title);
     pairing.by_likeness(TestWithRows::assertions);
+    pairing.by_likeness(TestWithRows::inputs_alone);
     for (old, successor) in base.iter().zip(&pairing.successors) {
         match successor.map(|at| &new[at]) {
             None => debug!("test {old} has no successor"),

@@ -278,6 +278,9 @@ fn resolved(claim: &Claim) -> Option<String> {
 
 /// Whether `check` is written in `test` itself, and not in a helper.
 pub fn is_in_own_test(test: &Test, check: &Check) -> bool {
-    let Place { source, lines } = &check.place;
+    holds(test, &check.place)
+}
+
+pub fn holds(test: &Test, Place { source, lines }: &Place) -> bool {
     source.path == test.place.source.path && extent(&test.place).lines.contains(lines.start())
 }

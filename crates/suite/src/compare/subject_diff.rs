@@ -53,6 +53,10 @@ impl SubjectChange {
             Self::OtherInput
         }
     }
+
+    pub fn is_explained(self) -> bool {
+        self <= Self::Follows
+    }
 }
 
 /// The worst place in which two terms differ.
@@ -83,7 +87,7 @@ impl Difference {
     }
 
     pub fn is_explained(&self) -> bool {
-        self.change <= SubjectChange::Follows
+        self.change.is_explained()
     }
 
     /// What it amounts to in a stand-in, or in a step before the call that is checked.

@@ -214,12 +214,16 @@ impl Case<'_, '_> {
 
     fn handed_loss(&self, survivors: &Survivors) -> Option<Loss> {
         let edit = (self.tests).edit(self.index, self.tests.successors[self.index]?);
+        if let Some((call, handler)) = handed::newly_caught(&edit) {
+            let loss = self.loss(Cause::Obstructed(ConditionKind::Swallowed));
+            return Some(loss.of_values(&call.to_string(), "").at_condition(handler));
+        }
         let withheld = survivors.handed.withheld(&edit)?;
-        let cause = match withheld.new {
-            None => self.unless_gone(Cause::Dropped, self.old.first(), None),
-            Some(_) if edit.reach().is_changed => Cause::Followed,
-            Some(new) if edit.explains_value(withheld.old, new) => Cause::Followed,
-            Some(_) => Cause::Changed,
+        let cause = match withheld.cause.clone() {
+            cause @ (Cause::Dropped | Cause::Replaced) => {
+                self.unless_gone(cause, self.old.first(), None)
+            }
+            cause => cause,
         };
         let places = edit.tests.map(|it| &it.first().place);
         Some(self.loss(cause).of_handed(places, &withheld))

@@ -11,7 +11,7 @@ pub mod source;
 pub mod value;
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -36,13 +36,21 @@ pub struct Test {
     /// The calls that it makes to code outside the suite, in order.
     pub effects: Vec<Term>,
     /// Those that are statements, and whose unknown code holds the runner's context and so can fail it.
-    pub harness_calls: Vec<Term>,
+    pub harness_calls: Vec<(Term, Place)>,
+    pub caught: Vec<Caught>,
     /// Stands for what the code around it did before it was defined.
     pub setup_hash: u64,
     /// The calls that its file makes outside any test.
     pub context: Arc<[Term]>,
     /// The budgets that reading it, or its file's top level, has spent.
     pub spent: Vec<Budget>,
+}
+
+/// Some of a test's effects, whose errors it lets go.
+#[derive(Clone)]
+pub struct Caught {
+    pub effects: Range<usize>,
+    pub by: PathCondition,
 }
 
 /// A limit on the interpreter's work. A test that spends one is read in less detail.
@@ -126,6 +134,13 @@ impl Test {
         self.checks.iter().filter(is_part).map(|it| &it.claim)
     }
 
+    /// What lets an error of `call` go, where that is first made.
+    pub fn handler_of(&self, call: &Term) -> Option<&PathCondition> {
+        let at = self.effects.iter().position(|it| it == call)?;
+        let caught = self.caught.iter().find(|it| it.effects.contains(&at));
+        caught.map(|it| &it.by)
+    }
+
     pub fn effect_hashes(&self) -> FxHashSet<u64> {
         self.effects.iter().map(|it| it.hash).collect()
     }
@@ -142,6 +157,7 @@ impl Test {
         effects
             .chain(checks)
             .chain(self.conditions.iter().map(PathCondition::key))
+            .chain(self.caught.iter().map(|it| it.effects.start as u64))
             .fold(0, mix)
     }
 }

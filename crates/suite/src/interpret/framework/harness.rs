@@ -4,6 +4,8 @@ use rustc_hash::FxHashSet;
 use sprag_syntax::suite::Term;
 
 use crate::interpret::Interpreter;
+use crate::interpret::language::call::Invocation;
+use crate::model::Place;
 use crate::model::value::spine;
 
 #[derive(Clone, Default)]
@@ -11,21 +13,22 @@ pub struct Harness {
     /// Stands for each call that was given the context.
     holders: FxHashSet<u64>,
     /// The statements that are such a call, or a chain that starts from one.
-    pub calls: Vec<Term>,
+    pub calls: Vec<(Term, Place)>,
 }
 
-pub fn note(interp: &mut Interpreter, call: &Term, is_given_context: bool, is_statement: bool) {
-    let (harness, vocabulary) = (&mut interp.trace.harness, interp.vocabulary);
+/// `value` is what `call` gave.
+pub fn note(interp: &mut Interpreter, call: &Invocation, value: &Term, is_given_context: bool) {
+    let (holders, vocabulary) = (&mut interp.trace.harness.holders, interp.vocabulary);
     if is_given_context {
-        harness.holders.insert(call.hash);
+        holders.insert(value.hash);
     }
-    if !is_statement || harness.holders.is_empty() {
+    if !call.is_dropped || !spine(value).any(|link| holders.contains(&link.hash)) {
         return;
     }
     // A mock holds it too, and what that expects is read as such.
     let is_known = |link: &Term| vocabulary.link(&link.label).is_some();
-    let is_of_a_mock = vocabulary.traits.has_strict_mocks && spine(call).any(is_known);
-    if !is_of_a_mock && spine(call).any(|link| harness.holders.contains(&link.hash)) {
-        harness.calls.push(call.clone());
+    if !vocabulary.traits.has_strict_mocks || !spine(value).any(is_known) {
+        let place = interp.place(call.code);
+        interp.trace.harness.calls.push((value.clone(), place));
     }
 }

@@ -10,7 +10,7 @@ use super::helper::{is_opaque_assertion, own_function, record_as_written, unknow
 use super::{escape, flow, library, macros, object, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::discovery::by_call;
-use crate::interpret::framework::{assertion, chain, fixture, harness, mark, meaning};
+use crate::interpret::framework::{assertion, chain, fixture, mark, meaning};
 
 /// A call whose callee and arguments are worked out.
 pub struct Invocation<'c> {
@@ -98,8 +98,7 @@ pub fn dispatch(interp: &mut Interpreter, mut call: Invocation) -> Term {
     if fixture::is_context(&call.callee) && call.arguments.len() < 2 {
         return promise::finish(interp, &call);
     }
-    let was_given_context = call.arguments.first().is_some_and(fixture::is_context);
-    let holds_context = call.arguments.iter().any(fixture::is_context);
+    let context_at = call.arguments.iter().position(fixture::is_context);
     call.arguments.retain(|it| !fixture::is_context(it));
     if let Some(value) = by_call::define(interp, &call)
         .or_else(|| mark::apply(interp, &call))
@@ -110,9 +109,7 @@ pub fn dispatch(interp: &mut Interpreter, mut call: Invocation) -> Term {
         return value;
     }
     let Some((role, receiver)) = meaning::of_call(interp, &call) else {
-        let value = unknown(interp, &call, was_given_context);
-        harness::note(interp, &value, holds_context, call.is_dropped);
-        return value;
+        return unknown(interp, &call, context_at);
     };
     let operands = [receiver.as_slice(), &call.arguments].concat();
     let known = assertion::function(interp, role, &operands, &call)

@@ -5,7 +5,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::call::Invocation;
 use super::function::{invoke, parameter_name};
-use super::{flow, promise};
+use super::{caught, flow, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{expectation, failure, fixture, meaning, synonyms};
 use crate::model::ConditionKind;
@@ -24,7 +24,9 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
     let is_certain = runs_for_certain(role, call);
     let arguments = match role {
         _ if is_certain || call.arguments.iter().all(is_inert) => run(interp),
-        Some(ApiRole::Swallows | ApiRole::Absorbs) => flow::swallowed(interp, call.code, run),
+        Some(ApiRole::Swallows | ApiRole::Absorbs) => {
+            caught::around(interp, call.code, |it| flow::swallowed(it, call.code, run))
+        }
         _ => if_called_back(interp, &call.callee.label, call.code, run),
     };
     if is_certain && let [only] = &arguments[..] {

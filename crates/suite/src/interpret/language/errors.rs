@@ -1,5 +1,7 @@
 //! `throw`, `try` and `with`: what expects an error, and what swallows a failure.
 
+use std::ops::Range;
+
 use sprag_grammars::testing::{ANY_ERROR, ApiRole, Builtin, CONTEXT_EXIT, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Catch, Let, Throw, Try, With, Yield};
@@ -7,12 +9,12 @@ use sprag_syntax::suite::view::{Catch, Let, Throw, Try, With, Yield};
 use super::binding::destructure;
 use super::expression::eval;
 use super::flow::{self, branch_condition, side, swallowed};
-use super::{object, promise};
+use super::{caught, object, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{meaning, throwing};
 use crate::interpret::trace::Extent;
-use crate::model::ConditionKind;
 use crate::model::value::{boolean, builtin};
+use crate::model::{ConditionKind, PathCondition};
 
 pub fn throw(interp: &mut Interpreter, code: Throw) -> Term {
     // Making the error is not what fails.
@@ -41,29 +43,19 @@ pub fn with_sequel(interp: &Interpreter, statement: &Term, rest: &[Term]) -> Opt
 }
 
 pub fn attempt(interp: &mut Interpreter, code: Try) -> Term {
-    let handlers = code.clauses().iter().filter_map(Term::as_catch);
     let others = || code.clauses().iter().filter(|it| it.op != Op::Catch);
-    let first_check = interp.trace.checks.len();
+    let first = [interp.trace.checks.len(), interp.trace.effects.all.len()];
     let value = swallowed(interp, &code, |interp| eval(interp, code.body()));
-    let body_checks = first_check..interp.trace.checks.len();
     let subject = interp.trace.effects.last.clone();
     let must_throw = interp.trace.take_failure() || others().any(|it| always_fails(interp, it));
     let jump = interp.trace.jump.take();
-    let mut propagates = !others()
-        .flat_map(|it| &it.parts)
-        .any(|it| it.op == Op::Return);
-    for handler in handlers {
-        propagates &= handle(interp, handler, &subject, must_throw);
-    }
-    if propagates {
-        let depth = interp.trace.conditions.len();
-        for check in &mut interp.trace.checks[body_checks] {
-            check.conditions.remove(depth);
-        }
-    }
+    let lenient = handle_all(interp, code, first, &subject, must_throw);
     let jump = interp.trace.jump.take().or(jump);
     for clause in others() {
-        eval(interp, clause);
+        match lenient.clone() {
+            Some(condition) => flow::under(interp, condition, |it| eval(it, clause)),
+            None => eval(interp, clause),
+        };
         if must_throw {
             interp.trace.jump = None;
         }
@@ -73,6 +65,55 @@ pub fn attempt(interp: &mut Interpreter, code: Try) -> Term {
     }
     interp.trace.jump = interp.trace.jump.or(jump);
     value
+}
+
+/// Runs the handlers of a body that began at this check and this effect. Gives the condition that
+/// no error is caught, if one of them lets an error go.
+fn handle_all(
+    interp: &mut Interpreter,
+    code: Try,
+    [first_check, first_effect]: [usize; 2],
+    subject: &Term,
+    must_throw: bool,
+) -> Option<PathCondition> {
+    let checks = first_check..interp.trace.checks.len();
+    let effects = first_effect..interp.trace.effects.all.len();
+    let others = code.clauses().iter().filter(|it| it.op != Op::Catch);
+    let mut propagates = !others
+        .flat_map(|it| &it.parts)
+        .any(|it| it.op == Op::Return);
+    let mut lenient = None;
+    for handler in code.clauses().iter().filter_map(Term::as_catch) {
+        let of_type = eval(interp, handler.error_type());
+        let jump = handle(interp, handler, &of_type, subject, must_throw);
+        propagates &= jump == Some(Extent::Failure) || !takes_failures(&of_type);
+        if !must_throw && jump != Some(Extent::Failure) {
+            lenient = Some(let_go(interp, &handler, effects.clone(), jump));
+        }
+    }
+    let depth = interp.trace.conditions.len();
+    for check in &mut interp.trace.checks[checks] {
+        if propagates {
+            check.conditions.remove(depth);
+        }
+        check.conditions.extend(lenient.clone());
+    }
+    lenient
+}
+
+/// A handler that leaves by a `jump` gets past the checks that follow, too.
+fn let_go(
+    interp: &mut Interpreter,
+    handler: &Term,
+    effects: Range<usize>,
+    jump: Option<Extent>,
+) -> PathCondition {
+    let condition = caught::condition(interp, handler);
+    caught::note(interp, effects, handler);
+    if let Some(extent) = jump.filter(|it| *it <= Extent::Function) {
+        interp.trace.may_exit(extent, condition.clone());
+    }
+    condition
 }
 
 /// The first statement that does more than name a text, such as a message.
@@ -92,20 +133,25 @@ fn always_fails(interp: &Interpreter, block: &Term) -> bool {
     first.op == Op::Throw || matches!(role, Some(ApiRole::Fail | ApiRole::Panics))
 }
 
-/// Runs a handler, and says whether a failed assertion gets past it.
-fn handle(interp: &mut Interpreter, handler: Catch, subject: &Term, must_throw: bool) -> bool {
-    let of_type = eval(interp, handler.error_type());
+/// Runs a handler, and gives the jump that ends it.
+fn handle(
+    interp: &mut Interpreter,
+    handler: Catch,
+    of_type: &Term,
+    subject: &Term,
+    must_throw: bool,
+) -> Option<Extent> {
     let error = builtin(Builtin::Error, subject);
     destructure(interp, handler.binding(), &error);
     let is_certain = must_throw || interp.trace.counts_assertions;
     if is_certain {
-        throwing::throws(interp, subject, std::slice::from_ref(&of_type), &handler);
+        throwing::throws(interp, subject, std::slice::from_ref(of_type), &handler);
     }
     let test = if is_certain { boolean(true) } else { error };
     let condition = branch_condition(interp, &test, &handler, true);
     let (_, jump) = side(interp, &condition, |interp| eval(interp, handler.body()));
     interp.trace.jump = jump.filter(|jump| must_throw && *jump == Extent::Function);
-    jump == Some(Extent::Failure) || !takes_failures(&of_type)
+    jump
 }
 
 fn takes_failures(of_type: &Term) -> bool {
@@ -156,12 +202,23 @@ fn managed(interp: &mut Interpreter, manager: &Term, code: With) {
     let swallows = matches!(role, Some(ApiRole::Swallows | ApiRole::Raises))
         && operands.iter().any(takes_failures);
     destructure(interp, code.binding(), manager);
-    let first_check = interp.trace.checks.len();
+    let (first_check, first_effect) = (interp.trace.checks.len(), interp.trace.effects.all.len());
     let body = |interp: &mut Interpreter| eval(interp, code.body());
     if swallows || ends_quietly(interp, manager) {
         swallowed(interp, &code, body);
     } else {
         body(interp);
+    }
+    if role == Some(ApiRole::Swallows) {
+        let condition = let_go(
+            interp,
+            &code,
+            first_effect..interp.trace.effects.all.len(),
+            None,
+        );
+        for check in &mut interp.trace.checks[first_check..] {
+            check.conditions.push(condition.clone());
+        }
     }
     if role == Some(ApiRole::Raises) {
         let subject = interp.trace.throwing_call();

@@ -8,8 +8,8 @@ use sprag_syntax::suite::{Term, build, mix};
 use super::call::Invocation;
 use super::callback::outside;
 use super::function::{enter, invoke, is_generator, parameter_pattern};
-use super::{package, promise};
-use crate::interpret::framework::{assertion, fixture, foreign};
+use super::{caught, package, promise};
+use crate::interpret::framework::{assertion, fixture, foreign, harness};
 use crate::interpret::{Interpreter, floor};
 use crate::model::ConditionKind;
 use crate::model::value::{global, text};
@@ -18,7 +18,7 @@ pub fn own_function(interp: &mut Interpreter, call: &Invocation) -> Term {
     let code = interp.function_code(&call.callee);
     let is_lazy = code.is_some_and(|it| it.is_async() || is_generator(it));
     promise::if_awaited(interp, is_lazy && call.is_dropped, call.code, |it| {
-        run(it, call)
+        caught::by_deferred(it, call.code, |it| run(it, call))
     })
 }
 
@@ -76,8 +76,10 @@ fn is_written_here(interp: &Interpreter, callback: &Term) -> bool {
         .is_some_and(|(it, caller)| caller.walk().any(|part| part.is_identical(&it.code)))
 }
 
-/// A call of something that neither the suite nor the vocabulary defines.
-pub fn unknown(interp: &mut Interpreter, call: &Invocation, was_given_context: bool) -> Term {
+/// A call of something that neither the suite nor the vocabulary defines. The runner's context was
+/// taken out of its arguments, if it stood there.
+pub fn unknown(interp: &mut Interpreter, call: &Invocation, context_at: Option<usize>) -> Term {
+    let was_given_context = context_at == Some(0);
     if let Some(callee) = call.callee.as_member()
         && let Some(method) = asserting_method(interp, callee.name())
     {
@@ -96,7 +98,9 @@ pub fn unknown(interp: &mut Interpreter, call: &Invocation, was_given_context: b
     } else {
         foreign::if_assertion(interp, call, was_given_context);
     }
-    outside(interp, call)
+    let value = outside(interp, call);
+    harness::note(interp, call, &value, context_at.is_some());
+    value
 }
 
 /// The suite's method that `value` names, as `s.check` does in `s.Run("title", s.check)`.

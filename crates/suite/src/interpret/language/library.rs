@@ -37,6 +37,10 @@ pub fn call(
         ApiRole::Skip | ApiRole::Exit => Some(skip(interp, call)),
         ApiRole::SkipIf => Some(flow::skip(interp, &test(), call.code)),
         ApiRole::SkipUnless => Some(flow::skip(interp, &not(&test()), call.code)),
+        ApiRole::Recovers => {
+            interp.trace.effects.has_recovered = true;
+            None
+        }
         ApiRole::Row | ApiRole::Binds | ApiRole::Record => Some(call.term()),
         ApiRole::Each => for_each(interp, operands, call),
         ApiRole::Maps => lazily(interp, operands, call),

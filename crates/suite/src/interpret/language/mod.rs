@@ -3,6 +3,7 @@
 pub mod binding;
 pub mod call;
 pub mod callback;
+mod caught;
 pub mod define;
 pub mod errors;
 pub mod escape;

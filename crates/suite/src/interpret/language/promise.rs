@@ -5,7 +5,7 @@ use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Call, Let};
 
 use super::call::Invocation;
-use super::flow;
+use super::{caught, flow};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::meaning;
 use crate::interpret::trace::Extent;
@@ -52,11 +52,13 @@ pub fn absorb(interp: &mut Interpreter, call: &Invocation, first: usize) {
         Some(function) => reports(&function.code),
         None => handler.op == Op::Symbol,
     };
-    if first < interp.trace.checks.len()
-        && meaning::role(interp, &call.callee) == Some(ApiRole::Absorbs)
-        && !passes_on(call.first())
-    {
-        mark_swallowed(interp, first, call.code);
+    if meaning::role(interp, &call.callee) != Some(ApiRole::Absorbs) || passes_on(call.first()) {
+        return;
+    }
+    mark_swallowed(interp, first, call.code);
+    let mut effects = interp.trace.effects.all.iter();
+    if let Some(at) = effects.rposition(|it| it == call.callee.owner()) {
+        caught::note(interp, at..at + 1, call.code);
     }
 }
 

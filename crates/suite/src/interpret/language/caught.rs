@@ -1,0 +1,49 @@
+//! An error of the code that the test catches and lets go. The checks after it are then never made.
+
+use sprag_syntax::suite::Term;
+
+use crate::interpret::Interpreter;
+use crate::interpret::trace::Extent;
+use crate::model::value::global;
+use crate::model::{Caught, ConditionKind, PathCondition};
+
+/// The condition of a check that an error would get past, on its way to the handler `code`.
+pub fn condition(interp: &Interpreter, code: &Term) -> PathCondition {
+    interp.condition(ConditionKind::Branch, global("no error is caught"), code)
+}
+
+/// Notes that `code` lets go the errors of these effects.
+pub fn note(interp: &mut Interpreter, effects: std::ops::Range<usize>, code: &Term) {
+    let by = condition(interp, code);
+    interp.trace.effects.caught.push(Caught { effects, by });
+}
+
+/// Does `work`, whose errors `code` lets go.
+pub fn around<T>(
+    interp: &mut Interpreter,
+    code: &Term,
+    work: impl FnOnce(&mut Interpreter) -> T,
+) -> T {
+    let first = interp.trace.effects.all.len();
+    let result = work(interp);
+    note(interp, first..interp.trace.effects.all.len(), code);
+    result
+}
+
+/// Does `call`. If that recovers from a panic and checks nothing, it is deferred to let one go.
+pub fn by_deferred(
+    interp: &mut Interpreter,
+    code: &Term,
+    call: impl FnOnce(&mut Interpreter) -> Term,
+) -> Term {
+    let checks = interp.trace.checks.len();
+    let outer = std::mem::take(&mut interp.trace.effects.has_recovered);
+    let value = call(interp);
+    let has_recovered = std::mem::replace(&mut interp.trace.effects.has_recovered, outer);
+    if has_recovered && interp.trace.checks.len() == checks {
+        note(interp, interp.trace.effects.all.len()..usize::MAX, code);
+        let condition = condition(interp, code);
+        interp.trace.may_exit(Extent::Function, condition);
+    }
+    value
+}
