@@ -5,6 +5,7 @@ use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, mix};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::framework::harness::Harness;
 use crate::model::Caught;
 use crate::model::claim::Claim;
 
@@ -20,6 +21,7 @@ pub struct Effects {
     methods: FxHashSet<u64>,
     /// The last of them, apart from those that only cleaned up after it.
     pub last: Term,
+    pub harness: Harness,
     pub caught: Vec<Caught>,
     /// Whether the present function has called Go's `recover`.
     pub has_recovered: bool,

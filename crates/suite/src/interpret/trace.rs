@@ -6,7 +6,6 @@ use sprag_syntax::suite::Term;
 use super::Position;
 use super::effects::Effects;
 use super::effort::Effort;
-use super::framework::harness::Harness;
 use super::framework::mock::Mock;
 use super::given::Given;
 use super::scope::{ScopeId, Write};
@@ -47,7 +46,6 @@ pub struct Trace {
     pub effort: Effort,
     pub checks: Vec<Check>,
     pub effects: Effects,
-    pub harness: Harness,
     pub mocks: Vec<Mock>,
     pub given: Given,
     /// Where the test's class, or else its file, defines names.

@@ -2,6 +2,7 @@
 //! pytest's hooks. Nothing is run.
 
 mod data;
+mod library;
 mod python;
 mod shell;
 mod substance;

@@ -1,20 +1,14 @@
 //! Which commands a shell script runs, when, and whether their failure fails the script.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
-
 use sprag_grammars::tools::{SHELL_PROBES, listed};
 use tree_sitter::Node;
 
 use super::Variables;
+use super::library::{Library, Parsed, Shelf, Sources};
 use super::words::{argument, behind_xargs, expand, split, squeeze};
 
 const DEEPEST: u32 = 100;
 const MOST_STATEMENTS: u32 = 20_000;
-const MOST_SOURCED: usize = 24;
-
-/// Gives the path and the text of the file that `source` is asked for, in a shell of this state.
-pub type Sources<'s> = &'s dyn Fn(&str, &Shell) -> Option<(String, String)>;
 
 /// The state in which a script starts.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,38 +35,18 @@ pub struct Command {
     pub file: Option<String>,
 }
 
-struct Parsed {
-    /// Of a sourced file.
-    path: Option<String>,
-    text: String,
-    tree: tree_sitter::Tree,
-}
-
-fn parse(path: Option<String>, script: &str) -> Parsed {
-    let text = script.replace("\r\n", "\n") + "\n";
-    thread_local!(static KEPT: crate::kept::Kept<String, tree_sitter::Tree> = Default::default());
-    let afresh = || {
-        let mut parser = crate::tree::new_parser(&sprag_grammars::shell_grammar());
-        parser.parse(&text, None).expect("nothing cancels a parse")
-    };
-    let tree = KEPT.with(|kept| kept.get(text.clone(), afresh));
-    Parsed { path, text, tree }
-}
-
 impl Shell {
     pub fn commands(&self, script: &str) -> Vec<Command> {
         self.commands_with(script, &|_, _| None)
     }
 
     pub fn commands_with(&self, script: &str, sources: Sources) -> Vec<Command> {
-        let script = parse(None, script);
-        let sourced: [_; MOST_SOURCED] = Default::default();
+        let script = Parsed::new(None, script);
+        let shelf = Shelf::default();
         let mut reader = Reader {
             script: &script,
-            sources,
-            sourced: sourced.iter(),
+            library: Library::new(sources, &shelf),
             shell: self.clone(),
-            functions: BTreeMap::new(),
             exits: Vec::new(),
             trapped: false,
             statements: 0,
@@ -142,12 +116,8 @@ impl Place {
 
 struct Reader<'t> {
     script: &'t Parsed,
-    sources: Sources<'t>,
-    /// Room for the files that are yet to be sourced, whose functions outlive their reading.
-    sourced: std::slice::Iter<'t, OnceCell<Parsed>>,
+    library: Library<'t>,
     shell: Shell,
-    /// Each body with the script that holds it.
-    functions: BTreeMap<&'t str, (&'t Parsed, Node<'t>)>,
     /// The ways in which the script may already have ended well.
     exits: Vec<String>,
     /// Whether a trap turns every ending into a success.
@@ -193,7 +163,7 @@ impl<'t> Reader<'t> {
                 self.subshell(node, place)
             }
             "variable_assignment" => self.assignment(node, place),
-            "function_definition" => self.define(node),
+            "function_definition" => self.library.define(self.script, node),
             _ => self.sequence(&parts(node), place),
         }
     }
@@ -334,27 +304,6 @@ impl<'t> Reader<'t> {
         self.shell = outer;
     }
 
-    fn define(&mut self, node: Node<'t>) {
-        let name = node.child_by_field_name("name").map(|name| self.text(name));
-        let body = node.child_by_field_name("body").map(|it| (self.script, it));
-        self.functions.extend(name.zip(body));
-    }
-
-    /// The function, or the sourced file, that the shell itself runs for these words.
-    fn own_code(&mut self, words: &[String]) -> Option<(&'t Parsed, Node<'t>)> {
-        match words {
-            [verb, file, ..] if verb == "source" || verb == "." => {
-                let (path, text) = (self.sources)(file, &self.shell)?;
-                let script = self
-                    .sourced
-                    .next()?
-                    .get_or_init(|| parse(Some(path), &text));
-                Some((script, script.tree.root_node()))
-            }
-            _ => self.functions.get(words.first()?.as_str()).copied(),
-        }
-    }
-
     fn assignment(&mut self, node: Node<'t>, place: &Place) {
         self.sequence(
             &parts(node),
@@ -391,7 +340,7 @@ impl<'t> Reader<'t> {
         let Some(program) = words.first() else {
             return;
         };
-        if let Some((script, code)) = self.own_code(&words) {
+        if let Some((script, code)) = self.library.code_of(&words, &self.shell) {
             let outer = std::mem::replace(&mut self.script, script);
             self.read(code, place);
             self.script = outer;

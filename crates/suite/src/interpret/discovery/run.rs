@@ -208,7 +208,7 @@ fn run(
         conditions,
         checks: trace.checks,
         effects: trace.effects.all,
-        harness_calls: trace.harness.calls,
+        harness_calls: trace.effects.harness.calls,
         caught: trace.effects.caught,
         setup_hash: case.setup_hash,
         context: frame.effects.clone(),

@@ -18,7 +18,7 @@ pub struct Harness {
 
 /// `value` is what `call` gave.
 pub fn note(interp: &mut Interpreter, call: &Invocation, value: &Term, is_given_context: bool) {
-    let (holders, vocabulary) = (&mut interp.trace.harness.holders, interp.vocabulary);
+    let (holders, vocabulary) = (&mut interp.trace.effects.harness.holders, interp.vocabulary);
     if is_given_context {
         holders.insert(value.hash);
     }
@@ -29,6 +29,11 @@ pub fn note(interp: &mut Interpreter, call: &Invocation, value: &Term, is_given_
     let is_known = |link: &Term| vocabulary.link(&link.label).is_some();
     if !vocabulary.traits.has_strict_mocks || !spine(value).any(is_known) {
         let place = interp.place(call.code);
-        interp.trace.harness.calls.push((value.clone(), place));
+        interp
+            .trace
+            .effects
+            .harness
+            .calls
+            .push((value.clone(), place));
     }
 }

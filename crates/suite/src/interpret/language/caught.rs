@@ -2,6 +2,8 @@
 
 use sprag_syntax::suite::Term;
 
+use super::call::Invocation;
+use super::callback::outside;
 use crate::interpret::Interpreter;
 use crate::interpret::trace::Extent;
 use crate::model::value::global;
@@ -28,6 +30,12 @@ pub fn around<T>(
     let result = work(interp);
     note(interp, first..interp.trace.effects.all.len(), code);
     result
+}
+
+/// A call of Go's `recover`.
+pub fn recover(interp: &mut Interpreter, call: &Invocation) -> Term {
+    interp.trace.effects.has_recovered = true;
+    outside(interp, call)
 }
 
 /// Does `call`. If that recovers from a panic and checks nothing, it is deferred to let one go.

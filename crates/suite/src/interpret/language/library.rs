@@ -8,7 +8,7 @@ use super::call::{self, Invocation};
 use super::callback::outside;
 use super::function::invoke;
 use super::name::field;
-use super::{flow, loops, search};
+use super::{caught, flow, loops, search};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{fixture, mark, meaning, mock};
 use crate::interpret::scope::ScopeId;
@@ -37,10 +37,7 @@ pub fn call(
         ApiRole::Skip | ApiRole::Exit => Some(skip(interp, call)),
         ApiRole::SkipIf => Some(flow::skip(interp, &test(), call.code)),
         ApiRole::SkipUnless => Some(flow::skip(interp, &not(&test()), call.code)),
-        ApiRole::Recovers => {
-            interp.trace.effects.has_recovered = true;
-            None
-        }
+        ApiRole::Recovers => Some(caught::recover(interp, call)),
         ApiRole::Row | ApiRole::Binds | ApiRole::Record => Some(call.term()),
         ApiRole::Each => for_each(interp, operands, call),
         ApiRole::Maps => lazily(interp, operands, call),
