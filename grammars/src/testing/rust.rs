@@ -98,7 +98,7 @@ const ASSERTIONS: Table<ApiRole> = &[
     ("*assert_err!", AssertsVariant(Variant::Err)),
     ("*assert_abs_diff_eq! *assert_relative_eq! *assert_approx_eq!",
         Asserts("lambda a, b, epsilon=1e-15, max_relative=0: a == near(b, epsilon, max_relative)")),
-    ("*panic! *unreachable! *bail!", Panics),
+    ("*panic! *unreachable! *bail! *resume_unwind", Panics),
     (".success .failure .interrupted .code .stdout .stderr .stdout_eq .stderr_eq", AssertsAfter("assert")),
     (".unwrap .expect", Unwraps(Variant::Ok)),
     (".unwrap_or_else", Rescues(Variant::Ok)),
@@ -126,7 +126,7 @@ const STRUCTURE: Table<ApiRole> = &[
     ("@should_panic", Throws),
     ("*catch_unwind", Swallows),
     ("*block_on *proptest! *with_settings! loom.model .scope thread.scope", Runs),
-    ("*spawn *spawn_blocking *spawn_local", Spawns),
+    ("*spawn *spawn_blocking *spawn_local *timeout", Spawns),
     ("process.exit", Exit),
 ];
 

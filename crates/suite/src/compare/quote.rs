@@ -75,29 +75,40 @@ impl Located {
     }
 }
 
-/// The line of one test that has `piece` and that the other lacks, or else `piece` itself.
+/// The line of one test that has `piece` and that the other lacks, or else `piece` itself. A bare
+/// name or constant says too little, and may be spelled otherwise, so any such line is better.
 pub fn line_with(piece: &Term, tests: [&Place; 2]) -> String {
-    let find = |[own, other]: [Place; 2]| {
-        let mut others = FxHashMap::<_, isize>::default();
-        for line in lines_of(&other) {
-            *others.entry(line.trim()).or_default() += 1;
-        }
-        let line = lines_of(&own).map(str::trim).find(|&line| {
-            let left = others.entry(line).or_default();
-            *left -= 1;
-            let is_part = piece.label.contains('\n') && piece.label.contains(line);
-            *left < 0 && (is_part || line.contains(&*piece.label)) && !is_comment(line)
-        });
-        line.map(str::to_owned)
+    let has_piece = |line: &str| {
+        line.contains(&*piece.label) || piece.label.contains('\n') && piece.label.contains(line)
     };
     let file = |it: &Place| Place {
         lines: 1..=u32::MAX,
         ..it.clone()
     };
     // Elsewhere in the file, a short piece would be found by chance.
-    let elsewhere = || find(tests.map(file)).filter(|_| piece.label.len() > 3);
-    let line = find(tests.map(extent)).or_else(elsewhere);
-    line.unwrap_or_else(|| spelled(piece))
+    let elsewhere = || own_line(tests.map(file), has_piece).filter(|_| piece.label.len() > 3);
+    let is_bare = !matches!(piece.op, Op::Text | Op::Regex | Op::Number);
+    let any = || {
+        own_line(tests.map(extent), |line| {
+            is_bare && line.contains(['=', '('])
+        })
+    };
+    let line = own_line(tests.map(extent), has_piece).or_else(elsewhere);
+    line.or_else(any).unwrap_or_else(|| spelled(piece))
+}
+
+/// The first line of code that `fits`, and that one place has more often than the other.
+fn own_line([own, other]: [Place; 2], fits: impl Fn(&str) -> bool) -> Option<String> {
+    let mut others = FxHashMap::<_, isize>::default();
+    for line in lines_of(&other) {
+        *others.entry(line.trim()).or_default() += 1;
+    }
+    let line = lines_of(&own).map(str::trim).find(|&line| {
+        let left = others.entry(line).or_default();
+        *left -= 1;
+        *left < 0 && !line.is_empty() && fits(line) && !is_comment(line)
+    });
+    line.map(str::to_owned)
 }
 
 /// The terms of its file that hold the first line of `place`, from the outermost in.

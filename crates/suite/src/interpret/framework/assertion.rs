@@ -20,7 +20,7 @@ use crate::model::value::{self, anything, builtin};
 
 /// Adds a check of `claim`, which `code` makes, to the running test.
 pub fn record<'i>(interp: &'i mut Interpreter, claim: Claim, code: &Term) -> &'i mut Check {
-    if !claim.expected.is_builtin(Builtin::Err) {
+    if !(claim.holds && claim.expected.is_builtin(Builtin::Err)) {
         promise::join(interp, &claim.subject);
     }
     let mut conditions = interp.trace.all_conditions();

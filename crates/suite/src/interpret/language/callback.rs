@@ -43,7 +43,20 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
     // The effect keeps the name as it is written, which may be one of the code under test.
     let value = synonyms::plainest(interp.vocabulary, effect);
     interp.trace.effects.last = value.clone();
-    given_error(&call.callee, &arguments).unwrap_or(value)
+    let handled = given_error(&call.callee, &arguments);
+    handled
+        .or_else(|| only_reported(interp, call, &arguments))
+        .unwrap_or(value)
+}
+
+/// `promise`, for a `promise.catch(…)` whose handler fails the test and gives no value.
+fn only_reported(interp: &Interpreter, call: &Invocation, arguments: &[Term]) -> Option<Term> {
+    let given = arguments
+        .first()
+        .filter(|it| it.is_builtin(Builtin::Function))?;
+    let is_handler = settled(&call.callee)?.is_builtin(Builtin::Error);
+    (is_handler && given.parts.is_empty() && promise::passes_on(interp, call.first()))
+        .then(|| call.callee.owner().clone())
 }
 
 /// The value of `promise.catch((error) => error)`.

@@ -1,5 +1,6 @@
 //! An error of the code that the test catches and lets go. The checks after it are then never made.
 
+use sprag_grammars::testing::Builtin;
 use sprag_syntax::suite::Term;
 
 use super::call::Invocation;
@@ -54,4 +55,17 @@ pub fn by_deferred(
         interp.trace.may_exit(Extent::Function, condition);
     }
     value
+}
+
+/// A function of the suite gave a `Result` that nothing looks at. Each `?` in it then lets an error
+/// go, past its checks from `first` on.
+pub fn by_dropping(interp: &mut Interpreter, result: &Term, first: usize, code: &Term) {
+    if !result.is_builtin(Builtin::Ok) {
+        return;
+    }
+    let condition = condition(interp, code);
+    let checks = interp.trace.checks[first..].iter_mut();
+    for check in checks.skip_while(|it| !it.is_incidental) {
+        check.conditions.push(condition.clone());
+    }
 }

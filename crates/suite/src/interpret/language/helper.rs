@@ -17,9 +17,14 @@ use crate::model::value::{global, text};
 pub fn own_function(interp: &mut Interpreter, call: &Invocation) -> Term {
     let code = interp.function_code(&call.callee);
     let is_lazy = code.is_some_and(|it| it.is_async() || is_generator(it));
-    promise::if_awaited(interp, is_lazy && call.is_dropped, call.code, |it| {
+    let first_check = interp.trace.checks.len();
+    let value = promise::if_awaited(interp, is_lazy && call.is_dropped, call.code, |it| {
         caught::by_deferred(it, call.code, |it| run(it, call))
-    })
+    });
+    if call.is_dropped {
+        caught::by_dropping(interp, &value, first_check, call.code);
+    }
+    value
 }
 
 fn run(interp: &mut Interpreter, call: &Invocation) -> Term {

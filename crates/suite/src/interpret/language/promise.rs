@@ -48,17 +48,23 @@ pub fn is_forgotten(interp: &Interpreter, binding: Let) -> bool {
 
 /// If `call` catches what its operands reject with, their checks from `first` on are swallowed.
 pub fn absorb(interp: &mut Interpreter, call: &Invocation, first: usize) {
-    let passes_on = |handler: &Term| match interp.function(handler) {
-        Some(function) => reports(&function.code),
-        None => handler.op == Op::Symbol,
-    };
-    if meaning::role(interp, &call.callee) != Some(ApiRole::Absorbs) || passes_on(call.first()) {
+    if meaning::role(interp, &call.callee) != Some(ApiRole::Absorbs)
+        || passes_on(interp, call.first())
+    {
         return;
     }
     mark_swallowed(interp, first, call.code);
     let mut effects = interp.trace.effects.all.iter();
     if let Some(at) = effects.rposition(|it| it == call.callee.owner()) {
         caught::note(interp, at..at + 1, call.code);
+    }
+}
+
+/// Whether `handler` fails the test with the error that it is given.
+pub fn passes_on(interp: &Interpreter, handler: &Term) -> bool {
+    match interp.function(handler) {
+        Some(function) => reports(&function.code),
+        None => handler.op == Op::Symbol,
     }
 }
 
