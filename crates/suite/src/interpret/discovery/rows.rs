@@ -11,7 +11,7 @@ use crate::interpret::language::function::parameter_name;
 use crate::interpret::language::object::listed_names;
 use crate::interpret::{Interpreter, floor};
 use crate::model::Place;
-use crate::model::value::{self, builtin, list};
+use crate::model::value::{self, builtin, global, list};
 
 /// The name under which a row holds what the test must return.
 pub const RESULT: &str = "return";
@@ -146,9 +146,21 @@ fn stated_table(interp: &mut Interpreter, mark: &Mark, parameters: &[&str]) -> O
     };
     // One name takes a row whole, unless it stands in a tuple as the rows then do.
     let is_whole = names.len() == 1 && (first.op != Op::List || first == rows);
+    let (rows, guard) = unless_emptied(rows, &mark.place);
     let rows = items_or_any(interp, rows);
-    let row = |cells| row(interp, &names, is_whole, cells, &mark.place);
+    let row = |cells| row(interp, &names, is_whole, cells, &mark.place).join(&guard);
     Some(rows.iter().map(row).collect())
+}
+
+/// A table that may give way to an empty one has its rows, each with the mark that it may not run.
+fn unless_emptied<'t>(table: &'t Term, place: &Place) -> (&'t Term, Row) {
+    let empty = list(Vec::new());
+    let full = match table.as_if().map(|it| (it.then(), it.otherwise())) {
+        Some((other, full) | (full, other)) if *other == empty => full,
+        _ => return (table, Row::default()),
+    };
+    let mark = Mark::new(ApiRole::SkipUnless, &[global("its table has rows")], place);
+    (full, Row::of([], &[mark]))
 }
 
 fn row(interp: &Interpreter, names: &[&str], is_whole: bool, cells: &Term, place: &Place) -> Row {
