@@ -47,6 +47,18 @@ pub fn join_folder_clamped(folder: &str, relative: &str) -> String {
     as_folder(join_clamped(folder, relative))
 }
 
+/// The path from the folder of `from` to `to`.
+pub fn relative(from: &str, to: &str) -> String {
+    let mut folders = folders(from).enumerate();
+    let (levels, shared) = folders.find(|it| to.starts_with(it.1)).unwrap_or_default();
+    [
+        if levels == 0 { "./" } else { "" },
+        &"../".repeat(levels),
+        &to[shared.len()..],
+    ]
+    .concat()
+}
+
 fn normalise(folder: &str, relative: &str) -> (String, bool) {
     let (mut parts, mut stays_inside) = (Vec::new(), !relative.starts_with('/'));
     for part in folder.split('/').chain(relative.split(['/', '\\'])) {

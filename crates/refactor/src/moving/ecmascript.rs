@@ -9,7 +9,7 @@ use sprag_syntax::{Language, Node};
 use super::loading;
 use super::outline::{Item, Outline, is_import, required};
 use super::transfer::{
-    Texts, Transfer, end_of_imports, ended, is_heading, relative, remove_from_list, whole_lines,
+    Texts, Transfer, end_of_imports, ended, is_heading, remove_from_list, whole_lines,
 };
 use crate::edit::Splices;
 use crate::nodes::{NodeExt, usual_end, usual_quote};
@@ -194,7 +194,7 @@ impl<'w, 'a, 't> Writer<'w, 'a, 't> {
             None if matches!(extension, "ts" | "tsx") => self.ending_by_config().to_owned(),
             None => format!(".{compiled}"),
         };
-        format!("{0}{1}{ending}{0}", self.quote, relative(from, stem))
+        format!("{0}{1}{ending}{0}", self.quote, paths::relative(from, stem))
     }
 
     /// Node's own resolution wants extensions.
@@ -401,7 +401,7 @@ impl<'w, 'a, 't> Writer<'w, 'a, 't> {
         {
             changes.replace(
                 node.bytes(),
-                format!("{0}{1}{0}", self.quote, relative(to, &path)),
+                format!("{0}{1}{0}", self.quote, paths::relative(to, &path)),
             );
         }
         Ok(changes.apply(self.transfer.text(), import.node.bytes()) + "\n")

@@ -3,7 +3,7 @@
 use sprag_snapshot::paths;
 
 use super::outline::Item;
-use super::transfer::{Transfer, relative};
+use super::transfer::Transfer;
 use crate::nodes::{NodeExt, listed};
 
 /// Each file in one of these is a crate.
@@ -53,7 +53,7 @@ fn path_attribute(transfer: &Transfer) -> String {
         true => String::new(),
         false => format!(
             "#[path = {:?}]\n",
-            relative(from, to).trim_start_matches("./")
+            paths::relative(from, to).trim_start_matches("./")
         ),
     }
 }

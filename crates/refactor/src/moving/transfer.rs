@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use sprag_graph::Side;
-use sprag_snapshot::paths;
 use sprag_syntax::{Family, Node};
 
 use super::outline::{Group, Item, Outline, is_import};
@@ -173,16 +172,4 @@ pub fn remove_from_list(all: &[Node], gone: impl Fn(Node) -> bool, changes: &mut
 
 pub fn whole_lines(node: Node) -> std::ops::Range<usize> {
     line_start(node.tree().text(), node.bytes().start)..node.end_of_line()
-}
-
-/// The path from the folder of `from` to `to`.
-pub fn relative(from: &str, to: &str) -> String {
-    let mut folders = paths::folders(from).enumerate();
-    let (levels, shared) = folders.find(|it| to.starts_with(it.1)).unwrap_or_default();
-    [
-        if levels == 0 { "./" } else { "" },
-        &"../".repeat(levels),
-        &to[shared.len()..],
-    ]
-    .concat()
 }

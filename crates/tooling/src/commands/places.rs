@@ -40,7 +40,7 @@ pub fn located(files: &dyn Snapshot, word: &str, step: &Step) -> String {
         return format!("{option}={}", located(files, value, step));
     }
     let found = meanings(word, step).and_then(|it| it.into_iter().find(|it| has(files, it)));
-    found.map_or_else(|| word.to_owned(), |it| seen_from(&step.folder, &it))
+    found.map_or_else(|| word.to_owned(), |it| paths::relative(&step.folder, &it))
 }
 
 /// `step`, after a `cd` to each of `folders`. One that stays unknown most often leads back.
@@ -49,10 +49,10 @@ pub fn after_moves(files: &dyn Snapshot, mut step: Step, folders: &[String]) -> 
     for written in folders {
         let folder = located(files, written, &step);
         plain = plain.inside(written);
-        step.folder = match folder.starts_with(['$', '`']) {
-            true => plain.folder.clone(),
-            false => step.clone().inside(&folder).folder,
-        };
+        match folder.starts_with(['$', '`']) {
+            true => step.folder.clone_from(&plain.folder),
+            false => step = step.inside(&folder),
+        }
     }
     step
 }
@@ -142,12 +142,5 @@ fn starts<'s>(anchor: &Captures, step: &'s Step, goes_up: bool, has_tail: bool) 
         paths::folders(&step.folder).collect()
     } else {
         Vec::new()
-    }
-}
-
-fn seen_from(folder: &str, path: &str) -> String {
-    match path.strip_prefix(folder) {
-        Some(inside) => format!("./{inside}"),
-        None => "../".repeat(folder.matches('/').count()) + path,
     }
 }
