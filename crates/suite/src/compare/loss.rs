@@ -72,6 +72,28 @@ struct Shown {
     condition: Option<Place>,
     /// For a value that is stored in a file.
     values: [String; 2],
+    /// For one that a test hands on: the test before and after, the value, and what took its place.
+    handed: Option<([Place; 2], Term, Option<Term>)>,
+}
+
+impl Shown {
+    fn of_values(&self) -> Quotes {
+        let [before, after] = match &self.handed {
+            Some(([was, now], old, new)) => {
+                let after = new.as_ref().map(|it| quote::line_with(it, [now, was]));
+                quote::excerpts(
+                    &quote::line_with(old, [was, now]),
+                    &after.unwrap_or_default(),
+                )
+            }
+            None => self.values.clone(),
+        };
+        Quotes {
+            before,
+            after,
+            ..Quotes::default()
+        }
+    }
 }
 
 impl Loss {
@@ -106,13 +128,15 @@ impl Loss {
     }
 
     /// `tests` are the places of the test, before and after.
-    pub(super) fn of_handed(mut self, [was, now]: [&Place; 2], value: &Withheld) -> Self {
+    pub(super) fn of_handed(mut self, tests: [&Place; 2], value: &Withheld) -> Self {
         let identity = mix(value.old.hash, value.new.map_or(0, |it| it.hash));
         self.origin = Some(Origin::Edit(identity));
-        let before = quote::line_with(value.old, [was, now]);
-        let after = value.new.map(|it| quote::line_with(it, [now, was]));
-        self.of_values(&before, &after.unwrap_or_default())
-            .identified_by(identity)
+        self.shown.handed = Some((
+            tests.map(Place::clone),
+            value.old.clone(),
+            value.new.cloned(),
+        ));
+        self.identified_by(identity)
     }
 
     pub(super) fn of_check(mut self, test: &Test, check: &Check) -> Self {
@@ -165,7 +189,7 @@ impl Loss {
             new,
             difference,
             condition,
-            values,
+            ..
         } = &self.shown;
         let mut quotes = match (old, new) {
             (Some(old), Some(new)) => quote::side_by_side(old, new, difference),
@@ -174,11 +198,7 @@ impl Loss {
                 detail: [old.row(), String::new()],
                 ..Quotes::default()
             },
-            (None, _) => Quotes {
-                before: values[0].clone(),
-                after: values[1].clone(),
-                ..Quotes::default()
-            },
+            (None, _) => self.shown.of_values(),
         };
         if let Some(place) = condition {
             quotes.after = opening(place);

@@ -280,14 +280,7 @@ impl Case<'_, '_> {
 
     /// A test with no assertion still shows that its code runs.
     fn smoke_loss(&self, survivors: &Survivors) -> Option<Loss> {
-        let is_smoke = |run: &&&Test| {
-            run.is_live()
-                && !run.is_example
-                && run
-                    .checks
-                    .iter()
-                    .all(|check| check.is_incidental || check.is_shared)
-        };
+        let is_smoke = |run: &&&Test| run.is_live() && !run.is_example && handed::is_smoke(run);
         let lost = self
             .old
             .runs

@@ -334,10 +334,7 @@ impl Removals<'_> {
         if self.traces.is_empty() {
             return None;
         }
-        let mut own = test
-            .checks
-            .iter()
-            .filter(|it| !it.is_incidental && !it.is_shared);
+        let mut own = test.own_checks();
         let titled = self
             .traced(traces::phrases(test.title()).into_iter())
             .or_else(|| own.find_map(|check| self.spoken_of_by(check)));

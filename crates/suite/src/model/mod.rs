@@ -99,6 +99,12 @@ impl Test {
             && (name.label.ends_with(self.title()) || self.name.contains(&*name.label))
     }
 
+    /// Those that it means as checks, and that no hook makes for it.
+    pub fn own_checks(&self) -> impl Iterator<Item = &Check> {
+        let checks = self.checks.iter();
+        checks.filter(|it| !it.is_incidental && !it.is_shared)
+    }
+
     /// An example that asserts nothing is documentation, not a test.
     pub fn is_idle_example(&self) -> bool {
         self.is_example && self.checks.iter().all(|check| check.is_incidental)

@@ -5,7 +5,7 @@
 
 mod values;
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
@@ -14,13 +14,13 @@ use sprag_syntax::suite::Term;
 use self::values::{Counts, edits_text, given, stated, values, with_name};
 use super::edit::TestEdit;
 use super::loss::Cause;
-use super::quote::holds;
+use super::quote::{holds, is_in_own_test};
 use super::rework::Rework;
 use super::subject_diff::Zone;
 use super::value_diff::value_change;
 use crate::impact::is_under_test;
 use crate::model::value::spine;
-use crate::model::{Check, PathCondition, Place, Test};
+use crate::model::{PathCondition, Place, Test};
 
 /// All the tests that are compared, before and after. A value may move from one to another.
 pub struct Suites<'t> {
@@ -47,7 +47,9 @@ impl<'t> Suites<'t> {
     pub fn withheld<'e>(&self, edit: &TestEdit<'e>) -> Option<Withheld<'e>> {
         let [before, after] = edit.tests.map(|it| it.runs.iter().copied());
         let handed = handed_values(edit);
-        handed.first()?;
+        if handed.is_empty() {
+            return None;
+        }
         let mut lost = Counts::of(after.clone()).beyond(handed.into_iter());
         lost.retain(|value| self.has_fewer(value));
         let old = most_telling(lost)?;
@@ -79,13 +81,8 @@ pub fn newly_caught<'e>(edit: &TestEdit<'e>) -> Option<(&'e Term, &'e PathCondit
     })
 }
 
-fn checks(test: &Test) -> impl Iterator<Item = &Check> {
-    let all = test.checks.iter();
-    all.filter(|it| !it.is_incidental && !it.is_shared)
-}
-
-fn is_smoke(test: &Test) -> bool {
-    checks(test).next().is_none()
+pub fn is_smoke(test: &Test) -> bool {
+    test.own_checks().next().is_none()
 }
 
 /// All that it hands on is then an input. What a harness is given may as well be expected.
@@ -98,7 +95,8 @@ fn handed_values<'e>(edit: &TestEdit<'e>) -> Vec<&'e Term> {
     let [old, new] = edit.tests.map(|it| &it.runs);
     let live = old.iter().filter(|it| it.is_live() && !it.is_example);
     let mut calls = Vec::from_iter(live.flat_map(|run| checking_calls(run, edit)));
-    let kept = FxHashSet::from_iter(new.iter().flat_map(|it| &it.effects).map(|it| it.hash));
+    let effects = new.iter().flat_map(|it| &it.effects);
+    let kept = LazyCell::new(|| FxHashSet::from_iter(effects.map(|it| it.hash)));
     calls.retain(|call| kept.contains(&call.hash) || !is_outdated(call, edit));
     // The calls that are gone come last, so that theirs are the values left over.
     calls.sort_by_key(|call| !kept.contains(&call.hash));
@@ -112,9 +110,12 @@ fn handed_values<'e>(edit: &TestEdit<'e>) -> Vec<&'e Term> {
 fn checking_calls<'t>(test: &'t Test, edit: &TestEdit) -> Vec<&'t Term> {
     let is_smoke = is_smoke(test);
     let is_run = |it: &&Term| is_smoke && is_under_test(edit.impact, &test.place.source.path, it);
-    let to_harness = test.harness_calls.iter().filter(|it| !prepares(test, it));
-    let to_harness = to_harness.map(|(call, _)| call);
-    let mut pending = Vec::from_iter(test.effects.iter().filter(is_run).chain(to_harness));
+    let mut pending = Vec::from_iter(
+        test.effects
+            .iter()
+            .filter(is_run)
+            .chain(checking_statements(test)),
+    );
     let mut inside = FxHashSet::default();
     while let Some(call) = pending.pop() {
         let links = spine(call).filter(|it| it.op == Op::Call && inside.insert(it.hash));
@@ -124,12 +125,19 @@ fn checking_calls<'t>(test: &'t Test, edit: &TestEdit) -> Vec<&'t Term> {
     test.effects.iter().filter(is_inside).collect()
 }
 
-/// Whether `call` acts on an object, such as a server, of which the test asserts something, or
-/// stands in a helper of a test that has assertions of its own.
-fn prepares(test: &Test, (call, place): &(Term, Place)) -> bool {
-    let maker = spine(call).filter(|it| it.op == Op::Call).last();
-    maker.is_some_and(|maker| checks(test).any(|it| it.claim.subject.contains(maker)))
-        || !holds(test, place) && checks(test).any(|it| holds(test, &it.place))
+/// The calls of a harness, but for those that only prepare: in a helper of a test that has
+/// assertions of its own, or on an object, such as a server, of which the test asserts something.
+fn checking_statements(test: &Test) -> impl Iterator<Item = &Term> {
+    let asserts_itself = LazyCell::new(|| test.own_checks().any(|it| is_in_own_test(test, it)));
+    let prepares = move |call: &Term, place: &Place| {
+        let maker = spine(call).filter(|it| it.op == Op::Call).last();
+        maker.is_some_and(|maker| test.own_checks().any(|it| it.claim.subject.contains(maker)))
+            || !holds(test, place) && *asserts_itself
+    };
+    let calls = test.harness_calls.iter();
+    calls
+        .filter(move |(call, place)| !prepares(call, place))
+        .map(|(call, _)| call)
 }
 
 /// The code no longer has something that `call` names, or takes other parameters there.
@@ -151,7 +159,9 @@ fn most_telling(values: Vec<&Term>) -> Option<&Term> {
 fn keeps_its_places(edit: &TestEdit) -> bool {
     let was_smoke = is_smoke(edit.tests[0].first());
     let places = |run: &&Test| match was_smoke {
-        true => values::places_in_harness(run) + values::other_places(run) + checks(run).count(),
+        true => {
+            values::places_in_harness(run) + values::other_places(run) + run.own_checks().count()
+        }
         false => values::places_in_harness(run),
     };
     let [before, after] = edit

@@ -148,19 +148,23 @@ fn stated_table(interp: &mut Interpreter, mark: &Mark, parameters: &[&str]) -> O
     let is_whole = names.len() == 1 && (first.op != Op::List || first == rows);
     let (rows, guard) = unless_emptied(rows, &mark.place);
     let rows = items_or_any(interp, rows);
-    let row = |cells| row(interp, &names, is_whole, cells, &mark.place).join(&guard);
+    let row = |cells| {
+        let mut row = row(interp, &names, is_whole, cells, &mark.place);
+        row.marks.extend(guard.clone());
+        row
+    };
     Some(rows.iter().map(row).collect())
 }
 
 /// A table that may give way to an empty one has its rows, each with the mark that it may not run.
-fn unless_emptied<'t>(table: &'t Term, place: &Place) -> (&'t Term, Row) {
+fn unless_emptied<'t>(table: &'t Term, place: &Place) -> (&'t Term, Option<Mark>) {
     let empty = list(Vec::new());
     let full = match table.as_if().map(|it| (it.then(), it.otherwise())) {
         Some((other, full) | (full, other)) if *other == empty => full,
-        _ => return (table, Row::default()),
+        _ => return (table, None),
     };
     let mark = Mark::new(ApiRole::SkipUnless, &[global("its table has rows")], place);
-    (full, Row::of([], &[mark]))
+    (full, Some(mark))
 }
 
 fn row(interp: &Interpreter, names: &[&str], is_whole: bool, cells: &Term, place: &Place) -> Row {

@@ -21,6 +21,7 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
     };
     let (first_check, endings) = (interp.trace.checks.len(), interp.trace.endings);
     let role = meaning::role(interp, &call.callee);
+    promise::note_caught(interp, role, call);
     let is_certain = runs_for_certain(role, call);
     let arguments = match role {
         _ if is_certain || call.arguments.iter().all(is_inert) => run(interp),

@@ -1,5 +1,7 @@
 //! An error of the code that the test catches and lets go. The checks after it are then never made.
 
+use std::ops::Range;
+
 use sprag_grammars::testing::Builtin;
 use sprag_syntax::suite::Term;
 
@@ -11,14 +13,18 @@ use crate::model::value::global;
 use crate::model::{Caught, ConditionKind, PathCondition};
 
 /// The condition of a check that an error would get past, on its way to the handler `code`.
-pub fn condition(interp: &Interpreter, code: &Term) -> PathCondition {
+fn condition(interp: &Interpreter, code: &Term) -> PathCondition {
     interp.condition(ConditionKind::Branch, global("no error is caught"), code)
 }
 
-/// Notes that `code` lets go the errors of these effects.
-pub fn note(interp: &mut Interpreter, effects: std::ops::Range<usize>, code: &Term) {
+/// Notes that `code` lets go the errors of these effects, and gives its condition.
+pub fn note(interp: &mut Interpreter, effects: Range<usize>, code: &Term) -> PathCondition {
     let by = condition(interp, code);
-    interp.trace.effects.caught.push(Caught { effects, by });
+    interp.trace.effects.caught.push(Caught {
+        effects,
+        by: by.clone(),
+    });
+    by
 }
 
 /// Does `work`, whose errors `code` lets go.
@@ -50,8 +56,7 @@ pub fn by_deferred(
     let value = call(interp);
     let has_recovered = std::mem::replace(&mut interp.trace.effects.has_recovered, outer);
     if has_recovered && interp.trace.checks.len() == checks {
-        note(interp, interp.trace.effects.all.len()..usize::MAX, code);
-        let condition = condition(interp, code);
+        let condition = note(interp, interp.trace.effects.all.len()..usize::MAX, code);
         interp.trace.may_exit(Extent::Function, condition);
     }
     value

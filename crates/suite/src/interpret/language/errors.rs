@@ -108,8 +108,7 @@ fn let_go(
     effects: Range<usize>,
     jump: Option<Extent>,
 ) -> PathCondition {
-    let condition = caught::condition(interp, handler);
-    caught::note(interp, effects, handler);
+    let condition = caught::note(interp, effects, handler);
     if let Some(extent) = jump.filter(|it| *it <= Extent::Function) {
         interp.trace.may_exit(extent, condition.clone());
     }
@@ -210,12 +209,7 @@ fn managed(interp: &mut Interpreter, manager: &Term, code: With) {
         body(interp);
     }
     if role == Some(ApiRole::Swallows) {
-        let condition = let_go(
-            interp,
-            &code,
-            first_effect..interp.trace.effects.all.len(),
-            None,
-        );
+        let condition = caught::note(interp, first_effect..interp.trace.effects.all.len(), &code);
         for check in &mut interp.trace.checks[first_check..] {
             check.conditions.push(condition.clone());
         }

@@ -48,14 +48,21 @@ pub fn is_forgotten(interp: &Interpreter, binding: Let) -> bool {
 
 /// If `call` catches what its operands reject with, their checks from `first` on are swallowed.
 pub fn absorb(interp: &mut Interpreter, call: &Invocation, first: usize) {
-    if meaning::role(interp, &call.callee) != Some(ApiRole::Absorbs)
-        || passes_on(interp, call.first())
+    if first < interp.trace.checks.len()
+        && meaning::role(interp, &call.callee) == Some(ApiRole::Absorbs)
+        && !passes_on(interp, call.first())
     {
-        return;
+        mark_swallowed(interp, first, call.code);
     }
-    mark_swallowed(interp, first, call.code);
+}
+
+/// If `call`, which has this `role`, lets a rejection go, notes the call that this comes from.
+pub fn note_caught(interp: &mut Interpreter, role: Option<ApiRole>, call: &Invocation) {
     let mut effects = interp.trace.effects.all.iter();
-    if let Some(at) = effects.rposition(|it| it == call.callee.owner()) {
+    if role == Some(ApiRole::Absorbs)
+        && !passes_on(interp, call.first())
+        && let Some(at) = effects.rposition(|it| it == call.callee.owner())
+    {
         caught::note(interp, at..at + 1, call.code);
     }
 }
