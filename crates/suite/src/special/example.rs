@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Call;
@@ -89,16 +89,17 @@ impl<'t> Example<'t> {
         let mut examples = Vec::new();
         for test in tests.filter(|it| !it.is_example) {
             let meant = test.checks.iter().filter(|check| !check.is_incidental);
-            examples.extend(meant.map(|check| Self::of(test, check, known)));
+            let unchecked = unchecked_effects(test);
+            examples.extend(meant.map(|check| Self::of(test, check, &unchecked, known)));
         }
         examples
     }
 
-    fn of(test: &'t Test, check: &'t Check, known: &mut Calls) -> Self {
+    fn of(test: &'t Test, check: &'t Check, unchecked: &[usize], known: &mut Calls) -> Self {
         let subject = &check.claim.subject;
-        let earlier = test.effects.iter().take(check.effects_before).rev();
-        let is_checked = |it: &Term| test.checks.iter().any(|other| other.claim.subject == *it);
-        let earlier = earlier.filter(|it| !is_checked(it)).take(MAX_EARLIER_CALLS);
+        let earlier = &unchecked[..unchecked.partition_point(|at| *at < check.effects_before)];
+        let earlier = earlier.iter().rev().take(MAX_EARLIER_CALLS);
+        let earlier = earlier.map(|at| &test.effects[*at]);
         let calls = subject.walk().chain(earlier).filter_map(Term::as_call);
         let named = subject
             .walk()
@@ -237,6 +238,12 @@ impl<'t> Example<'t> {
             Fit::Part
         })
     }
+}
+
+/// The places of the effects that are the subject of no check.
+fn unchecked_effects(test: &Test) -> Vec<usize> {
+    let subjects = FxHashSet::from_iter(test.checks.iter().map(|it| it.claim.subject.hash));
+    Vec::from_iter((0..test.effects.len()).filter(|at| !subjects.contains(&test.effects[*at].hash)))
 }
 
 /// Whether the words of `arguments` are the `sorted` ones, and not all empty.

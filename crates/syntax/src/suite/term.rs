@@ -5,7 +5,7 @@ use std::ops::{Deref, RangeInclusive};
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use sprag_grammars::testing::{Builtin, Op};
 use triomphe::Arc;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -135,8 +135,13 @@ impl Term {
 
     /// This term and all below it, in source order. A shared part comes once.
     pub fn walk(&self) -> Walk<'_> {
+        Self::walk_all([self])
+    }
+
+    /// The same for several, the last first. What they share comes once.
+    pub fn walk_all<'t>(terms: impl IntoIterator<Item = &'t Self>) -> Walk<'t> {
         Walk {
-            stack: smallvec![self],
+            stack: terms.into_iter().collect(),
             seen: FxHashSet::default(),
             skips_data: false,
             needs: 0,

@@ -129,10 +129,13 @@ fn checking_calls<'t>(test: &'t Test, edit: &TestEdit) -> Vec<&'t Term> {
 /// assertions of its own, or on an object, such as a server, of which the test asserts something.
 fn checking_statements(test: &Test) -> impl Iterator<Item = &Term> {
     let asserts_itself = LazyCell::new(|| test.own_checks().any(|it| is_in_own_test(test, it)));
+    let checked = LazyCell::new(|| {
+        let subjects = Term::walk_all(test.own_checks().map(|it| &it.claim.subject));
+        FxHashSet::from_iter(subjects.of_kind(Op::Call).map(|it| it.hash))
+    });
     let prepares = move |call: &Term, place: &Place| {
         let maker = spine(call).filter(|it| it.op == Op::Call).last();
-        maker.is_some_and(|maker| test.own_checks().any(|it| it.claim.subject.contains(maker)))
-            || !holds(test, place) && *asserts_itself
+        !holds(test, place) && *asserts_itself || maker.is_some_and(|it| checked.contains(&it.hash))
     };
     let calls = test.harness_calls.iter();
     calls

@@ -166,6 +166,16 @@ pub fn may_assert(code: &Term) -> bool {
     KEPT.with(|it| it.get(code.hash, || names_an_assertion(code)))
 }
 
+/// Whether it calls such a thing. A variable may be named like one by chance.
+pub fn may_call_assertion(code: &Term) -> bool {
+    let mut calls = code.walk().of_kind(Op::Call).filter_map(Term::as_call);
+    calls.any(|call| {
+        embedded::role(call.callee(), call.first_argument()).is_some()
+            || is_assertion_sign(call.callee())
+            || call.callee().owner().is(Op::Name, "assert")
+    })
+}
+
 fn names_an_assertion(code: &Term) -> bool {
     let receiver = LazyCell::new(|| receiver_of(code));
     // Such as `s.NoError`.
@@ -188,6 +198,11 @@ fn is_assertion_sign(name: &Term) -> bool {
             !IDLE_CONTEXT_MEMBERS.contains(&&*name.label)
         }
         Op::Member if &*name.label == "expect" => false,
+        // Testify's asserts, and Node's loads a module.
+        Op::Name if &*name.label == "require" => false,
+        Op::Member if name.owner().is(Op::Name, "require") => {
+            name.label.starts_with(char::is_uppercase)
+        }
         Op::Name | Op::Member => ASSERTION_SIGNS.iter().any(|it| name.label.starts_with(it)),
         _ => false,
     }

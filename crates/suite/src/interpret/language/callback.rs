@@ -5,7 +5,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::call::Invocation;
 use super::function::{invoke, parameter_name};
-use super::{caught, flow, promise};
+use super::{caught, flow, handler, promise};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{expectation, failure, fixture, meaning, synonyms};
 use crate::model::ConditionKind;
@@ -13,14 +13,12 @@ use crate::model::value::{builtin, global, is_defined, number};
 
 /// A call of something that the suite does not define. It may call the functions it is given.
 pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
+    let role = meaning::role(interp, &call.callee);
     let run = |interp: &mut Interpreter| -> Vec<_> {
         let arguments = call.arguments.iter();
-        arguments
-            .map(|it| run_within(interp, it, &call.callee))
-            .collect()
+        arguments.map(|it| handed(interp, it, call, role)).collect()
     };
     let (first_check, endings) = (interp.trace.checks.len(), interp.trace.endings);
-    let role = meaning::role(interp, &call.callee);
     promise::note_caught(interp, role, call);
     let is_certain = runs_for_certain(role, call);
     let arguments = match role {
@@ -48,6 +46,20 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
     handled
         .or_else(|| only_reported(interp, call, &arguments))
         .unwrap_or(value)
+}
+
+/// What `call`, which has this `role`, makes of one of its arguments.
+fn handed(
+    interp: &mut Interpreter,
+    argument: &Term,
+    call: &Invocation,
+    role: Option<ApiRole>,
+) -> Term {
+    let only_registers = call.is_dropped && role.is_none();
+    match only_registers && handler::pass_over(interp, argument) {
+        true => builtin(Builtin::Function, Term::nothing()),
+        false => run_within(interp, argument, &call.callee),
+    }
 }
 
 /// `promise`, for a `promise.catch(…)` whose handler fails the test and gives no value.

@@ -10,6 +10,7 @@ pub mod escape;
 pub mod expression;
 pub mod flow;
 pub mod function;
+mod handler;
 pub mod helper;
 pub mod library;
 pub mod loops;
