@@ -149,6 +149,7 @@ pub const HARMLESS_NAMES: &[&str] = &[
     "checksum",
     "address",
     "tokenid",
+    "secretsid",
     "tokenizer",
     "pagetoken",
     "nexttoken",

@@ -165,6 +165,9 @@ const GINKGO: Table<ApiRole> = &[
 #[rustfmt::skip]
 const MOCKS: Table<ApiRole> = &[
     (":EXPECT", Records),
+    ("gomock.InOrder mock.InOrder", Asserts("in_order()")),
+    (":ExpectQuery :ExpectExec", Routes),
+    (":WillReturnRows :WillReturnResult :WillReturnError :WillDelayFor", Serves),
     (":On", Names),
     (":Times", Repeats("[a, a]")),
     (":Once", Repeats("[1, 1]")),

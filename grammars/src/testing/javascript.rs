@@ -276,6 +276,13 @@ const STRUCTURE: Table<ApiRole> = &[
     (".then .finally *waitFor test.step Promise", RunsIfAwaited),
     ("setTimeout setImmediate setInterval process.nextTick queueMicrotask", Swallows),
     (".catch Promise.allSettled Promise.any", Absorbs),
+    ("Promise.race", Races),
+    ("Promise.all", Gathers("a")),
+    (":nock", Server("[1, 1]")),
+    (":reply :replyWithError :replyWithFile :defaultReplyHeaders :delay :delayConnection", Serves),
+    (":optionally :persist", Repeats("[0, _]")),
+    (":times", Repeats("[a, a]")),
+    (":twice", Repeats("[2, 2]")),
     ("process.exit", Exit),
 ];
 
@@ -302,7 +309,7 @@ const LIBRARY: Table<ApiRole> = &[
     ("Object.freeze vi.mocked structuredClone", Means("a")),
     ("constructor", Constructor),
     ("Object.is *isDeepStrictEqual", Means("a == b")),
-    ("Array.from", Copies),
+    ("Array.from Array.fromAsync", Copies),
     ("Array.isArray", Means("instance(a, Array)")),
     (".includes", Means("b in a")),
     (".startsWith", Means("starts(a, b)")),

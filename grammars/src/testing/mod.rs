@@ -285,6 +285,13 @@ pub const ASSERTION_SIGNS: &[&str] = &[
     "assert", "expect", "require", "raises", "Assert", "Expect", "Require", "Fatal", "Errorf", "Equal",
 ];
 
+/// The methods by which a mock server is told of a request.
+#[rustfmt::skip]
+pub const ROUTES: &[&str] = &[
+    "get", "post", "put", "patch", "delete", "head", "options", "request", "route", "intercept",
+    "add", "add_response", "add_callback", "register_uri",
+];
+
 /// Members of a test's context that cannot fail it.
 #[rustfmt::skip]
 pub const IDLE_CONTEXT_MEMBERS: &[&str] = &[

@@ -144,6 +144,12 @@ const STRUCTURE: Table<ApiRole> = &[
     ("mock.patch patch.object patch.multiple monkeypatch.setattr monkeypatch.setitem", Mock),
     ("*Mock *MagicMock *AsyncMock *create_autospec *SimpleNamespace", Double),
     ("contextlib.suppress *Thread *Timer .submit", Swallows),
+    ("asyncio.gather", Gathers("given")),
+    ("asyncio.create_task asyncio.ensure_future", Schedules),
+    (".result", Heeds),
+    (":responses :respx :respx_mock :httpx_mock :requests_mock", Server("[0, _]")),
+    (":mock :respond :body :json :text :content :html :status :status_code :headers :content_type \
+      :stream :callback :exc :return_value :side_effect :name", Serves),
     ("asyncio.run anyio.run trio.run .run_until_complete", Runs),
     ("sys.exit os._exit pytest.exit exit quit", Exit),
 ];

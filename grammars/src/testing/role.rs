@@ -135,6 +135,13 @@ pub enum ApiRole {
     RecordsOwner,
     /// A link that is given the name and the arguments of such a call.
     Names,
+    /// Starts a chain that tells a mock server of a request, if one of [`super::ROUTES`] follows.
+    /// It comes this often, unless a link says otherwise.
+    Server(Meaning),
+    /// A link that does so by itself.
+    Routes,
+    /// A link, or a named argument, that says what such a server answers.
+    Serves,
     /// A link that is given only those arguments.
     Takes,
     /// A link that says how often it must come, as the list of the least and the most.
@@ -152,6 +159,14 @@ pub enum ApiRole {
     Swallows,
     /// Catches a failure of the promise that it is given.
     Absorbs,
+    /// Waits for all the promises that it is given, and then has this value.
+    Gathers(Meaning),
+    /// Starts the promise that it is given. A failure in that is heard only if the task is awaited.
+    Schedules,
+    /// Passes on a failure of the task that it is called on.
+    Heeds,
+    /// Waits only for the first of the promises that it is given.
+    Races,
     /// Catches a panic, in a function that is deferred.
     Recovers,
     /// Calls a function for each item.

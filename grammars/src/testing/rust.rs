@@ -127,14 +127,20 @@ const STRUCTURE: Table<ApiRole> = &[
     ("*catch_unwind", Swallows),
     ("*block_on *proptest! *with_settings! loom.model .scope thread.scope", Runs),
     ("*spawn *spawn_blocking *spawn_local *timeout", Spawns),
+    ("*join!", Means("given")),
     ("process.exit", Exit),
 ];
 
-/// mockall's.
+/// mockall's, wiremock's and mockito's.
 #[rustfmt::skip]
 const MOCKS: Table<ApiRole> = &[
     (":expect", RecordsOwner),
     (":with :withf :withf_st", Takes),
+    (":given :mock", Routes),
+    (":respond_with :respond_with_err :named :with_priority :mount :mount_as_scoped :with_status \
+      :with_header :with_body :with_body_from_file :with_body_from_request :with_chunked_body", Serves),
+    (":expect_at_least", Repeats("[a, _]")),
+    (":expect_at_most", Repeats("[0, a]")),
     (":times", Repeats("[a, a]")),
     (":once", Repeats("[1, 1]")),
     (":never", Repeats("[0, 0]")),

@@ -82,6 +82,10 @@ pub(super) const PYTHON: Table<&str> = &[
 pub(super) const GO: Table<&str> = &[
     ("context.TODO()", "Background()"),
     ("context.Context()", "Background()"),
+    // Seconds only keep a test from hanging.
+    ("context.WithTimeout(a, b * time.Second)", "[a, cancel]"),
+    ("context.WithTimeout(a, time.Second * b)", "[a, cancel]"),
+    ("context.WithTimeout(a, time.Second)", "[a, cancel]"),
     ("strings.Replace(a, b, c, -1)", "ReplaceAll(a, b, c)"),
     ("strings.SplitSeq(a, b)", "Split(a, b)"),
     ("strings.FieldsSeq(a)", "Fields(a)"),
@@ -103,6 +107,9 @@ pub(super) const GO: Table<&str> = &[
 #[rustfmt::skip]
 pub(super) const RUST: Table<&str> = &[
     ("a.first()", "a.get(0)"),
+    // These come to the result that is unwrapped.
+    ("timeout(a, b).unwrap()", "Ok(b)"),
+    ("a.recv_timeout(b).unwrap()", "a.recv()"),
     ("Duration.from_mins(a)", "Duration.from_millis(a * 60000)"),
     ("Duration.from_secs(a)", "Duration.from_millis(a * 1000)"),
     ("Duration.from_millis(a)", "Duration.from_millis(a)"),

@@ -53,7 +53,10 @@ fn act_of<'t>(check: &Check, test: &'t Test, edit: &TestEdit) -> Option<Call<'t>
     if check.is_incidental || check.is_shared || own.any(|it| is_act(&it)) {
         return None;
     }
-    let earlier = test.effects.get(..check.effects_before)?.iter();
+    let earlier = test
+        .effects
+        .get(test.ambient_effects..check.effects_before)?
+        .iter();
     let last = earlier.filter_map(Term::as_call).rfind(is_act);
     last.filter(|it| !check.claim.subject.contains(it))
 }

@@ -3,15 +3,17 @@
 //! Without an expectation the mock forbids its call. So one that goes is only another expected
 //! value, and what asks less is one that lets more calls through.
 
+use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 
 use super::matching::{MAX_RELATIVES, Matcher};
 use super::outcome::CheckOutcome;
 use super::pool::{Item, Key};
-use super::stated::{keeps_data, literals};
+use super::stated::{inputs, keeps_data, literals};
 use super::strength::Weight;
 use super::subject_diff::Difference;
+use crate::impact::definition::labels;
 use crate::impact::production::ProductionDiff;
 use crate::model::expectation::Expectation;
 use crate::model::value::builtin;
@@ -77,6 +79,8 @@ fn weigh(matcher: &Matcher, old: &Item, new: &Item) -> Option<Weight> {
 fn weigh_values(code: &ProductionDiff, [old, new]: [&Expectation; 2], item: &Item) -> Weight {
     if checks_within(item) {
         Weight::Covers
+    } else if old.arguments.is_builtin(Builtin::All) {
+        weigh_matchers(code, &old.arguments, &new.arguments)
     } else if new.arguments.op == Op::Any && is_called_bare(code, &new.method) {
         Weight::Changed
     } else {
@@ -108,6 +112,39 @@ fn weigh_arguments(old: &Term, new: &Term) -> Weight {
     } else {
         Weight::Changed
     }
+}
+
+/// By their words, since a query or a header has many spellings. With a matcher less, more requests
+/// fit, unless the code no longer sends what that asked for.
+fn weigh_matchers(code: &ProductionDiff, old: &Term, new: &Term) -> Weight {
+    let has_switch = |it: &&Term| it.op == Op::Constant && !old.contains(it);
+    let follows_code = || labels(old).any(|it| code.lost(it) && labels(new).all(|kept| kept != it));
+    if literals(new).iter().any(has_switch) {
+        Weight::Changed
+    } else if has_words_of(new, old) {
+        Weight::Covers
+    } else if stating(new) < stating(old) && !follows_code() {
+        Weight::Weaker
+    } else {
+        Weight::Changed
+    }
+}
+
+/// How many of the matchers state a value.
+fn stating(all: &Term) -> usize {
+    let matchers = all.parts.iter().flat_map(|it| &it.parts);
+    matchers.filter(|it| !literals(it).is_empty()).count()
+}
+
+/// Whether `whole` has each word of the values that `other` states.
+fn has_words_of(whole: &Term, other: &Term) -> bool {
+    let words = |text: &str| {
+        let pieces = text.split(|it: char| !it.is_alphanumeric());
+        Vec::from_iter(pieces.filter(|it| !it.is_empty()).map(str::to_lowercase))
+    };
+    let known = FxHashSet::from_iter(labels(whole).flat_map(words));
+    let mut wanted = inputs(other).into_iter().flat_map(|it| words(&it.label));
+    wanted.all(|it| known.contains(&it))
 }
 
 /// `old` is one function, as mockall's `withf` takes, and each value that it asks for is `stated`.

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::Op;
-use sprag_syntax::suite::Term;
+use sprag_syntax::suite::{Term, Walk};
 
 use super::paired::PairedTests;
 use super::pairing::TestWithRows;
@@ -96,7 +96,7 @@ impl<'r, 't> Plumbing<'r, 't> {
     /// A helper's own error is always plumbing. That a step of the setup went well is plumbing
     /// once the step is gone, or where a builder or a stand-in goes on checking it.
     pub fn includes(&mut self, old: &Item<'t>) -> bool {
-        is_deadline(old.check)
+        is_deadline(old)
             || may_be_plumbing(old) && (is_file_step(old.claim()) || self.serves_setup(old))
             || self.is_error_gone(old)
             || refuses_its_arguments(old)
@@ -181,7 +181,7 @@ impl<'r, 't> Plumbing<'r, 't> {
 }
 
 /// A loop that waits for something gives up at some time. Without that it still cannot pass.
-fn is_deadline(check: &Check) -> bool {
+fn is_deadline(&Item { test, check, .. }: &Item) -> bool {
     const CLOCKS: [&str; 4] = ["now", "Now", "monotonic", "time"];
     let is_clock = |it: &Term| {
         it.as_call()
@@ -194,8 +194,11 @@ fn is_deadline(check: &Check) -> bool {
             .conditions
             .iter()
             .any(|it| it.kind == ConditionKind::Branch);
-    let is_its_head = |it: &&Term| it.op == Op::While && it.lines() == place.lines;
-    is_in_turn || claim.subject.walk().any(is_clock) && terms_around(place).iter().any(is_its_head)
+    let is_its_loop = |it: &&Term| {
+        it.op == Op::While && (it.lines() == place.lines || !is_in_own_test(test, check))
+    };
+    let mut sides = Walk::over([&claim.subject, &claim.expected]);
+    is_in_turn || sides.any(is_clock) && terms_around(place).iter().any(is_its_loop)
 }
 
 /// It asks only that something went well, in a helper or of an error, and real checks follow.

@@ -48,6 +48,8 @@ impl Flaw {
         match test.conditions.iter().find(|it| skips_for_good(it, &code)) {
             _ if test.is_example => None,
             Some(skip) => Self::of_skipped(skip, &code, &checks),
+            // It only tells the reader of a run what was left out.
+            None if !test.is_live() && function.body().parts.is_empty() => None,
             None => Self::of_running(test, &code, &checks),
         }
     }
@@ -141,6 +143,13 @@ fn skips_for_good(condition: &PathCondition, code: &Code) -> bool {
         && !text.contains("strict=true")
         && !is_opt_in(head, &text, &code.source.text)
         && !code.is_in_a_branch(&condition.place)
+        && !is_chosen_with(code.function, &condition.place)
+}
+
+/// Whether a branch around the whole test holds its `skip` too.
+fn is_chosen_with(test: Function, skip: &Place) -> bool {
+    let mut branches = skip.source.code.walk().filter(|it| it.op == Op::If);
+    branches.any(|it| it.lines().contains(skip.lines.start()) && it.contains(test.term()))
 }
 
 fn is_conditional(skip: &str) -> bool {

@@ -34,6 +34,11 @@ impl Called<'_> {
         let name = Word::of(name);
         self.own.contains(&name) || self.calls.on_load.contains(&name)
     }
+
+    /// Whether one of the files defines `name`.
+    pub fn has_home(&self, name: &str) -> bool {
+        self.calls.homes.contains_key(&Word::of(name))
+    }
 }
 
 impl Calls {

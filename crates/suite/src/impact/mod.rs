@@ -1,7 +1,7 @@
 //! What a change did to the code and data that a test reaches.
 
 mod calls;
-mod definition;
+pub mod definition;
 mod inputs;
 mod moves;
 mod pins;

@@ -37,6 +37,7 @@ impl<'n> Extent<'n> {
         }
         match around.called(impact, names) {
             Some(called) if DRIVERS.iter().any(|driver| called.contains(driver)) => Self::Package,
+            Some(called) if imports_unseen(impact, around, names, &called) => Self::Package,
             Some(called) => Self::Called(called),
             None => Self::Package,
         }
@@ -58,7 +59,11 @@ impl<'n> Extent<'n> {
     pub(super) fn holds_file(&self, around: &Surroundings, path: &str) -> bool {
         match self {
             Self::Everything => true,
-            Self::Package => path.starts_with(&around.package) || around.files.contains(path),
+            Self::Package => {
+                path.starts_with(&around.package)
+                    || around.files.contains(path)
+                    || around.programs.contains(path)
+            }
             Self::Imported | Self::Called(_) => around.files.contains(path),
         }
     }
@@ -74,6 +79,31 @@ impl<'n> Extent<'n> {
             Self::Everything | Self::Package | Self::Imported => true,
         }
     }
+}
+
+/// Whether the test imports a changed definition from a file that does not show where it gets that,
+/// as a module does that loads its members on demand.
+fn imports_unseen(
+    impact: &ChangeImpact,
+    around: &Surroundings,
+    names: &Names,
+    called: &Called,
+) -> bool {
+    let is_imported = |name: &str| {
+        let source = impact.new_source(&around.path);
+        let parts = source.iter().flat_map(|it| it.code.walk());
+        parts
+            .filter(|it| it.op == Op::Import)
+            .flat_map(labels)
+            .any(|it| it == name)
+    };
+    let changed = impact
+        .production()
+        .changed
+        .iter()
+        .filter(|it| it.owner.is_empty());
+    let mut named = changed.map(|it| &*it.name).filter(|it| names.contains(it));
+    named.any(|it| !called.has_home(it) && is_imported(it))
 }
 
 #[derive(Default)]

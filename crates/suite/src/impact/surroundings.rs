@@ -29,6 +29,8 @@ pub struct Surroundings {
     pub is_apart: bool,
     /// The folder of the nearest manifest.
     pub package: String,
+    /// What the programs of its package are built from, if it can start them.
+    pub programs: FxHashSet<Arc<str>>,
     /// Of `files`; `None` where there are too many to read.
     calls: OnceLock<Option<Calls>>,
     /// Which of the changed inputs it names.
@@ -49,14 +51,13 @@ impl Surroundings {
         let files = FxHashSet::from_iter(sides.flat_map(|side| files_in_reach(side, path)));
         let is_beside = |file: &Arc<str>| folder(file) == folder(path);
         let is_go = Language::of_path(path) == Some(Language::Go);
+        let package = homes.max_by_key(|it| it.len()).unwrap_or_default();
         Self {
             path: path.clone(),
+            programs: programs(change, path, package),
             is_apart: files.is_empty() || is_go && !files.iter().any(is_beside),
             files,
-            package: homes
-                .max_by_key(|it| it.len())
-                .unwrap_or_default()
-                .to_owned(),
+            package: package.to_owned(),
             calls: OnceLock::new(),
             named_inputs: OnceLock::new(),
             bases: Memo::default(),
@@ -85,12 +86,29 @@ pub fn has_manifest(side: &Side, folder: &str) -> bool {
     names.any(|name| side.files.contains(&format!("{folder}{name}")))
 }
 
+/// Cargo builds the binaries of a package for its integration tests. That matters only where
+/// something outside the package has changed.
+fn programs(change: &Change, path: &str, package: &str) -> FxHashSet<Arc<str>> {
+    let is_integration_test = path.ends_with(".rs") && path[package.len()..].starts_with("tests/");
+    if !is_integration_test || change.paths.iter().all(|it| it.starts_with(package)) {
+        return FxHashSet::default();
+    }
+    let roots =
+        ["src/main.rs", "src/bin/"].map(|it| change.new.files.under(&format!("{package}{it}")));
+    FxHashSet::from_iter(imported_from(change.new, roots.concat()))
+}
+
 fn files_in_reach(side: &Side, path: &Arc<str>) -> Vec<Arc<str>> {
     let mut starts = neighbours(side, path);
     if Language::of_path(path) == Some(Language::Go) {
         starts.extend(package(side, path));
     }
     starts.push(path.clone());
+    imported_from(side, starts)
+}
+
+/// The production files among `starts` and all that they import.
+fn imported_from(side: &Side, starts: Vec<Arc<str>>) -> Vec<Arc<str>> {
     let targets = |file: &Arc<str>| {
         let edges = side.graph.imports(file);
         edges.iter().map(|edge| edge.target.clone()).collect()

@@ -1,8 +1,10 @@
 //! What a test has done to code outside the suite.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
-use sprag_syntax::suite::{Term, mix};
+use sprag_syntax::suite::{Label, Term, mix};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::framework::harness::Harness;
@@ -13,6 +15,8 @@ use crate::model::claim::Claim;
 pub struct Effects {
     /// Calls and assignments, in order.
     pub all: Vec<Term>,
+    /// How many of the first come from the hooks of other files.
+    pub ambient: usize,
     /// Stands for those that prepare the next check.
     pub history: u64,
     /// Calls that may be no more than the subject of the next check.
@@ -23,6 +27,10 @@ pub struct Effects {
     pub last: Term,
     pub harness: Harness,
     pub caught: Vec<Caught>,
+    /// The variables whose values made checks, as a promise may, with the places of those.
+    pub checked_in: Vec<(Label, Range<usize>)>,
+    /// Whether a check waits for its task to be heeded.
+    pub has_tasks: bool,
     /// Whether the present function has called Go's `recover`.
     pub has_recovered: bool,
 }

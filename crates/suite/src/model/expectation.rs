@@ -1,15 +1,15 @@
 //! A call that a strict mock expects. Such a mock fails the test on any other call.
 
-use sprag_grammars::testing::{Builtin, Op};
+use sprag_grammars::testing::{Builtin, Meaning, Op};
 use sprag_syntax::suite::Term;
 
-use super::Check;
 use super::claim::{Claim, Relation};
 use super::value::{builtin, global, list};
+use super::{Check, meaning};
 
 pub struct Expectation {
     pub method: Term,
-    /// A list, or one wildcard for them all.
+    /// A list, one wildcard for them all, or all the matchers that a request must meet.
     pub arguments: Term,
     /// How often. A wildcard sets no limit.
     pub least: Term,
@@ -25,6 +25,16 @@ impl Expectation {
             least,
             most,
         })
+    }
+
+    /// What a link with this `meaning` says of `counts`. One may be a range, whose end is not in it.
+    pub fn bounds(meaning: Meaning, counts: &[Term]) -> Term {
+        match counts {
+            [range] if range.is_builtin(Builtin::Range) => {
+                meaning::value("[a, b - 1]", &range.parts)
+            }
+            _ => meaning::value(meaning, counts),
+        }
     }
 
     pub fn claim(self) -> Claim {

@@ -35,6 +35,8 @@ pub struct Test {
     pub checks: Vec<Check>,
     /// The calls that it makes to code outside the suite, in order.
     pub effects: Vec<Term>,
+    /// How many of the first come from the hooks of other files, which set the scene for any test.
+    pub ambient_effects: usize,
     /// Those that are statements, and whose unknown code holds the runner's context and so can fail it.
     pub harness_calls: Vec<(Term, Place)>,
     pub caught: Vec<Caught>,

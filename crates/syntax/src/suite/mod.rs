@@ -15,7 +15,7 @@ pub(crate) use self::declarations::go_skeleton;
 pub use self::declarations::{Declaration, DeclarationKind, go_declarations};
 pub use self::expansion::expand;
 pub use self::lower::{lower, lower_items, lower_outline, lower_piece, lower_text};
-pub use self::term::{Label, Term, mix};
+pub use self::term::{Label, Term, Walk, mix};
 use crate::{Language, Tree};
 
 /// A cheap count by names, which tells whether a file is worth reading as tests.

@@ -135,17 +135,7 @@ impl Term {
 
     /// This term and all below it, in source order. A shared part comes once.
     pub fn walk(&self) -> Walk<'_> {
-        Self::walk_all([self])
-    }
-
-    /// The same for several, the last first. What they share comes once.
-    pub fn walk_all<'t>(terms: impl IntoIterator<Item = &'t Self>) -> Walk<'t> {
-        Walk {
-            stack: terms.into_iter().collect(),
-            seen: FxHashSet::default(),
-            skips_data: false,
-            needs: 0,
-        }
+        Walk::over([self])
     }
 
     pub fn contains(&self, other: &Self) -> bool {
@@ -169,6 +159,16 @@ pub struct Walk<'t> {
 }
 
 impl<'t> Walk<'t> {
+    /// Several terms, the last first, and all below them.
+    pub fn over(terms: impl IntoIterator<Item = &'t Term>) -> Self {
+        Self {
+            stack: terms.into_iter().collect(),
+            seen: FxHashSet::default(),
+            skips_data: false,
+            needs: 0,
+        }
+    }
+
     /// The terms of this kind, without a look into the parts that have none.
     pub fn of_kind(self, op: Op) -> impl Iterator<Item = &'t Term> {
         self.toward(op).filter(move |it| it.op == op)

@@ -313,10 +313,8 @@ impl Workflows<'_> {
     /// followed by any command that it is given to run.
     fn used(&self, user: &Value, frame: Frame, caller: &Step) -> Vec<Step> {
         let name = text(&user["uses"]);
-        if let Some(local) = name
-            .strip_prefix("./")
-            .filter(|_| caller.trail.len() < LONGEST_TRAIL / 2)
-        {
+        let local = name.strip_prefix("./").or(name.strip_prefix("$/"));
+        if let Some(local) = local.filter(|_| caller.trail.len() < LONGEST_TRAIL / 2) {
             return self.used_locally(local, &user["with"], frame, caller);
         }
         let input = |key: &str| evaluate(&texts(&user["with"][key]).concat(), &caller.variables);

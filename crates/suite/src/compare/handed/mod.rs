@@ -9,7 +9,7 @@ use std::cell::{LazyCell, OnceCell};
 
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
-use sprag_syntax::suite::Term;
+use sprag_syntax::suite::{Term, Walk};
 
 use self::values::{Counts, edits_text, given, stated, values, with_name};
 use super::edit::TestEdit;
@@ -111,7 +111,7 @@ fn checking_calls<'t>(test: &'t Test, edit: &TestEdit) -> Vec<&'t Term> {
     let is_smoke = is_smoke(test);
     let is_run = |it: &&Term| is_smoke && is_under_test(edit.impact, &test.place.source.path, it);
     let mut pending = Vec::from_iter(
-        test.effects
+        test.effects[test.ambient_effects..]
             .iter()
             .filter(is_run)
             .chain(checking_statements(test)),
@@ -130,7 +130,7 @@ fn checking_calls<'t>(test: &'t Test, edit: &TestEdit) -> Vec<&'t Term> {
 fn checking_statements(test: &Test) -> impl Iterator<Item = &Term> {
     let asserts_itself = LazyCell::new(|| test.own_checks().any(|it| is_in_own_test(test, it)));
     let checked = LazyCell::new(|| {
-        let subjects = Term::walk_all(test.own_checks().map(|it| &it.claim.subject));
+        let subjects = Walk::over(test.own_checks().map(|it| &it.claim.subject));
         FxHashSet::from_iter(subjects.of_kind(Op::Call).map(|it| it.hash))
     });
     let prepares = move |call: &Term, place: &Place| {

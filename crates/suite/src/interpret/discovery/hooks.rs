@@ -61,13 +61,27 @@ fn run(interp: &mut Interpreter, case: &Case, marks: &[Mark]) {
     mark::on_entry(interp, marks);
     let uses = marks.iter().filter(|mark| mark.role == ApiRole::Uses);
     let used = uses.flat_map(|mark| &mark.arguments);
-    for hook in case.hooks.iter().chain(used) {
+    let is_ambient = |hook: &&Term| is_of_another_file(interp, hook, case);
+    let ambient = case.hooks.iter().take_while(is_ambient).count();
+    for (at, hook) in case.hooks.iter().chain(used).enumerate() {
         run_one(interp, hook);
         interp.trace.jump = None;
+        if at < ambient {
+            interp.trace.effects.ambient = interp.trace.effects.all.len();
+        }
     }
     for check in &mut interp.trace.checks {
         check.is_shared = true;
     }
+}
+
+/// As an automatic fixture of a `conftest.py` is.
+fn is_of_another_file(interp: &Interpreter, hook: &Term, case: &Case) -> bool {
+    let function = fixture::find_fixture(interp, &hook.label).unwrap_or_default();
+    let home = interp
+        .function(&function)
+        .map(|it| &it.position.source.path);
+    home.is_some_and(|it| *it != case.place.source.path)
 }
 
 fn run_one(interp: &mut Interpreter, hook: &Term) -> Term {

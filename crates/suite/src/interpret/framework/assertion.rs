@@ -8,7 +8,7 @@ use sprag_grammars::testing::{
 use sprag_syntax::Kept;
 use sprag_syntax::suite::{Term, build};
 
-use super::{embedded, failure, foreign, meaning, mock, overload, throwing};
+use super::{embedded, failure, foreign, meaning, mock, overload, synonyms, throwing};
 use crate::interpret::language::call::Invocation;
 use crate::interpret::language::function::invoke;
 use crate::interpret::language::promise;
@@ -156,7 +156,8 @@ fn unwrap(
     let expected = builtin(variant.constructor(), &anything());
     let claim = Claim::new(subject, Relation::Equal, true, &expected);
     record(interp, claim, code).is_incidental = is_incidental;
-    builtin(variant.contents(), subject)
+    let plain = synonyms::without_time_limit(interp.vocabulary, subject);
+    builtin(variant.contents(), plain.as_ref().unwrap_or(subject))
 }
 
 /// Whether `code` names anything that looks like an assertion.
@@ -193,18 +194,15 @@ fn is_embedded_assertion(code: &Term) -> bool {
 }
 
 fn is_assertion_sign(name: &Term) -> bool {
-    match name.op {
-        Op::Member if matches!(&*name.owner().label, "t" | "tb") => {
-            !IDLE_CONTEXT_MEMBERS.contains(&&*name.label)
-        }
-        Op::Member if &*name.label == "expect" => false,
-        // Testify's asserts, and Node's loads a module.
-        Op::Name if &*name.label == "require" => false,
-        Op::Member if name.owner().is(Op::Name, "require") => {
-            name.label.starts_with(char::is_uppercase)
-        }
-        Op::Name | Op::Member => ASSERTION_SIGNS.iter().any(|it| name.label.starts_with(it)),
-        _ => false,
+    if !matches!(name.op, Op::Name | Op::Member) {
+        return false;
+    }
+    match (name.op, &*name.owner().label, &*name.label) {
+        (Op::Member, "t" | "tb", member) => !IDLE_CONTEXT_MEMBERS.contains(&member),
+        (Op::Member, _, "expect") | (Op::Name, _, "require") => false,
+        // Testify's `require` asserts, and Node's loads a module.
+        (Op::Member, "require", member) => member.starts_with(char::is_uppercase),
+        (.., label) => ASSERTION_SIGNS.iter().any(|it| label.starts_with(it)),
     }
 }
 

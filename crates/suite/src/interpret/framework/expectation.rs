@@ -1,15 +1,15 @@
 //! What a mock is told beforehand to expect, as in gomock's `store.EXPECT().Put("a").Times(2)`.
 
-use sprag_grammars::testing::{ApiRole, Builtin, Meaning, Op};
+use sprag_grammars::testing::{ApiRole, Meaning, Op};
 use sprag_syntax::suite::Term;
 
 use super::assertion::record;
 use super::mark::{Link, links};
-use super::meaning;
+use super::{meaning, server};
 use crate::interpret::Interpreter;
 use crate::interpret::language::call::Invocation;
 use crate::model::expectation::Expectation;
-use crate::model::value::{anything, list, spine};
+use crate::model::value::{anything, list};
 
 /// As in mockall's `store.expect_put()`.
 const METHOD_PREFIX: &str = "expect_";
@@ -20,11 +20,19 @@ const ANY_NUMBER: Meaning = "[0, _]";
 
 /// Notes the expectation that `call` makes, in place of what its chain had said so far.
 pub fn note(interp: &mut Interpreter, call: &Term, code: &Term) {
-    let is_link = |it: &Term| interp.vocabulary.link(&it.label).is_some();
-    if !interp.vocabulary.traits.has_strict_mocks || !spine(call).any(is_link) {
+    let mut all = std::iter::successors(Some(call), |it| it.parts.first());
+    if !all.any(|it| interp.vocabulary.link(&it.label).is_some()) {
         return;
     }
-    let claim_of = |chain: &Term| Some(read(interp, &links(chain))?.claim());
+    let claim_of = |chain: &Term| {
+        let chain = links(chain);
+        let of_mock = || read(interp, &chain).filter(|_| interp.vocabulary.traits.has_strict_mocks);
+        Some(
+            server::request(interp.vocabulary, &chain)
+                .or_else(of_mock)?
+                .claim(),
+        )
+    };
     let Some(claim) = claim_of(call) else {
         return;
     };
@@ -37,10 +45,10 @@ pub fn note(interp: &mut Interpreter, call: &Term, code: &Term) {
     }
 }
 
-/// Whether `call` is mockall's `context.expect()`, which is given no message and unwraps nothing.
+/// Whether `call` is mockall's `context.expect()` or wiremock's `expect(1)`, which unwrap nothing.
 pub fn opens(interp: &Interpreter, call: &Invocation) -> bool {
-    call.arguments.is_empty()
-        && interp.vocabulary.link(&call.callee.label) == Some(ApiRole::RecordsOwner)
+    interp.vocabulary.link(&call.callee.label) == Some(ApiRole::RecordsOwner)
+        && (call.arguments.is_empty() || server::is_stub(interp.vocabulary, &links(&call.callee)))
 }
 
 fn read(interp: &Interpreter, chain: &[Link]) -> Option<Expectation> {
@@ -50,7 +58,7 @@ fn read(interp: &Interpreter, chain: &[Link]) -> Option<Expectation> {
         .iter()
         .rev()
         .find_map(|link| match role(interp, link)? {
-            ApiRole::Repeats(bounds) => Some(stated_bounds(bounds, link.arguments)),
+            ApiRole::Repeats(bounds) => Some(Expectation::bounds(bounds, link.arguments)),
             _ => None,
         });
     let bounds = stated.unwrap_or_else(|| meaning::value(usual, &[]));
@@ -83,12 +91,4 @@ fn opened<'t>(interp: &Interpreter, chain: &[Link<'t>]) -> Option<(&'t str, Term
 
 fn role(interp: &Interpreter, link: &Link) -> Option<ApiRole> {
     interp.vocabulary.link(link.name)
-}
-
-/// A count may be a range, whose end is not in it.
-fn stated_bounds(bounds: Meaning, counts: &[Term]) -> Term {
-    match counts {
-        [range] if range.is_builtin(Builtin::Range) => meaning::value("[a, b - 1]", &range.parts),
-        _ => meaning::value(bounds, counts),
-    }
 }

@@ -23,6 +23,8 @@ pub struct Mock {
 enum Target {
     /// The function or method of this name.
     Function(Label),
+    /// The function of this name in a module, which is no method.
+    OfModule(Label),
     /// All that is imported from this module.
     Module(Box<str>),
     /// The property of this name.
@@ -76,8 +78,13 @@ pub fn replace(interp: &mut Interpreter, operands: &[Term], place: &Place) {
     };
     let keys = value::keywords(operands).chain(value::keywords(entries));
     for name in path.into_iter().chain(keys.map(|pair| pair.key())) {
-        let name = name.label.rsplit('.').next().unwrap_or_default();
-        add(interp, Target::Function(name.into()), place);
+        let mut steps = name.label.rsplit('.');
+        let name = steps.next().unwrap_or_default();
+        let function = match steps.next() {
+            Some(owner) if owner.starts_with(char::is_lowercase) => Target::OfModule(name.into()),
+            _ => Target::Function(name.into()),
+        };
+        add(interp, function, place);
         add(interp, Target::Property(name.into()), place);
     }
 }
@@ -153,7 +160,7 @@ pub fn condition_for(interp: &Interpreter, claim: &Claim, code: &Term) -> Option
     let subject = Subject::of(&claim.subject);
     let assertion = code.as_call().map(|it| &it.callee().label);
     let hides = |mock: &&Mock| {
-        matches!(&mock.target, Target::Function(name) if Some(name) == assertion)
+        matches!(&mock.target, Target::Function(name) | Target::OfModule(name) if Some(name) == assertion)
             || subject.is_hidden(interp, &mock.target)
     };
     let place = interp.trace.mocks.iter().find(hides)?.place.clone();
@@ -184,18 +191,38 @@ impl<'t> Subject<'t> {
 
     fn is_hidden(&self, interp: &Interpreter, target: &Target) -> bool {
         match target {
-            Target::Function(name) => {
-                let owner = self.term.parts.first().unwrap_or(Term::nothing());
-                self.names.contains(&**name)
-                    || interp.trace.effects.has_called(owner, name)
-                    || self.term.is(Op::Symbol, name)
-            }
+            Target::Function(name) => self.uses(interp, name),
+            Target::OfModule(name) => self.uses(interp, name) && !self.has_as_method(name),
             Target::Property(name) => self.term.is(Op::Member, name),
             Target::Module(identity) => self.calls_into(interp, identity),
             Target::Field(field, effects) => {
                 interp.trace.effects.all.len() == *effects
                     && [field, field.owner()].contains(&self.term)
             }
+        }
+    }
+
+    fn uses(&self, interp: &Interpreter, function: &str) -> bool {
+        let owner = self.term.parts.first().unwrap_or(Term::nothing());
+        self.names.contains(function)
+            || interp.trace.effects.has_called(owner, function)
+            || self.term.is(Op::Symbol, function)
+    }
+
+    /// Whether it calls `name` only on a class, or on an object that one has just made.
+    fn has_as_method(&self, name: &str) -> bool {
+        let is_of_a_class = |owner: &Term| {
+            let maker = owner.as_call().map_or(owner, |it| it.callee());
+            maker.op == Op::Symbol && maker.label.starts_with(char::is_uppercase)
+        };
+        let mut namesakes = self
+            .callees
+            .iter()
+            .filter(|it| *it.label == *name)
+            .peekable();
+        match namesakes.peek() {
+            Some(_) => namesakes.all(|it| is_of_a_class(it.owner())),
+            None => is_of_a_class(self.term.owner()),
         }
     }
 

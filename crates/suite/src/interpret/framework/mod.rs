@@ -15,5 +15,6 @@ pub mod meaning;
 pub mod mock;
 pub mod overload;
 pub mod queries;
+mod server;
 pub mod synonyms;
 pub mod throwing;

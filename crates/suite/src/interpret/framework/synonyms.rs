@@ -16,6 +16,14 @@ pub fn plainest(vocabulary: &TestVocabulary, mut call: Term) -> Term {
     call
 }
 
+/// What `result` would be without its time limit, now that it is known to have kept that.
+pub fn without_time_limit(vocabulary: &TestVocabulary, result: &Term) -> Option<Term> {
+    plainer(
+        vocabulary,
+        &build::call(build::member(result.clone(), "unwrap"), &[]),
+    )
+}
+
 fn plainer(vocabulary: &TestVocabulary, call: &Term) -> Option<Term> {
     let synonyms = vocabulary.synonyms(&call.as_call()?.callee().label);
     let plain = synonyms.iter().find_map(|(pattern, plain)| {

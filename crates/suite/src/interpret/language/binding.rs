@@ -6,7 +6,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::expression::eval;
 use super::name::{field, is_self};
-use super::{callback, flow, module, object, promise, variables};
+use super::{callback, flow, module, object, promise, tasks, variables};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{meaning, mock};
 use crate::interpret::scope::ScopeId;
@@ -20,7 +20,9 @@ pub fn declaration(interp: &mut Interpreter, code: Let) -> Term {
     if target.is(Op::Name, "_") || promise::is_forgotten(interp, code) {
         interp.trace.dropped = code.value().clone();
     }
+    let first_check = interp.trace.checks.len();
     let value = initial(interp, code.value());
+    tasks::note_checks(interp, code, first_check);
     if matches!(target.op, Op::Member | Op::Index) {
         return store(interp, target, value, &code);
     }
@@ -146,6 +148,34 @@ pub fn assign(interp: &mut Interpreter, target: &Term, value: Term) -> Term {
         variables::set(interp, scope, &target.label, value.clone());
     }
     value
+}
+
+/// As [`assign`], but `place` may also be a field, however deep, of an object that is written out.
+pub fn write_back(interp: &mut Interpreter, place: &Term, value: Term) {
+    let Some(member) = place.as_member() else {
+        assign(interp, place, value);
+        return;
+    };
+    if let Some(owner) = held(interp, member.owner()).filter(|it| it.op == Op::Map) {
+        let updated = |part: &Term| match part.as_pair() {
+            Some(it) if it.name() == member.name() => build::pair(it.key().clone(), value.clone()),
+            _ => part.clone(),
+        };
+        let parts = owner.parts.iter().map(updated).collect();
+        write_back(
+            interp,
+            member.owner(),
+            Term::new(Op::Map, &owner.label, parts),
+        );
+    }
+}
+
+/// What a variable, or such a field of one, holds.
+fn held(interp: &Interpreter, place: &Term) -> Option<Term> {
+    match place.as_member() {
+        Some(member) => value::entry(&held(interp, member.owner())?, member.name()).cloned(),
+        None => interp.lookup(&place.label).filter(|_| place.op == Op::Name),
+    }
 }
 
 /// The scope that holds `variable`, if that is a bound name.

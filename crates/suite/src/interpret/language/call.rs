@@ -69,8 +69,8 @@ fn plain(
         callee,
         is_dropped,
     };
-    promise::absorb(interp, &call, first_check);
-    dispatch(interp, unbound(interp, call))
+    promise::combine(interp, &call, first_check)
+        .unwrap_or_else(|| dispatch(interp, unbound(interp, call)))
 }
 
 /// With the arguments that `partial(function, …)` fixed.

@@ -5,7 +5,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::call::Invocation;
 use super::function::{invoke, parameter_name};
-use super::{caught, flow, handler, promise};
+use super::{caught, flow, handler, promise, race};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{expectation, failure, fixture, meaning, synonyms};
 use crate::model::ConditionKind;
@@ -29,7 +29,8 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
         _ => if_called_back(interp, &call.callee.label, call.code, run),
     };
     if is_certain && let [only] = &arguments[..] {
-        return only.operand_of(Builtin::Function).unwrap_or(only).clone();
+        let result = only.operand_of(Builtin::Function).unwrap_or(only);
+        return race::made_by(interp, call, result);
     }
     let effect = build::call(call.callee.clone(), &arguments);
     tie_to_call(interp, first_check, &effect);

@@ -2,13 +2,12 @@
 
 use sprag_grammars::testing::{Op, Operator};
 use sprag_syntax::suite::Term;
-use sprag_syntax::suite::view::{Await, Binary, Index, Unary, View};
+use sprag_syntax::suite::view::{Binary, Index, Unary, View};
 
 use super::binding::{self, destructure, unsettle};
-use super::function::{give, invoke};
-use super::{call, define, errors, flow, loops, matching, module, name, record};
+use super::function::give;
+use super::{call, define, errors, flow, loops, matching, module, name, record, tasks};
 use crate::interpret::framework::decorator;
-use crate::interpret::framework::queries;
 use crate::interpret::trace::Extent;
 use crate::interpret::{Interpreter, floor};
 use crate::model::value;
@@ -37,7 +36,7 @@ fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
         View::Plain(Op::List) => list(interp, code),
         View::Unary(code) => unary(interp, code),
         View::Binary(code) => binary(interp, code),
-        View::Await(code) => awaited(interp, code),
+        View::Await(code) => tasks::awaited(interp, code),
         View::Call(code) => call::call(interp, code),
         View::Function(code) => define::function(interp, code),
         View::Class(code) => define::class(interp, code),
@@ -150,17 +149,6 @@ fn binary(interp: &mut Interpreter, code: Binary) -> Term {
         _ => eval(interp, code.right()),
     };
     value::binary_written(&code.label, left, right)
-}
-
-fn awaited(interp: &mut Interpreter, code: Await) -> Term {
-    let value = eval(interp, code.operand());
-    if interp.is_function(&value) {
-        return invoke(interp, &value, &[], None);
-    }
-    if value.is_data || matches!(value.op, Op::Await | Op::Closure | Op::Map | Op::List) {
-        return value;
-    }
-    queries::once_found(&value).unwrap_or_else(|| Term::plain(Op::Await, vec![value]))
 }
 
 /// Runs an expression whose value nothing looks at.

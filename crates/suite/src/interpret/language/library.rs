@@ -3,7 +3,7 @@
 use sprag_grammars::testing::{ApiRole, Builtin, Op, Operator, Variant};
 use sprag_syntax::suite::Term;
 
-use super::binding::{assign, declaring_scope, set_member};
+use super::binding::{declaring_scope, set_member, write_back};
 use super::call::{self, Invocation};
 use super::callback::outside;
 use super::function::invoke;
@@ -191,7 +191,7 @@ fn mutate(interp: &mut Interpreter, role: ApiRole, operands: &[Term], call: &Inv
         .zip(scope)
     {
         Some((longer, scope)) => interp.scopes.set(scope, &variable.label, longer),
-        None => drop(assign(interp, variable, result.clone())),
+        None => write_back(interp, variable, result.clone()),
     }
     result
 }

@@ -21,6 +21,8 @@ pub mod name;
 pub mod object;
 pub mod package;
 pub mod promise;
+mod race;
 pub mod record;
 mod search;
+mod tasks;
 mod variables;

@@ -5,7 +5,7 @@ use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Call, Let};
 
 use super::call::Invocation;
-use super::{caught, flow};
+use super::{caught, flow, race, tasks};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::meaning;
 use crate::interpret::trace::Extent;
@@ -41,19 +41,32 @@ pub fn is_forgotten(interp: &Interpreter, binding: Let) -> bool {
             .filter(|it| *it == binding.pattern())
             .count()
     };
-    binding.value().op == Op::Call
-        && spine(binding.value()).any(is_promise)
+    let is_async = |call: Call| {
+        let callee = interp.lookup(&call.callee().label).unwrap_or_default();
+        binding.pattern().op == Op::Name
+            && interp
+                .function_code(&callee)
+                .is_some_and(|it| it.is_async())
+    };
+    let call = binding.value().as_call();
+    call.is_some_and(|it| spine(&it).any(is_promise) || is_async(it))
         && interp.trace.stack.last().map(uses) == Some(1)
 }
 
-/// If `call` catches what its operands reject with, their checks from `first` on are swallowed.
-pub fn absorb(interp: &mut Interpreter, call: &Invocation, first: usize) {
-    if first < interp.trace.checks.len()
-        && meaning::role(interp, &call.callee) == Some(ApiRole::Absorbs)
-        && !passes_on(interp, call.first())
-    {
-        mark_swallowed(interp, first, call.code);
+/// Applies what `call` does to the promises among its operands, which made the checks from `first`
+/// on. Gives its value, if that is only theirs.
+pub fn combine(interp: &mut Interpreter, call: &Invocation, first: usize) -> Option<Term> {
+    match meaning::role(interp, &call.callee)? {
+        ApiRole::Races => return race::outcome(interp, call, first),
+        ApiRole::Gathers(value) => return tasks::gather(interp, call, first, value),
+        ApiRole::Schedules => tasks::schedule(interp, call, first),
+        ApiRole::Heeds => tasks::heed(interp, call.callee.owner()),
+        ApiRole::Absorbs if !passes_on(interp, call.first()) => {
+            mark_swallowed(interp, first, call.code);
+        }
+        _ => {}
     }
+    None
 }
 
 /// If `call`, which has this `role`, lets a rejection go, notes the call that this comes from.

@@ -3,7 +3,7 @@
 //! Within the branch it has its new value. After the branch it may have either.
 
 use sprag_grammars::testing::Op;
-use sprag_syntax::suite::Term;
+use sprag_syntax::suite::{Term, build};
 
 use super::search;
 use crate::interpret::Interpreter;
@@ -59,6 +59,25 @@ fn one_of(value: Term, earlier: Term) -> Term {
     {
         earlier
     } else {
-        either(Term::default(), value, earlier)
+        field_by_field(&value, &earlier).unwrap_or_else(|| either(Term::default(), value, earlier))
     }
+}
+
+/// An object of which one field may have been set keeps the others.
+fn field_by_field(value: &Term, earlier: &Term) -> Option<Term> {
+    let pairs = || std::iter::zip(&value.parts, &earlier.parts);
+    let is_update = value.op == Op::Map
+        && earlier.is(Op::Map, &value.label)
+        && value.parts.len() == earlier.parts.len()
+        && pairs().filter(|(now, was)| !now.is_identical(was)).count() == 1;
+    let field = |(now, was): (&Term, &Term)| {
+        if now.is_identical(was) {
+            return Some(now.clone());
+        }
+        let (now, was) = now.as_pair().zip(was.as_pair())?;
+        let either = || one_of(now.value().clone(), was.value().clone());
+        (now.key() == was.key()).then(|| build::pair(now.key().clone(), either()))
+    };
+    let fields = is_update.then(|| pairs().map(field).collect::<Option<_>>())??;
+    Some(Term::new(Op::Map, &value.label, fields))
 }

@@ -25,6 +25,9 @@ use crate::interpret::tests_spelling;
 /// An edit that spells more is real work, or data.
 const MOST_LITERALS: usize = 40;
 
+/// Every type has these, so only its own name tells that a test is about it.
+const CONSTRUCTORS: [&str; 3] = ["new", "default", "from"];
+
 /// The literals of one edited file.
 pub struct Literals<'t> {
     file: &'t EditedFile,
@@ -51,14 +54,15 @@ impl<'t> Literals<'t> {
             .iter()
             .filter(|it| !it.test_only && !it.top_level);
         let names = functions.flat_map(|it| it.name.split(['.', ':']));
+        let names = names.filter(|it| !it.is_empty() && !CONSTRUCTORS.contains(it));
         let before = production_text(change.base, &file.path);
         let texts = written.iter().map(|it| it.text);
         let literals = Self {
             file,
-            new: texts.filter(|it| !spells(&before, it)).collect(),
+            new: texts.filter(|it| !has_literal(&before, it)).collect(),
             written,
             kept,
-            names: names.filter(|it| !it.is_empty()).map(Into::into).collect(),
+            names: names.map(Into::into).collect(),
         };
         let has_suspects = literals.suspects().next().is_some();
         has_suspects.then_some(literals)
@@ -163,11 +167,15 @@ fn is_known(change: &Change, found: &[&Spelled]) -> bool {
         let words = base.files.words(path).unwrap_or_default();
         words.holds_all(found.iter().flat_map(|it| Word::all_in(it.text))) && {
             let text = production_text(base, path);
-            found.iter().all(|it| spells(&text, it.text))
+            found.iter().all(|it| has_literal(&text, it.text))
         }
     };
     let mut paths = base.files.paths().iter();
     paths.any(|it| change.gates(it) && !base.graph.looks_like_test(it) && knows(it))
+}
+
+fn has_literal(source: &str, value: &str) -> bool {
+    spells(source, value) || spells(source, &value.escape_debug().to_string())
 }
 
 /// The text of a file, less the tests in it.

@@ -273,7 +273,7 @@ fn switch(l: Lowering, node: Node) -> Term {
     let has_subject = node.child("value").is_some();
     let cases = node
         .named_children()
-        .filter(|child| child.kind().ends_with("_case"));
+        .filter(|child| child.kind().ends_with("_case") && !is_idle_timer(*child, node));
     let arms = cases.map(|case| {
         let head = if case.kind() == "default_case" {
             Term::default()
@@ -294,6 +294,12 @@ fn switch(l: Lowering, node: Node) -> Term {
         "",
         vec![subject(l, node), Term::plain(Op::Sequence, arms.collect())],
     )
+}
+
+/// A `select` with a default does not wait, so that a timer which it starts never fires.
+fn is_idle_timer(case: Node, select: Node) -> bool {
+    let head = text_of(case, "communication");
+    head.starts_with("<-time.After(") && select.child_of_kind("default_case").is_some()
 }
 
 /// A type switch is about the type of its value, to which it may give a name.
