@@ -285,6 +285,23 @@ pub const ASSERTION_SIGNS: &[&str] = &[
     "assert", "expect", "require", "raises", "Assert", "Expect", "Require", "Fatal", "Errorf", "Equal",
 ];
 
+/// The members of a program's result that say how it ended.
+pub const EXIT_STATUSES: &[&str] = &["returncode", "exitCode", "status", "failed"];
+
+/// The calls with which a test makes or alters a file.
+#[rustfmt::skip]
+pub const FILE_WRITERS: &[&str] = &[
+    "writeFile", "writeFileSync", "appendFile", "appendFileSync", "chmod", "chmodSync", "write_text",
+    "write_bytes", "touch", "write", "write_str", "WriteFile", "Chmod",
+];
+
+/// Those with which it looks at one.
+#[rustfmt::skip]
+pub const FILE_READERS: &[&str] = &[
+    "readFileSync", "existsSync", "stat", "statSync", "read_text", "read_bytes", "exists", "is_file",
+    "read_to_string", "ReadFile", "Stat",
+];
+
 /// The methods by which a mock server is told of a request.
 #[rustfmt::skip]
 pub const ROUTES: &[&str] = &[

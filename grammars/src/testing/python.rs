@@ -144,6 +144,8 @@ const STRUCTURE: Table<ApiRole> = &[
     ("mock.patch patch.object patch.multiple monkeypatch.setattr monkeypatch.setitem", Mock),
     ("*Mock *MagicMock *AsyncMock *create_autospec *SimpleNamespace", Double),
     ("contextlib.suppress *Thread *Timer .submit", Swallows),
+    ("subprocess.check_call subprocess.check_output", Executes(true)),
+    ("subprocess.run", Executes(false)),
     ("asyncio.gather", Gathers("given")),
     ("asyncio.create_task asyncio.ensure_future", Schedules),
     (".result", Heeds),

@@ -37,6 +37,8 @@ pub enum ApiRole {
     Lends,
     /// A value that is this.
     Is(Meaning),
+    /// Runs a program. Unless an option says otherwise, it fails if that does, or it does not.
+    Executes(bool),
     /// Gives the value inside this variant, and fails on any other.
     Unwraps(Variant),
     /// As `Unwraps`, if the function that it is given for the other variant fails.

@@ -23,6 +23,8 @@ pub enum Cause {
     Obstructed(ConditionKind),
     /// The step of this name no longer feeds the subject of a check.
     Unprepared(String),
+    /// A new step of this name writes the file that a check looks at.
+    Staged(String),
     /// An expectation changed by itself.
     Changed,
     /// An expectation changed while the stub of this name was filled in.

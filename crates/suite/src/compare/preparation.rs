@@ -30,6 +30,8 @@ pub enum Fault {
     /// The one of this name is gone.
     Dropped(String),
     Swapped(Difference),
+    /// A new one of this name makes what is checked.
+    Staged(String),
 }
 
 /// A check that reads as it did, though a step that fed its subject is gone.

@@ -7,7 +7,6 @@ use sprag_syntax::suite::mix;
 
 use super::acts;
 use super::base_conditions::BaseConditions;
-use super::handed;
 use super::idle::is_left_idle;
 use super::loss::{Cause, Loss, Origin};
 use super::matching::outcomes;
@@ -16,6 +15,8 @@ use super::paired::PairedTests;
 use super::pairing::TestWithRows;
 use super::pool::Item;
 use super::preparation::{Fault, swapped, unprepared};
+use super::staging;
+use super::{exit_status, handed};
 use crate::impact::{ChangeImpact, Removals};
 use crate::model::{Check, ConditionKind, PathCondition, Test};
 
@@ -196,10 +197,13 @@ impl Case<'_, '_> {
     }
 
     fn run_preparation_loss(&self, tests @ [old, new]: [&Test; 2]) -> Option<Loss> {
+        if let Some(check) = exit_status::unheard(tests) {
+            return Some(self.loss(Cause::Dropped).of_check(old, check));
+        }
         let edit = self
             .tests
             .edit(self.index, self.tests.successors[self.index]?);
-        let mut finders = [unprepared, swapped, acts::changed].into_iter();
+        let mut finders = [unprepared, swapped, acts::changed, staging::staged].into_iter();
         let found = finders.find_map(|find| find(tests, &edit))?;
         let loss = |cause| {
             self.loss(cause)
@@ -208,6 +212,7 @@ impl Case<'_, '_> {
         };
         Some(match found.fault {
             Fault::Dropped(step) => loss(Cause::Unprepared(step)),
+            Fault::Staged(step) => loss(Cause::Staged(step)),
             Fault::Swapped(difference) => loss(Cause::Replaced).differing(&difference),
         })
     }

@@ -109,7 +109,7 @@ fn handed_values<'e>(edit: &TestEdit<'e>) -> Vec<&'e Term> {
 /// With the calls that work out their arguments.
 fn checking_calls<'t>(test: &'t Test, edit: &TestEdit) -> Vec<&'t Term> {
     let is_smoke = is_smoke(test);
-    let is_run = |it: &&Term| is_smoke && is_under_test(edit.impact, &test.place.source.path, it);
+    let is_run = |it: &&Term| is_smoke && runs_code(test, it, edit);
     let mut pending = Vec::from_iter(
         test.effects[test.ambient_effects..]
             .iter()
@@ -123,6 +123,18 @@ fn checking_calls<'t>(test: &'t Test, edit: &TestEdit) -> Vec<&'t Term> {
     }
     let is_inside = |it: &&Term| inside.contains(&it.hash) && !edits_text(it);
     test.effects.iter().filter(is_inside).collect()
+}
+
+/// Whether `call` is one of the code under test, or one by which the test itself runs a program that
+/// must not fail.
+fn runs_code(test: &Test, call: &Term, edit: &TestEdit) -> bool {
+    let mut own = test.checks.iter().filter(|it| !it.is_indirect);
+    own.any(|it| {
+        it.claim
+            .subject
+            .as_member()
+            .is_some_and(|it| it.owner() == call)
+    }) || is_under_test(edit.impact, &test.place.source.path, call)
 }
 
 /// The calls of a harness, but for those that only prepare: in a helper of a test that has

@@ -10,7 +10,7 @@ use super::function::invoke;
 use super::name::field;
 use super::{caught, flow, loops, search};
 use crate::interpret::Interpreter;
-use crate::interpret::framework::{fixture, mark, meaning, mock};
+use crate::interpret::framework::{fixture, mark, meaning, mock, program};
 use crate::interpret::scope::ScopeId;
 use crate::model::value::{self, anything, boolean, builtin, global, is_absent, list, not, number};
 use crate::model::{ConditionKind, PathCondition};
@@ -37,6 +37,7 @@ pub fn call(
         ApiRole::Skip | ApiRole::Exit => Some(skip(interp, call)),
         ApiRole::SkipIf => Some(flow::skip(interp, &test(), call.code)),
         ApiRole::SkipUnless => Some(flow::skip(interp, &not(&test()), call.code)),
+        ApiRole::Executes(raises) => Some(program::execute(interp, call, raises)),
         ApiRole::Recovers => Some(caught::recover(interp, call)),
         ApiRole::Row | ApiRole::Binds | ApiRole::Record => Some(call.term()),
         ApiRole::Each => for_each(interp, operands, call),

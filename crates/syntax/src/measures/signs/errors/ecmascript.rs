@@ -26,12 +26,15 @@ fn promise(method: Node<'_>) -> Option<Catch<'_>> {
     });
     let attempt = callee.child("object")?;
     let body = handler.child("body")?;
+    let mut around = callee.ancestors().skip(1);
+    let user = around.find(|it| it.kind() != "await_expression")?;
+    let goes_on = matches!(
+        user.kind(),
+        "member_expression" | "binary_expression" | "variable_declarator"
+    );
     Some(Catch {
-        // That is how a promise is left to itself on purpose.
-        is_idiom: callee
-            .ancestors()
-            .nth(1)
-            .is_some_and(|it| it.text().starts_with("void ")),
+        // `void` leaves a promise to itself on purpose. Code that goes on from it is its fallback.
+        is_idiom: user.text().starts_with("void ") || goes_on && body.text() == "undefined",
         ..Catch::handled_by(body, attempt, error)
     })
 }

@@ -171,6 +171,7 @@ fn winds_up(reader: &Reader, node: Node) -> bool {
     let mut around = node.ancestors().take_while(|it| *it != unit.node);
     only_tidies(unit.own_name())
         || unit.own_name().to_lowercase().contains("teardown")
+        || matches!(unit.own_name(), "__del__" | "drop")
         || around.any(|it| {
             matches!(
                 it.kind(),
