@@ -3,7 +3,8 @@
 use sprag_grammars::testing::{ASSERTING_WORDS, IDLE_MACROS, Op, REQUEST_METHODS};
 use sprag_syntax::suite::Term;
 
-use super::assertion::record;
+use super::assertion::{assert, record};
+use super::predicates;
 use crate::interpret::Interpreter;
 use crate::interpret::language::call::Invocation;
 use crate::interpret::language::{callback, macros};
@@ -121,7 +122,10 @@ pub fn after_link(interp: &mut Interpreter, link: &str, call: &Invocation) -> Op
         arguments: call.arguments.clone(),
         ..*call
     };
-    method(interp, &started);
+    match predicates::test_of(start.owner(), &call.callee.label, &call.arguments) {
+        Some(test) => drop(assert(interp, &test, true, call.code)),
+        None => method(interp, &started),
+    }
     Some(call.callee.owner().clone())
 }
 

@@ -14,6 +14,7 @@ mod matcher;
 pub mod meaning;
 pub mod mock;
 pub mod overload;
+mod predicates;
 pub mod program;
 pub mod queries;
 mod server;
