@@ -7,7 +7,7 @@ use crate::model::value::without_await;
 use crate::model::{Check, ConditionKind, Test};
 
 /// The check that came with the old call, as one does with `check=True`.
-pub fn unheard<'t>([old, new]: [&'t Test; 2]) -> Option<&'t Check> {
+pub fn unheard([old, new]: [&Test; 2]) -> Option<&Check> {
     // Beside assertions, a helper's program only prepares.
     let is_smoke = old.own_checks().next().is_none();
     let counts = |it: &&Check| it.is_incidental && !it.is_shared && (is_smoke || !it.is_indirect);
