@@ -117,23 +117,42 @@ fn weigh_arguments(old: &Term, new: &Term) -> Weight {
 /// By their words, since a query or a header has many spellings. With a matcher less, more requests
 /// fit, unless the code no longer sends what that asked for.
 fn weigh_matchers(code: &ProductionDiff, old: &Term, new: &Term) -> Weight {
-    let has_switch = |it: &&Term| it.op == Op::Constant && !old.contains(it);
-    let follows_code = || labels(old).any(|it| code.lost(it) && labels(new).all(|kept| kept != it));
-    if literals(new).iter().any(has_switch) {
-        Weight::Changed
-    } else if has_words_of(new, old) {
-        Weight::Covers
-    } else if stating(new) < stating(old) && !follows_code() {
-        Weight::Weaker
-    } else {
-        Weight::Changed
+    let [before, after] = [old, new].map(matchers);
+    let is_only_some = after.len() < before.len() && after.iter().all(|it| before.contains(it));
+    if gains_a_switch(old, new) {
+        return Weight::Changed;
+    }
+    if !is_only_some && has_words_of(new, old) {
+        return Weight::Covers;
+    }
+    match (is_only_some || stating(after) < stating(before)) && !follows(code, old, new) {
+        true => Weight::Weaker,
+        false => Weight::Changed,
     }
 }
 
-/// How many of the matchers state a value.
-fn stating(all: &Term) -> usize {
-    let matchers = all.parts.iter().flat_map(|it| &it.parts);
-    matchers.filter(|it| !literals(it).is_empty()).count()
+/// Whether a word left both the matchers and the code.
+fn follows(code: &ProductionDiff, old: &Term, new: &Term) -> bool {
+    labels(old).any(|it| code.lost(it) && labels(new).all(|kept| kept != it))
+}
+
+/// It may as well turn something off.
+fn gains_a_switch(old: &Term, new: &Term) -> bool {
+    literals(new)
+        .iter()
+        .any(|it| it.op == Op::Constant && !old.contains(it))
+}
+
+fn matchers(all: &Term) -> &[Term] {
+    all.parts.first().map_or(&[], |it| &it.parts)
+}
+
+/// How many of them state a value.
+fn stating(matchers: &[Term]) -> usize {
+    matchers
+        .iter()
+        .filter(|it| !literals(it).is_empty())
+        .count()
 }
 
 /// Whether `whole` has each word of the values that `other` states.

@@ -87,6 +87,7 @@ impl<'c> Code<'c> {
                     | ApiRole::Member
                     | ApiRole::Assigns
                     | ApiRole::Lends
+                    | ApiRole::Executes(_)
             ),
             None => prints(name),
         }
