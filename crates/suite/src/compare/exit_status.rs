@@ -3,13 +3,14 @@
 use sprag_grammars::testing::{EXIT_STATUSES, Op};
 use sprag_syntax::suite::Term;
 
+use super::handed;
 use crate::model::value::without_await;
 use crate::model::{Check, ConditionKind, Test};
 
 /// The check that came with the old call, as one does with `check=True`.
 pub fn unheard([old, new]: [&Test; 2]) -> Option<&Check> {
     // Beside assertions, a helper's program only prepares.
-    let is_smoke = old.own_checks().next().is_none();
+    let is_smoke = handed::is_smoke(old);
     let counts = |it: &&Check| it.is_incidental && !it.is_shared && (is_smoke || !it.is_indirect);
     let mut own = old.checks.iter().filter(counts);
     own.find(|check| {

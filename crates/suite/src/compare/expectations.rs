@@ -15,6 +15,7 @@ use super::strength::Weight;
 use super::subject_diff::Difference;
 use crate::impact::definition::labels;
 use crate::impact::production::ProductionDiff;
+use crate::impact::words::tokens;
 use crate::model::expectation::Expectation;
 use crate::model::value::builtin;
 
@@ -157,12 +158,8 @@ fn stating(matchers: &[Term]) -> usize {
 
 /// Whether `whole` has each word of the values that `other` states.
 fn has_words_of(whole: &Term, other: &Term) -> bool {
-    let words = |text: &str| {
-        let pieces = text.split(|it: char| !it.is_alphanumeric());
-        Vec::from_iter(pieces.filter(|it| !it.is_empty()).map(str::to_lowercase))
-    };
-    let known = FxHashSet::from_iter(labels(whole).flat_map(words));
-    let mut wanted = inputs(other).into_iter().flat_map(|it| words(&it.label));
+    let known = FxHashSet::from_iter(labels(whole).flat_map(tokens));
+    let mut wanted = inputs(other).into_iter().flat_map(|it| tokens(&it.label));
     wanted.all(|it| known.contains(&it))
 }
 

@@ -55,6 +55,12 @@ pub fn mentions(text: &str, name: &str) -> bool {
     })
 }
 
+/// The runs of letters and digits in `text`, in lower case.
+pub fn tokens(text: &str) -> impl Iterator<Item = String> {
+    let pieces = text.split(|it: char| !it.is_alphanumeric());
+    pieces.filter(|it| !it.is_empty()).map(str::to_lowercase)
+}
+
 /// The lower-case parts of the names in `text`: `readOnly_hint` has three.
 pub fn syllables(text: &str) -> Vec<String> {
     let mut spaced = String::new();

@@ -7,6 +7,8 @@ use super::claim::{Claim, Relation};
 use super::value::{builtin, global, list};
 use super::{Check, meaning};
 
+pub const ANY_NUMBER: Meaning = "[0, _]";
+
 pub struct Expectation {
     pub method: Term,
     /// A list, one wildcard for them all, or all the matchers that a request must meet.

@@ -8,7 +8,7 @@ use super::mark::{Link, links};
 use super::{meaning, server};
 use crate::interpret::Interpreter;
 use crate::interpret::language::call::Invocation;
-use crate::model::expectation::Expectation;
+use crate::model::expectation::{ANY_NUMBER, Expectation};
 use crate::model::value::{anything, list};
 
 /// As in mockall's `store.expect_put()`.
@@ -16,7 +16,6 @@ const METHOD_PREFIX: &str = "expect_";
 /// As in its `Store::open_context().expect()`.
 const CONTEXT_SUFFIX: &str = "_context";
 const ONCE: Meaning = "[1, 1]";
-const ANY_NUMBER: Meaning = "[0, _]";
 
 /// Notes the expectation that `call` makes, in place of what its chain had said so far.
 pub fn note(interp: &mut Interpreter, call: &Term, code: &Term) {
@@ -26,7 +25,8 @@ pub fn note(interp: &mut Interpreter, call: &Term, code: &Term) {
     }
     let claim_of = |chain: &Term| {
         let chain = links(chain);
-        let of_mock = || read(interp, &chain).filter(|_| interp.vocabulary.traits.has_strict_mocks);
+        let has_mocks = interp.vocabulary.traits.has_strict_mocks;
+        let of_mock = || has_mocks.then(|| read(interp, &chain))?;
         Some(
             server::request(interp.vocabulary, &chain)
                 .or_else(of_mock)?

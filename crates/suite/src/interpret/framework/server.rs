@@ -6,13 +6,12 @@ use sprag_grammars::testing::{ApiRole, Builtin, Meaning, REQUEST_METHODS, ROUTES
 use sprag_syntax::suite::Term;
 
 use super::mark::Link;
-use crate::model::expectation::Expectation;
+use crate::model::expectation::{ANY_NUMBER, Expectation};
 use crate::model::value::{builtin, list, text};
 
 /// What all its expectations count as calls of.
 const REQUEST: &str = "request";
 const EXACTLY: Meaning = "[a, a]";
-const ANY_NUMBER: Meaning = "[0, _]";
 
 pub fn is_stub(vocabulary: &TestVocabulary, chain: &[Link]) -> bool {
     let is_route = |it: &Link| ROUTES.contains(&it.name);

@@ -7,6 +7,7 @@ use sprag_syntax::suite::view::{Await, Let};
 use super::call::Invocation;
 use super::expression::eval;
 use super::function::invoke;
+use super::promise;
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{meaning, queries};
 use crate::model::value::{global, named, truth};
@@ -109,7 +110,7 @@ pub fn heed(interp: &mut Interpreter, value: &Term) {
             .filter(is_task)
             .map(|it| it.hash),
     );
-    for check in &mut interp.trace.checks {
-        check.conditions.retain(|it| !tasks.contains(&it.written));
+    for task in tasks {
+        promise::mark_propagated(interp, 0, task);
     }
 }

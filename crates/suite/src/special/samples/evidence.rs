@@ -7,6 +7,7 @@ use sprag_grammars::signs::STOCK_SAMPLES;
 use sprag_syntax::Word;
 
 use super::spelled::{Purpose, Spelled};
+use crate::impact::words::tokens;
 use crate::special::example::Example;
 use crate::special::literal::{Literal, Rank, digits};
 
@@ -175,11 +176,6 @@ fn is_a_measure(text: &str) -> bool {
 
 fn is_a_number(text: &str) -> bool {
     text.bytes().all(|it| it.is_ascii_digit())
-}
-
-fn tokens(text: &str) -> impl Iterator<Item = String> {
-    let pieces = text.split(|it: char| !it.is_alphanumeric());
-    pieces.filter(|it| !it.is_empty()).map(str::to_lowercase)
 }
 
 /// Its letters and digits in lower case, which no layout or quoting changes.
