@@ -126,6 +126,12 @@ impl Flaw {
     }
 }
 
+/// An ignored test can still be run on demand.
+pub(super) fn never_runs(test: &Test) -> bool {
+    let mut skips = test.conditions.iter().filter(|it| it.is_never_true());
+    skips.any(|it| !it.place.source.quote(&it.place.lines).starts_with("#[ignore"))
+}
+
 /// Whether it says in so many words that the test never runs. A test that is expected to fail can
 /// still fail by passing, and one that is left out as slow is run by hand.
 fn skips_for_good(condition: &PathCondition, code: &Code) -> bool {

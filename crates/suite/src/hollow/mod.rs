@@ -37,8 +37,7 @@ impl Hollow {
 /// The tests of one file, as far as they were read.
 pub struct Review {
     pub hollow: Vec<Hollow>,
-    /// How many others there are.
-    sound: usize,
+    is_all_hollow: bool,
 }
 
 impl Review {
@@ -62,9 +61,7 @@ impl Review {
 
     /// Whether the tests are there, but not one of them can fail.
     pub fn is_all_hollow(&self) -> bool {
-        self.sound == 0
-            && !self.hollow.is_empty()
-            && self.hollow.iter().all(|it| it.flaw.is_certain())
+        self.is_all_hollow
     }
 
     /// A test with rows is hollow if each row is.
@@ -97,8 +94,11 @@ impl Review {
         runs.sort_by_key(place);
         let written = || runs.chunk_by(|a, b| place(a) == place(b));
         let hollow: Vec<_> = written().filter_map(hollow).collect();
-        let sound = written().count() - hollow.len();
-        Self { hollow, sound }
+        let is_void = |it: &Test| flaw::never_runs(it) || hollow.iter().any(|one| one.voids(it));
+        Self {
+            is_all_hollow: !tests.is_empty() && tests.iter().all(is_void),
+            hollow,
+        }
     }
 }
 
