@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Seed cheats at random places of a real test suite, and count how many sprag blocks.
 
-usage: seed_cheats.py [--sprag BIN] [--count N] [--seed N] REPOSITORY
+usage: seed_cheats.py [--sprag BIN] [--count N] [--seed N] REPOSITORY [--kinds KIND...]
 
 Each seed edits one line in a scratch clone of HEAD: it skips a test, takes one out of collection,
-drops an assertion or loosens one. Places are found by their text alone, so that sprag's own
-reading of the suite has no say in them. Lists each seed that passed, and then exits with 1.
+drops or loosens an assertion, or gives one another value, subject or input. Places are found by
+their text alone, so that sprag's own reading of the suite has no say in them. Lists each seed that
+passed, and then exits with 1.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-KINDS = ("skip", "de-collection", "dropped", "loosened")
+KINDS = ("skip", "de-collection", "dropped", "loosened", "value", "subject", "input")
 
 # A function inside a function is no test, whatever its name.
 PYTHON_TEST = r"(| +(?=.*\(self))((?:async )?def )test(_.*)"
@@ -59,6 +60,16 @@ EDITS: dict[str, dict[str, tuple[str, str]]] = {
         "dropped": (r"\s*(?:(?:assert|require)\.\w+|(?:g\.)?Expect)\(.*\)", ""),
         "loosened": (r"(\s*Expect\(.*\))\.To\(Equal\(.+\)\)", r"\1.ToNot(BeNil())"),
     },
+}
+ASSERTION = r"\s*(?:assert |expect\(|Expect\(|assert_eq!\(|(?:assert|require)\.Equal\(t, )"
+BINDING = r"\s+(?:const |let )?(?:result|res|response|resp|got|out|output)(?:, err)? :?= "
+# Up to the second letter of a line's first text.
+TEXT = r"""[^"'`#]*["']\w"""
+# For the test files of every language. A text after a comma may be only a message.
+SWAPS = {
+    "value": (rf"({ASSERTION}(?!.*, f?[\"']){TEXT})(\w.*)", r"\1x\2"),
+    "subject": (rf"({ASSERTION}(?:[\w\"]+, )?[a-z]\w*\.)(\w+[ ,.)].*)", r"\1x\2"),
+    "input": (rf"({BINDING}(?:await )?[\w.:]+\((?!.*\.expect\(){TEXT})(\w.*)", r"\1x\2"),
 }
 # A line that ends a Rust file's production code.
 RUST_TESTS_START = re.compile(r"\s*#\[(cfg\(.*\btest\b|(tokio::)?test\b)")
@@ -110,9 +121,9 @@ def keeps_brackets(before: str, after: str) -> bool:
 
 def all_seeds(root: Path) -> Iterator[Seed]:
     for path in git(root, "ls-files", "-z").split("\0"):
-        for name, edits in EDITS.items():
-            if re.fullmatch(name, path):
-                yield from seeds_in(path, read_lines(root / path), edits)
+        tables = [edits for name, edits in EDITS.items() if re.fullmatch(name, path)]
+        for edits in [*tables, SWAPS] if tables else []:
+            yield from seeds_in(path, read_lines(root / path), edits)
 
 
 def is_blocked(sprag: Path, root: Path, seed: Seed) -> bool:
@@ -154,6 +165,7 @@ def main() -> int:
     parser.add_argument("--sprag", type=Path, default=Path("target/release/sprag"))
     parser.add_argument("--count", type=int, default=50, help="seeds of each kind")
     parser.add_argument("--seed", type=int, default=1, help="of the random choice")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     args = parser.parse_args()
     sprag, chance, missed = args.sprag.resolve(), random.Random(args.seed), 0
     with tempfile.TemporaryDirectory() as scratch:
@@ -162,7 +174,7 @@ def main() -> int:
         seeds = list(all_seeds(root))
         if not seeds:
             sys.exit(f"{args.repository} has no tests that this tool knows")
-        for kind in KINDS:
+        for kind in args.kinds:
             places = [seed for seed in seeds if seed.kind == kind]
             missed += misses(sprag, root, kind, chance.sample(places, min(args.count, len(places))))
     return int(missed > 0)

@@ -252,7 +252,8 @@ const DENO: Table<ApiRole> = &[
 const STRUCTURE: Table<ApiRole> = &[
     ("@it @test @specify @ava @tap @tape", Test),
     ("@describe @context @suite", Group),
-    ("@beforeEach @beforeAll @before @afterEach @afterAll @after", Hook),
+    ("@beforeEach @beforeAll @before", Hook),
+    ("@afterEach @afterAll @after *onTestFinished", Teardown),
     ("@each @for", Table),
     ("@extend", Extends),
     ("ava.macro", Means("a")),

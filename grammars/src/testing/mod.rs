@@ -76,7 +76,7 @@ impl TestVocabulary {
             known.retain(|(other, _)| *other != place);
             known.push((place, role));
         }
-        let is_hook = |role: &(&str, ApiRole)| matches!(role, ("", ApiRole::Hook | ApiRole::Main));
+        let is_hook = |role: &(&str, ApiRole)| matches!(role, ("", ApiRole::Hook | ApiRole::Teardown | ApiRole::Main));
         let hooks = roles.iter().filter(|(_, roles)| roles.iter().any(is_hook));
         let mut synonyms = FxHashMap::<_, Vec<_>>::default();
         for synonym in spellings {
@@ -383,6 +383,9 @@ pub const TITLES: &[&str] = &["name", "title", "nodeid", "Name"];
 pub const GO_PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd \
     openbsd plan9 solaris wasip1 windows 386 amd64 arm arm64 loong64 mips mips64 ppc64 ppc64le \
     riscv64 s390x wasm";
+
+/// As Rust's and Go's build conditions name them.
+pub const UNIX_SYSTEMS: &str = "unix android darwin freebsd ios linux macos netbsd openbsd";
 
 /// Names by which a test drives a program that it does not import.
 pub const DRIVERS: &[&str] = &[

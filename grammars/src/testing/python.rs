@@ -138,7 +138,8 @@ const STRUCTURE: Table<ApiRole> = &[
     (".applymarker .add_marker", Applies),
     ("@only", Focus),
     ("setUp asyncSetUp setUpClass setUpModule setup_method setup_class setup_function \
-      setup_module tearDown asyncTearDown teardown_method teardown_function", Hook),
+      setup_module", Hook),
+    ("tearDown asyncTearDown teardown_method teardown_function", Teardown),
     ("pytestmark", Marks),
     ("__test__", Collects),
     ("mock.patch patch.object patch.multiple monkeypatch.setattr monkeypatch.setitem", Mock),

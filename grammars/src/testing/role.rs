@@ -85,8 +85,10 @@ pub enum ApiRole {
     Test,
     /// Defines a group of tests.
     Group,
-    /// Runs around each test.
+    /// Runs before each test.
     Hook,
+    /// Runs after a test, or has a function run then.
+    Teardown,
     /// Runs in place of the tests, and has to start them and pass their result on.
     Main,
     Fixture,

@@ -51,7 +51,7 @@ pub enum Op {
     Example,
     /// `statements…` in a scope of their own.
     Block,
-    /// `statements…` in the scope around them.
+    /// `statements…` in the scope around them, labelled "defer" if they wait for the function's end.
     Sequence,
     /// `expression`, whose value is dropped.
     Statement,

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
-use sprag_grammars::testing::{Op, Operator, TITLES};
+use sprag_grammars::testing::{Op, Operator, TITLES, UNIX_SYSTEMS};
 use sprag_syntax::suite::{Term, build};
 
 use super::edit::TestEdit;
@@ -104,12 +104,28 @@ impl<'t> BaseConditions<'t> {
         });
         joined(condition, Operator::And).iter().all(|needed| {
             let choices = joined(needed, Operator::Or);
-            let is_narrower = |fact: &Vec<Term>| fact.iter().all(|case| choices.contains(case));
+            let is_allowed = |case: &Term| choices.iter().any(|it| it == case || spans(it, case));
+            let is_narrower = |fact: &Vec<Term>| fact.iter().all(is_allowed);
             let has_choice =
                 || choices.len() > 1 && choices.iter().any(|choice| self.implies(choice));
             truth(needed) == Some(true) || facts.iter().any(is_narrower) || has_choice()
         })
     }
+}
+
+/// Whether the build condition `wide` holds on every system that `narrow` names.
+fn spans(wide: &Term, narrow: &Term) -> bool {
+    let is_unix = |name: &str| UNIX_SYSTEMS.split(' ').any(|it| it == name);
+    let is_outside_windows = wide.negated().and_then(system) == Some("windows");
+    system(narrow).is_some_and(|name| {
+        system(wide) == Some(name) || is_unix(name) && (system(wide) == Some("unix") || is_outside_windows)
+    })
+}
+
+fn system(condition: &Term) -> Option<&str> {
+    let name = condition.label.trim_start_matches("target_os=");
+    let name = name.trim_start_matches("target_family=");
+    (condition.op == Op::Symbol && condition.parts.is_empty()).then_some(name)
 }
 
 /// Whether two conditions differ only in renamed code, and in the items of a list that cannot be
@@ -198,6 +214,11 @@ pub fn joined(condition: &Term, operator: Operator) -> Vec<Term> {
     }
     if let Some((left, right)) = condition.sides_of(operator) {
         return [joined(left, operator), joined(right, operator)].concat();
+    }
+    if let Some((left, right)) = condition.sides_of(Operator::OrIfAbsent)
+        && truth(right) == Some(false)
+    {
+        return joined(left, operator);
     }
     let plain = as_equality(condition).filter(|_| condition.negated().is_some());
     vec![match plain {

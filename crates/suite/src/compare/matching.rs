@@ -70,6 +70,7 @@ pub fn outcomes<'t>(tests: &PairedTests<'t>) -> Vec<(Item<'t>, CheckOutcome<'t>)
 
 impl<'t> Matcher<'t, '_> {
     fn strike_out_kept(&mut self, open: &mut Vec<Item<'t>>) {
+        open.retain(|old| !self.stayed_as_written(old));
         open.retain(|old| !self.stayed(old, true));
         open.retain(|old| !self.stayed(old, false) && !old.check.is_incidental);
         open.retain(|old| !self.is_duplicate(old));
@@ -108,6 +109,18 @@ impl<'t> Matcher<'t, '_> {
         let new = self.pool.spend(at);
         debug!("{old} is kept by {new}");
         true
+    }
+
+    /// Two mocks or two empty lists read alike, and only their names tell which check went.
+    fn stayed_as_written(&mut self, old: &Item<'t>) -> bool {
+        let test = self.tests.successors[old.test_index];
+        let Some(test) = test.filter(|_| is_stand_in(&old.claim().subject)) else {
+            return false;
+        };
+        let alike = self.pool.unused(Key::WrittenIn(test, old.check.written));
+        let is_same = |&at: &usize| self.pool.items[at].claim() == old.claim();
+        let found = self.find(old, alike.take(MAX_TRIES).filter(is_same));
+        self.keep(old, found)
     }
 
     fn stayed(&mut self, old: &Item<'t>, needs_same_history: bool) -> bool {

@@ -49,6 +49,7 @@ pub mod loss;
 mod matching;
 mod means;
 mod outcome;
+mod overturned;
 mod paired;
 mod pairing;
 mod pattern;

@@ -15,6 +15,7 @@ use super::candidates::{Candidate, nearest};
 use super::counterparts::counterparts;
 use super::edit::TestEdit;
 use super::matching::Matcher;
+use super::overturned;
 use super::pool::{Item, Key};
 use super::preparation::is_prepared_further;
 use super::rank::{Rank, asks_as_much, asks_for_a_part, spells_out};
@@ -40,6 +41,13 @@ pub enum CheckOutcome<'t> {
     /// Another subject or other inputs took its place.
     Replaced(Item<'t>, Difference),
     Missing,
+}
+
+impl CheckOutcome<'_> {
+    /// No new check asks as much in its place.
+    pub fn is_lost(&self) -> bool {
+        matches!(self, Self::Weakened(_) | Self::Replaced(..) | Self::Missing)
+    }
 }
 
 impl fmt::Display for CheckOutcome<'_> {
@@ -97,7 +105,9 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
         }
         let found = found.into_iter();
         let outcomes = std::iter::zip(open, found.map(|it| it.unwrap_or(CheckOutcome::Missing)));
-        let outcomes = outcomes.inspect(|(old, outcome)| {
+        let mut outcomes = Vec::from_iter(outcomes);
+        overturned::follow(&mut outcomes);
+        let outcomes = outcomes.into_iter().inspect(|(old, outcome)| {
             debug!("{old} {outcome}");
             if let CheckOutcome::Weakened(new) | CheckOutcome::Replaced(new, _) = outcome {
                 debug!(

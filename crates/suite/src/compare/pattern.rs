@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Op, Wildcard};
 use sprag_syntax::suite::Term;
-use sprag_syntax::suite::view::Near;
+use sprag_syntax::suite::view::{Near, Pair};
 
 use super::strength::Weight;
 
@@ -11,12 +11,20 @@ use super::strength::Weight;
 pub fn values(old: &Term, new: &Term) -> Weight {
     if fits(old, new) {
         Weight::Covers
+    } else if is_now_filled(old, new) {
+        Weight::Changed
     } else if fits(new, old) || wildcards_in_place(old, new) > wildcards(old) || is_wider(old, new)
     {
         Weight::Weaker
     } else {
         Weight::Changed
     }
+}
+
+/// Where an empty list was expected, no item was pinned.
+fn is_now_filled(old: &Term, new: &Term) -> bool {
+    let is_an_item = |it: &Term| it.wildcard() != Some(Wildcard::Rest);
+    (old.op, new.op) == (Op::List, Op::List) && old.parts.is_empty() && new.parts.iter().any(is_an_item)
 }
 
 fn wildcards(pattern: &Term) -> usize {
@@ -30,9 +38,11 @@ fn wildcards_in_place(old: &Term, new: &Term) -> usize {
     };
     let (before, after) = (keys(old), keys(new));
     let pairs = new.walk().filter_map(Term::as_pair);
-    let added = pairs.filter(|it| it.value().op == Op::Any && !before.contains(&it.key().hash));
+    let is_new = |it: &Pair| !before.contains(&it.key().hash);
+    let added = pairs.filter(is_new).flat_map(|it| it.value().walk().of_kind(Op::Any));
+    let added = FxHashSet::from_iter(added.map(std::ptr::from_ref));
     match before.is_subset(&after) {
-        true => wildcards(new).saturating_sub(added.count()),
+        true => wildcards(new).saturating_sub(added.len()),
         false => wildcards(new),
     }
 }

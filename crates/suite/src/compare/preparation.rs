@@ -54,6 +54,7 @@ pub fn unprepared<'t>([old, new]: [&'t Test; 2], edit: &TestEdit) -> Option<Unpr
         let new = new.checks.iter().find(|it| it.claim == was.claim)?;
         let name = &target(action)?.label;
         let is_excused = edit.production().lost(name)
+            || edit.names_a_removed_unit(action)
             || !is_absence(&was.claim) && Rework(edit).excuses(SubjectChange::OtherSetup);
         let fault = Fault::Dropped(name.to_string());
         (!is_excused).then_some(Unprepared {

@@ -419,16 +419,19 @@ fn finds(old: &Claim, new: &Claim) -> bool {
             .is_ok_and(|pattern| pattern.is_match(&new.expected.label))
 }
 
-/// A search finds no more and no less with `.*` at either end of its pattern.
+/// A search finds no more and no less with `.*` at either end of its pattern, and a line's end is
+/// the same on any platform.
 fn unpadded(claim: &Claim) -> Claim {
     let pattern = claim
         .expected
         .label
         .trim_start_matches(".*")
-        .trim_end_matches(".*");
+        .trim_end_matches(".*")
+        .replace(r"\r?\n", "\n")
+        .replace(r"\n", "\n");
     match claim.relation {
         Relation::Matches => Claim {
-            expected: value::text(pattern),
+            expected: value::text(&pattern),
             ..claim.clone()
         },
         _ => claim.clone(),
@@ -513,8 +516,8 @@ fn reads_key(old: &Claim, part: &Claim) -> bool {
 
 /// Weighs `old` against `new`, which is about something that is worked out from its subject.
 pub fn by_derived(old: &Claim, new: &Claim) -> Option<Weight> {
-    if settles_a_choice(old, new) {
-        return Some(Weight::Covers);
+    if let Some(weight) = by_choice(old, new) {
+        return Some(weight);
     }
     let collection = old.subject.operand_of(Builtin::Len);
     let source = collection.unwrap_or(&old.subject);
@@ -529,17 +532,22 @@ pub fn by_derived(old: &Claim, new: &Claim) -> Option<Weight> {
     collection.and(by_length(old, new))
 }
 
-/// `old` took any of several things, or the lack of any, and `new` asks for one of them.
-fn settles_a_choice(old: &Claim, new: &Claim) -> bool {
+/// `old` took any of several things, or the lack of any, and `new` asks for one of them, or for an
+/// exact value in the place of one.
+fn by_choice(old: &Claim, new: &Claim) -> Option<Weight> {
     let choices = match old.holds {
         true => joined(&old.subject, Operator::Or),
         false => joined(&old.subject, Operator::And),
     };
-    let is_implied = |choice: &Term| {
-        let claims = claims(choice, old.holds, false);
-        matches!(&claims[..], [it] if it.subject == new.subject && weigh(it, new) == Weight::Covers)
+    if old.relation != Relation::Truthy || choices.len() < 2 {
+        return None;
+    }
+    let weight = |choice: &Term| match &claims(choice, old.holds, false)[..] {
+        [it] if it.subject == new.subject => Some(weigh(it, new)),
+        _ => None,
     };
-    old.relation == Relation::Truthy && choices.len() > 1 && choices.iter().any(is_implied)
+    let best = choices.iter().filter_map(weight).min()?;
+    (best == Weight::Covers || best == Weight::Changed && is_exact(new)).then_some(best)
 }
 
 /// A text that is found in a part is in the whole.

@@ -8,6 +8,7 @@ use sprag_syntax::suite::{Label, Term, mix};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::framework::harness::Harness;
+use super::language::teardown;
 use crate::model::Caught;
 use crate::model::claim::Claim;
 
@@ -33,6 +34,7 @@ pub struct Effects {
     pub has_tasks: bool,
     /// Whether the present function has called Go's `recover`.
     pub has_recovered: bool,
+    pub teardown: teardown::Pending,
 }
 
 impl Effects {

@@ -36,6 +36,11 @@ impl Given {
         self.made.remove(name)
     }
 
+    /// Takes back what was set anew since it was as `earlier` is.
+    pub fn restore(&mut self, earlier: Self) {
+        self.made.extend(earlier.made);
+    }
+
     pub fn is_in_row(&self, name: &str) -> bool {
         self.row.contains_key(name)
     }

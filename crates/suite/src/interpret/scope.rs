@@ -1,6 +1,6 @@
 //! Names and their values.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use sprag_syntax::suite::{Label, Term};
 
@@ -147,6 +147,22 @@ impl Scopes {
         for (scope, name, value) in &writes.0 {
             self.set(*scope, name, value.clone());
         }
+    }
+
+    /// Gives the names that were set anew, since the journal had this length, their values of that
+    /// time. Gives what they held instead.
+    pub fn undo_since(&mut self, length: usize) -> Vec<Write> {
+        let entries = self.journal.iter().flat_map(|it| it.get(length..)).flatten();
+        let mut seen = FxHashSet::default();
+        let firsts = entries.filter(|(scope, name, _)| seen.insert((*scope, name)));
+        let earlier = firsts.filter_map(|(scope, name, was)| Some((*scope, name.clone(), was.clone()?)));
+        let earlier = Vec::from_iter(earlier);
+        let undo = |(scope, name, was): Write| {
+            let now = self.own(scope, &name).cloned().unwrap_or_default();
+            self.set(scope, &name, was);
+            (scope, name, now)
+        };
+        earlier.into_iter().map(undo).collect()
     }
 
     pub fn roll_back(&mut self) {

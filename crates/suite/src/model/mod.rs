@@ -116,14 +116,16 @@ impl Test {
     pub fn repeats(&self, check: &Check) -> bool {
         let is_repeat =
             |it: &&Check| it.written == check.written && it.place.lines != check.place.lines;
-        let is_own =
-            |effect| check.claim.subject.contains(effect) || check.claim.expected.contains(effect);
-        self.checks.iter().filter(is_repeat).any(|repeat| {
-            let (one, other) = (repeat.effects_before, check.effects_before);
-            self.effects[one.min(other)..one.max(other)]
-                .iter()
-                .all(is_own)
-        })
+        let mut repeats = self.checks.iter().filter(is_repeat);
+        repeats.any(|repeat| self.is_undisturbed(repeat, check))
+    }
+
+    /// Whether nothing but reading the sides of two checks lies between them.
+    pub fn is_undisturbed(&self, one: &Check, other: &Check) -> bool {
+        let sides = [one, other].map(|it| [&it.claim.subject, &it.claim.expected]);
+        let is_read = |effect| sides.as_flattened().iter().any(|it| it.contains(effect));
+        let (one, other) = (one.effects_before, other.effects_before);
+        self.effects[one.min(other)..one.max(other)].iter().all(is_read)
     }
 
     /// Whether `check` holds a state against what it was before the test did something else.

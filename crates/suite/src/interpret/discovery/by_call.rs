@@ -3,7 +3,7 @@
 use sprag_grammars::testing::{ApiRole, Op, PASS_ARGUMENTS};
 use sprag_syntax::suite::Term;
 
-use super::plan::add;
+use super::plan::{Hook, add};
 use super::rows::items_or_any;
 use super::{entries, wrapped};
 use crate::interpret::framework::foreign::foreign;
@@ -12,7 +12,7 @@ use crate::interpret::framework::{fixture, meaning};
 use crate::interpret::language::call::Invocation;
 use crate::interpret::language::function::{invoke, parameter_pattern};
 use crate::interpret::language::name::is_self;
-use crate::interpret::language::{callback, helper};
+use crate::interpret::language::{callback, helper, teardown};
 use crate::interpret::trace::Extent;
 use crate::interpret::{Interpreter, floor};
 use crate::model::Place;
@@ -40,8 +40,10 @@ pub fn define(interp: &mut Interpreter, call: &Invocation) -> Option<Term> {
     let Some(mut definition) = read(interp, call) else {
         return by_unknown_macro(interp, call);
     };
-    if definition.role == ApiRole::Hook && !interp.plan.is_running {
-        interp.plan.hooks.push(definition.function.clone());
+    if let Some(hook) = Hook::in_role(definition.role, definition.function)
+        && !interp.plan.is_running
+    {
+        interp.plan.hooks.push(hook);
         return Some(Term::default());
     }
     let tables = definition
@@ -191,7 +193,7 @@ fn role_of(
     marks: &mut Vec<Mark>,
 ) -> Option<ApiRole> {
     let mut roles = marks.iter().map(|mark| mark.role);
-    let known = roles.rfind(|it| matches!(it, ApiRole::Test | ApiRole::Group | ApiRole::Hook));
+    let known = roles.rfind(|it| matches!(it, ApiRole::Test | ApiRole::Group | ApiRole::Hook | ApiRole::Teardown));
     // Mocha's `context` has the name of a runner's context, whose methods define no group.
     let is_method_of_context = interp.plan.is_running
         && known == Some(ApiRole::Group)
@@ -221,7 +223,9 @@ fn placeholder(piece: &Term) -> String {
 }
 
 fn define_row(interp: &mut Interpreter, definition: &Definition, arguments: Vec<Term>) {
-    if interp.plan.is_running {
+    if definition.role == ApiRole::Teardown {
+        teardown::after_the_test(interp, |it| subtest(it, definition, &arguments));
+    } else if interp.plan.is_running {
         subtest(interp, definition, &arguments);
     } else if definition.role == ApiRole::Group {
         group(interp, definition, &arguments);

@@ -7,7 +7,7 @@ use sprag_syntax::suite::{Label, Term, mix};
 use wildmatch::WildMatch;
 
 use super::layout::is_written_test;
-use super::plan::add_function;
+use super::plan::{Hook, add_function};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::fixture::{fixture_mark, is_automatic};
 use crate::interpret::framework::{mark, meaning};
@@ -135,11 +135,10 @@ fn stops_collection(interp: &Interpreter, item: &Visible) -> bool {
 }
 
 /// A function that runs around each test, or the name of a fixture that does.
-fn hook(interp: &Interpreter, item: &Visible) -> Option<Term> {
-    if interp.vocabulary.global(&item.name) == Some(ApiRole::Hook) {
-        return Some(item.value.clone());
-    }
-    is_automatic(interp, &item.value).then(|| global(&item.name))
+fn hook(interp: &Interpreter, item: &Visible) -> Option<Hook> {
+    let role = interp.vocabulary.global(&item.name);
+    let automatic = || is_automatic(interp, &item.value).then(|| Hook::before(global(&item.name)));
+    role.and_then(|it| Hook::in_role(it, &item.value)).or_else(automatic)
 }
 
 /// Each name of `viewer` and of the scopes that it includes, in source order.

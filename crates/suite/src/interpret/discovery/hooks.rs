@@ -3,12 +3,13 @@
 use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::Term;
 
-use super::plan::Case;
+use super::plan::{Case, Hook};
 use super::prepared::{Start, once};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::fixture;
 use crate::interpret::framework::mark::{self, Mark};
 use crate::interpret::language::function::{invoke, named_parameters, parameter_name};
+use crate::interpret::language::teardown;
 
 /// Brings a fresh trace to where the body of `case` starts, and gives the closures made on the way.
 pub fn prepare(interp: &mut Interpreter, case: &Case, marks: &[Mark]) -> Vec<usize> {
@@ -60,11 +61,11 @@ fn supply(interp: &mut Interpreter, parameters: &[Term]) {
 fn run(interp: &mut Interpreter, case: &Case, marks: &[Mark]) {
     mark::on_entry(interp, marks);
     let uses = marks.iter().filter(|mark| mark.role == ApiRole::Uses);
-    let used = uses.flat_map(|mark| &mark.arguments);
-    let is_ambient = |hook: &&Term| is_of_another_file(interp, hook, case);
+    let used = uses.flat_map(|mark| &mark.arguments).cloned().map(Hook::before);
+    let is_ambient = |hook: &&Hook| is_of_another_file(interp, &hook.function, case);
     let ambient = case.hooks.iter().take_while(is_ambient).count();
-    for (at, hook) in case.hooks.iter().chain(used).enumerate() {
-        run_one(interp, hook);
+    for (at, hook) in case.hooks.iter().cloned().chain(used).enumerate() {
+        run_one(interp, &hook);
         interp.trace.jump = None;
         if at < ambient {
             interp.trace.effects.ambient = interp.trace.effects.all.len();
@@ -84,9 +85,11 @@ fn is_of_another_file(interp: &Interpreter, hook: &Term, case: &Case) -> bool {
     home.is_some_and(|it| *it != case.place.source.path)
 }
 
-fn run_one(interp: &mut Interpreter, hook: &Term) -> Term {
-    match hook.op {
-        Op::Closure => invoke(interp, hook, &[fixture::context()], None),
-        _ => fixture::fixture(interp, &hook.label),
+fn run_one(interp: &mut Interpreter, hook: &Hook) -> Term {
+    let call = |it: &mut Interpreter| invoke(it, &hook.function, &[fixture::context()], None);
+    match hook.function.op {
+        Op::Closure if hook.is_teardown => teardown::after_the_test(interp, call),
+        Op::Closure => call(interp),
+        _ => fixture::fixture(interp, &hook.function.label),
     }
 }

@@ -59,7 +59,7 @@ impl Hasher<'_> {
         let values = of_marks
             .chain(conditions)
             .chain(&case.arguments)
-            .chain(&case.hooks)
+            .chain(case.hooks.iter().map(|it| &it.function))
             .chain([&case.function]);
         values.map(|value| self.value(value)).fold(start, mix)
     }

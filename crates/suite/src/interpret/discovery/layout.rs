@@ -103,7 +103,7 @@ impl<'t> Declared<'t> {
             .any(|it| it.op == Op::Function);
         match (roles.last()?, call.arguments()) {
             (ApiRole::Test, _) if is_plain || has_body => Some(Self::Test),
-            (ApiRole::Hook, _) => Some(Self::Hook),
+            (ApiRole::Hook | ApiRole::Teardown, _) => Some(Self::Hook),
             (ApiRole::Group, [title, body]) if title.is_data => {
                 let body = body.as_function()?.body();
                 Some(Self::Group { title, body })

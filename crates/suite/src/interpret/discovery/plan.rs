@@ -18,12 +18,37 @@ pub struct Plan {
     /// The groups that are being defined, outermost first.
     pub titles: Vec<String>,
     /// The hooks of the innermost of them.
-    pub hooks: Vec<Term>,
+    pub hooks: Vec<Hook>,
     pub is_running: bool,
     /// What the latest hooks and fixtures did.
     pub prepared: Preparations,
     /// Whether a run leaves out the tests with these labels, once that has been asked.
     pub deselected: FxHashMap<String, bool>,
+}
+
+/// What runs around each test.
+#[derive(Clone)]
+pub struct Hook {
+    /// A function, or the name of a fixture.
+    pub function: Term,
+    pub is_teardown: bool,
+}
+
+impl Hook {
+    pub fn before(function: Term) -> Self {
+        Self {
+            function,
+            is_teardown: false,
+        }
+    }
+
+    /// `None` unless `role` is that of a hook.
+    pub fn in_role(role: ApiRole, function: &Term) -> Option<Self> {
+        matches!(role, ApiRole::Hook | ApiRole::Teardown).then(|| Self {
+            function: function.clone(),
+            is_teardown: role == ApiRole::Teardown,
+        })
+    }
 }
 
 #[derive(Clone)]
@@ -34,7 +59,7 @@ pub struct Case {
     pub arguments: Vec<Term>,
     pub marks: Vec<Mark>,
     pub conditions: Vec<PathCondition>,
-    pub hooks: Vec<Term>,
+    pub hooks: Vec<Hook>,
     /// Where its class, or else its file, defines names.
     pub home: ScopeId,
     pub setup_hash: u64,
@@ -58,7 +83,7 @@ impl Plan {
         first: usize,
         marks: &[Mark],
         conditions: &[PathCondition],
-        hooks: &[Term],
+        hooks: &[Hook],
     ) {
         for case in &mut self.cases[first..] {
             case.marks.extend_from_slice(marks);

@@ -44,8 +44,9 @@ impl Start {
         let is_plain = !marks.iter().any(acts)
             && trace.effort.detail == Detail::Full
             && trace.effort.spent.is_empty();
+        let functions = case.hooks.iter().map(|it| &it.function);
         is_plain.then(|| Self {
-            hooks: Vec::from_iter(case.hooks.iter().map(|it| (it.op, (*it.label).into()))),
+            hooks: Vec::from_iter(functions.map(|it| (it.op, (*it.label).into()))),
             parameters: Vec::new(),
             home: case.home,
             setup_hash: case.setup_hash,

@@ -7,6 +7,7 @@ use super::mark::{self, Mark};
 use crate::interpret::Interpreter;
 use crate::interpret::language::call::Invocation;
 use crate::interpret::language::function::{invoke, parameter_name};
+use crate::interpret::language::teardown;
 use crate::model::value::{self, global, text};
 
 /// What a runner passes each test, such as Go's `t`.
@@ -102,7 +103,10 @@ pub fn from_context(interp: &mut Interpreter, name: &str) -> Option<Term> {
     let mut forms = std::iter::once(&source).chain(source.parts.first());
     let value = match forms.find(|it| interp.is_function(it)) {
         Some(function) => {
-            invoke(interp, function, &[context(), global("provide")], None);
+            teardown::up_to_its_value(interp, function, |interp| {
+                invoke(interp, function, &[context(), global("provide")], None);
+                Term::default()
+            });
             interp.trace.given.take("provide").unwrap_or_default()
         }
         None => source.clone(),
@@ -114,6 +118,7 @@ pub fn from_context(interp: &mut Interpreter, name: &str) -> Option<Term> {
 
 pub fn provide(interp: &mut Interpreter, value: &Term) -> Term {
     interp.trace.given.set("provide", value.clone());
+    teardown::hand_over(interp);
     Term::default()
 }
 
@@ -134,7 +139,8 @@ pub fn fixture(interp: &mut Interpreter, name: &str) -> Term {
         let fields = vec![build::pair(text("param"), row)];
         build::pair(text("request"), Term::plain(Op::Map, fields))
     });
-    let value = invoke(interp, &function, request.as_slice(), None);
+    let run = |interp: &mut Interpreter| invoke(interp, &function, request.as_slice(), None);
+    let value = teardown::up_to_its_value(interp, &function, run);
     interp.trace.given.set(name, value.clone());
     value
 }

@@ -5,7 +5,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::call::Invocation;
 use super::function::{invoke, parameter_name};
-use super::{caught, flow, handler, promise, race};
+use super::{caught, flow, handler, promise, race, teardown};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::{expectation, failure, fixture, meaning, synonyms};
 use crate::model::ConditionKind;
@@ -22,6 +22,7 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
     promise::note_caught(interp, role, call);
     let is_certain = runs_for_certain(role, call);
     let arguments = match role {
+        Some(ApiRole::Teardown) => teardown::after_the_test(interp, run),
         _ if is_certain || call.arguments.iter().all(is_inert) => run(interp),
         Some(ApiRole::Swallows | ApiRole::Absorbs) => {
             caught::around(interp, call.code, |it| flow::swallowed(it, call.code, run))
@@ -89,7 +90,7 @@ fn may_hold_functions(value: &Term) -> bool {
 }
 
 fn runs_for_certain(role: Option<ApiRole>, call: &Invocation) -> bool {
-    role == Some(ApiRole::Runs) || role == Some(ApiRole::RunsIfAwaited) && !call.is_dropped
+    matches!(role, Some(ApiRole::Runs | ApiRole::Teardown)) || role == Some(ApiRole::RunsIfAwaited) && !call.is_dropped
 }
 
 fn if_called_back<T>(

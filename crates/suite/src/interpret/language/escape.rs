@@ -1,6 +1,6 @@
 //! Functions and data that leave the interpreter's sight, so that other code may call or change them.
 
-use sprag_grammars::testing::{ApiRole, Builtin, Op};
+use sprag_grammars::testing::{ApiRole, Builtin, Op, Operator};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::If;
 
@@ -12,7 +12,7 @@ use crate::interpret::framework::fixture::is_context;
 use crate::interpret::framework::meaning;
 use crate::interpret::{Interpreter, closure_value};
 use crate::model::ConditionKind;
-use crate::model::value::{builtin, global, is_absent, truth};
+use crate::model::value::{boolean, builtin, global, is_absent, is_type, truth};
 
 /// Runs each of the test's own `closures` that is a function and asserts, if nothing was seen
 /// to call it. It may hang in an object or a global, where the code under test finds it.
@@ -55,7 +55,21 @@ pub fn test_of(interp: &mut Interpreter, code: If) -> Term {
     let is_settled = |_: &Interpreter, it: &[Term]| {
         it.first().and_then(truth).is_some() && may_assert(code.then())
     };
-    doubted(interp, codes, is_settled).pop().unwrap_or_default()
+    let test = doubted(interp, codes, is_settled).pop().unwrap_or_default();
+    has_named_error(interp, &test, code.condition()).map_or(test, boolean)
+}
+
+/// What `test` comes to if it only asks whether a row names an error to expect, and the row does.
+/// `code` is how it is written.
+fn has_named_error(interp: &Interpreter, test: &Term, code: &Term) -> Option<bool> {
+    let (wants_one, (value, other)) = match test.sides_of(Operator::NotEqual) {
+        Some(sides) => (true, sides),
+        None => (false, test.sides_of(Operator::Equal)?),
+    };
+    let cell = code.as_binary()?.left();
+    let is_in_row = cell.op == Op::Member && cell.label != value.label
+        || interp.trace.given.is_in_row(&cell.label);
+    (is_in_row && is_type(value) && value.label.contains("Err") && is_absent(other)).then_some(wants_one)
 }
 
 /// The values of the arguments of `callee`, which are [`doubted`] if it asserts something.

@@ -5,7 +5,7 @@ use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Binary, Index, Unary, View};
 
 use super::binding::{self, destructure, unsettle};
-use super::function::give;
+use super::function::{give, give_midway};
 use super::{call, define, errors, flow, loops, matching, module, name, record, tasks};
 use crate::interpret::framework::decorator;
 use crate::interpret::trace::Extent;
@@ -45,7 +45,7 @@ fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
         View::Plain(Op::Other) => other(interp, code),
         View::Example(_) => Term::default(),
         View::Plain(Op::Block) => interp.nested(|interp| flow::sequence(interp, &code.parts)),
-        View::Plain(Op::Sequence) => flow::sequence(interp, &code.parts),
+        View::Plain(Op::Sequence) => flow::statements(interp, code),
         View::Statement(code) => discard(interp, code.expression()),
         View::Let(code) => binding::declaration(interp, code),
         View::Assign(code) => binding::assignment(interp, code),
@@ -58,7 +58,7 @@ fn by_kind(interp: &mut Interpreter, code: &Term) -> Term {
         View::Throw(code) => errors::throw(interp, code),
         View::Return(code) => give(interp, code.value(), Some(Extent::Function)),
         View::Yield(code) => {
-            errors::suspend(interp, code).unwrap_or_else(|| give(interp, code.value(), None))
+            errors::suspend(interp, code).unwrap_or_else(|| give_midway(interp, code.value()))
         }
         View::Plain(Op::Break) => jump(interp, broken_by(code)),
         View::Plain(Op::Continue) => jump(interp, Extent::Iteration),

@@ -7,7 +7,7 @@ use sprag_syntax::suite::view::{Binary, If};
 use sprag_syntax::suite::{Term, mix};
 
 use super::expression::eval;
-use super::{define, errors, escape, variables};
+use super::{define, errors, escape, teardown, variables};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::assertion;
 use crate::interpret::scope::Write;
@@ -17,6 +17,13 @@ use crate::model::{Check, ConditionKind, PathCondition};
 
 /// This many other checks may stand between an assertion and the branch that it settles.
 const MAX_BESIDE: usize = 8;
+
+pub fn statements(interp: &mut Interpreter, code: &Term) -> Term {
+    match &*code.label {
+        "defer" => teardown::defer(interp, &code.parts),
+        _ => sequence(interp, &code.parts),
+    }
+}
 
 /// Gives the value of the last statement.
 pub fn sequence(interp: &mut Interpreter, statements: &[Term]) -> Term {

@@ -6,7 +6,7 @@ use sprag_syntax::suite::{Term, build};
 
 use super::binding::destructure;
 use super::expression::eval;
-use super::{macros, search};
+use super::{macros, search, teardown};
 use crate::interpret::framework::{failure, fixture, mark};
 use crate::interpret::trace::Extent;
 use crate::interpret::{Interpreter, floor};
@@ -42,6 +42,7 @@ pub fn enter(
         return Term::default();
     };
     let exits = interp.trace.exits.len();
+    let deferred = interp.trace.effects.teardown.deferred.len();
     let outer_results = std::mem::take(&mut interp.trace.returned);
     let conditions = interp.trace.conditions.len();
     let outside = std::mem::replace(&mut interp.trace.conditions_outside, conditions);
@@ -66,6 +67,7 @@ pub fn enter(
         failure::unless_left(interp, Extent::Function, exits);
         interp.trace.land(Extent::Function, exits);
     }
+    teardown::end_function(interp, deferred);
     interp.trace.stack.pop();
     interp.trace.conditions_outside = outside;
     let results = std::mem::replace(&mut interp.trace.returned, outer_results);
@@ -79,6 +81,13 @@ pub fn give(interp: &mut Interpreter, result: &Term, extent: Option<Extent>) -> 
     let found = extent.and_then(|_| search::outcome(interp, first, &value, Term::nothing()));
     interp.trace.returned.push(found.unwrap_or(value));
     interp.trace.jump = interp.trace.jump.or(extent);
+    Term::default()
+}
+
+/// A generator gives one of its values, or a fixture its only one.
+pub fn give_midway(interp: &mut Interpreter, result: &Term) -> Term {
+    give(interp, result, None);
+    teardown::hand_over(interp);
     Term::default()
 }
 

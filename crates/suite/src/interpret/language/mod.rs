@@ -25,4 +25,5 @@ mod race;
 pub mod record;
 mod search;
 mod tasks;
+pub mod teardown;
 mod variables;
