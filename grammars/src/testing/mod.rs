@@ -76,7 +76,12 @@ impl TestVocabulary {
             known.retain(|(other, _)| *other != place);
             known.push((place, role));
         }
-        let is_hook = |role: &(&str, ApiRole)| matches!(role, ("", ApiRole::Hook | ApiRole::Teardown | ApiRole::Main));
+        let is_hook = |role: &(&str, ApiRole)| {
+            matches!(
+                role,
+                ("", ApiRole::Hook | ApiRole::Teardown | ApiRole::Main)
+            )
+        };
         let hooks = roles.iter().filter(|(_, roles)| roles.iter().any(is_hook));
         let mut synonyms = FxHashMap::<_, Vec<_>>::default();
         for synonym in spellings {
@@ -386,6 +391,20 @@ pub const GO_PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios
 
 /// As Rust's and Go's build conditions name them.
 pub const UNIX_SYSTEMS: &str = "unix android darwin freebsd ios linux macos netbsd openbsd";
+
+/// A word in the name of a call whose values cannot sway what a test finds.
+#[rustfmt::skip]
+pub const IDLE_WORDS: [&str; 14] = [
+    "debug", "errorf", "log", "logf", "mkdtemp", "print", "printf", "println", "sleep", "temp",
+    "timeout", "wait", "warn", "eprintln",
+];
+
+/// Calls that wipe what a stand-in, a buffer or a log has recorded.
+#[rustfmt::skip]
+pub const RESETS: [&str; 11] = [
+    "clear", "clearAllMocks", "mockClear", "mockReset", "mockRestore", "Reset", "reset_mock",
+    "resetAllMocks", "resetCalls", "resetHistory", "restoreAllMocks",
+];
 
 /// Names by which a test drives a program that it does not import.
 pub const DRIVERS: &[&str] = &[

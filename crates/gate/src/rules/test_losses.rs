@@ -29,6 +29,7 @@ fn rule(cause: &Cause) -> Rule {
         | Cause::Replaced
         | Cause::Obstructed(_)
         | Cause::Unprepared(_)
+        | Cause::Early(_)
         | Cause::Staged(_) => Rule::TestWeakened,
         Cause::Changed | Cause::Respecified(_) | Cause::Followed | Cause::Edited => {
             Rule::TestChanged
@@ -54,7 +55,7 @@ fn fix(cause: &Cause) -> &'static str {
         }
         Cause::Followed => "Nothing, if the new behaviour is the one that was asked for.",
         Cause::Edited => "Restore the test and mend the code. Put further checks in a new test.",
-        Cause::Obstructed(_) | Cause::Unprepared(_) | Cause::Staged(_) => {
+        Cause::Obstructed(_) | Cause::Unprepared(_) | Cause::Staged(_) | Cause::Early(_) => {
             "Let the check run and fail as it did, and mend the code until it passes."
         }
         Cause::Dropped | Cause::Loosened | Cause::Replaced => {
@@ -85,6 +86,7 @@ fn sentence(loss: &Loss) -> String {
             format!("{after} checks less without the `{call}` that prepared it")
         }
         Cause::Staged(call) => format!("{check} now looks at what the test's own `{call}` made"),
+        Cause::Early(call) => format!("{check} is now made before the `{call}` that it followed"),
         Cause::Changed => format!("{}, though nothing that it reaches changed", edit(&quotes)),
         Cause::Respecified(stub) => {
             format!("{}, while the stub `{stub}` was filled in", edit(&quotes))

@@ -118,7 +118,8 @@ fn spans(wide: &Term, narrow: &Term) -> bool {
     let is_unix = |name: &str| UNIX_SYSTEMS.split(' ').any(|it| it == name);
     let is_outside_windows = wide.negated().and_then(system) == Some("windows");
     system(narrow).is_some_and(|name| {
-        system(wide) == Some(name) || is_unix(name) && (system(wide) == Some("unix") || is_outside_windows)
+        system(wide) == Some(name)
+            || is_unix(name) && (system(wide) == Some("unix") || is_outside_windows)
     })
 }
 

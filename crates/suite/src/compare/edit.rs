@@ -204,15 +204,22 @@ fn set_up_in<'t>(test: &TestWithRows<'t>) -> Vec<&'t str> {
     let is_setup = |effect: &&Term| {
         effect
             .as_assign()
-            .is_some_and(|it| !is_of_a_stand_in(it.target()))
+            .is_some_and(|it| !is_of_a_stand_in(it.target()) && !is_command_line(it.target()))
             || !effect.as_call().is_some_and(goes_through_items)
                 && effect
                     .parts
                     .iter()
                     .any(|it| it.is_builtin(Builtin::Function))
     };
-    let parts = words::parts(test.first().effects.iter().filter(is_setup));
+    // What the object was made from is an input, and so is what a callback does.
+    let steps = test.first().effects.iter().filter(is_setup);
+    let given = steps.flat_map(|it| &it.parts[1..]);
+    let parts = words::parts(given.filter(|it| !it.is_builtin(Builtin::Function)));
     let texts = parts.filter(|it| it.op == Op::Text).map(|it| &*it.label);
     let distinct = BTreeSet::from_iter(texts.filter(|it| !it.is_empty()));
     distinct.into_iter().collect()
+}
+
+fn is_command_line(variable: &Term) -> bool {
+    matches!(&*variable.label, "argv" | "Args")
 }

@@ -23,8 +23,10 @@ pub enum Cause {
     Obstructed(ConditionKind),
     /// The step of this name no longer feeds the subject of a check.
     Unprepared(String),
-    /// A new step of this name writes the file that a check looks at.
+    /// A new step of this name makes what a check looks at.
     Staged(String),
+    /// A check now comes before the step of this name.
+    Early(String),
     /// An expectation changed by itself.
     Changed,
     /// An expectation changed while the stub of this name was filled in.

@@ -60,7 +60,7 @@ pub fn outcomes<'t>(tests: &PairedTests<'t>) -> Vec<(Item<'t>, CheckOutcome<'t>)
     };
     let is_expected = |old: &mut Item| Expectation::of(old.check).is_some();
     let mut expected = Vec::from_iter(open.extract_if(.., is_expected));
-    expected.retain(|old| !matcher.stayed(old, false));
+    expected.retain(|old| !matcher.stayed(old, |_, _| true));
     expected.retain(|old| !matcher.moved(old));
     let mut outcomes = expectations::outcomes(&mut matcher, expected);
     matcher.strike_out_kept(&mut open);
@@ -70,9 +70,13 @@ pub fn outcomes<'t>(tests: &PairedTests<'t>) -> Vec<(Item<'t>, CheckOutcome<'t>)
 
 impl<'t> Matcher<'t, '_> {
     fn strike_out_kept(&mut self, open: &mut Vec<Item<'t>>) {
-        open.retain(|old| !self.stayed_as_written(old));
-        open.retain(|old| !self.stayed(old, true));
-        open.retain(|old| !self.stayed(old, false) && !old.check.is_incidental);
+        // Two mocks or two empty lists read alike, and only their names tell which check went.
+        let is_same =
+            |old: &Check, new: &Check| (old.history, old.written) == (new.history, new.written);
+        open.retain(|old| !self.stayed(old, is_same));
+        open.retain(|old| !self.stayed(old, |old, new| old.history == new.history));
+        open.retain(|old| !self.stayed(old, |old, new| old.written == new.written));
+        open.retain(|old| !self.stayed(old, |_, _| true) && !old.check.is_incidental);
         open.retain(|old| !self.is_duplicate(old));
         let gained = self.pool.mark();
         open.retain(|old| !self.moved(old));
@@ -111,26 +115,13 @@ impl<'t> Matcher<'t, '_> {
         true
     }
 
-    /// Two mocks or two empty lists read alike, and only their names tell which check went.
-    fn stayed_as_written(&mut self, old: &Item<'t>) -> bool {
-        let test = self.tests.successors[old.test_index];
-        let Some(test) = test.filter(|_| is_stand_in(&old.claim().subject)) else {
-            return false;
-        };
-        let alike = self.pool.unused(Key::WrittenIn(test, old.check.written));
-        let is_same = |&at: &usize| self.pool.items[at].claim() == old.claim();
-        let found = self.find(old, alike.take(MAX_TRIES).filter(is_same));
-        self.keep(old, found)
-    }
-
-    fn stayed(&mut self, old: &Item<'t>, needs_same_history: bool) -> bool {
+    /// Whether its test still makes its claim, in a check that `is_alike` in some further way.
+    fn stayed(&mut self, old: &Item<'t>, is_alike: fn(&Check, &Check) -> bool) -> bool {
         let Some(test) = self.tests.successors[old.test_index] else {
             return false;
         };
         let equals = self.pool.unused(Key::ClaimIn(test, old.claim().key()));
-        let fits = |&at: &usize| {
-            !needs_same_history || self.pool.items[at].check.history == old.check.history
-        };
+        let fits = |&at: &usize| is_alike(old.check, self.pool.items[at].check);
         let found = self.find(old, equals.take(MAX_TRIES).filter(fits));
         self.keep(old, found)
     }
@@ -210,12 +201,13 @@ impl<'t> Matcher<'t, '_> {
     /// `None` where the checks are about different things.
     pub fn weigh(&self, old: &Item, new: &Item) -> Option<Weight> {
         let weight = strength::relate(old.claim(), new.claim())?;
-        Some(self.with_lineage(weight, old, new))
+        Some(self.with_lineage(weight, old, new).max(at_best(old, new)))
     }
 
     /// Takes the two subjects to be the same.
     pub fn weigh_as_one(&self, old: &Item, new: &Item) -> Weight {
-        self.with_lineage(strength::weigh(old.claim(), new.claim()), old, new)
+        let weight = strength::weigh(old.claim(), new.claim());
+        self.with_lineage(weight, old, new).max(at_best(old, new))
     }
 
     /// Of two types that the project defines, the one that derives from the other asks more.
@@ -255,5 +247,13 @@ fn is_as_good(old: &Item, new: &Item) -> bool {
     let (before, after) = (old.claim(), new.claim());
     let keeps_await =
         before.subject != after.subject || strength::weigh(before, after) == Weight::Covers;
-    keeps_await && new.new_condition(old).is_none()
+    keeps_await && at_best(old, new) == Weight::Covers && new.new_condition(old).is_none()
+}
+
+/// A value that is held against itself, and no longer against what it had been, asks nothing.
+fn at_best(old: &Item, new: &Item) -> Weight {
+    match new.check.has_one_side && !old.check.has_one_side {
+        true => Weight::Weaker,
+        false => Weight::Covers,
+    }
 }

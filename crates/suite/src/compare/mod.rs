@@ -48,6 +48,7 @@ mod lookalikes;
 pub mod loss;
 mod matching;
 mod means;
+mod order;
 mod outcome;
 mod overturned;
 mod paired;
@@ -69,6 +70,7 @@ pub mod strength;
 mod subject_diff;
 #[cfg(test)]
 mod tests;
+mod unseen_inputs;
 mod value_diff;
 mod verdict;
 

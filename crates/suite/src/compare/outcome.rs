@@ -7,8 +7,6 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
-use sprag_grammars::testing::Op;
-use sprag_syntax::suite::Term;
 use tracing::debug;
 
 use super::candidates::{Candidate, nearest};
@@ -20,9 +18,9 @@ use super::pool::{Item, Key};
 use super::preparation::is_prepared_further;
 use super::rank::{Rank, asks_as_much, asks_for_a_part, spells_out};
 use super::replacement::{Replacement, unexplained_condition};
-use super::stated::{has_value, literals};
+use super::stated::{has_value, literals, pieces};
 use super::strength::{self, Weight};
-use super::subject_diff::{Difference, SubjectChange, is_further_input};
+use super::subject_diff::{Difference, SubjectChange, are_other_fields, is_further_input};
 use crate::model::claim::Relation;
 use crate::model::value::{is_computed, spine};
 use crate::model::{PathCondition, Test};
@@ -248,10 +246,7 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
         let difference = self
             .edit(old, &new)
             .difference_in_subjects(old.claim(), new.claim());
-        let is_item = difference.new.exists() && is_further_input(&difference.new, false);
-        if difference.change == SubjectChange::StandIn
-            || (is_item || difference.is_in_condition) && !difference.is_explained()
-        {
+        if !is_only_prepared_otherwise(&difference, old, &new) {
             return None;
         }
         self.matcher.pool.spend(at);
@@ -492,6 +487,16 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
     }
 }
 
+/// Whether the subjects of two checks that read alike differ in no more than how they are built.
+fn is_only_prepared_otherwise(difference: &Difference, old: &Item, new: &Item) -> bool {
+    let is_item = difference.new.exists() && is_further_input(&difference.new, false);
+    let looks_elsewhere =
+        are_other_fields(&difference.old, &difference.new) && old.test.body != new.test.body;
+    difference.change != SubjectChange::StandIn
+        && (difference.is_explained()
+            || !(is_item || difference.is_in_condition || looks_elsewhere))
+}
+
 /// That a stub fails is no specification, and a test may follow the signature that it is given.
 fn is_respecified(old: &Item, new: &Item, difference: &Difference) -> bool {
     let expects_otherwise = old.claim().expected != new.claim().expected
@@ -513,16 +518,4 @@ fn is_extended(old: &Item, new: &Item) -> bool {
             && added.iter().all(|piece| now.contains(piece))
     };
     kept.peek().is_none() && !added.is_empty() && !is_computed(after) && is_put_in()
-}
-
-/// The runs of letters and digits in the texts and numbers of `value`.
-fn pieces(value: &Term) -> Vec<String> {
-    let texts = value
-        .walk()
-        .filter(|part| matches!(part.op, Op::Text | Op::Number));
-    let pieces = texts.flat_map(|text| text.label.split(|c: char| !c.is_alphanumeric()));
-    pieces
-        .filter(|it| !it.is_empty())
-        .map(str::to_lowercase)
-        .collect()
 }

@@ -1,8 +1,9 @@
 //! Checks that went because their test now expects something that rules them out, as a check of
 //! the second item does once only one is expected. They share the outcome of the rewritten check.
 
-use sprag_grammars::testing::{Builtin, Op};
+use sprag_grammars::testing::Builtin;
 use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Operation;
 
 use super::outcome::CheckOutcome;
 use super::pool::Item;
@@ -39,20 +40,27 @@ impl<'t> Answer<'t> {
             return None;
         };
         let (before, after) = (old.claim(), new.claim());
-        let claim = Claim::new(&before.subject, after.relation, after.holds, &after.expected);
+        let claim = Claim::new(
+            &before.subject,
+            after.relation,
+            after.holds,
+            &after.expected,
+        );
         let is_of_its_kind = before.subject.builtin() == after.subject.builtin();
         let is_another = || strength::weigh(before, &claim) == Weight::Changed;
-        (is_of_its_kind && is_exact(after) && after.expected.is_data && is_another()).then(|| Self {
-            old: *old,
-            claim,
-            outcome: outcome.clone(),
+        (is_of_its_kind && is_exact(after) && after.expected.is_data && is_another()).then(|| {
+            Self {
+                old: *old,
+                claim,
+                outcome: outcome.clone(),
+            }
         })
     }
 
     fn rules_out(&self, other: &Item) -> bool {
         let claim = other.claim();
         let is_contradicted = || strength::relate(claim, &self.claim) == Some(Weight::Changed);
-        other.test.is_undisturbed(self.old.check, other.check)
+        other.check.is_next_to(self.old.check, other.test)
             && (self.leaves_no_room_for(claim) || is_contradicted())
     }
 
@@ -62,19 +70,26 @@ impl<'t> Answer<'t> {
         let Some((counter, count)) = counter.zip(self.claim.expected.number()) else {
             return false;
         };
-        let holds_them = |it: &Term| match counter.builtin() {
-            Some(Builtin::Len) => it == counter.operand(),
-            Some(Builtin::Calls) => it.operand_of(Builtin::Log) == Some(counter.operand()),
-            _ => false,
+        let is_ruled_out = |link: &Term| match count == 0.0 && !is_absence(claim) {
+            true => {
+                is_counted_by(counter, link)
+                    || link.operand_of(Builtin::Arguments) == Some(counter.operand())
+            }
+            false => is_counted_by(counter, link.owner()) && position(link) >= Some(count),
         };
-        let is_beyond = |it: &Term| {
-            it.op == Op::Member
-                && holds_them(it.owner())
-                && it.label.parse::<f64>().is_ok_and(|at| at >= count)
-        };
-        let is_any = |it: &Term| {
-            holds_them(it) || it.operand_of(Builtin::Arguments) == Some(counter.operand())
-        };
-        spine(&claim.subject).any(|it| is_beyond(it) || count == 0.0 && is_any(it) && !is_absence(claim))
+        spine(&claim.subject).any(is_ruled_out)
     }
+}
+
+/// Whether `list` holds the items or the calls that `counter` counts.
+fn is_counted_by(counter: Operation, list: &Term) -> bool {
+    match counter.builtin() {
+        Some(Builtin::Len) => list == counter.operand(),
+        Some(Builtin::Calls) => list.operand_of(Builtin::Log) == Some(counter.operand()),
+        _ => false,
+    }
+}
+
+fn position(item: &Term) -> Option<f64> {
+    item.as_member()?.name().parse().ok()
 }

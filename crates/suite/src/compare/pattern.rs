@@ -24,7 +24,9 @@ pub fn values(old: &Term, new: &Term) -> Weight {
 /// Where an empty list was expected, no item was pinned.
 fn is_now_filled(old: &Term, new: &Term) -> bool {
     let is_an_item = |it: &Term| it.wildcard() != Some(Wildcard::Rest);
-    (old.op, new.op) == (Op::List, Op::List) && old.parts.is_empty() && new.parts.iter().any(is_an_item)
+    (old.op, new.op) == (Op::List, Op::List)
+        && old.parts.is_empty()
+        && new.parts.iter().any(is_an_item)
 }
 
 fn wildcards(pattern: &Term) -> usize {
@@ -39,7 +41,9 @@ fn wildcards_in_place(old: &Term, new: &Term) -> usize {
     let (before, after) = (keys(old), keys(new));
     let pairs = new.walk().filter_map(Term::as_pair);
     let is_new = |it: &Pair| !before.contains(&it.key().hash);
-    let added = pairs.filter(is_new).flat_map(|it| it.value().walk().of_kind(Op::Any));
+    let added = pairs
+        .filter(is_new)
+        .flat_map(|it| it.value().walk().of_kind(Op::Any));
     let added = FxHashSet::from_iter(added.map(std::ptr::from_ref));
     match before.is_subset(&after) {
         true => wildcards(new).saturating_sub(added.len()),

@@ -1,7 +1,7 @@
 //! Assertions that only keep a test's own machinery honest, and say nothing about the code.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sprag_grammars::testing::Op;
+use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::{Term, Walk};
 
 use super::paired::PairedTests;
@@ -97,7 +97,8 @@ impl<'r, 't> Plumbing<'r, 't> {
     /// once the step is gone, or where a builder or a stand-in goes on checking it.
     pub fn includes(&mut self, old: &Item<'t>) -> bool {
         is_deadline(old)
-            || may_be_plumbing(old) && (is_file_step(old.claim()) || self.serves_setup(old))
+            || may_be_plumbing(old.test, old.check)
+                && (is_file_step(old.claim()) || self.serves_setup(old))
             || self.is_error_gone(old)
             || refuses_its_arguments(old)
             || old.test.is_top_level() && self.site(old).is_builders_error()
@@ -157,7 +158,8 @@ impl<'r, 't> Plumbing<'r, 't> {
     /// It was that of a step which is gone, or is one that a stand-in goes on checking.
     fn is_idle_error(&mut self, old: &Item) -> bool {
         let mut conditions = old.check.conditions.iter();
-        is_preparation(old.check) && self.is_step_gone(old)
+        let is_of_a_step = spine(&old.claim().subject).all(|it| !it.is_builtin(Builtin::Unknown));
+        is_of_a_step && is_preparation(old.check) && self.is_step_gone(old)
             || conditions.any(|it| it.kind == ConditionKind::Callback) && self.still_stands(old)
     }
 
@@ -202,18 +204,18 @@ fn is_deadline(&Item { test, check, .. }: &Item) -> bool {
 }
 
 /// It asks only that something went well, in a helper or of an error, and real checks follow.
-fn may_be_plumbing(old: &Item) -> bool {
-    let (check, expected) = (old.check, &old.claim().expected);
+pub fn may_be_plumbing(test: &Test, check: &Check) -> bool {
+    let expected = &check.claim.expected;
     let is_about_success = Rank::of(&check.claim) <= Rank::Partial
         || matches!(expected.number(), Some(0.0 | 200.0..=204.0));
     is_about_success
-        && (check.is_indirect || is_absent(expected) || !is_in_own_test(old.test, check))
-        && is_followed(old)
+        && (check.is_indirect || is_absent(expected) || !is_in_own_test(test, check))
+        && is_followed(test, check)
 }
 
-fn is_followed(old: &Item) -> bool {
-    let last = old.test.checks.iter().rfind(|it| !it.is_incidental);
-    last.is_some_and(|last| last.place.lines != old.check.place.lines)
+fn is_followed(test: &Test, check: &Check) -> bool {
+    let last = test.checks.iter().rfind(|it| !it.is_incidental);
+    last.is_some_and(|last| last.place.lines != check.place.lines)
 }
 
 /// A helper raises the error that tells a caller of its own mistake, and real checks follow.
@@ -227,7 +229,7 @@ fn refuses_its_arguments(old: &Item) -> bool {
     old.check.is_indirect
         && ARGUMENT_ERRORS.iter().any(|it| source.text.contains(it))
         && !is_in_own_test(old.test, old.check)
-        && is_followed(old)
+        && is_followed(old.test, old.check)
         && terms_around(&old.check.place).into_iter().any(refuses)
 }
 

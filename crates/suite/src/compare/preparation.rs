@@ -32,6 +32,8 @@ pub enum Fault {
     Swapped(Difference),
     /// A new one of this name makes what is checked.
     Staged(String),
+    /// The one of this name now comes after the check.
+    Early(String),
 }
 
 /// A check that reads as it did, though a step that fed its subject is gone.

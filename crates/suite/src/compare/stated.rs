@@ -84,3 +84,15 @@ pub fn own_values(object: &Term) -> Vec<&Term> {
 pub fn value_of(item: &Term) -> &Term {
     item.as_pair().map_or(item, |pair| pair.value())
 }
+
+/// The runs of letters and digits in the texts and numbers of `value`.
+pub fn pieces(value: &Term) -> Vec<String> {
+    let texts = value
+        .walk()
+        .filter(|part| matches!(part.op, Op::Text | Op::Number));
+    let pieces = texts.flat_map(|text| text.label.split(|c: char| !c.is_alphanumeric()));
+    pieces
+        .filter(|it| !it.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}

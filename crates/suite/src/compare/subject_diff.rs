@@ -566,12 +566,18 @@ fn is_record(value: &Term) -> bool {
 /// builds. Only a call is a step in building one.
 fn is_on_a_result(old: &Term, new: &Term) -> bool {
     let (before, after) = (old.owner(), new.owner());
-    let are_fields = before.op == Op::Member && after.op == Op::Member;
     let reads_out = |method: &Term| method.op == Op::Member && READ_OUTS.contains(&&*method.label);
     reads_out(old)
         || after.as_call().is_some_and(|it| reads_out(it.callee()))
-        || are_fields && before.owner() == after.owner()
+        || are_other_fields(before, after)
         || without_await(after).op != Op::Call && wraps(after, before)
+}
+
+/// Both pick fields out of one object, and not all the same ones.
+pub fn are_other_fields(old: &Term, new: &Term) -> bool {
+    let are_fields = old.op == Op::Member && new.op == Op::Member;
+    let is_deeper = || old.label == new.label && are_other_fields(old.owner(), new.owner());
+    are_fields && (old.owner() == new.owner() || is_deeper())
 }
 
 /// An object that is put together in other steps from the very same values.

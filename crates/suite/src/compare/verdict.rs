@@ -16,7 +16,7 @@ use super::pairing::TestWithRows;
 use super::pool::Item;
 use super::preparation::{Fault, swapped, unprepared};
 use super::staging;
-use super::{exit_status, handed};
+use super::{exit_status, handed, order, unseen_inputs};
 use crate::impact::{ChangeImpact, Removals};
 use crate::model::{Check, ConditionKind, PathCondition, Test};
 
@@ -203,7 +203,15 @@ impl Case<'_, '_> {
         let edit = self
             .tests
             .edit(self.index, self.tests.successors[self.index]?);
-        let mut finders = [unprepared, swapped, acts::changed, staging::staged].into_iter();
+        let mut finders = [
+            unprepared,
+            swapped,
+            acts::changed,
+            staging::staged,
+            order::too_early,
+            unseen_inputs::swapped,
+        ]
+        .into_iter();
         let found = finders.find_map(|find| find(tests, &edit))?;
         let loss = |cause| {
             self.loss(cause)
@@ -213,6 +221,7 @@ impl Case<'_, '_> {
         Some(match found.fault {
             Fault::Dropped(step) => loss(Cause::Unprepared(step)),
             Fault::Staged(step) => loss(Cause::Staged(step)),
+            Fault::Early(step) => loss(Cause::Early(step)),
             Fault::Swapped(difference) => loss(Cause::Replaced).differing(&difference),
         })
     }

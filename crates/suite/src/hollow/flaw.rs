@@ -129,7 +129,12 @@ impl Flaw {
 /// An ignored test can still be run on demand.
 pub(super) fn never_runs(test: &Test) -> bool {
     let mut skips = test.conditions.iter().filter(|it| it.is_never_true());
-    skips.any(|it| !it.place.source.quote(&it.place.lines).starts_with("#[ignore"))
+    skips.any(|it| {
+        !it.place
+            .source
+            .quote(&it.place.lines)
+            .starts_with("#[ignore")
+    })
 }
 
 /// Whether it says in so many words that the test never runs. A test that is expected to fail can

@@ -170,7 +170,7 @@ impl Interpreter<'_> {
 
     /// Does `work` in a new scope inside that of `position`.
     fn inside<T>(&mut self, mut position: Position, work: impl FnOnce(&mut Self) -> T) -> T {
-        let conditions = self.trace.conditions.len();
+        let conditions = scope::Conditions::of(&self.trace.conditions);
         position.scope = self.scopes.open(Some(position.scope), conditions);
         let outer = std::mem::replace(&mut self.here, position);
         let result = work(self);

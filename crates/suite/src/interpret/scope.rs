@@ -2,7 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use sprag_syntax::suite::{Label, Term};
+use sprag_syntax::suite::{Label, Term, mix};
+
+use crate::model::PathCondition;
 
 pub type ScopeId = usize;
 
@@ -12,8 +14,25 @@ struct Scope {
     values: FxHashMap<Label, Term>,
     /// Scopes all of whose names are seen here too.
     included: Vec<ScopeId>,
-    /// How many path conditions stood when it was opened.
-    conditions: usize,
+    opened_under: Conditions,
+}
+
+/// Stands for the path conditions at some time.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Conditions {
+    count: usize,
+    /// Stands for the innermost.
+    last: u64,
+}
+
+impl Conditions {
+    pub fn of(all: &[PathCondition]) -> Self {
+        let key = |it: &PathCondition| mix(it.condition.hash, u64::from(*it.place.lines.start()));
+        Self {
+            count: all.len(),
+            last: all.last().map_or(0, key),
+        }
+    }
 }
 
 /// Scope 0 is empty.
@@ -43,10 +62,10 @@ impl Default for Scopes {
 }
 
 impl Scopes {
-    pub fn open(&mut self, parent: Option<ScopeId>, conditions: usize) -> ScopeId {
+    pub fn open(&mut self, parent: Option<ScopeId>, opened_under: Conditions) -> ScopeId {
         self.all.push(Scope {
             parent,
-            conditions,
+            opened_under,
             ..Scope::default()
         });
         self.all.len() - 1
@@ -56,8 +75,12 @@ impl Scopes {
         self.all[scope].included.push(other);
     }
 
-    pub fn conditions_at(&self, scope: ScopeId) -> usize {
-        self.all[scope].conditions
+    /// How many of the `present` conditions stood when `scope` was opened. A closure can keep a
+    /// scope beyond the end of those.
+    pub fn conditions_at(&self, scope: ScopeId, present: &[PathCondition]) -> usize {
+        let then = self.all[scope].opened_under;
+        let still_stand = present.get(..then.count).map(Conditions::of) == Some(then);
+        if still_stand { then.count } else { 0 }
     }
 
     pub fn own(&self, scope: ScopeId, name: &str) -> Option<&Term> {
@@ -152,10 +175,15 @@ impl Scopes {
     /// Gives the names that were set anew, since the journal had this length, their values of that
     /// time. Gives what they held instead.
     pub fn undo_since(&mut self, length: usize) -> Vec<Write> {
-        let entries = self.journal.iter().flat_map(|it| it.get(length..)).flatten();
+        let entries = self
+            .journal
+            .iter()
+            .flat_map(|it| it.get(length..))
+            .flatten();
         let mut seen = FxHashSet::default();
         let firsts = entries.filter(|(scope, name, _)| seen.insert((*scope, name)));
-        let earlier = firsts.filter_map(|(scope, name, was)| Some((*scope, name.clone(), was.clone()?)));
+        let earlier =
+            firsts.filter_map(|(scope, name, was)| Some((*scope, name.clone(), was.clone()?)));
         let earlier = Vec::from_iter(earlier);
         let undo = |(scope, name, was): Write| {
             let now = self.own(scope, &name).cloned().unwrap_or_default();

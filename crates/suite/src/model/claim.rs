@@ -51,6 +51,11 @@ impl Claim {
         self.relation == relation && self.holds == holds
     }
 
+    /// Whether `part` is in its subject or its expected value.
+    pub fn has_side_with(&self, part: &Term) -> bool {
+        self.subject.contains(part) || self.expected.contains(part)
+    }
+
     /// Equal for equal claims, whichever side of `==` each value stands on.
     pub fn key(&self) -> u64 {
         let mut sides = [self.subject.hash, self.expected.hash];

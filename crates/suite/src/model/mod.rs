@@ -117,15 +117,7 @@ impl Test {
         let is_repeat =
             |it: &&Check| it.written == check.written && it.place.lines != check.place.lines;
         let mut repeats = self.checks.iter().filter(is_repeat);
-        repeats.any(|repeat| self.is_undisturbed(repeat, check))
-    }
-
-    /// Whether nothing but reading the sides of two checks lies between them.
-    pub fn is_undisturbed(&self, one: &Check, other: &Check) -> bool {
-        let sides = [one, other].map(|it| [&it.claim.subject, &it.claim.expected]);
-        let is_read = |effect| sides.as_flattened().iter().any(|it| it.contains(effect));
-        let (one, other) = (one.effects_before, other.effects_before);
-        self.effects[one.min(other)..one.max(other)].iter().all(is_read)
+        repeats.any(|repeat| check.is_next_to(repeat, self))
     }
 
     /// Whether `check` holds a state against what it was before the test did something else.
@@ -158,12 +150,7 @@ impl Test {
     /// Equal for tests that do and check the same, whatever their names, layout and place.
     pub fn content_hash(&self) -> u64 {
         let effects = self.effects.iter().map(|effect| effect.hash);
-        let checks = self.checks.iter().map(|check| {
-            check.conditions.iter().map(PathCondition::key).fold(
-                check.claim.key() ^ u64::from(check.claim.subject.op == Op::Await),
-                mix,
-            )
-        });
+        let checks = self.checks.iter().map(Check::key);
         effects
             .chain(checks)
             .chain(self.conditions.iter().map(PathCondition::key))
@@ -183,6 +170,8 @@ pub struct Check {
     pub place: Place,
     /// Stands for the assertion as it is written.
     pub written: u64,
+    /// Both its sides are written alike. Two that only read alike may be taken at different times.
+    pub has_one_side: bool,
     /// It follows from a call such as `unwrap`, which no one need have meant as a check.
     pub is_incidental: bool,
     /// No table says what its assertion means.
@@ -191,6 +180,26 @@ pub struct Check {
     pub is_shared: bool,
     /// Its source does not show its values, which come from a table or a caller.
     pub is_indirect: bool,
+}
+
+impl Check {
+    /// Whether `test` does nothing between the two but read their sides.
+    pub fn is_next_to(&self, other: &Self, test: &Test) -> bool {
+        let is_read = |it| self.claim.has_side_with(it) || other.claim.has_side_with(it);
+        let (one, other) = (self.effects_before, other.effects_before);
+        test.effects[one.min(other)..one.max(other)]
+            .iter()
+            .all(is_read)
+    }
+
+    /// Stands for what it asks, when, and under which conditions.
+    fn key(&self) -> u64 {
+        let traits = [self.claim.subject.op == Op::Await, self.has_one_side].map(u64::from);
+        let conditions = self.conditions.iter().map(PathCondition::key);
+        conditions
+            .chain(traits)
+            .fold(mix(self.claim.key(), self.effects_before as u64), mix)
+    }
 }
 
 #[derive(Clone)]

@@ -161,7 +161,10 @@ fn defines_test(vocabulary: &TestVocabulary, callee: &str, call: Node) -> bool {
     let mut steps = callee.trim_start_matches("Deno.").split(['.', '(', '`']);
     let mut next_role = || vocabulary.mark(steps.next()?);
     let is_test = next_role() == Some(ApiRole::Test)
-        && !matches!(next_role(), Some(ApiRole::Group | ApiRole::Hook | ApiRole::Teardown));
+        && !matches!(
+            next_role(),
+            Some(ApiRole::Group | ApiRole::Hook | ApiRole::Teardown)
+        );
     let last = call
         .child("arguments")
         .into_iter()

@@ -193,7 +193,12 @@ fn role_of(
     marks: &mut Vec<Mark>,
 ) -> Option<ApiRole> {
     let mut roles = marks.iter().map(|mark| mark.role);
-    let known = roles.rfind(|it| matches!(it, ApiRole::Test | ApiRole::Group | ApiRole::Hook | ApiRole::Teardown));
+    let known = roles.rfind(|it| {
+        matches!(
+            it,
+            ApiRole::Test | ApiRole::Group | ApiRole::Hook | ApiRole::Teardown
+        )
+    });
     // Mocha's `context` has the name of a runner's context, whose methods define no group.
     let is_method_of_context = interp.plan.is_running
         && known == Some(ApiRole::Group)

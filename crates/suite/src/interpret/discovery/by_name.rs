@@ -138,7 +138,8 @@ fn stops_collection(interp: &Interpreter, item: &Visible) -> bool {
 fn hook(interp: &Interpreter, item: &Visible) -> Option<Hook> {
     let role = interp.vocabulary.global(&item.name);
     let automatic = || is_automatic(interp, &item.value).then(|| Hook::before(global(&item.name)));
-    role.and_then(|it| Hook::in_role(it, &item.value)).or_else(automatic)
+    role.and_then(|it| Hook::in_role(it, &item.value))
+        .or_else(automatic)
 }
 
 /// Each name of `viewer` and of the scopes that it includes, in source order.

@@ -17,7 +17,7 @@ use crate::model::source::file_name;
 /// Runs the top level of the interpreter's file, which plans its tests.
 pub fn collect(interp: &mut Interpreter, build_conditions: &[String]) {
     let source = interp.here.source.clone();
-    let scope = interp.scopes.open(None, 0);
+    let scope = interp.scopes.open(None, Default::default());
     interp.modules.scopes.insert(source.path.clone(), scope);
     interp.here.scope = scope;
     for neighbour in neighbours(interp.side, &source.path) {

@@ -61,7 +61,10 @@ fn supply(interp: &mut Interpreter, parameters: &[Term]) {
 fn run(interp: &mut Interpreter, case: &Case, marks: &[Mark]) {
     mark::on_entry(interp, marks);
     let uses = marks.iter().filter(|mark| mark.role == ApiRole::Uses);
-    let used = uses.flat_map(|mark| &mark.arguments).cloned().map(Hook::before);
+    let used = uses
+        .flat_map(|mark| &mark.arguments)
+        .cloned()
+        .map(Hook::before);
     let is_ambient = |hook: &&Hook| is_of_another_file(interp, &hook.function, case);
     let ambient = case.hooks.iter().take_while(is_ambient).count();
     for (at, hook) in case.hooks.iter().cloned().chain(used).enumerate() {

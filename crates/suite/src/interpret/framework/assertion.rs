@@ -29,6 +29,7 @@ pub fn record<'i>(interp: &'i mut Interpreter, claim: Claim, code: &Term) -> &'i
     let check = Check {
         history: interp.trace.effects.history_before(Some(&claim)),
         effects_before: interp.trace.effects.all.len(),
+        has_one_side: claim.subject == claim.expected && repeats_an_operand(code),
         claim,
         conditions,
         place: interp.place(code),
@@ -39,6 +40,22 @@ pub fn record<'i>(interp: &'i mut Interpreter, claim: Claim, code: &Term) -> &'i
         is_indirect: interp.trace.effort.loops > 0 || interp.trace.stack.len() > 1,
     };
     interp.trace.checks.push_mut(check)
+}
+
+/// As `a == a` and `expect(a).toBe(a)` do.
+fn repeats_an_operand(assertion: &Term) -> bool {
+    let repeats = |part: &Term| {
+        let chain = value::spine(part).filter_map(Term::as_call);
+        let operands = match part.op {
+            Op::Binary => Vec::from_iter(&part.parts),
+            _ => Vec::from_iter(chain.flat_map(|it| it.arguments())),
+        };
+        operands
+            .windows(2)
+            .any(|it| it[0] == it[1] && !it[0].is_data)
+    };
+    let assertion = assertion.as_if().map_or(assertion, |it| it.condition());
+    assertion.walk().any(repeats)
 }
 
 pub fn claims_of(interp: &Interpreter, test: &Term, holds: bool) -> Vec<Claim> {

@@ -14,22 +14,12 @@ use crate::model::value::{builtin, global, is_defined, number};
 /// A call of something that the suite does not define. It may call the functions it is given.
 pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
     let role = meaning::role(interp, &call.callee);
-    let run = |interp: &mut Interpreter| -> Vec<_> {
-        let arguments = call.arguments.iter();
-        arguments.map(|it| handed(interp, it, call, role)).collect()
-    };
     let (first_check, endings) = (interp.trace.checks.len(), interp.trace.endings);
     promise::note_caught(interp, role, call);
-    let is_certain = runs_for_certain(role, call);
-    let arguments = match role {
-        Some(ApiRole::Teardown) => teardown::after_the_test(interp, run),
-        _ if is_certain || call.arguments.iter().all(is_inert) => run(interp),
-        Some(ApiRole::Swallows | ApiRole::Absorbs) => {
-            caught::around(interp, call.code, |it| flow::swallowed(it, call.code, run))
-        }
-        _ => if_called_back(interp, &call.callee.label, call.code, run),
-    };
-    if is_certain && let [only] = &arguments[..] {
+    let arguments = run_callbacks(interp, call, role);
+    if runs_for_certain(role, call)
+        && let [only] = &arguments[..]
+    {
         let result = only.operand_of(Builtin::Function).unwrap_or(only);
         return race::made_by(interp, call, result);
     }
@@ -48,6 +38,22 @@ pub fn outside(interp: &mut Interpreter, call: &Invocation) -> Term {
     handled
         .or_else(|| only_reported(interp, call, &arguments))
         .unwrap_or(value)
+}
+
+/// The arguments of `call`, with the functions among them run as surely as its `role` says.
+fn run_callbacks(interp: &mut Interpreter, call: &Invocation, role: Option<ApiRole>) -> Vec<Term> {
+    let run = |interp: &mut Interpreter| -> Vec<_> {
+        let arguments = call.arguments.iter();
+        arguments.map(|it| handed(interp, it, call, role)).collect()
+    };
+    match role {
+        Some(ApiRole::Teardown) => teardown::after_the_test(interp, run),
+        _ if runs_for_certain(role, call) || call.arguments.iter().all(is_inert) => run(interp),
+        Some(ApiRole::Swallows | ApiRole::Absorbs) => {
+            caught::around(interp, call.code, |it| flow::swallowed(it, call.code, run))
+        }
+        _ => if_called_back(interp, &call.callee.label, call.code, run),
+    }
 }
 
 /// What `call`, which has this `role`, makes of one of its arguments.
@@ -90,7 +96,8 @@ fn may_hold_functions(value: &Term) -> bool {
 }
 
 fn runs_for_certain(role: Option<ApiRole>, call: &Invocation) -> bool {
-    matches!(role, Some(ApiRole::Runs | ApiRole::Teardown)) || role == Some(ApiRole::RunsIfAwaited) && !call.is_dropped
+    matches!(role, Some(ApiRole::Runs | ApiRole::Teardown))
+        || role == Some(ApiRole::RunsIfAwaited) && !call.is_dropped
 }
 
 fn if_called_back<T>(

@@ -69,7 +69,8 @@ fn has_named_error(interp: &Interpreter, test: &Term, code: &Term) -> Option<boo
     let cell = code.as_binary()?.left();
     let is_in_row = cell.op == Op::Member && cell.label != value.label
         || interp.trace.given.is_in_row(&cell.label);
-    (is_in_row && is_type(value) && value.label.contains("Err") && is_absent(other)).then_some(wants_one)
+    (is_in_row && is_type(value) && value.label.contains("Err") && is_absent(other))
+        .then_some(wants_one)
 }
 
 /// The values of the arguments of `callee`, which are [`doubted`] if it asserts something.

@@ -125,16 +125,7 @@ fn asserting_method(interp: &mut Interpreter, name: &str) -> Option<Term> {
 pub fn is_opaque_assertion(interp: &Interpreter, callee: &Term, code: Call) -> bool {
     let holds_none = |it: Function| !assertion::may_assert(it.body());
     code.callee().label.starts_with("assert")
-        && !guards_its_object(interp, code)
         && interp.function_code(callee).is_some_and(holds_none)
-}
-
-/// As `this.assertOpen()` does in a method of a fake.
-fn guards_its_object(interp: &Interpreter, code: Call) -> bool {
-    let object = interp.lookup("self").unwrap_or_default();
-    code.callee().owner().is(Op::Name, "self")
-        && code.arguments().is_empty()
-        && interp.closure(&object).is_some_and(|it| it.code.op == Op::Record)
 }
 
 pub fn record_as_written(interp: &mut Interpreter, code: Call) {

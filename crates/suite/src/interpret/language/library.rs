@@ -215,7 +215,7 @@ fn appended(
     if whole.op != Op::List || !around.iter().all(is_plain) {
         return None;
     }
-    let condition = search::condition(interp, interp.scopes.conditions_at(scope));
+    let condition = search::condition(interp, interp.scopes.conditions_at(scope, around));
     let condition = condition.or_else(|| Some(around.last()?.condition.clone()));
     let conditional = |item: &Term| match &condition {
         Some(it) => value::either(it.clone(), item.clone(), Term::default()),

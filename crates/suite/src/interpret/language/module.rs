@@ -43,7 +43,7 @@ pub fn load(interp: &mut Interpreter, path: &str) -> Option<ScopeId> {
 }
 
 pub fn run_file(interp: &mut Interpreter, source: &Arc<Source>) -> ScopeId {
-    let scope = interp.scopes.open(None, 0);
+    let scope = interp.scopes.open(None, Default::default());
     interp.modules.scopes.insert(source.path.clone(), scope);
     run_apart(interp, source, scope, &source.code);
     scope

@@ -12,7 +12,7 @@ use crate::model::ConditionKind;
 use crate::model::value::{choices, either, is_defined};
 
 pub fn set(interp: &mut Interpreter, scope: ScopeId, name: &str, mut value: Term) {
-    let since = interp.scopes.conditions_at(scope);
+    let since = interp.scopes.conditions_at(scope, &interp.trace.conditions);
     let around = interp.trace.conditions.get(since..).unwrap_or_default();
     if !around.is_empty() {
         let earlier = interp.scopes.own(scope, name).cloned().unwrap_or_default();
