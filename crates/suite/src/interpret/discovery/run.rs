@@ -153,7 +153,7 @@ fn top_level(interp: &Interpreter, checks: Vec<Check>, frame: Frame) -> Test {
         is_example: false,
         body: 0,
         conditions: Vec::new(),
-        checks,
+        checks: within(checks, &frame.effects),
         effects: frame.effects.to_vec(),
         ambient_effects: 0,
         harness_calls: Vec::new(),
@@ -207,7 +207,7 @@ fn run(
             .function_code(&case.function)
             .map_or(0, |it| it.body().hash),
         conditions,
-        checks: trace.checks,
+        checks: within(trace.checks, &trace.effects.all),
         effects: trace.effects.all,
         ambient_effects: trace.effects.ambient,
         harness_calls: trace.effects.harness.calls,
@@ -216,6 +216,14 @@ fn run(
         context: frame.effects.clone(),
         spent: Vec::new(),
     }
+}
+
+/// A teardown's checks come after all the `effects`, whose number is only now known.
+fn within(mut checks: Vec<Check>, effects: &[Term]) -> Vec<Check> {
+    for check in &mut checks {
+        check.effects_before = check.effects_before.min(effects.len());
+    }
+    checks
 }
 
 /// The skips that the test called for. A certain one that follows a live check ends only the rest.

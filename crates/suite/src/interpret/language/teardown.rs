@@ -21,6 +21,7 @@ pub struct Pending {
 #[derive(Clone)]
 struct Moment {
     writes: usize,
+    checks: usize,
     given: Given,
     mocks: Vec<Mock>,
 }
@@ -29,13 +30,17 @@ impl Moment {
     fn now(interp: &Interpreter) -> Self {
         Self {
             writes: interp.scopes.journal.as_ref().map_or(0, Vec::len),
+            checks: interp.trace.checks.len(),
             given: interp.trace.given.clone(),
             mocks: interp.trace.mocks.clone(),
         }
     }
 
-    /// Gives what the variables had been set to since.
+    /// Puts the checks since then after all effects. Gives what the variables had been set to.
     fn restore(self, interp: &mut Interpreter) -> Vec<Write> {
+        for check in interp.trace.checks.iter_mut().skip(self.checks) {
+            check.effects_before = usize::MAX;
+        }
         interp.trace.given.restore(self.given);
         interp.trace.mocks = self.mocks;
         interp.scopes.undo_since(self.writes)
