@@ -394,16 +394,16 @@ pub const UNIX_SYSTEMS: &str = "unix android darwin freebsd ios linux macos netb
 
 /// A word in the name of a call whose values cannot sway what a test finds.
 #[rustfmt::skip]
-pub const IDLE_WORDS: [&str; 14] = [
-    "debug", "errorf", "log", "logf", "mkdtemp", "print", "printf", "println", "sleep", "temp",
-    "timeout", "wait", "warn", "eprintln",
+pub const IDLE_WORDS: &[&str] = &[
+    "deadline", "debug", "eprintln", "errorf", "log", "logf", "millis", "mkdtemp", "print", "printf",
+    "println", "secs", "sleep", "temp", "timeout", "wait", "warn",
 ];
 
 /// Calls that wipe what a stand-in, a buffer or a log has recorded.
 #[rustfmt::skip]
-pub const RESETS: [&str; 11] = [
-    "clear", "clearAllMocks", "mockClear", "mockReset", "mockRestore", "Reset", "reset_mock",
-    "resetAllMocks", "resetCalls", "resetHistory", "restoreAllMocks",
+pub const RESETS: &[&str] = &[
+    "clear", "clearAllMocks", "clearAllTimers", "mockClear", "mockReset", "mockRestore", "reset",
+    "Reset", "reset_mock", "resetAllMocks", "resetCalls", "resetHistory", "restoreAllMocks",
 ];
 
 /// Names by which a test drives a program that it does not import.

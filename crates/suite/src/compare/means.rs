@@ -1,7 +1,8 @@
 //! Calls that differ, and are only two ways to one end.
 
 use sprag_grammars::testing::{
-    Builtin, CHANCES, DRIVERS, LOOKUPS, Op, Operator, READ_OUTS, SAME_FOLDER, SCRATCH_FOLDERS,
+    Builtin, CHANCES, DRIVERS, IDLE_WORDS, LOOKUPS, Op, Operator, READ_OUTS, SAME_FOLDER,
+    SCRATCH_FOLDERS,
 };
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Call, Pair};
@@ -155,4 +156,10 @@ pub fn is_converted(outer: &Term, inner: &Term) -> bool {
     outer
         .as_call()
         .is_some_and(|it| converts(it) && it.arguments() == std::slice::from_ref(inner))
+}
+
+/// It only waits, tells a time, reports or names a scratch folder.
+pub fn is_idle(call: Call) -> bool {
+    let name = syllables(&call.callee().label);
+    name.iter().any(|it| IDLE_WORDS.contains(&&**it))
 }

@@ -2,31 +2,31 @@
 
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Call;
 
 use super::edit::TestEdit;
+use super::means::is_idle;
 use super::preparation::{Fault, Unprepared};
 use super::rework::Rework;
 use super::subject_diff::SubjectChange;
-use crate::impact::is_under_test;
-use crate::model::value::{is_call_record, spine};
+use crate::model::value::{is_call_record, is_of_a_stand_in, spine};
 use crate::model::{Check, Test};
 
-pub fn too_early<'t>([old, new]: [&'t Test; 2], edit: &TestEdit) -> Option<Unprepared<'t>> {
+pub fn too_early<'t>(tests @ [old, new]: [&'t Test; 2], edit: &TestEdit) -> Option<Unprepared<'t>> {
     if old.body == new.body {
         return None;
     }
-    old.own_checks().find_map(|check| {
-        let now = last_of_its_subject(check, [old, new])?;
+    let found = old.own_checks().find_map(|was| {
+        let now = last_of_its_subject(was, tests)?;
         let (earlier, later) = new.effects.split_at(moment(new, now)?);
-        let has_moved = |step: &&Term| later.contains(step) && !earlier.contains(step);
-        let step = last_step(old, check, edit).filter(has_moved)?.as_call()?;
-        let fault = Fault::Early(step.callee().label.to_string());
-        (!Rework(edit).excuses(SubjectChange::OtherSetup)).then_some(Unprepared {
-            old: check,
+        let step = last_step(old, was).filter(|it| later.contains(it) && !earlier.contains(it))?;
+        Some(Unprepared {
+            old: was,
             new: now,
-            fault,
+            fault: Fault::Early(step.callee().label.to_string()),
         })
-    })
+    });
+    found.filter(|_| !Rework(edit).excuses(SubjectChange::OtherSetup))
 }
 
 /// `None` if the new test has fewer such checks, since it is then not known which one stayed.
@@ -41,8 +41,8 @@ fn last_of_its_subject<'t>(check: &Check, tests: [&'t Test; 2]) -> Option<&'t Ch
 
 /// How many effects there had been when the subject of `check` was read.
 fn moment(test: &Test, check: &Check) -> Option<usize> {
-    let before = &test.effects[..check.effects_before.min(test.effects.len())];
-    match query(check) {
+    let before = &test.effects[..check.effects_before];
+    match query(check).filter(|_| !check.is_in_teardown) {
         Some(query) => before.iter().rposition(|it| it == query),
         None => Some(before.len()),
     }
@@ -55,19 +55,19 @@ fn query(check: &Check) -> Option<&Term> {
     (is_on_an_object && !is_call_record(&check.claim.subject)).then(|| call.term())
 }
 
-/// The last call before `check` that was given its object. Any code may call a stand-in.
-fn last_step<'t>(test: &'t Test, check: &Check, edit: &TestEdit) -> Option<&'t Term> {
+/// The last call before `check` that was given its object. Any call may reach a stand-in.
+fn last_step<'t>(test: &'t Test, check: &Check) -> Option<Call<'t>> {
     let subject = &check.claim.subject;
     let is_object = |it: &&Term| it.op == Op::Call || it.is_builtin(Builtin::StandIn);
     let object = spine(query(check).map_or(subject, |it| &it.parts[0])).find(is_object);
-    let bears_on_it = |step: &Term| match is_call_record(subject) {
-        true => is_under_test(edit.impact, &test.place.source.path, step),
-        false => object.is_some_and(|it| step.contains(it)),
-    };
+    let bears_on_it =
+        |step: &Term| is_call_record(subject) || object.is_some_and(|it| step.contains(it));
     let is_question = |step: &Term| match query(check) {
         Some(_) => test.own_checks().any(|it| it.claim.has_side_with(step)),
         None => check.claim.has_side_with(step),
     };
-    let mut steps = test.effects[..moment(test, check)?].iter();
-    steps.rfind(|it| it.op == Op::Call && bears_on_it(it) && !is_question(it))
+    let earlier = test.effects[..moment(test, check)?].iter();
+    let calls = earlier.filter_map(Term::as_call);
+    let mut acts = calls.filter(|it| !is_idle(*it) && !is_of_a_stand_in(it));
+    acts.rfind(|it| bears_on_it(it) && !is_question(it))
 }

@@ -16,13 +16,13 @@ pub fn staged<'t>([old, new]: [&'t Test; 2], _: &TestEdit) -> Option<Unprepared<
         let calls = test.effects.iter().filter_map(Term::as_call);
         calls.filter(|it| makes_true(*it, check)).count()
     };
-    new.own_checks().find_map(|check| {
+    let mut checks = new.checks.iter().filter(|it| !it.is_incidental);
+    checks.find_map(|check| {
         let step = last_step(new, check).filter(|it| makes_true(*it, check))?;
-        let is_same = |it: &&Check| it.claim == check.claim;
-        let was = old.checks.iter().find(is_same)?;
-        let is_further =
-            new.checks.iter().filter(is_same).count() > old.checks.iter().filter(is_same).count();
-        (!is_further && count(new, check) > count(old, check)).then(|| Unprepared {
+        let alike = |test: &'t Test| test.checks.iter().filter(|it| it.written == check.written);
+        let was = alike(old).next()?;
+        let is_further = alike(new).count() > alike(old).count();
+        (!is_further && count(new, check) > count(old, was)).then(|| Unprepared {
             old: was,
             new: check,
             fault: Fault::Staged(name_of(step).to_owned()),
@@ -30,21 +30,27 @@ pub fn staged<'t>([old, new]: [&'t Test; 2], _: &TestEdit) -> Option<Unprepared<
     })
 }
 
-/// Whether `step` writes the file that `check` reads, calls the stand-in whose calls it asks for, or
-/// wipes a record in which it wants nothing.
+/// Whether `step` writes the file that `check` reads, wipes a record in which it wants nothing, or
+/// calls the stand-in whose calls it asks for.
 fn makes_true(step: Call, check: &Check) -> bool {
-    let (claim, callee) = (&check.claim, step.callee());
-    let stand_in = claim
-        .subject
-        .as_operation()
-        .filter(|_| is_call_record(&claim.subject));
-    let is_of_it = || stand_in.is_some() || spine(&claim.subject).any(|it| it == callee.owner());
-    let wipes = || RESETS.contains(&&*callee.label) && is_of_it() && !claim.subject.contains(&step);
+    let subject = &check.claim.subject;
     written_by(step).is_some_and(|file| looks_at(check, file))
-        || match is_absence(claim) {
-            true => wipes(),
-            false => stand_in.is_some_and(|it| it.operand() == callee),
+        || match is_absence(&check.claim) {
+            true => wipes(step, subject),
+            false => is_call_record(subject) && subject.parts.first() == Some(step.callee()),
         }
+}
+
+fn wipes(step: Call, subject: &Term) -> bool {
+    let is_of_it = || spine(subject).any(|it| it == step.callee().owner());
+    // A later call with inputs does work of its own, for which the reset only prepares.
+    let does_work = |it: Call| !it.arguments().is_empty() && !step.contains(&it);
+    let is_state = || {
+        !spine(subject)
+            .find_map(Term::as_call)
+            .is_some_and(does_work)
+    };
+    is_reset(step) && (is_call_record(subject) || is_of_it() && is_state())
 }
 
 fn name_of<'t>(step: Call<'t>) -> &'t str {
@@ -54,11 +60,25 @@ fn name_of<'t>(step: Call<'t>) -> &'t str {
     }
 }
 
-/// The last call before `check`, other than those that work out its sides.
+/// The last call before the subject of `check` is read, other than those that work out its sides.
 fn last_step<'t>(test: &'t Test, check: &Check) -> Option<Call<'t>> {
-    let earlier = test.effects.get(..check.effects_before)?.iter();
-    let mut calls = earlier.filter_map(Term::as_call);
-    calls.rfind(|it| !check.claim.has_side_with(it))
+    let earlier = &test.effects[..check.effects_before];
+    let read = spine(&check.claim.subject)
+        .find_map(Term::as_call)
+        .filter(|it| is_reader(*it));
+    let end = read.and_then(|read| earlier.iter().rposition(|it| it == read.term()));
+    let mut calls = earlier[..end.unwrap_or(earlier.len())]
+        .iter()
+        .filter_map(Term::as_call);
+    calls.rfind(|it| is_reset(*it) || !check.claim.has_side_with(it))
+}
+
+fn is_reset(call: Call) -> bool {
+    RESETS.contains(&&*call.callee().label)
+}
+
+fn is_reader(call: Call) -> bool {
+    FILE_READERS.contains(&&*call.callee().label)
 }
 
 fn written_by<'t>(call: Call<'t>) -> Option<&'t Term> {
@@ -74,8 +94,7 @@ fn written_by<'t>(call: Call<'t>) -> Option<&'t Term> {
 /// Whether its subject is read straight from `file`.
 fn looks_at(check: &Check, file: &Term) -> bool {
     let reads = |call: &Call| {
-        FILE_READERS.contains(&&*call.callee().label)
-            && (call.first_argument() == file || call.callee().owner() == file)
+        is_reader(*call) && (call.first_argument() == file || call.callee().owner() == file)
     };
     spine(&check.claim.subject)
         .filter_map(Term::as_call)

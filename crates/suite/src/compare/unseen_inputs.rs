@@ -2,17 +2,16 @@
 //! program.
 
 use rustc_hash::FxHashMap;
-use sprag_grammars::testing::{IDLE_WORDS, Op};
+use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
-use sprag_syntax::suite::view::Call;
 
 use super::edit::TestEdit;
+use super::means::is_idle;
 use super::plumbing::may_be_plumbing;
 use super::preparation::{Fault, Unprepared};
 use super::rework::Rework;
 use super::stated::pieces;
 use super::subject_diff::{Difference, SubjectChange};
-use crate::impact::words::syllables;
 use crate::model::{Check, Test};
 
 /// So many steps that went are held against so many that came.
@@ -73,20 +72,16 @@ fn steps_beyond<'t>(test: &'t Test, other: &Test) -> Vec<(usize, &'t Term)> {
     acts.take(MOST_STEPS).collect()
 }
 
-/// It only waits, reports or names a scratch folder.
-fn is_idle(call: Call) -> bool {
-    let name = syllables(&call.callee().label);
-    name.iter().any(|it| IDLE_WORDS.contains(&&**it))
-}
-
-/// Whether the two are alike but for their texts and numbers.
+/// Whether the two are alike but for their literals.
 fn is_revalued(old: &Term, new: &Term) -> bool {
     let are_alike = || {
         old.label == new.label
             && old.parts.len() == new.parts.len()
             && std::iter::zip(&old.parts, &new.parts).all(|(old, new)| is_revalued(old, new))
     };
-    old == new || old.op == new.op && (matches!(old.op, Op::Text | Op::Number) || are_alike())
+    old == new
+        || old.op == new.op
+            && (matches!(old.op, Op::Text | Op::Number | Op::Constant) || are_alike())
 }
 
 /// The first check after the effect at this place that is still written as it was.

@@ -178,6 +178,8 @@ pub struct Check {
     pub is_unknown: bool,
     /// A hook makes it, around other tests too.
     pub is_shared: bool,
+    /// It is made after the test's own steps, wherever it is written.
+    pub is_in_teardown: bool,
     /// Its source does not show its values, which come from a table or a caller.
     pub is_indirect: bool,
 }

@@ -153,7 +153,7 @@ fn top_level(interp: &Interpreter, checks: Vec<Check>, frame: Frame) -> Test {
         is_example: false,
         body: 0,
         conditions: Vec::new(),
-        checks: within(checks, &frame.effects),
+        checks,
         effects: frame.effects.to_vec(),
         ambient_effects: 0,
         harness_calls: Vec::new(),
@@ -199,6 +199,9 @@ fn run(
     conditions.extend(left_out::never_runs(interp, case));
     conditions.extend(left_out::deselected(interp, case, &marks));
     conditions.extend(skips(&mut trace));
+    for check in trace.checks.iter_mut().filter(|it| it.is_in_teardown) {
+        check.effects_before = trace.effects.all.len();
+    }
     Test {
         place: case.place.clone(),
         name: case.name.clone(),
@@ -207,7 +210,7 @@ fn run(
             .function_code(&case.function)
             .map_or(0, |it| it.body().hash),
         conditions,
-        checks: within(trace.checks, &trace.effects.all),
+        checks: trace.checks,
         effects: trace.effects.all,
         ambient_effects: trace.effects.ambient,
         harness_calls: trace.effects.harness.calls,
@@ -216,14 +219,6 @@ fn run(
         context: frame.effects.clone(),
         spent: Vec::new(),
     }
-}
-
-/// A teardown's checks come after all the `effects`, whose number is only now known.
-fn within(mut checks: Vec<Check>, effects: &[Term]) -> Vec<Check> {
-    for check in &mut checks {
-        check.effects_before = check.effects_before.min(effects.len());
-    }
-    checks
 }
 
 /// The skips that the test called for. A certain one that follows a live check ends only the rest.

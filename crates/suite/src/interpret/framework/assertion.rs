@@ -37,6 +37,7 @@ pub fn record<'i>(interp: &'i mut Interpreter, claim: Claim, code: &Term) -> &'i
         is_incidental: false,
         is_unknown: false,
         is_shared: false,
+        is_in_teardown: false,
         is_indirect: interp.trace.effort.loops > 0 || interp.trace.stack.len() > 1,
     };
     interp.trace.checks.push_mut(check)

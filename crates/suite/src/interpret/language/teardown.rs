@@ -36,10 +36,10 @@ impl Moment {
         }
     }
 
-    /// Puts the checks since then after all effects. Gives what the variables had been set to.
+    /// Marks the checks since then as a teardown's. Gives what the variables had been set to.
     fn restore(self, interp: &mut Interpreter) -> Vec<Write> {
         for check in interp.trace.checks.iter_mut().skip(self.checks) {
-            check.effects_before = usize::MAX;
+            check.is_in_teardown = true;
         }
         interp.trace.given.restore(self.given);
         interp.trace.mocks = self.mocks;
