@@ -250,10 +250,20 @@ fn is_as_good(old: &Item, new: &Item) -> bool {
     keeps_await && at_best(old, new) == Weight::Covers && new.new_condition(old).is_none()
 }
 
-/// A value that is held against itself, and no longer against what it had been, asks nothing.
+/// A value that is held against what it had been reads as if it were held against itself. That asks
+/// more than such a check does, and is not implied by one against something else that is worked out.
 fn at_best(old: &Item, new: &Item) -> Weight {
-    match new.check.has_one_side && !old.check.has_one_side {
-        true => Weight::Weaker,
-        false => Weight::Covers,
+    let (before, after) = (old.claim(), new.claim());
+    if old.check.has_one_side {
+        Weight::Covers
+    } else if new.check.has_one_side {
+        Weight::Weaker
+    } else if before.subject == before.expected
+        && after.subject != after.expected
+        && !after.expected.is_data
+    {
+        Weight::Changed
+    } else {
+        Weight::Covers
     }
 }

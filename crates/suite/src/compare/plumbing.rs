@@ -1,7 +1,7 @@
 //! Assertions that only keep a test's own machinery honest, and say nothing about the code.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sprag_grammars::testing::{Builtin, Op};
+use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, Walk};
 
 use super::paired::PairedTests;
@@ -158,8 +158,9 @@ impl<'r, 't> Plumbing<'r, 't> {
     /// It was that of a step which is gone, or is one that a stand-in goes on checking.
     fn is_idle_error(&mut self, old: &Item) -> bool {
         let mut conditions = old.check.conditions.iter();
-        let is_of_a_step = spine(&old.claim().subject).all(|it| !it.is_builtin(Builtin::Unknown));
-        is_of_a_step && is_preparation(old.check) && self.is_step_gone(old)
+        !is_field_without_a_step(&old.claim().subject)
+            && is_preparation(old.check)
+            && self.is_step_gone(old)
             || conditions.any(|it| it.kind == ConditionKind::Callback) && self.still_stands(old)
     }
 
@@ -180,6 +181,14 @@ impl<'r, 't> Plumbing<'r, 't> {
         let is_called_less = is_called_less && !old.test.checks.iter().any(feeds);
         !is_called_less && step.is_none_or(|step| !remains.effects.contains(&step.hash))
     }
+}
+
+/// Such as the `error` of a reply that came through a callback. No step of it can go.
+fn is_field_without_a_step(subject: &Term) -> bool {
+    let is_field = subject
+        .as_member()
+        .is_some_and(|it| it.name().parse::<u8>().is_err());
+    is_field && spine(subject).all(|it| it.op != Op::Call)
 }
 
 /// A loop that waits for something gives up at some time. Without that it still cannot pass.

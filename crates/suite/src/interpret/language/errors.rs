@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use sprag_grammars::testing::{ANY_ERROR, ApiRole, Builtin, CONTEXT_EXIT, Op};
-use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Catch, Let, Throw, Try, With, Yield};
+use sprag_syntax::suite::{Term, mix};
 
 use super::binding::destructure;
 use super::expression::eval;
@@ -164,6 +164,10 @@ pub fn enter(interp: &mut Interpreter, code: With) -> Term {
     let has_run = std::mem::replace(&mut interp.trace.waiting, outer).is_none();
     if !has_run {
         managed(interp, &manager, code);
+        // An object that was there before is left in another state.
+        if code.context().op == Op::Name {
+            interp.trace.effects.history = mix(interp.trace.effects.history, manager.hash);
+        }
     }
     Term::default()
 }
