@@ -1,5 +1,6 @@
 //! A check that is now made before the step whose outcome it checked.
 
+use rustc_hash::FxHashMap;
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Call;
@@ -16,10 +17,24 @@ pub fn too_early<'t>(tests @ [old, new]: [&'t Test; 2], edit: &TestEdit) -> Opti
     if old.body == new.body {
         return None;
     }
+    let [before, after] = tests.map(by_subject);
+    let places = places_now(tests);
+    // Up to each old effect, the latest of those places.
+    let latest = places.iter().scan(None, |latest, it| {
+        *latest = (*latest).max(*it);
+        Some(*latest)
+    });
+    let latest = Vec::from_iter(latest);
     let found = old.own_checks().find_map(|was| {
-        let now = last_of_its_subject(was, tests)?;
-        let (earlier, later) = new.effects.split_at(moment(new, now)?);
-        let step = last_step(old, was).filter(|it| later.contains(it) && !earlier.contains(it))?;
+        let subject = &was.claim.subject.hash;
+        // With fewer such checks it is not known which one stayed.
+        let alike = after
+            .get(subject)
+            .filter(|it| it.len() >= before[subject].len())?;
+        let now = *alike.last()?;
+        let (then, present) = (moment(old, was)?, moment(new, now)?);
+        latest[then.checked_sub(1)?].filter(|&it| it >= present)?;
+        let (_, step) = last_step(old, was, then).filter(|it| places[it.0] >= Some(present))?;
         Some(Unprepared {
             old: was,
             new: now,
@@ -29,14 +44,25 @@ pub fn too_early<'t>(tests @ [old, new]: [&'t Test; 2], edit: &TestEdit) -> Opti
     found.filter(|_| !Rework(edit).excuses(SubjectChange::OtherSetup))
 }
 
-/// `None` if the new test has fewer such checks, since it is then not known which one stayed.
-fn last_of_its_subject<'t>(check: &Check, tests: [&'t Test; 2]) -> Option<&'t Check> {
-    let is_alike = |it: &&Check| it.claim.subject == check.claim.subject;
-    let [before, after] = tests.map(|it| Vec::from_iter(it.own_checks().filter(is_alike)));
-    after
-        .last()
-        .copied()
-        .filter(|_| after.len() >= before.len())
+fn by_subject(test: &Test) -> FxHashMap<u64, Vec<&Check>> {
+    let mut checks = FxHashMap::<_, Vec<_>>::default();
+    for check in test.own_checks() {
+        checks
+            .entry(check.claim.subject.hash)
+            .or_default()
+            .push(check);
+    }
+    checks
+}
+
+/// For each effect of the old test, where the new one first has it.
+fn places_now([old, new]: [&Test; 2]) -> Vec<Option<usize>> {
+    let places = new.effects.iter().enumerate().rev();
+    let first = FxHashMap::from_iter(places.map(|(at, it)| (it.hash, at)));
+    old.effects
+        .iter()
+        .map(|it| first.get(&it.hash).copied())
+        .collect()
 }
 
 /// How many effects there had been when the subject of `check` was read.
@@ -55,8 +81,9 @@ fn query(check: &Check) -> Option<&Term> {
     (is_on_an_object && !is_call_record(&check.claim.subject)).then(|| call.term())
 }
 
-/// The last call before `check` that was given its object. Any call may reach a stand-in.
-fn last_step<'t>(test: &'t Test, check: &Check) -> Option<Call<'t>> {
+/// The last call before the `moment` of `check` that was given its object, with its place. Any call
+/// may reach a stand-in.
+fn last_step<'t>(test: &'t Test, check: &Check, moment: usize) -> Option<(usize, Call<'t>)> {
     let subject = &check.claim.subject;
     let is_object = |it: &&Term| it.op == Op::Call || it.is_builtin(Builtin::StandIn);
     let object = spine(query(check).map_or(subject, |it| &it.parts[0])).find(is_object);
@@ -66,8 +93,8 @@ fn last_step<'t>(test: &'t Test, check: &Check) -> Option<Call<'t>> {
         Some(_) => test.own_checks().any(|it| it.claim.has_side_with(step)),
         None => check.claim.has_side_with(step),
     };
-    let earlier = test.effects[..moment(test, check)?].iter();
-    let calls = earlier.filter_map(Term::as_call);
-    let mut acts = calls.filter(|it| !is_idle(*it) && !is_of_a_stand_in(it));
-    acts.rfind(|it| bears_on_it(it) && !is_question(it))
+    let earlier = test.effects[..moment].iter().enumerate();
+    let calls = earlier.filter_map(|(at, it)| Some((at, it.as_call()?)));
+    let mut acts = calls.filter(|(_, it)| !is_idle(*it) && !is_of_a_stand_in(it));
+    acts.rfind(|(_, it)| bears_on_it(it) && !is_question(it))
 }
