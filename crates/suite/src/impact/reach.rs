@@ -264,7 +264,7 @@ impl ChangeImpact<'_> {
                 words(self.change.new),
             ))
         };
-        self.surroundings(path).edit.get_or_init(between).clone()
+        self.wording().of_tests.get(path, between)
     }
 }
 

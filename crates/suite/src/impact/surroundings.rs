@@ -12,7 +12,6 @@ use sprag_syntax::suite::Term;
 
 use super::ChangeImpact;
 use super::calls::{Called, Calls};
-use super::words::WordChange;
 use crate::Change;
 use crate::interpret::{is_suite_file, neighbours, package};
 
@@ -21,6 +20,7 @@ const MAX_FILES_READ: usize = 80;
 
 pub type Names<'t> = FxHashSet<&'t str>;
 
+#[derive(Default)]
 pub struct Surroundings {
     pub path: Arc<str>,
     /// The production files, on either side.
@@ -39,8 +39,6 @@ pub struct Surroundings {
     pub bases: Memo<Vec<String>>,
     /// The values of each name that has been asked for.
     pub constants: Memo<Vec<Term>>,
-    /// Of its own test code.
-    pub edit: OnceLock<Arc<WordChange>>,
 }
 
 impl Surroundings {
@@ -62,7 +60,6 @@ impl Surroundings {
             named_inputs: OnceLock::new(),
             bases: Memo::default(),
             constants: Memo::default(),
-            edit: OnceLock::new(),
         }
     }
 

@@ -84,6 +84,10 @@ impl Units {
         units
     }
 
+    fn has_none_in_code(&self) -> bool {
+        self.by_word.is_empty() && self.traces.is_empty() && self.routes.is_empty()
+    }
+
     fn add_definition(&mut self, definition: &Definition, production: &ProductionDiff) {
         let name = &definition.name;
         let syllables = syllables(name);
@@ -215,7 +219,11 @@ pub struct Removals<'a> {
 impl ChangeImpact<'_> {
     pub fn removals(&self, runs: &[&Test]) -> Removals<'_> {
         let (production, units) = (self.production(), self.units());
-        let around = self.surroundings(&runs[0].place.source.path);
+        // Following a file's imports is dear, and only tells which of the removed units are near.
+        let around = match production.removed.is_empty() && units.has_none_in_code() {
+            true => Arc::default(),
+            false => self.surroundings(&runs[0].place.source.path),
+        };
         let extent = Extent::of(self, &around, &names_in(runs));
         let is_near = |unit: &&Unit| extent.holds_file(&around, &unit.path);
         let parts = words::parts(runs.iter().flat_map(|run| terms_of(run)));

@@ -1,9 +1,10 @@
-//! The words that left and entered the code under test.
+//! The words that left and entered the code under test, and its tests.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use sprag_grammars::testing::Op;
+use sprag_snapshot::lazy::Memo;
 
 use super::definition::Definition;
 use super::production::ProductionDiff;
@@ -15,6 +16,8 @@ pub struct Wording {
     pub by_file: FxHashMap<Arc<str>, WordChange>,
     /// Each changed definition of a file, with the number of names that left or entered it.
     pub sizes: FxHashMap<Arc<str>, Vec<(Definition, usize)>>,
+    /// Of the test code in each file that has been asked for.
+    pub of_tests: Memo<Arc<WordChange>>,
 }
 
 impl Wording {
