@@ -223,7 +223,7 @@ pub const DRAINING: &str = "text arrayBuffer return";
 /// How a call starts, in lower case, whose failure leaves nothing to be done.
 pub const TIDYING: &str = "close aclose cancel abort stop kill terminate shutdown dispose destroy \
     disconnect release unlock unsubscribe cleanup clean remove rm unlink delete rollback wait \
-    flush drain detach interrupt unref";
+    flush drain detach discard drop interrupt unref";
 
 /// Python's error types that take in all others.
 pub const EVERY_ERROR: &[&str] = &["Exception", "BaseException"];
@@ -332,6 +332,9 @@ pub const PASSING_ON: &str = "raise throw return panic bail Err Fatal Fatalf exi
 
 /// In lower case: the levels of a log that somebody watches.
 pub const WATCHED_LEVELS: &[&str] = &["warn", "error", "exception", "critical"];
+
+/// In lower case: how a comment says that a step may fail and nothing is lost.
+pub const NEED_NOT_WORK: &[&str] = &["best effort", "best-effort", "may fail", "non-fatal"];
 
 /// Words with which a comment says that an error is dropped, but not why.
 pub const EMPTY_EXCUSES: &str = "ignore ignored ignoring swallow swallowed silently silent error errors \

@@ -19,9 +19,9 @@ reports a call whose error used to reach the caller, and is now only printed, re
 constant or discarded with `_`, `.ok()` or `.unwrap_or`.
 
 A handler for one named error is free, as is one that counts the failure, logs a warning or \
-answers `False`. So are calls that only tidy up, such as `close`, and what is tried while \
+answers yes or no. So are calls that only tidy up, such as `close`, and what is tried while \
 another error is handled. New code may let an error go if a comment in the handler gives the \
-reason, and JavaScript, which cannot name an error, may fall back on a value or on the code that \
+reason or one above says that the step may fail, and JavaScript, which cannot name an error, may fall back on a value or on the code that \
 follows.",
     default_severity: Severity::Warn,
     after_edit: AfterEdit::Tell,
@@ -41,7 +41,9 @@ fn compare(change: &Change) -> Vec<Finding> {
         }
         (found.sign.kind == SignKind::Swallowed).then(|| swallowed(found))
     };
-    added.iter().filter_map(finding).collect()
+    let mut findings = Vec::from_iter(added.iter().filter_map(finding));
+    findings.dedup_by(|one, other| (&one.path, &one.message) == (&other.path, &other.message));
+    findings
 }
 
 pub(crate) fn survey(side: &Side, _: &Policy, paths: &[Arc<str>]) -> Vec<Finding> {

@@ -305,3 +305,14 @@ fn may_reach_out(code: &Term) -> bool {
 fn prints(callee: &Term) -> bool {
     PRINTS.split(' ').any(|it| *it == *callee.label)
 }
+
+/// Whether all that it does is fail, to tell whoever runs it that something is missing.
+pub fn only_fails(code: &Code) -> bool {
+    let fails = |call: Call| {
+        matches!(
+            code.role(call.callee()),
+            Some(ApiRole::Fail | ApiRole::Panics)
+        )
+    };
+    matches!(code.statements()[..], [only] if only.op == Op::Throw || only.as_call().is_some_and(fails))
+}

@@ -7,7 +7,7 @@ use sprag_grammars::tools::takes_ignored_tests;
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Function;
 
-use super::code::Code;
+use super::code::{Code, only_fails};
 use crate::model::claim::Relation;
 use crate::model::value::{is_of_a_stand_in, is_stand_in, truth};
 use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
@@ -67,6 +67,7 @@ impl Flaw {
 
     fn of_running(test: &Test, code: &Code, checks: &[&Check]) -> Option<Self> {
         match checks {
+            _ if only_fails(code) => None,
             _ if code.is_self_contained() => Some(Self::of_self_contained(code, checks)),
             [] => Self::without_checks(code),
             _ => Self::of_checks(test, code, checks),

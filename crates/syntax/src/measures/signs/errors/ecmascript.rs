@@ -28,13 +28,16 @@ fn promise(method: Node<'_>) -> Option<Catch<'_>> {
     let body = handler.child("body")?;
     let mut around = callee.ancestors().skip(1);
     let user = around.find(|it| it.kind() != "await_expression")?;
-    let goes_on = matches!(
-        user.kind(),
-        "member_expression" | "binary_expression" | "variable_declarator"
-    );
+    let goes_on = match user.kind() {
+        "member_expression" => body.text() == "undefined",
+        kind => matches!(
+            kind,
+            "binary_expression" | "ternary_expression" | "variable_declarator"
+        ),
+    };
     Some(Catch {
         // `void` leaves a promise to itself on purpose. Code that goes on from it is its fallback.
-        is_idiom: user.text().starts_with("void ") || goes_on && body.text() == "undefined",
+        is_idiom: user.text().starts_with("void ") || goes_on,
         ..Catch::handled_by(body, attempt, error)
     })
 }

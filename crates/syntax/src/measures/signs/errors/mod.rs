@@ -3,15 +3,16 @@
 mod ecmascript;
 mod go;
 mod python;
+mod reasons;
 mod rust;
 
 use sprag_grammars::Language;
 use sprag_grammars::roles::Role;
-use sprag_grammars::signs::{DRAINING, EMPTY_EXCUSES, PASSING_ON, TIDYING, WATCHED_LEVELS};
+use sprag_grammars::signs::{DRAINING, PASSING_ON, TIDYING, WATCHED_LEVELS};
 
 use super::{Reader, SignKind, body, has_word};
-use crate::measures::tokens::{Tokens, inside, statements};
-use crate::{Node, words};
+use crate::Node;
+use crate::measures::tokens::{Tokens, statements};
 
 /// A place where every error of some code ends.
 struct Catch<'t> {
@@ -36,11 +37,6 @@ impl<'t> Catch<'t> {
             is_idiom: false,
             could_be_narrow: false,
         }
-    }
-
-    /// Whether a handler that does nothing more shows no thought for the failure.
-    fn is_unmeant(&self, gives_fallback: bool) -> bool {
-        !self.is_idiom && (self.could_be_narrow || !gives_fallback)
     }
 
     fn idiom(attempt: Node<'t>) -> Self {
@@ -86,16 +82,28 @@ pub(super) fn read(reader: &mut Reader) {
 fn kind_of(reader: &Reader, node: Node, catch: &Catch) -> Option<SignKind> {
     let tokens = reader.tokens;
     let mut acts = catch.handler.map(statements).unwrap_or_default();
-    let is_unmeant = catch.is_unmeant(gives_a_fallback(catch, &acts, tokens)) && !says_no(&acts);
+    let is_unmeant = is_unmeant(reader, node, catch, &acts);
     acts.retain(|it| !body::is_idle(*it, tokens, reader.table));
     if acts.iter().any(|it| heeds(reader, *it, catch)) {
         return of_handled(&acts, tokens);
     }
-    Some(match (acts.is_empty(), has_reason(node, catch, tokens)) {
+    if follows_another_error(reader, node) {
+        return Some(SignKind::Excused);
+    }
+    let is_explained = reasons::are_given(node, catch, tokens);
+    Some(match (acts.is_empty(), is_explained) {
         (false, true) => SignKind::Excused,
-        (true, false) if is_unmeant && !winds_up(reader, node) => SignKind::Swallowed,
+        (true, false) if is_unmeant => SignKind::Swallowed,
         _ => SignKind::LetGo,
     })
+}
+
+/// Whether a handler with these `acts`, if they do nothing, shows no thought for the failure.
+fn is_unmeant(reader: &Reader, node: Node, catch: &Catch, acts: &[Node]) -> bool {
+    !catch.is_idiom
+        && (catch.could_be_narrow || !gives_a_fallback(catch, acts, reader.tokens))
+        && !answers_yes_or_no(acts)
+        && !winds_up(reader, node)
 }
 
 fn of_handled(acts: &[Node], tokens: &Tokens) -> Option<SignKind> {
@@ -107,8 +115,17 @@ fn of_handled(acts: &[Node], tokens: &Tokens) -> Option<SignKind> {
 }
 
 /// For a function that asks whether something works, a failure is the answer.
-fn says_no(acts: &[Node]) -> bool {
-    matches!(acts, [only] if only.text().eq_ignore_ascii_case("return false"))
+fn answers_yes_or_no(acts: &[Node]) -> bool {
+    let answers = |it: &Node| {
+        let first = it
+            .text()
+            .split(',')
+            .next()
+            .unwrap_or_default()
+            .to_lowercase();
+        matches!(&*first, "return false" | "return true")
+    };
+    matches!(acts, [only] if answers(only))
 }
 
 /// Whether the handler `acts` at all, or the attempt returns or sets a variable, so that what follows
@@ -145,39 +162,22 @@ fn heeds(reader: &Reader, statement: Node, catch: &Catch) -> bool {
         || callees(statement).next().is_some()
 }
 
-/// A comment in the handler, at the end of its line, or just above an attempt with no block for it.
-fn has_reason(node: Node, catch: &Catch, tokens: &Tokens) -> bool {
-    let is_inline = !catch.attempt.is(Role::Block) || catch.handler.is_none();
-    let first_line = if is_inline {
-        catch.attempt.line().min(node.line()) - 1
-    } else {
-        node.line()
-    };
-    let last_line = catch.handler.unwrap_or(node).end_line();
-    let first = tokens
-        .comments
-        .partition_point(|it| it.end_line() < first_line);
-    let near = tokens.comments[first..]
-        .iter()
-        .take_while(|it| it.line() <= last_line);
-    let own = near.filter(|it| inside(&[**it], catch.attempt).is_empty());
-    let mut all = own.flat_map(|it| words::split(it.text()));
-    all.any(|it| !has_word(EMPTY_EXCUSES, &it.to_lowercase()))
+/// Whether `node` is in a function that says that it winds things up.
+fn winds_up(reader: &Reader, node: Node) -> bool {
+    let name = reader.outline.units[reader.outline.unit_around(node)].own_name();
+    only_tidies(name) || name.to_lowercase().contains("teardown") || name == "__del__"
 }
 
-/// Whether `node` runs while things are wound up, after another error or in a function that says so.
-fn winds_up(reader: &Reader, node: Node) -> bool {
+/// There an error of its own would hide the one that is being handled.
+fn follows_another_error(reader: &Reader, node: Node) -> bool {
     let unit = &reader.outline.units[reader.outline.unit_around(node)];
     let mut around = node.ancestors().take_while(|it| *it != unit.node);
-    only_tidies(unit.own_name())
-        || unit.own_name().to_lowercase().contains("teardown")
-        || matches!(unit.own_name(), "__del__" | "drop")
-        || around.any(|it| {
-            matches!(
-                it.kind(),
-                "finally_clause" | "catch_clause" | "except_clause"
-            )
-        })
+    around.any(|it| {
+        matches!(
+            it.kind(),
+            "finally_clause" | "catch_clause" | "except_clause"
+        )
+    })
 }
 
 /// The names of the functions that `code` calls, outermost first, less those in the arguments.
