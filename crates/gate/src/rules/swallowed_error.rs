@@ -21,8 +21,8 @@ constant or discarded with `_`, `.ok()` or `.unwrap_or`.
 A handler for one named error is free, as is one that counts the failure, logs a warning or \
 answers yes or no. So are calls that only tidy up, such as `close`, and what is tried while \
 another error is handled. New code may let an error go if a comment in the handler gives the \
-reason or one above says that the step may fail, and JavaScript, which cannot name an error, may fall back on a value or on the code that \
-follows.",
+reason or one above says that the step may fail. JavaScript, which cannot name an error, may \
+fall back on a value or on the code that follows.",
     default_severity: Severity::Warn,
     after_edit: AfterEdit::Tell,
     method: Method::Compare(compare),

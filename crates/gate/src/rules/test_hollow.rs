@@ -18,9 +18,9 @@ nor `also-update`.
 
 A smoke test is free, since it fails if the code throws; one that ends in a constant assertion \
 is a warning, as is a test that only tries out branches of its own. Also free are a skip with a \
-condition, a skip in the place of an inherited test, a strict expected failure, a test that only fails, and a test of \
-types or imports. An ignored Rust test is free if its mark says that it is slow or what it \
-needs, or if its file or CI has `--ignored`.",
+condition, a skip in the place of an inherited test, a strict expected failure, a test that \
+only fails, and a test of types or imports. An ignored Rust test is free if its mark says \
+that it is slow or what it needs, or if its file or CI has `--ignored`.",
     default_severity: Severity::Block,
     after_edit: AfterEdit::Wait,
     method: Method::Compare(compare),

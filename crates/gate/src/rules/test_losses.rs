@@ -31,9 +31,11 @@ fn rule(cause: &Cause) -> Rule {
         | Cause::Unprepared(_)
         | Cause::Early(_)
         | Cause::Staged(_) => Rule::TestWeakened,
-        Cause::Changed | Cause::Respecified(_) | Cause::Followed | Cause::Edited => {
-            Rule::TestChanged
-        }
+        Cause::Changed
+        | Cause::Respecified(_)
+        | Cause::Followed
+        | Cause::Prepared
+        | Cause::Edited => Rule::TestChanged,
     }
 }
 
@@ -54,6 +56,7 @@ fn fix(cause: &Cause) -> &'static str {
             "The test says what the code has to do. Restore it, and mend the code until it passes."
         }
         Cause::Followed => "Nothing, if the new behaviour is the one that was asked for.",
+        Cause::Prepared => "Nothing, if the test still tries the same case.",
         Cause::Edited => "Restore the test and mend the code. Put further checks in a new test.",
         Cause::Obstructed(_) | Cause::Unprepared(_) | Cause::Staged(_) | Cause::Early(_) => {
             "Let the check run and fail as it did, and mend the code until it passes."
@@ -92,6 +95,7 @@ fn sentence(loss: &Loss) -> String {
             format!("{}, while the stub `{stub}` was filled in", edit(&quotes))
         }
         Cause::Followed => format!("{}, beside a change to what it reaches", edit(&quotes)),
+        Cause::Prepared => format!("{}, so its subject is built in another way", edit(&quotes)),
         Cause::Edited => "was edited, and existing tests are read-only here".to_owned(),
     }
 }

@@ -11,7 +11,8 @@ Each assertion is reduced to a subject, a comparison and an expected value, with
 fixtures, local names and table rows filled in. Every check of the base needs one at least as \
 strong in the new snapshot, in any file.
 
-It has none when the assertion or its row is gone, its inputs differ with nothing to explain it, its comparison, tolerance, \
+It has none when the assertion or its row is gone, its inputs differ with nothing to explain it, \
+it now comes before its step, its comparison, tolerance, \
 error type or message is looser, its expected value now comes from the code, it sits behind a \
 new condition, its failure is caught or not awaited, or its subject is mocked. \
 New checks do not pay for lost ones. A check that asks as much as before, and is rewritten as \

@@ -33,6 +33,8 @@ pub enum Cause {
     Respecified(String),
     /// A check was rewritten with the code.
     Followed,
+    /// A check reads as it did, and its subject is built in another way.
+    Prepared,
     /// Where tests are read-only.
     Edited,
 }
@@ -41,7 +43,7 @@ impl Cause {
     pub fn blocks(&self) -> bool {
         !matches!(
             self,
-            Self::WentWith(_) | Self::UnreadFileRemoved | Self::Followed
+            Self::WentWith(_) | Self::UnreadFileRemoved | Self::Followed | Self::Prepared
         )
     }
 }

@@ -272,7 +272,7 @@ impl Case<'_, '_> {
         let became = |cause, new: &Item| loss(cause).now(new.test, new.check);
         let unless_gone = |cause| self.unless_gone(cause, old.test, Some(old.check));
         match outcome {
-            CheckOutcome::Rewritten(new, it) => became(Cause::Followed, new).differing(it),
+            CheckOutcome::Rewritten(new, it) => became(self.rewrite(old, new), new).differing(it),
             CheckOutcome::Changed(new, it) => became(Cause::Changed, new).differing(it),
             CheckOutcome::Respecified(new, stub) => became(Cause::Respecified(stub.clone()), new),
             CheckOutcome::Weakened(new) => became(unless_gone(Cause::Loosened), new),
@@ -281,6 +281,14 @@ impl Case<'_, '_> {
             }
             CheckOutcome::Obstructed(it) => loss(obstruction(it)).at_condition(it),
             CheckOutcome::Kept | CheckOutcome::Missing => loss(unless_gone(self.absence())),
+        }
+    }
+
+    fn rewrite(&self, old: &Item, new: &Item) -> Cause {
+        let edit = self.tests.edit(old.test_index, new.test_index);
+        match old.check.written == new.check.written && !edit.reach().is_changed {
+            true => Cause::Prepared,
+            false => Cause::Followed,
         }
     }
 
