@@ -7,7 +7,8 @@ use sprag_syntax::suite::view::Call;
 use super::edit::TestEdit;
 use super::preparation::{Fault, Unprepared};
 use super::strength::is_absence;
-use crate::model::value::{is_call_record, is_imported, spine};
+use crate::model::claim::Claim;
+use crate::model::value::{is_absent, is_call_record, is_imported, spine};
 use crate::model::{Check, Test};
 
 /// A check that reads as it did, and looks at what a new step has made.
@@ -19,7 +20,16 @@ pub fn staged<'t>([old, new]: [&'t Test; 2], _: &TestEdit) -> Option<Unprepared<
     let mut checks = new.checks.iter().filter(|it| !it.is_incidental);
     checks.find_map(|check| {
         let step = last_step(new, check).filter(|it| makes_true(*it, check))?;
-        let alike = |test: &'t Test| test.checks.iter().filter(|it| it.written == check.written);
+        // A step that changes an object in place shows in the subjects that are read from it.
+        let is_shown = spine(&check.claim.subject)
+            .filter_map(Term::as_call)
+            .skip(1)
+            .any(|it| it.term() == step.term());
+        let is_alike = |it: &&Check| match is_shown {
+            true => it.written == check.written,
+            false => it.claim == check.claim,
+        };
+        let alike = |test: &'t Test| test.checks.iter().filter(is_alike);
         let was = alike(old).next()?;
         let is_further = alike(new).count() > alike(old).count();
         (!is_further && count(new, check) > count(old, was)).then(|| Unprepared {
@@ -36,15 +46,21 @@ fn makes_true(step: Call, check: &Check) -> bool {
     let subject = &check.claim.subject;
     written_by(step).is_some_and(|file| looks_at(check, file))
         || match is_absence(&check.claim) {
-            true => wipes(step, subject),
+            true => wipes(step, &check.claim),
             false => is_call_record(subject) && subject.parts.first() == Some(step.callee()),
         }
 }
 
-fn wipes(step: Call, subject: &Term) -> bool {
+fn wipes(
+    step: Call,
+    Claim {
+        subject, expected, ..
+    }: &Claim,
+) -> bool {
     let is_of_it = || spine(subject).any(|it| it == step.callee().owner());
-    // A later call with inputs does work of its own, for which the reset only prepares.
-    let does_work = |it: Call| !it.arguments().is_empty() && !step.contains(&it);
+    // A later call that takes inputs or may fail does work of its own, for which the reset prepares.
+    let does_work =
+        |it: Call| (!it.arguments().is_empty() || is_absent(expected)) && !step.contains(&it);
     let is_state = || {
         !spine(subject)
             .find_map(Term::as_call)

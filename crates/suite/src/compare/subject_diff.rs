@@ -575,9 +575,15 @@ fn is_on_a_result(old: &Term, new: &Term) -> bool {
 
 /// Both pick fields out of one object, and not all the same ones.
 pub fn are_other_fields(old: &Term, new: &Term) -> bool {
-    let are_fields = old.op == Op::Member && new.op == Op::Member;
-    let is_deeper = || old.label == new.label && are_other_fields(old.owner(), new.owner());
-    are_fields && (old.owner() == new.owner() || is_deeper())
+    let mut links = spine(old).zip(spine(new));
+    let is_same_step = |(old, new): &(&Term, &Term)| {
+        old.is(new.op, &new.label) && old.parts.get(1..) == new.parts.get(1..)
+    };
+    links
+        .find(|it| !is_same_step(it))
+        .is_some_and(|(old, new)| {
+            (old.op, new.op) == (Op::Member, Op::Member) && old.owner() == new.owner()
+        })
 }
 
 /// An object that is put together in other steps from the very same values.

@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Call;
 
 use super::edit::TestEdit;
 use super::means::is_idle;
@@ -67,9 +68,14 @@ fn steps_beyond<'t>(test: &'t Test, other: &Test) -> Vec<(usize, &'t Term)> {
         is_spare
     };
     let spare = test.effects.iter().enumerate().filter(is_spare);
-    let acts =
-        spare.filter(|(at, it)| *at >= test.ambient_effects && !it.as_call().is_some_and(is_idle));
+    let acts = spare
+        .filter(|(at, it)| *at >= test.ambient_effects && !it.as_call().is_some_and(is_no_input));
     acts.take(MOST_STEPS).collect()
+}
+
+/// The text of a `patch` names a place, and what it answers is compared apart.
+fn is_no_input(call: Call) -> bool {
+    is_idle(call) || call.callee().is(Op::Symbol, "patch")
 }
 
 /// Whether the two are alike but for their literals.

@@ -1,5 +1,8 @@
 //! What it amounts to that one input stands where a different one stood.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::Term;
 
@@ -41,13 +44,28 @@ fn data(test: &TestEdit, old: &Term, new: &Term) -> SubjectChange {
     if is_one_choice(old, new) || is_extended(old, new) && test.asks_about(&edit.entered) {
         return SubjectChange::Harmless;
     }
-    let numbers = old.number().zip(new.number());
     SubjectChange::follows_if(
         is_recast(old, new)
-            || numbers.is_some_and(|(old, new)| test.production().moved_limit(old, new))
+            || has_moved_with_limits(test, old, new)
             || explains_input(test, &edit, old, new)
             || test.follows_setup(old, new),
     )
+}
+
+/// Whether the two differ only in numbers, bare or in a text, each of which moved with the code.
+fn has_moved_with_limits(test: &TestEdit, old: &Term, new: &Term) -> bool {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"-?\d+(\.\d+)?").unwrap());
+    let [before, after] = [old, new].map(|it| NUMBER.find_iter(&it.label).map(|it| it.as_str()));
+    let has_moved = |(old, new): (&str, &str)| {
+        // In the code a sign is an operator, and no part of the number.
+        let size = |it: &str| it.trim_start_matches('-').parse().ok();
+        let numbers = size(old).zip(size(new));
+        old == new || numbers.is_some_and(|(old, new)| test.production().moved_limit(old, new))
+    };
+    old.op == new.op
+        && old.label != new.label
+        && NUMBER.split(&old.label).eq(NUMBER.split(&new.label))
+        && before.zip(after).all(has_moved)
 }
 
 /// An input that only loses words may be dodging a branch that went, so that takes a unit.

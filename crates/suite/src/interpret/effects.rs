@@ -12,6 +12,9 @@ use super::language::teardown;
 use crate::model::Caught;
 use crate::model::claim::Claim;
 
+/// Setting a field counts as calling a method of this name.
+const UPDATE: &str = "=";
+
 #[derive(Clone, Default)]
 pub struct Effects {
     /// Calls and assignments, in order.
@@ -47,6 +50,15 @@ impl Effects {
 
     pub fn has_called(&self, receiver: &Term, method: &str) -> bool {
         self.methods.contains(&method_key(receiver, method))
+    }
+
+    /// Notes that a field of `object` was set, which its other names do not show.
+    pub fn note_update(&mut self, object: &Term) {
+        self.methods.insert(method_key(object, UPDATE));
+    }
+
+    pub fn has_updated(&self, object: &Term) -> bool {
+        self.has_called(object, UPDATE)
     }
 
     /// Lets what happened since there was this `history` prepare no later check.

@@ -231,6 +231,7 @@ pub fn set_member(
         let slot = field(interp, owner, name);
         let effect = Term::plain(Op::Assign, vec![slot.clone(), stored]);
         interp.trace.effects.record(&effect, true);
+        interp.trace.effects.note_update(owner);
         mock::overwrite(interp, slot, name, code);
         return true;
     }

@@ -125,12 +125,12 @@ pub fn is_empty_field(interp: &Interpreter, code: &Term, whole: &Term) -> bool {
 }
 
 /// The value of `variable`, if it is an object or a filled list that was an argument or the
-/// receiver of a call.
+/// receiver of a call, or that was changed through another name.
 fn handed_out(interp: &Interpreter, variable: &Term) -> Option<Term> {
     let value = interp
         .lookup(&variable.label)
         .filter(|it| it.op == Op::Map || it.op == Op::List && !it.parts.is_empty())?;
     let mut calls = interp.trace.effects.all.iter().filter_map(Term::as_call);
     let is_given = calls.any(|it| it.arguments().contains(&value) || *it.callee().owner() == value);
-    is_given.then_some(value)
+    (is_given || interp.trace.effects.has_updated(&value)).then_some(value)
 }
