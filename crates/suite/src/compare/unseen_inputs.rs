@@ -91,7 +91,7 @@ fn is_revalued(old: &Term, new: &Term) -> bool {
 }
 
 /// The first check after the effect at this place that is still written as it was.
-fn next_check<'t>(at: usize, [old, new]: [&'t Test; 2]) -> Option<(&'t Check, &'t Check)> {
+fn next_check(at: usize, [old, new]: [&Test; 2]) -> Option<(&Check, &Check)> {
     let mut later = old.own_checks().filter(|it| it.effects_before > at);
     later.find_map(|was| Some((was, new.own_checks().find(|it| it.written == was.written)?)))
 }
