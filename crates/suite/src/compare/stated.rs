@@ -90,9 +90,5 @@ pub fn pieces(value: &Term) -> Vec<String> {
     let texts = value
         .walk()
         .filter(|part| matches!(part.op, Op::Text | Op::Number));
-    let pieces = texts.flat_map(|text| text.label.split(|c: char| !c.is_alphanumeric()));
-    pieces
-        .filter(|it| !it.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    texts.flat_map(|text| words::tokens(&text.label)).collect()
 }

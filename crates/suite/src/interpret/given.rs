@@ -3,11 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_syntax::suite::{Label, Term};
 
+/// The values of fixtures, and the fields of `self`.
+pub type Made = FxHashMap<String, Term>;
+
 #[derive(Clone, Default)]
 pub struct Given {
     row: FxHashMap<String, Term>,
     /// These hide the row's.
-    made: FxHashMap<String, Term>,
+    made: Made,
     /// The names that were looked for in the row, found or not.
     asked: FxHashSet<Label>,
 }
@@ -36,9 +39,13 @@ impl Given {
         self.made.remove(name)
     }
 
-    /// Takes back what was set anew since it was as `earlier` is.
-    pub fn restore(&mut self, earlier: Self) {
-        self.made.extend(earlier.made);
+    pub fn made(&self) -> Made {
+        self.made.clone()
+    }
+
+    /// Takes back what was set anew since it had made the `earlier` values.
+    pub fn restore(&mut self, earlier: Made) {
+        self.made.extend(earlier);
     }
 
     pub fn is_in_row(&self, name: &str) -> bool {

@@ -7,7 +7,7 @@ use sprag_syntax::suite::Term;
 use super::flow;
 use crate::interpret::Interpreter;
 use crate::interpret::framework::mock::Mock;
-use crate::interpret::given::Given;
+use crate::interpret::given::Made;
 use crate::interpret::scope::Write;
 
 #[derive(Clone, Default)]
@@ -22,7 +22,7 @@ pub struct Pending {
 struct Moment {
     writes: usize,
     checks: usize,
-    given: Given,
+    made: Made,
     mocks: Vec<Mock>,
 }
 
@@ -31,7 +31,7 @@ impl Moment {
         Self {
             writes: interp.scopes.journal.as_ref().map_or(0, Vec::len),
             checks: interp.trace.checks.len(),
-            given: interp.trace.given.clone(),
+            made: interp.trace.given.made(),
             mocks: interp.trace.mocks.clone(),
         }
     }
@@ -41,7 +41,7 @@ impl Moment {
         for check in interp.trace.checks.iter_mut().skip(self.checks) {
             check.is_in_teardown = true;
         }
-        interp.trace.given.restore(self.given);
+        interp.trace.given.restore(self.made);
         interp.trace.mocks = self.mocks;
         interp.scopes.undo_since(self.writes)
     }
