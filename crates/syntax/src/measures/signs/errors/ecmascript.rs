@@ -26,13 +26,15 @@ fn promise(method: Node<'_>) -> Option<Catch<'_>> {
     });
     let attempt = callee.child("object")?;
     let body = handler.child("body")?;
-    let mut around = callee.ancestors().skip(1);
-    let user = around.find(|it| it.kind() != "await_expression")?;
+    let user = user_of(callee.parent()?)?;
     let goes_on = match user.kind() {
         "member_expression" => body.text() == "undefined",
         kind => matches!(
             kind,
-            "binary_expression" | "ternary_expression" | "variable_declarator"
+            "assignment_expression"
+                | "binary_expression"
+                | "ternary_expression"
+                | "variable_declarator"
         ),
     };
     Some(Catch {
@@ -40,4 +42,19 @@ fn promise(method: Node<'_>) -> Option<Catch<'_>> {
         is_idiom: user.text().starts_with("void ") || goes_on,
         ..Catch::handled_by(body, attempt, error)
     })
+}
+
+/// What takes the value of `expression`, past all that only hands it on, as `ready && …` does.
+fn user_of(expression: Node<'_>) -> Option<Node<'_>> {
+    let outer = expression.parent()?;
+    let hands_on = match outer.kind() {
+        "await_expression" | "parenthesized_expression" => true,
+        "binary_expression" => outer.child("right") == Some(expression),
+        "ternary_expression" => outer.child("condition") != Some(expression),
+        _ => false,
+    };
+    match hands_on {
+        true => user_of(outer),
+        false => Some(outer),
+    }
 }
