@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 use sprag_syntax::suite::Term;
 
+use super::distance::Distance;
 use crate::model::Budget;
 
 const MAX_STEPS: u64 = 200_000;
@@ -20,12 +21,14 @@ const MAX_STEPS_AS_WRITTEN: u64 = 10 * MAX_STEPS;
 const MAX_DEPTH: u32 = 200;
 
 /// How closely a test is read, from most to least.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Detail {
     #[default]
     Full,
     /// No range is spelled out, since one of them is too long.
     WholeRanges,
+    /// What lies far from the test's file is read as written.
+    NearHelpers,
     /// Each row of a loop or a table runs once, with a symbol for the rows of the others.
     RowByRow,
     /// Each loop, table and helper runs once, on symbols.
@@ -39,6 +42,7 @@ pub struct Effort {
     /// How many rows share the steps.
     pub rows: u64,
     pub depth: u32,
+    pub distance: Distance,
     /// How many spelled-out loops and tables stand around the present statement.
     pub loops: u32,
     /// How many more times it runs because of the ranges among them.
@@ -68,8 +72,16 @@ impl Effort {
         }
     }
 
+    /// Of the present statement.
+    pub fn detail_here(&self) -> Detail {
+        match self.detail >= Detail::NearHelpers && self.distance.is_far() {
+            true => Detail::AsWritten,
+            false => self.detail,
+        }
+    }
+
     pub fn is_as_written(&self) -> bool {
-        self.detail == Detail::AsWritten
+        self.detail_here() == Detail::AsWritten
     }
 
     /// Notes that `function` runs, and says whether that is for the first time.
@@ -87,13 +99,16 @@ impl Effort {
     pub fn step(&mut self) -> bool {
         let added = STEPS_PER_ROW * self.rows + STEPS_PER_FUNCTION * self.entered.len() as u64;
         let most = match self.detail {
-            Detail::Full | Detail::WholeRanges => MAX_STEPS + added,
+            Detail::Full | Detail::WholeRanges | Detail::NearHelpers => MAX_STEPS + added,
             Detail::RowByRow => MAX_STEPS_ROW_BY_ROW + added,
             Detail::AsWritten => MAX_STEPS_AS_WRITTEN,
         };
         self.steps += 1;
         if self.steps > most {
             self.spend(Budget::Steps);
+        }
+        if self.detail < Detail::NearHelpers && self.distance.step() {
+            self.spend(Budget::Helper);
         }
         if self.depth > MAX_DEPTH {
             self.spend(Budget::Depth);
@@ -119,6 +134,9 @@ impl Effort {
     /// The detail that this code can be read in.
     pub fn affordable(&self) -> Detail {
         let has_rows = self.has_spelled_loop || self.rows > 1 || self.spent.contains(&Budget::Rows);
+        if self.detail < Detail::NearHelpers && self.spent.contains(&Budget::Helper) {
+            return Detail::NearHelpers;
+        }
         match (self.is_stopped, self.spent.is_empty()) {
             (true, _) if has_rows && self.detail < Detail::RowByRow => Detail::RowByRow,
             (true, _) => Detail::AsWritten,

@@ -24,6 +24,7 @@ use super::effort::Detail;
 use super::framework::assertion::{may_assert, record};
 use super::language::call::Invocation;
 use super::language::{callback, function};
+use super::trace::Extent;
 use crate::model::claim::{Claim, Relation};
 use crate::model::value::{self, boolean, global, text};
 use crate::model::{Budget, Check};
@@ -101,7 +102,8 @@ pub fn call_as_written(interp: &mut Interpreter, call: &Invocation) -> Term {
 
 /// As written, whether `function` may run now. If it is its first turn and it may not, it waits.
 pub fn takes_turn(interp: &mut Interpreter, function: &Term) -> bool {
-    if interp.trace.effort.depth > MAX_INLINE_DEPTH {
+    let effort = &interp.trace.effort;
+    if effort.detail == Detail::AsWritten && effort.depth > MAX_INLINE_DEPTH {
         defer(interp, function);
         return false;
     }
@@ -113,21 +115,35 @@ fn is_first_turn(interp: &mut Interpreter, function: &Term) -> bool {
     code.is_some_and(|code| interp.trace.effort.enter(&code))
 }
 
+/// A helper that is only far runs in its place, where its mocks still bear on the test's own checks.
 fn defer(interp: &mut Interpreter, function: &Term) {
-    if is_first_turn(interp, function) {
-        interp.trace.effort.deferred.push(function.clone());
+    if !is_first_turn(interp, function) {
+        return;
     }
+    match interp.trace.effort.detail {
+        Detail::AsWritten => interp.trace.effort.deferred.push(function.clone()),
+        _ => run_on_symbols(interp, function),
+    }
+}
+
+fn run_on_symbols(interp: &mut Interpreter, helper: &Term) {
+    let arguments = callback::unknown_arguments(interp, helper);
+    function::enter(interp, helper, &arguments, None);
 }
 
 /// Runs the helpers that wait. If even that spends the steps, `whole` can only stay as it is.
 pub fn finish(interp: &mut Interpreter, whole: &Term) {
-    let ending = (
+    let mut ending = (
         interp.trace.jump.take(),
         std::mem::take(&mut interp.trace.exits),
     );
     while let Some(helper) = interp.trace.effort.deferred.pop() {
-        let arguments = callback::unknown_arguments(interp, &helper);
-        function::enter(interp, &helper, &arguments, None);
+        run_on_symbols(interp, &helper);
+        // Where its skip stands among the checks is not known, so it may precede them all.
+        for mut skip in interp.trace.land(Extent::Test, 0) {
+            skip.condition = build::call(global("runs through"), &[skip.condition]);
+            ending.1.push((Extent::Test, skip));
+        }
         interp.trace.jump = None;
         interp.trace.exits.clear();
     }

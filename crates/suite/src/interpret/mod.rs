@@ -44,6 +44,7 @@
 //! Where that work outgrows a budget, the test is read as it is written: see [`floor`].
 
 mod discovery;
+mod distance;
 mod effects;
 mod effort;
 mod floor;

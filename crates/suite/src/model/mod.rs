@@ -59,6 +59,7 @@ pub struct Caught {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Budget {
     Range,
+    Helper,
     Rows,
     Steps,
     Depth,
@@ -68,6 +69,7 @@ impl fmt::Display for Budget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Range => "a range is too long to spell out, so its ranges are compared whole",
+            Self::Helper => "a helper takes too many steps, so its depths are read in less detail",
             Self::Rows => "its tables give too many rows, so they are not multiplied",
             Self::Steps => "it takes too many steps, so it is read in less detail",
             Self::Depth => "its calls nest too deeply, so it is read in less detail",

@@ -1,6 +1,8 @@
 //! The tests that a file defines, before any of them runs.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::view::Example;
 use sprag_syntax::suite::{Label, Term, lower_piece};
@@ -20,6 +22,10 @@ pub struct Plan {
     /// The hooks of the innermost of them.
     pub hooks: Vec<Hook>,
     pub is_running: bool,
+    /// Of the test whose body is running.
+    pub file: Option<Arc<str>>,
+    /// The helpers of other files that have spent their budget, by their code.
+    pub costly: FxHashSet<u64>,
     /// What the latest hooks and fixtures did.
     pub prepared: Preparations,
     /// Whether a run leaves out the tests with these labels, once that has been asked.

@@ -34,16 +34,15 @@ pub struct Start {
     home: ScopeId,
     setup_hash: u64,
     loops: u32,
+    detail: Detail,
 }
 
 impl Start {
-    /// `None` if a mark acts on the hooks, or the test is read in less detail.
+    /// `None` if a mark acts on the hooks, or the test's rows are not spelled out.
     pub fn of(trace: &Trace, case: &Case, marks: &[Mark]) -> Option<Self> {
         let acts =
             |mark: &Mark| matches!(mark.role, ApiRole::Mock | ApiRole::Uses | ApiRole::Throws);
-        let is_plain = !marks.iter().any(acts)
-            && trace.effort.detail == Detail::Full
-            && trace.effort.spent.is_empty();
+        let is_plain = !marks.iter().any(acts) && trace.effort.detail < Detail::RowByRow;
         let functions = case.hooks.iter().map(|it| &it.function);
         is_plain.then(|| Self {
             hooks: Vec::from_iter(functions.map(|it| (it.op, (*it.label).into()))),
@@ -51,6 +50,7 @@ impl Start {
             home: case.home,
             setup_hash: case.setup_hash,
             loops: trace.effort.loops,
+            detail: trace.effort.detail,
         })
     }
 
@@ -74,10 +74,10 @@ pub fn once(
     }
     // The effort of a later row holds that of the earlier ones.
     let is_first_row = interp.trace.effort.steps == 0;
-    let first_scope = interp.scopes.count();
+    let (first_scope, spent) = (interp.scopes.count(), interp.trace.effort.spent.len());
     let closures = work(interp);
     let Trace { given, effort, .. } = &interp.trace;
-    if is_first_row && effort.spent.is_empty() && !given.depends_on_row_of(given) {
+    if is_first_row && effort.spent.len() == spent && !given.depends_on_row_of(given) {
         keep(interp, start, closures.clone(), first_scope);
     }
     closures

@@ -17,7 +17,7 @@ use crate::interpret::given::Given;
 use crate::interpret::language::escape;
 use crate::interpret::sides::{Details, Reading};
 use crate::interpret::trace::{Extent, Trace};
-use crate::interpret::{Interpreter, floor};
+use crate::interpret::{Interpreter, distance, floor};
 use crate::model::value::{self, global};
 use crate::model::{Budget, Check, ConditionKind, PathCondition, Place, Test};
 
@@ -102,7 +102,7 @@ fn within_budget(
 fn rows(interp: &mut Interpreter, case: &Case, frame: &Frame) -> Vec<Test> {
     let tables = rows::tables_of(interp, case);
     let rows = match interp.trace.effort.detail {
-        Detail::Full | Detail::WholeRanges => rows::product(&tables),
+        Detail::Full | Detail::WholeRanges | Detail::NearHelpers => rows::product(&tables),
         Detail::RowByRow => Some(rows::each_alone(&tables)),
         Detail::AsWritten => {
             let code = case.code(interp);
@@ -188,7 +188,7 @@ fn run(
     let of_hooks = hooks::prepare(interp, case, &marks);
     let first_closure = interp.closures.len();
     rows_as_written(interp, unspelled, case);
-    body::run(interp, case, &marks);
+    distance::from(interp, case, |it| body::run(it, case, &marks));
     escape::run_uncalled(interp, of_hooks.into_iter().chain(first_closure..));
     floor::finish(interp, &case.code(interp));
     interp.scopes.roll_back();

@@ -7,7 +7,7 @@ use sprag_syntax::suite::{Term, mix};
 use super::expression::{eval, eval_all};
 use super::{callback, module};
 use crate::interpret::Interpreter;
-use crate::interpret::discovery::by_name;
+use crate::interpret::discovery::{by_name, names};
 use crate::interpret::framework::assertion::may_assert;
 use crate::model::value;
 
@@ -112,7 +112,7 @@ fn is_called_back(interp: &Interpreter, class: &Term, code: Class) -> bool {
 }
 
 fn is_asserting_helper(interp: &Interpreter, name: &str, method: &Term) -> bool {
-    !by_name::is_test_name(interp, name)
+    !names::is_test_name(interp, name)
         && interp
             .function(method)
             .is_some_and(|it| may_assert(&it.code))

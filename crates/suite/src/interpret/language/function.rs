@@ -9,7 +9,7 @@ use super::expression::eval;
 use super::{macros, search, teardown};
 use crate::interpret::framework::{failure, fixture, mark};
 use crate::interpret::trace::Extent;
-use crate::interpret::{Interpreter, floor};
+use crate::interpret::{Interpreter, distance, floor};
 use crate::model::value::{self, list};
 
 /// Runs a function of the suite and gives its result, unless it cannot be entered here.
@@ -50,7 +50,7 @@ pub fn enter(
     interp.trace.effort.enter(&closure.code);
     // A fixture that asks for another nests here, with no term between.
     interp.trace.effort.depth += 1;
-    let last = interp.inside(closure.position.clone(), |interp| {
+    let run = |interp: &mut Interpreter| {
         if let Some(receiver) = receiver {
             interp.bind("self", receiver.clone());
         }
@@ -59,6 +59,9 @@ pub fn enter(
             bind_parameters(interp, code.parameters(), arguments);
         }
         eval(interp, code.body())
+    };
+    let last = distance::within(interp, closure, |it| {
+        it.inside(closure.position.clone(), run)
     });
     interp.trace.effort.depth -= 1;
     let fell_through = interp.trace.jump.is_none();

@@ -64,10 +64,10 @@ pub fn each(
     let Some((items, passes)) = affordable_items(interp, whole, variable) else {
         return any_item(interp, whole, code, body);
     };
-    match interp.trace.effort.detail {
-        Detail::Full | Detail::WholeRanges => spelled_out(interp, &items, passes, body),
+    match interp.trace.effort.detail_here() {
         Detail::RowByRow => row_by_row(interp, &items, code, body),
         Detail::AsWritten => as_written(interp, items, code, variable, body),
+        _ => spelled_out(interp, &items, passes, body),
     }
 }
 
