@@ -80,7 +80,7 @@ pub struct SourceCache {
     packages: Once<(Folder, bool), Arc<Package>>,
     /// The file of each macro that a crate's test code defines.
     macros: Once<Folder, Arc<FxHashMap<String, Arc<str>>>>,
-    added_options: Once<Folder, Arc<[String]>>,
+    test_names: Once<Folder, Arc<[String]>>,
 }
 
 impl Drop for SourceCache {
@@ -134,13 +134,13 @@ impl SourceCache {
         homes.get(name).cloned()
     }
 
-    /// The options with which the runners of the folder of `path` find more tests than by default,
-    /// such as `python_functions = it_`.
-    pub fn added_options(&self, side: &Side, path: &str) -> Arc<[String]> {
-        self.added_options.get(folder_on(side, folder(path)), || {
+    /// The options by which the runners of the folder of `path` know the names of tests, such as
+    /// `python_functions = it_`.
+    pub fn test_names(&self, side: &Side, path: &str) -> Arc<[String]> {
+        self.test_names.get(folder_on(side, folder(path)), || {
             let runs = Nearby::new(side.files).configured(path);
             runs.iter()
-                .flat_map(|run| &run.additions)
+                .flat_map(|run| &run.test_names)
                 .cloned()
                 .collect()
         })

@@ -22,6 +22,8 @@ pub struct Run {
     pub conditions: Vec<Condition>,
     /// The options with which it checks more than it would without.
     pub additions: BTreeSet<String>,
+    /// Each prefix or pattern by which it is told to know a test, with its option.
+    pub test_names: BTreeSet<String>,
     pub coverage: Coverage,
     /// The Cargo features that are on.
     pub features: BTreeSet<String>,
@@ -54,6 +56,7 @@ impl Run {
             },
             conditions: Vec::new(),
             additions: BTreeSet::new(),
+            test_names: BTreeSet::new(),
             coverage: Coverage::default(),
             features: BTreeSet::new(),
             configs: Vec::new(),
@@ -162,8 +165,9 @@ impl Run {
             .values
             .iter()
             .partition(|it| listed("test test_ test* test_* Test Test* *", it));
-        self.additions
-            .extend(own.iter().map(|prefix| format!("{name} = {prefix}")));
+        let option = |prefix: &String| format!("{name} = {prefix}");
+        self.additions.extend(own.iter().copied().map(option));
+        self.test_names.extend(setting.values.iter().map(option));
         if usual.is_empty() {
             let text = format!(
                 "knows tests only by `{name} = {}`",

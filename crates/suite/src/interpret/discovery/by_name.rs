@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{ApiRole, Op};
 use sprag_syntax::suite::view::Call;
 use sprag_syntax::suite::{Label, Term, mix};
-use wildmatch::WildMatch;
 
 use super::layout::is_written_test;
+use super::names::{self, CLASSES, FUNCTIONS, is_test_name};
 use super::plan::{Hook, add_function};
 use crate::interpret::Interpreter;
 use crate::interpret::framework::fixture::{fixture_mark, is_automatic};
@@ -23,30 +23,6 @@ struct Visible {
     scope: ScopeId,
 }
 
-pub fn is_test_name(interp: &Interpreter, name: &str) -> bool {
-    let is_first_word = |prefix: &&str| {
-        name.strip_prefix(prefix).is_some_and(|rest| {
-            prefix.starts_with(char::is_lowercase) || !rest.starts_with(char::is_lowercase)
-        })
-    };
-    let mut prefixes = interp.vocabulary.traits.test_prefixes.iter();
-    prefixes.any(is_first_word) || is_configured(interp, "python_functions", name)
-}
-
-/// Whether pytest's `option` has a prefix or a pattern that `name` fits.
-fn is_configured(interp: &Interpreter, option: &str, name: &str) -> bool {
-    if !interp.vocabulary.traits.has_configured_names {
-        return false;
-    }
-    let options = interp
-        .sources
-        .added_options(interp.side, &interp.here.source.path);
-    let mut patterns = options
-        .iter()
-        .filter_map(|it| it.strip_prefix(option)?.strip_prefix(" = "));
-    patterns.any(|pattern| name.starts_with(pattern) || WildMatch::new(pattern).matches(name))
-}
-
 pub fn is_test_class(interp: &Interpreter, class: &Term) -> bool {
     let Some(closure) = interp.closure(class).filter(|it| it.code.op == Op::Class) else {
         return false;
@@ -55,15 +31,24 @@ pub fn is_test_class(interp: &Interpreter, class: &Term) -> bool {
         .scopes
         .member(closure.position.scope, "__init__")
         .is_none();
-    let is_case = |base: &Term| base.op == Op::Symbol && base.label.contains("Test");
     let name = &closure.code.label;
-    let is_named = name.starts_with("Test") || is_configured(interp, "python_classes", name);
-    is_named && is_plain || class.walk().any(is_case)
+    let is_named = name.starts_with("Test") || names::fits(interp, CLASSES, name) == Some(true);
+    is_named && is_plain || is_test_case(class)
+}
+
+/// It is collected by unittest's rules, whatever pytest is told.
+fn is_test_case(class: &Term) -> bool {
+    let is_case = |base: &Term| base.op == Op::Symbol && base.label.contains("Test");
+    class.walk().any(is_case)
 }
 
 /// Plans the tests that a file or a class has by their names, and gives all of its tests what
 /// it sets for them.
 pub fn gather(interp: &mut Interpreter, scope: ScopeId) {
+    gather_in(interp, scope, false);
+}
+
+fn gather_in(interp: &mut Interpreter, scope: ScopeId, is_test_case: bool) {
     let is_file = interp.modules.scopes.values().any(|&file| file == scope);
     let first = if is_file { 0 } else { interp.plan.cases.len() };
     let names = visible(interp, scope);
@@ -79,7 +64,7 @@ pub fn gather(interp: &mut Interpreter, scope: ScopeId) {
         if interp.vocabulary.global(name) == Some(ApiRole::Marks) {
             marks.extend(mark::read(interp, value, &place_of(interp, name)));
         }
-        gather_function(interp, name, value);
+        gather_function(interp, name, value, is_test_case);
         gather_class(interp, name, value);
     }
     interp
@@ -161,13 +146,17 @@ fn place_of(interp: &Interpreter, name: &str) -> Place {
     interp.place(binding.map_or(Term::nothing(), |it| it.term()))
 }
 
-fn gather_function(interp: &mut Interpreter, name: &str, function: &Term) {
+fn gather_function(interp: &mut Interpreter, name: &str, function: &Term, is_in_test_case: bool) {
+    let first = interp.plan.cases.len();
     if interp.is_function(function)
         && is_test_name(interp, name)
         && fixture_mark(interp, function).is_none()
         && interp.vocabulary.global(name).is_none()
     {
         add_function(interp, name, function);
+    }
+    if !is_in_test_case {
+        names::leave_out_unless_named(interp, first, FUNCTIONS, name);
     }
 }
 
@@ -184,9 +173,12 @@ fn gather_class(interp: &mut Interpreter, name: &str, class: &Term) {
     let first = interp.plan.cases.len();
     let outer = std::mem::replace(&mut interp.here, position);
     interp.plan.titles.push(name.to_owned());
-    gather(interp, interp.here.scope);
+    gather_in(interp, interp.here.scope, is_test_case(class));
     interp.plan.titles.pop();
     interp.here = outer;
+    if !is_test_case(class) {
+        names::leave_out_unless_named(interp, first, CLASSES, name);
+    }
     interp.plan.surround(first, &marks, &[], &[]);
     let members_hash = members_hash(interp, class);
     for case in &mut interp.plan.cases[first..] {

@@ -9,6 +9,7 @@ mod hooks;
 pub mod identity;
 pub mod layout;
 mod left_out;
+pub mod names;
 pub mod plan;
 mod prepared;
 pub mod rows;
