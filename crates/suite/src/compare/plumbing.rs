@@ -149,10 +149,22 @@ impl<'r, 't> Plumbing<'r, 't> {
             true => {
                 site.is_raised
                     || self.is_step_gone(old)
+                        && (site.is_about_error || !self.asks_of_a_result(old))
                     || site.is_about_error && self.still_stands(old)
             }
             false => site.is_about_error && self.is_idle_error(old),
         }
+    }
+
+    /// Its call only asks about what another gave, which is still made, as `is_valid(order)` does.
+    /// That is no step, though it goes with the assertion.
+    fn asks_of_a_result(&mut self, old: &Item) -> bool {
+        let is_yes_or_no =
+            old.claim().relation == Relation::Truthy || old.claim().expected.op == Op::Constant;
+        let call = old.claim().subject.as_call().filter(|_| is_yes_or_no);
+        let remains = self.remains(old);
+        let stays = |it: &Term| it.op == Op::Call && remains.effects.contains(&it.hash);
+        call.is_some_and(|it| it.arguments().iter().flat_map(spine).any(stays))
     }
 
     /// It was that of a step which is gone, or is one that a stand-in goes on checking.
@@ -279,7 +291,9 @@ fn site(&Item { test, check, .. }: &Item, place: &Place) -> Site {
 fn gives_value(body: &Term) -> bool {
     let gives =
         |it: &Term| it.op == Op::Yield || it.as_return().is_some_and(|it| it.value().exists());
-    let is_value =
-        |it: &Term| matches!(it.op, Op::Name | Op::Map | Op::List | Op::Call | Op::Member);
+    let is_value = |it: &Term| match it.as_call() {
+        Some(call) => !call.callee().label.contains("assert"),
+        None => matches!(it.op, Op::Name | Op::Map | Op::List | Op::Member),
+    };
     body.walk().any(gives) || body.parts.last().is_some_and(is_value)
 }
