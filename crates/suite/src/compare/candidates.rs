@@ -7,6 +7,7 @@ use super::paired::PairedTests;
 use super::pool::{Item, Key, relatives};
 use super::rank::asks_for_a_part;
 use super::replacement::unexplained_condition;
+use super::stated::has_value;
 use super::strength::Weight;
 use super::subject_diff::{Difference, SubjectChange};
 use crate::model::claim::Relation;
@@ -69,7 +70,8 @@ impl<'t> Matcher<'t, '_> {
         places.extend(alike.filter(|&at| self.tests.is_fresh(self.pool.items[at].test_index)));
         if self.focus.is_none() {
             let heirs = self.tests.lookalikes(old.test_index).iter();
-            places.extend(heirs.flat_map(|&test| self.unused(Key::Test(test))));
+            let theirs = heirs.flat_map(|&test| self.unused(Key::Test(test)));
+            places.extend(theirs.filter(|&at| self.may_take_over(old, &self.pool.items[at])));
         }
         let mut seen = FxHashSet::default();
         places.retain(|&at| self.may_stand_for(old, &self.pool.items[at]) && seen.insert(at));
@@ -88,9 +90,23 @@ impl<'t> Matcher<'t, '_> {
         let is_alike =
             old.check.written == new.check.written || old.claim().expected == new.claim().expected;
         let is_handed_on = is_alike && candidate.difference.change < SubjectChange::OtherInput;
+        self.is_successor(old, new) || (is_handed_on || !self.lives_on(old)) && is_lookalike()
+    }
+
+    /// Whether `new`, in a fresh test, may have come from the test of `old`. While that lives on, it
+    /// takes the same value, or else a test that was renamed and split within its file.
+    fn may_take_over(&self, old: &Item, new: &Item) -> bool {
+        self.tests.successor(old.test_index).is_none_or(|own| {
+            let is_beside = own.first().place.source.path == new.test.place.source.path;
+            is_beside && !self.lives_on(old)
+                || has_value(&new.claim().expected, &old.claim().expected)
+        })
+    }
+
+    /// Whether its test keeps its title.
+    fn lives_on(&self, old: &Item) -> bool {
         let successor = self.tests.successor(old.test_index);
-        let lives_on = successor.is_some_and(|it| it.first().title() == old.test.title());
-        self.is_successor(old, new) || (is_handed_on || !lives_on) && is_lookalike()
+        successor.is_some_and(|it| it.first().title() == old.test.title())
     }
 
     /// The conditions of another test are never blamed on this one.

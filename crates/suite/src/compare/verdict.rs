@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
-use sprag_syntax::suite::mix;
+use sprag_grammars::testing::Op;
+use sprag_syntax::suite::{Term, mix};
 
 use super::acts;
 use super::base_conditions::BaseConditions;
@@ -154,9 +155,10 @@ impl Case<'_, '_> {
 
     /// Where the unit that a check is about went too, it has that cause, and else this one.
     fn unless_gone(&self, cause: Cause, run: &Test, check: Option<&Check>) -> Cause {
-        let removals = self
-            .removals
-            .get_or_init(|| self.tests.impact.removals(&self.old.runs));
+        let removals = self.removals.get_or_init(|| {
+            let all = self.tests.impact.removals(&self.old.runs);
+            all.without(|name| self.still_calls(name))
+        });
         let of_whole = || {
             let is_renamed = self
                 .new
@@ -176,7 +178,15 @@ impl Case<'_, '_> {
             .or_else(|| removals.spoken_of_by(check?))
             .or_else(|| self.tests.impact.file_that_lost(check?))
             .or_else(of_whole);
-        unit.map_or(cause, Cause::WentWith)
+        unit.filter(|it| !self.still_calls(it))
+            .map_or(cause, Cause::WentWith)
+    }
+
+    /// A method that left its class may live on in a base class.
+    fn still_calls(&self, name: &str) -> bool {
+        let runs = self.new.iter().flat_map(|it| &it.runs);
+        let mut calls = runs.flat_map(|it| &it.effects).filter_map(Term::as_call);
+        calls.any(|it| it.callee().is(Op::Member, name))
     }
 
     /// A duplicate may be deleted, but not left where it seems to run and does not.

@@ -305,6 +305,11 @@ impl ChangeImpact<'_> {
 }
 
 impl Removals<'_> {
+    pub fn without(mut self, stays: impl Fn(&str) -> bool) -> Self {
+        self.definitions.retain(|it| !stays(&it.name));
+        self
+    }
+
     fn is_empty(&self) -> bool {
         self.definitions.is_empty()
             && self.by_word.is_empty()
