@@ -399,6 +399,15 @@ pub const IDLE_WORDS: &[&str] = &[
     "println", "secs", "sleep", "temp", "timeout", "wait", "warn",
 ];
 
+/// Calls that only print, each with the name of its owner.
+#[rustfmt::skip]
+pub const PRINT_CALLS: &[(&str, &str)] = &[
+    ("", "print"), ("", "print!"), ("", "println!"), ("", "eprint!"), ("", "eprintln!"),
+    ("console", "debug"), ("console", "error"), ("console", "info"), ("console", "log"),
+    ("console", "warn"), ("context", "Log"), ("context", "Logf"), ("fmt", "Print"),
+    ("fmt", "Printf"), ("fmt", "Println"),
+];
+
 /// Calls that wipe what a stand-in, a buffer or a log has recorded.
 #[rustfmt::skip]
 pub const RESETS: &[&str] = &[

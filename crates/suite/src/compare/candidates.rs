@@ -44,11 +44,13 @@ impl Candidate<'_> {
 }
 
 impl<'t> Matcher<'t, '_> {
-    pub fn unused(&self, key: Key) -> impl Iterator<Item = usize> {
+    /// The new checks under `key` that are still to be had for `old`.
+    pub fn unused(&self, old: &Item, key: Key) -> impl Iterator<Item = usize> {
         let is_there = |&at: &usize| !self.pool.is_used(at) && self.pool.holds(key, at);
         let all = self.focus.is_none().then(|| self.pool.unused(key));
         let all = all.into_iter().flatten().take(MAX_CANDIDATES);
-        self.focus.filter(is_there).into_iter().chain(all)
+        let places = self.focus.filter(is_there).into_iter().chain(all);
+        places.filter(move |&at| !self.tests.only_repeats(old, &self.pool.items[at]))
     }
 
     /// The unused checks of its successor, then those that are like it in fresh tests.
@@ -64,13 +66,13 @@ impl<'t> Matcher<'t, '_> {
         let own = self.tests.successors[old.test_index]
             .into_iter()
             .flat_map(keys_in);
-        let mut places: Vec<_> = own.flat_map(|key| self.unused(key)).collect();
+        let mut places: Vec<_> = own.flat_map(|key| self.unused(old, key)).collect();
         let alike = [Key::Written(written), Key::Expected(expected)].into_iter();
-        let alike = alike.flat_map(|key| self.unused(key));
+        let alike = alike.flat_map(|key| self.unused(old, key));
         places.extend(alike.filter(|&at| self.tests.is_fresh(self.pool.items[at].test_index)));
         if self.focus.is_none() {
             let heirs = self.tests.lookalikes(old.test_index).iter();
-            let theirs = heirs.flat_map(|&test| self.unused(Key::Test(test)));
+            let theirs = heirs.flat_map(|&test| self.unused(old, Key::Test(test)));
             places.extend(theirs.filter(|&at| self.may_take_over(old, &self.pool.items[at])));
         }
         let mut seen = FxHashSet::default();
@@ -162,7 +164,7 @@ impl<'t> Matcher<'t, '_> {
                 && self.is_about_the_same(old, at)
         };
         relatives(old.claim())
-            .flat_map(|key| self.unused(key))
+            .flat_map(|key| self.unused(old, key))
             .filter(is_own)
     }
 }

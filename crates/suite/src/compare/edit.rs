@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sprag_grammars::testing::{Builtin, Op, TestVocabulary};
 use sprag_syntax::suite::Term;
+use sprag_syntax::suite::view::Call;
 
 use super::means::goes_through_items;
 use super::pairing::TestWithRows;
@@ -135,6 +136,26 @@ impl<'a> TestEdit<'a> {
             || edit.is_empty() && self.production().renamed(&old.label, &new.label)
     }
 
+    /// The name that came to the code, under which the test still makes a call of `name`.
+    pub fn heir_of(&self, name: &str) -> Option<&'a str> {
+        let calls = |side: usize| {
+            self.tests[side]
+                .first()
+                .effects
+                .iter()
+                .filter_map(Term::as_call)
+        };
+        let made_anew = |old: Call| {
+            let alike = calls(1).filter(|it| it.arguments() == old.arguments());
+            let mut names = alike.map(|it| &*it.callee().label);
+            names.find(|it| self.production().renamed(name, it))
+        };
+        let mut own = calls(0).filter(|it| *it.callee().label == *name);
+        self.production()
+            .lost(name)
+            .then(|| own.find_map(made_anew))?
+    }
+
     /// Whether `new` is `old`, passed to a constructor that the code has gained.
     pub fn constructs(&self, old: &Term, new: &Term) -> bool {
         new.as_call().is_some_and(|call| {
@@ -156,9 +177,7 @@ impl<'a> TestEdit<'a> {
     /// Whether the test gained a check of its result that speaks of one of these words.
     pub fn asks_about(&self, added: &Words) -> bool {
         let asked = self.asked.get_or_init(|| {
-            let [old, new] = self
-                .tests
-                .map(|test| Vec::from_iter(test.runs.iter().flat_map(|run| &run.checks)));
+            let [old, new] = self.tests.map(|test| Vec::from_iter(test.checks()));
             let known: FxHashSet<_> = old.iter().map(|check| check.written).collect();
             let gained = new
                 .iter()

@@ -54,7 +54,7 @@ fn take<'t>(matcher: &mut Matcher<'t, '_>, old: &Item, weight: Weight) -> Option
         Key::SubjectIn(test, old.claim().subject.hash),
         Key::Test(test),
     ];
-    let near = |key| matcher.unused(key).take(MAX_RELATIVES);
+    let near = |key| matcher.unused(old, key).take(MAX_RELATIVES);
     let at = keys.into_iter().flat_map(near).find(fits)?;
     Some(matcher.pool.spend(at))
 }

@@ -11,9 +11,7 @@ use crate::model::claim::{Claim, Relation};
 const MAX_GUARDED: usize = 4;
 
 pub fn strike_out(matcher: &Matcher, open: &mut Vec<Item>) {
-    let guards = Vec::from_iter((0..open.len()).map(|at| guards_another(matcher, open, at)));
-    let mut guards = guards.into_iter();
-    open.retain(|old| guards.next() == Some(false) && !only_opens_its_assertion(old));
+    open.retain(|old| !guards_another(matcher, old) && !only_opens_its_assertion(old));
 }
 
 /// That a call fails, in an assertion that goes on to say how.
@@ -22,16 +20,18 @@ fn only_opens_its_assertion(old: &Item) -> bool {
     old.claim().is(Relation::Throws, true) && old.test.claims_with(old.check).any(implies)
 }
 
-fn guards_another(matcher: &Matcher, open: &[Item], at: usize) -> bool {
-    let old = &open[at];
-    let implies = |later: &&Item| {
-        std::ptr::eq(later.test, old.test)
+fn guards_another(matcher: &Matcher, old: &Item) -> bool {
+    let checks = &old.test.checks;
+    let at = checks.element_offset(old.check).unwrap_or(checks.len());
+    let implies = |later: &Item| {
+        !later.check.is_incidental
+            && may_imply(later, old)
             && matcher.weigh(old, later) == Some(Weight::Covers)
             && later.new_condition(old).is_none()
-            && may_imply(later, old)
     };
-    let later = open[at + 1..].iter().take(MAX_GUARDED).find(implies);
-    later
+    let later = checks.iter().skip(at + 1).take(MAX_GUARDED);
+    let found = later.map(|check| Item { check, ..*old }).find(implies);
+    found
         .inspect(|it| debug!("{old} is implied by {it}"))
         .is_some()
 }

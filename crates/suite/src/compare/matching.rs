@@ -121,7 +121,10 @@ impl<'t> Matcher<'t, '_> {
             return false;
         };
         let equals = self.pool.unused(Key::ClaimIn(test, old.claim().key()));
-        let fits = |&at: &usize| is_alike(old.check, self.pool.items[at].check);
+        let fits = |&at: &usize| {
+            let new = &self.pool.items[at];
+            is_alike(old.check, new.check) && !self.tests.only_repeats(old, new)
+        };
         let found = self.find(old, equals.take(MAX_TRIES).filter(fits));
         self.keep(old, found)
     }
@@ -137,11 +140,14 @@ impl<'t> Matcher<'t, '_> {
         self.keep(old, found)
     }
 
-    /// A list that a test fills, or a mock that it makes, looks like those of every other test.
+    /// A list that a test fills, or a mock that it makes, looks like those of every other test,
+    /// and like another one of its own.
     pub fn is_about_the_same(&self, old: &Item, at: usize) -> bool {
         let new = &self.pool.items[at];
-        self.is_successor(old, new)
-            || !is_stand_in(&old.claim().subject)
+        if self.is_successor(old, new) {
+            return self.pool.is_used(at) || !self.tests.only_repeats(old, new);
+        }
+        !is_stand_in(&old.claim().subject)
             || old.check.history == new.check.history
             || old.check.written == new.check.written
                 && self.tests.successors[old.test_index].is_none()

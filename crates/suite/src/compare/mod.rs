@@ -14,7 +14,8 @@
 //! 3. [`pairing`] finds each test's successor.
 //! 4. [`matching`] strikes out each check that is still made, or implied by a stronger one.
 //! 5. [`outcome`] tells what became of the others.
-//! 6. [`verdict`] holds that against the change of the code, and gives the losses.
+//! 6. [`steps`] finds the checks that are kept, though what leads to them is not.
+//! 7. [`verdict`] holds all that against the change of the code, and gives the losses.
 //!
 //! Within 3 to 5 the surest match is tried first, so that a doubtful one takes no new check from it.
 //!
@@ -31,14 +32,12 @@
 //! `fee(99) == 3` asks as much of another value: a warning if `fee` changed too, and else a block.
 //! `fee(100) > 0` asks less, which blocks whatever the code did.
 
-mod acts;
 mod alignment;
 mod base_conditions;
 mod candidates;
 mod counterparts;
 mod duplicates;
 mod edit;
-mod exit_status;
 mod expectations;
 mod expected_files;
 mod guards;
@@ -48,7 +47,6 @@ mod lookalikes;
 pub mod loss;
 mod matching;
 mod means;
-mod order;
 mod outcome;
 mod overturned;
 mod paired;
@@ -61,16 +59,16 @@ mod predicate;
 mod preparation;
 pub mod quote;
 mod rank;
+mod repeats;
 mod replacement;
 mod rework;
 mod snapshots;
-mod staging;
 mod stated;
+mod steps;
 pub mod strength;
 mod subject_diff;
 #[cfg(test)]
 mod tests;
-mod unseen_inputs;
 mod value_diff;
 mod verdict;
 

@@ -16,6 +16,7 @@ use super::matching::Matcher;
 use super::overturned;
 use super::pool::{Item, Key};
 use super::preparation::is_prepared_further;
+use super::quote::is_in_own_test;
 use super::rank::{Rank, asks_as_much, asks_for_a_part, spells_out};
 use super::replacement::{Replacement, unexplained_condition};
 use super::stated::{has_value, literals, pieces};
@@ -161,7 +162,11 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
         candidate: &'c Candidate<'t>,
     ) -> Replacement<'c, 't> {
         let edit = self.edit(old, &candidate.new);
+        let Item { test, check, .. } = candidate.new;
+        let beside = self.matcher.tests.assertions_beside(old, &candidate.new);
         Replacement {
+            is_of_a_neighbour: beside.is_some_and(|it| it.make(check))
+                && is_in_own_test(test, check),
             old,
             candidate,
             edit,
@@ -220,7 +225,7 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
 
     /// The same claim is made, behind a new condition or without its `await`.
     fn obstructed(&mut self, old: &Item<'t>, key: Key) -> Option<CheckOutcome<'t>> {
-        let at = self.matcher.unused(key).next()?;
+        let at = self.matcher.unused(old, key).next()?;
         let new = self.matcher.pool.spend(at);
         let production = self.matcher.tests.impact.production();
         let is_synchronous =
@@ -241,7 +246,7 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             let new = self.item(at);
             is_prepared_further(old, &new) && new.new_condition(old).is_none()
         };
-        let at = self.matcher.unused(key).find(fits)?;
+        let at = self.matcher.unused(old, key).find(fits)?;
         let new = self.item(at);
         let difference = self
             .edit(old, &new)
@@ -273,7 +278,7 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
         }
         let (at, both) = self
             .matcher
-            .unused(Key::WrittenIn(test, old.check.written))
+            .unused(old, Key::WrittenIn(test, old.check.written))
             .find_map(difference)?;
         Some(self.with_other_value(old, at, both))
     }
@@ -286,7 +291,7 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
         );
         let is_changed =
             |&at: &usize| self.matcher.weigh(old, &self.item(at)) == Some(Weight::Changed);
-        let at = self.matcher.unused(key).find(is_changed)?;
+        let at = self.matcher.unused(old, key).find(is_changed)?;
         Some(self.with_other_value(old, at, Difference::default()))
     }
 

@@ -8,6 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::edit::TestEdit;
 use super::lookalikes::Lookalikes;
 use super::pairing::{TestWithRows, pair};
+use super::pool::Item;
+use super::repeats::OldAssertions;
 use crate::impact::ChangeImpact;
 
 pub struct PairedTests<'t> {
@@ -19,6 +21,7 @@ pub struct PairedTests<'t> {
     inherited: FxHashSet<usize>,
     fresh: OnceCell<Lookalikes>,
     lookalikes: Vec<OnceCell<Vec<usize>>>,
+    assertions: Vec<OnceCell<OldAssertions>>,
     edits: RefCell<FxHashMap<(usize, usize), Rc<TestEdit<'t>>>>,
 }
 
@@ -37,6 +40,7 @@ impl<'t> PairedTests<'t> {
             successors,
             fresh: OnceCell::new(),
             lookalikes: vec![OnceCell::new(); base.len()],
+            assertions: base.iter().map(|_| OnceCell::new()).collect(),
             edits: RefCell::default(),
         }
     }
@@ -62,6 +66,20 @@ impl<'t> PairedTests<'t> {
             .entry((old, new))
             .or_insert_with(make)
             .clone()
+    }
+
+    /// Those of the test of `old`, if `new` comes from another assertion of what that test became.
+    pub fn assertions_beside(&self, old: &Item, new: &Item) -> Option<&OldAssertions> {
+        let is_beside = old.check.written != new.check.written
+            && self.successors[old.test_index] == Some(new.test_index);
+        let tests = [&self.base[old.test_index], &self.new[new.test_index]];
+        is_beside.then(|| self.assertions[old.test_index].get_or_init(|| OldAssertions::of(tests)))
+    }
+
+    /// Whether `new` only makes once more a check that stood beside `old`.
+    pub fn only_repeats(&self, old: &Item, new: &Item) -> bool {
+        self.assertions_beside(old, new)
+            .is_some_and(|it| it.repeat(new.check))
     }
 
     /// The fresh tests that are most like a test of the base.

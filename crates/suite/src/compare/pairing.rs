@@ -7,7 +7,7 @@ use sprag_syntax::suite::{Term, mix};
 use tracing::debug;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::model::Test;
+use crate::model::{Check, Test};
 
 /// Two tests that share this much of what they do and check are one, renamed.
 const MIN_LIKENESS: f64 = 0.5;
@@ -44,14 +44,19 @@ impl<'t> TestWithRows<'t> {
         self.runs[0]
     }
 
+    pub fn checks(&self) -> impl Iterator<Item = &'t Check> {
+        self.runs.iter().flat_map(|run| &run.checks)
+    }
+
     fn title(&self) -> &'t str {
         self.first().title()
     }
 
     /// As they are written in its file. They outlast an edit of the setup, which changes all else.
     fn assertions(&self) -> FxHashSet<u64> {
-        let checks = self.runs.iter().flat_map(|run| &run.checks);
-        let own = checks.filter(|it| !it.is_indirect && !it.is_incidental);
+        let own = self
+            .checks()
+            .filter(|it| !it.is_indirect && !it.is_incidental);
         let file = xxh3_64(self.first().place.source.path.as_bytes());
         own.map(|check| mix(file, check.written)).collect()
     }
@@ -67,16 +72,13 @@ impl<'t> TestWithRows<'t> {
             .collect()
     }
 
+    /// Without what the hooks of other files do for any test.
     fn features(&self) -> FxHashSet<u64> {
-        let checks = self.runs.iter().flat_map(|run| &run.checks);
-        let effects = self
-            .runs
-            .iter()
-            .flat_map(|run| &run.effects)
-            .map(|effect| effect.hash);
-        checks
+        let runs = self.runs.iter();
+        let effects = runs.flat_map(|run| &run.effects[run.ambient_effects..]);
+        self.checks()
             .flat_map(|check| [check.written, check.claim.subject.hash])
-            .chain(effects)
+            .chain(effects.map(|effect| effect.hash))
             .collect()
     }
 }

@@ -24,6 +24,8 @@ pub struct Replacement<'c, 't> {
     /// Of the two tests that make the checks.
     pub edit: Rc<TestEdit<'t>>,
     pub is_in_successor: bool,
+    /// The new check comes from another assertion that the test itself already had.
+    pub is_of_a_neighbour: bool,
 }
 
 impl Replacement<'_, '_> {
@@ -97,6 +99,7 @@ impl Replacement<'_, '_> {
         let ((before, after), new) = (self.claims(), &self.candidate.new);
         let is_real = !is_mock(&after.subject) || is_stand_in(&before.subject);
         is_real
+            && !self.is_of_a_neighbour
             && unexplained_condition(self.old, new, &self.edit).is_none()
             && (!is_copy(new) || is_copy(self.old))
     }

@@ -12,7 +12,7 @@ use super::edit::TestEdit;
 use super::stated::literals;
 use super::subject_diff::SubjectChange;
 use crate::impact::words::{self, Word, WordChange, Words};
-use crate::model::value::is_stand_in;
+use crate::model::value::{is_stand_in, spine};
 
 /// A test was reworked with the code once this many names left it and this many entered it, as
 /// they did the code.
@@ -77,6 +77,10 @@ impl Rework<'_, '_> {
             named.map(|it| Word::of(&it.label)).collect()
         };
         let [before, after] = [old, new].map(callees);
+        let mut calls = spine(old).filter_map(Term::as_call);
+        if let Some(heir) = calls.find_map(|it| self.0.heir_of(&it.callee().label)) {
+            return after.contains(&Word::of(heir)) || !before.is_disjoint(&after);
+        }
         before.is_empty()
             || is_stand_in(old)
             || !before.is_disjoint(&after)
@@ -96,10 +100,10 @@ impl Rework<'_, '_> {
     }
 
     fn untried_cases(&self) -> FxHashSet<u64> {
-        let [before, after] = self.0.tests.map(|test| {
-            let checks = test.runs.iter().flat_map(|run| &run.checks);
-            words::parts(checks.map(|it| &it.claim.subject))
-        });
+        let [before, after] = self
+            .0
+            .tests
+            .map(|test| words::parts(test.checks().map(|it| &it.claim.subject)));
         let file = &self.0.tests[1].first().place.source.text;
         let is_untried = |value: &&Term| {
             self.0.production().compares_with(value)

@@ -426,8 +426,11 @@ impl SubjectDiff<'_, '_> {
     fn explains_result(&self, old: &Term, new: &Term, shared: Option<[&Term; 2]>) -> bool {
         let edit = WordChange::of_sets(&self.0.words_in(old), &self.0.words_in(new));
         let Some([before, after]) = shared.map(|calls| calls.map(|it| self.0.words_in(it))) else {
-            let is_lost =
-                |link: &Term| !link.label.is_empty() && self.0.production().lost(&link.label);
+            let is_lost = |link: &Term| {
+                !link.label.is_empty()
+                    && self.0.production().lost(&link.label)
+                    && self.0.heir_of(&link.label).is_none()
+            };
             return keeps_data(old, new)
                 && (spine(old).any(is_lost) || self.0.explains_subject(&edit));
         };

@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, mix};
 
-use super::acts;
 use super::base_conditions::BaseConditions;
+use super::handed;
 use super::idle::is_left_idle;
 use super::loss::{Cause, Loss, Origin};
 use super::matching::outcomes;
@@ -15,9 +15,7 @@ use super::outcome::CheckOutcome;
 use super::paired::PairedTests;
 use super::pairing::TestWithRows;
 use super::pool::Item;
-use super::preparation::{Fault, swapped, unprepared};
-use super::staging;
-use super::{exit_status, handed, order, unseen_inputs};
+use super::steps::{self, Fault};
 use crate::impact::{ChangeImpact, Removals};
 use crate::model::{Check, ConditionKind, PathCondition, Test};
 
@@ -133,7 +131,7 @@ impl Case<'_, '_> {
         let checked = own.map(|(old, outcome)| self.check_loss(old, outcome));
         let mut losses: Vec<_> = checked.chain(self.smoke_loss(survivors)).collect();
         if !blocks(&losses) {
-            let loss = self.preparation_loss();
+            let loss = self.step_loss();
             losses.extend(loss.or_else(|| self.handed_loss(survivors)));
         }
         if losses.is_empty() && self.new.is_none() {
@@ -197,42 +195,17 @@ impl Case<'_, '_> {
         is_lost.then(|| self.loss(Cause::Removed))
     }
 
-    fn preparation_loss(&self) -> Option<Loss> {
-        let new = self
-            .new
-            .filter(|new| new.runs.len() == self.old.runs.len())?;
-        let runs = self.old.runs.iter().zip(&new.runs);
-        let mut live = runs.filter(|(old, _)| old.is_live());
-        live.find_map(|(old, new)| self.run_preparation_loss([old, new]))
-    }
-
-    fn run_preparation_loss(&self, tests @ [old, new]: [&Test; 2]) -> Option<Loss> {
-        if let Some(check) = exit_status::unheard(tests) {
-            return Some(self.loss(Cause::Dropped).of_check(old, check));
-        }
-        let edit = self
-            .tests
-            .edit(self.index, self.tests.successors[self.index]?);
-        let mut finders = [
-            unprepared,
-            swapped,
-            acts::changed,
-            staging::staged,
-            order::too_early,
-            unseen_inputs::swapped,
-        ]
-        .into_iter();
-        let found = finders.find_map(|find| find(tests, &edit))?;
-        let loss = |cause| {
-            self.loss(cause)
-                .of_check(old, found.old)
-                .now(new, found.new)
-        };
+    fn step_loss(&self) -> Option<Loss> {
+        let edit = (self.tests).edit(self.index, self.tests.successors[self.index]?);
+        let ([old, new], found) = steps::undermined(&edit)?;
+        let was = |cause| self.loss(cause).of_check(old, found.old);
+        let became = |cause| was(cause).now(new, found.new);
         Some(match found.fault {
-            Fault::Dropped(step) => loss(Cause::Unprepared(step)),
-            Fault::Staged(step) => loss(Cause::Staged(step)),
-            Fault::Early(step) => loss(Cause::Early(step)),
-            Fault::Swapped(difference) => loss(Cause::Replaced).differing(&difference),
+            Fault::Dropped(step) => became(Cause::Unprepared(step)),
+            Fault::Staged(step) => became(Cause::Staged(step)),
+            Fault::Early(step) => became(Cause::Early(step)),
+            Fault::Swapped(difference) => became(Cause::Replaced).differing(&difference),
+            Fault::Unheard => was(Cause::Dropped),
         })
     }
 

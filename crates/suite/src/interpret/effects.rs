@@ -11,6 +11,7 @@ use super::framework::harness::Harness;
 use super::language::teardown;
 use crate::model::Caught;
 use crate::model::claim::Claim;
+use crate::model::value::is_print;
 
 /// Setting a field counts as calling a method of this name.
 const UPDATE: &str = "=";
@@ -21,6 +22,7 @@ pub struct Effects {
     pub all: Vec<Term>,
     /// How many of the first come from the hooks of other files.
     pub ambient: usize,
+    prints: usize,
     /// Stands for those that prepare the next check.
     pub history: u64,
     /// Calls that may be no more than the subject of the next check.
@@ -67,7 +69,17 @@ impl Effects {
         self.history = history;
     }
 
+    /// How many did more than print.
+    pub fn steps(&self) -> usize {
+        self.all.len() - self.prints
+    }
+
     pub fn record(&mut self, effect: &Term, is_dropped: bool) {
+        self.all.push(effect.clone());
+        if is_print(effect) {
+            self.prints += 1;
+            return;
+        }
         let is_query = matches!(&effect.parts[..], [head, arguments @ ..]
  if head.op == Op::Symbol && arguments.iter().all(|argument| argument.is_data));
         if is_query && !is_dropped {
@@ -79,7 +91,6 @@ impl Effects {
             self.methods
                 .insert(method_key(method.owner(), method.name()));
         }
-        self.all.push(effect.clone());
         self.last = effect.clone();
     }
 

@@ -16,7 +16,7 @@
 //! and no check depends on their order or on the name of a variable. Both sides of a test are read
 //! alike, whichever spent the budget: see [`sides`](super::sides).
 
-use sprag_grammars::testing::{Builtin, Op};
+use sprag_grammars::testing::{Builtin, Op, Operator};
 use sprag_syntax::suite::{Term, build};
 
 use super::Interpreter;
@@ -158,7 +158,7 @@ pub fn finish(interp: &mut Interpreter, whole: &Term) {
 pub fn bounded(value: Term) -> Term {
     const LARGE_PART: u32 = 2_000;
     const MOST_BESIDE_IT: u32 = 20_000;
-    if value.size <= MOST_BESIDE_IT {
+    if value.size <= MOST_BESIDE_IT || is_equation(&value) && value.size <= 10 * MOST_BESIDE_IT {
         return value;
     }
     let largest = value.parts.iter().map(|part| part.size).max().unwrap_or(0);
@@ -170,6 +170,12 @@ pub fn bounded(value: Term) -> Term {
         );
     }
     value
+}
+
+/// An assertion is about its two sides, and no reader of that goes through both at once.
+fn is_equation(value: &Term) -> bool {
+    let operator = value.as_binary().and_then(|it| it.operator());
+    matches!(operator, Some(Operator::Equal | Operator::NotEqual))
 }
 
 /// Code that nests too deeply to be lowered is only text. Each line with a call is a check.

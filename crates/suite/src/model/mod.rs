@@ -14,7 +14,6 @@ use std::fmt;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use sprag_grammars::testing::Op;
 use sprag_syntax::suite::{Term, mix};
 
@@ -143,10 +142,6 @@ impl Test {
         let at = self.effects.iter().position(|it| it == call)?;
         let caught = self.caught.iter().find(|it| it.effects.contains(&at));
         caught.map(|it| &it.by)
-    }
-
-    pub fn effect_hashes(&self) -> FxHashSet<u64> {
-        self.effects.iter().map(|it| it.hash).collect()
     }
 
     /// Equal for tests that do and check the same, whatever their names, layout and place.

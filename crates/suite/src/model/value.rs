@@ -1,7 +1,7 @@
 //! What can be worked out about values without running anything.
 
 use rustc_hash::FxHashSet;
-use sprag_grammars::testing::{Builtin, OPEN_END, Op, Operator, Variant, Wildcard};
+use sprag_grammars::testing::{Builtin, OPEN_END, Op, Operator, PRINT_CALLS, Variant, Wildcard};
 use sprag_syntax::suite::view::{Binary, Pair, View};
 use sprag_syntax::suite::{Term, build};
 
@@ -425,6 +425,15 @@ pub fn picks(value: &Term) -> impl Iterator<Item = &Term> {
 /// A symbol that comes from a module, as against a global.
 pub fn is_imported(value: &Term) -> bool {
     value.op == Op::Symbol && !value.parts.is_empty()
+}
+
+/// A step that only prints, and so prepares nothing.
+pub fn is_print(step: &Term) -> bool {
+    step.as_call().is_some_and(|call| {
+        let callee = call.callee();
+        PRINT_CALLS.contains(&(&callee.owner().label, &callee.label))
+            && named(call.arguments(), "file").is_none()
+    })
 }
 
 pub fn is_type(symbol: &Term) -> bool {

@@ -29,7 +29,7 @@ enum Target {
     Module(Box<str>),
     /// The property of this name.
     Property(Label),
-    /// This field was given a value, after this many effects.
+    /// This field was given a value, after this many steps.
     Field(Term, usize),
 }
 
@@ -91,7 +91,7 @@ pub fn replace(interp: &mut Interpreter, operands: &[Term], place: &Place) {
 
 fn add(interp: &mut Interpreter, target: Target, place: &Place) {
     // Each check is held against all of them, and a loop adds the same ones again and again.
-    let (mocks, effects) = (&mut interp.trace.mocks, interp.trace.effects.all.len());
+    let (mocks, effects) = (&mut interp.trace.mocks, interp.trace.effects.steps());
     mocks.retain(|it| !matches!(it.target, Target::Field(_, then) if then < effects));
     if mocks.iter().all(|it| it.target != target) {
         let place = place.clone();
@@ -146,7 +146,7 @@ pub fn overwrite(interp: &mut Interpreter, field: Term, name: &str, code: &Term)
     add(interp, replaced, &place);
     add(
         interp,
-        Target::Field(field, interp.trace.effects.all.len()),
+        Target::Field(field, interp.trace.effects.steps()),
         &place,
     );
 }
@@ -196,7 +196,7 @@ impl<'t> Subject<'t> {
             Target::Property(name) => self.term.is(Op::Member, name),
             Target::Module(identity) => self.calls_into(interp, identity),
             Target::Field(field, effects) => {
-                interp.trace.effects.all.len() == *effects
+                interp.trace.effects.steps() == *effects
                     && [field, field.owner()].contains(&self.term)
             }
         }

@@ -4,15 +4,14 @@ use sprag_grammars::testing::{FILE_READERS, FILE_WRITERS, Op, RESETS};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Call;
 
-use super::edit::TestEdit;
-use super::preparation::{Fault, Unprepared};
-use super::strength::is_absence;
+use super::{Fault, Undermined};
+use crate::compare::strength::is_absence;
 use crate::model::claim::Claim;
-use crate::model::value::{is_absent, is_call_record, is_imported, spine};
+use crate::model::value::{is_absent, is_call_record, is_imported, is_print, spine};
 use crate::model::{Check, Test};
 
 /// A check that reads as it did, and looks at what a new step has made.
-pub fn staged<'t>([old, new]: [&'t Test; 2], _: &TestEdit) -> Option<Unprepared<'t>> {
+pub fn staged<'t>([old, new]: [&'t Test; 2]) -> Option<Undermined<'t>> {
     let count = |test: &Test, check: &Check| {
         let calls = test.effects.iter().filter_map(Term::as_call);
         calls.filter(|it| makes_true(*it, check)).count()
@@ -32,7 +31,7 @@ pub fn staged<'t>([old, new]: [&'t Test; 2], _: &TestEdit) -> Option<Unprepared<
         let alike = |test: &'t Test| test.checks.iter().filter(is_alike);
         let was = alike(old).next()?;
         let is_further = alike(new).count() > alike(old).count();
-        (!is_further && count(new, check) > count(old, was)).then(|| Unprepared {
+        (!is_further && count(new, check) > count(old, was)).then(|| Undermined {
             old: was,
             new: check,
             fault: Fault::Staged(name_of(step).to_owned()),
@@ -76,7 +75,8 @@ fn name_of<'t>(step: Call<'t>) -> &'t str {
     }
 }
 
-/// The last call before the subject of `check` is read, other than those that work out its sides.
+/// The last call before the subject of `check` is read, other than those that work out its sides
+/// or only print.
 fn last_step<'t>(test: &'t Test, check: &Check) -> Option<Call<'t>> {
     let earlier = &test.effects[..check.effects_before];
     let read = spine(&check.claim.subject)
@@ -86,7 +86,9 @@ fn last_step<'t>(test: &'t Test, check: &Check) -> Option<Call<'t>> {
     let mut calls = earlier[..end.unwrap_or(earlier.len())]
         .iter()
         .filter_map(Term::as_call);
-    calls.rfind(|it| is_reset(*it) || !check.claim.has_side_with(it))
+    let is_aside =
+        |it: Call| check.claim.has_side_with(&it) || is_print(&it) && !makes_true(it, check);
+    calls.rfind(|it| is_reset(*it) || !is_aside(*it))
 }
 
 fn is_reset(call: Call) -> bool {

@@ -3,19 +3,25 @@
 use sprag_grammars::testing::{EXIT_STATUSES, Op};
 use sprag_syntax::suite::Term;
 
-use super::handed;
+use super::{Fault, Undermined};
+use crate::compare::handed;
 use crate::model::value::without_await;
 use crate::model::{Check, ConditionKind, Test};
 
 /// The check that came with the old call, as one does with `check=True`.
-pub fn unheard([old, new]: [&Test; 2]) -> Option<&Check> {
+pub fn unheard<'t>([old, new]: [&'t Test; 2]) -> Option<Undermined<'t>> {
     // Beside assertions, a helper's program only prepares.
     let is_smoke = handed::is_smoke(old);
     let counts = |it: &&Check| it.is_incidental && !it.is_shared && (is_smoke || !it.is_indirect);
     let mut own = old.checks.iter().filter(counts);
-    own.find(|check| {
+    let check = own.find(|check| {
         run_of(&check.claim.subject)
             .is_some_and(|run| hears(old, run) && new.effects.contains(run) && !hears(new, run))
+    })?;
+    Some(Undermined {
+        old: check,
+        new: check,
+        fault: Fault::Unheard,
     })
 }
 

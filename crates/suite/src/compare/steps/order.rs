@@ -5,15 +5,15 @@ use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Call;
 
-use super::edit::TestEdit;
-use super::means::is_idle;
-use super::preparation::{Fault, Unprepared};
-use super::rework::Rework;
-use super::subject_diff::SubjectChange;
+use super::{Fault, Undermined};
+use crate::compare::edit::TestEdit;
+use crate::compare::means::is_idle;
+use crate::compare::rework::Rework;
+use crate::compare::subject_diff::SubjectChange;
 use crate::model::value::{is_call_record, is_of_a_stand_in, spine};
 use crate::model::{Check, Test};
 
-pub fn too_early<'t>(tests @ [old, new]: [&'t Test; 2], edit: &TestEdit) -> Option<Unprepared<'t>> {
+pub fn too_early<'t>(tests @ [old, new]: [&'t Test; 2], edit: &TestEdit) -> Option<Undermined<'t>> {
     if old.body == new.body {
         return None;
     }
@@ -35,7 +35,7 @@ pub fn too_early<'t>(tests @ [old, new]: [&'t Test; 2], edit: &TestEdit) -> Opti
         let (then, present) = (moment(old, was)?, moment(new, now)?);
         latest[then.checked_sub(1)?].filter(|&it| it >= present)?;
         let (_, step) = last_step(old, was, then).filter(|it| places[it.0] >= Some(present))?;
-        Some(Unprepared {
+        Some(Undermined {
             old: was,
             new: now,
             fault: Fault::Early(step.callee().label.to_string()),
