@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -119,24 +120,38 @@ def keeps_brackets(before: str, after: str) -> bool:
     return is_balanced(before) == is_balanced(after)
 
 
+def seeds_of(root: Path, path: str) -> Iterator[Seed]:
+    tables = [edits for name, edits in EDITS.items() if re.fullmatch(name, path)]
+    for edits in [*tables, SWAPS] if tables else []:
+        yield from seeds_in(path, read_lines(root / path), edits)
+
+
 def all_seeds(root: Path) -> Iterator[Seed]:
     for path in git(root, "ls-files", "-z").split("\0"):
-        tables = [edits for name, edits in EDITS.items() if re.fullmatch(name, path)]
-        for edits in [*tables, SWAPS] if tables else []:
-            yield from seeds_in(path, read_lines(root / path), edits)
+        yield from seeds_of(root, path)
 
 
-def is_blocked(sprag: Path, root: Path, seed: Seed) -> bool:
+@contextmanager
+def seeded(root: Path, seed: Seed) -> Iterator[None]:
     file = root / seed.path
     lines = read_lines(file)
     write_lines(file, [*lines[: seed.index], seed.replacement, *lines[seed.index + 1 :]])
-    command = [str(sprag), "check", "--format", "json"]
-    done = subprocess.run(command, cwd=root, capture_output=True, check=False)
+    yield
     write_lines(file, lines)
+
+
+def blocks(sprag: Path, root: Path, options: tuple[str, ...] = ()) -> bool:
+    command = [str(sprag), "check", "--format", "json", *options]
+    done = subprocess.run(command, cwd=root, capture_output=True, check=False)
     if done.returncode not in (0, 1):
-        sys.exit(f"sprag could not judge {seed}: {done.stderr.decode()}")
+        sys.exit(f"sprag could not judge: {done.stderr.decode()}")
     findings = json.loads(done.stdout)["findings"]
     return any(it["severity"] == "block" and it["rule"].startswith("test-") for it in findings)
+
+
+def is_blocked(sprag: Path, root: Path, seed: Seed) -> bool:
+    with seeded(root, seed):
+        return blocks(sprag, root)
 
 
 def adopt(sprag: Path, repository: Path, root: Path) -> None:

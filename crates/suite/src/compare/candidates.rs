@@ -28,10 +28,17 @@ pub struct Candidate<'t> {
 }
 
 impl Candidate<'_> {
-    /// It takes more types, or pins only a part of the very same value.
+    /// It takes more types, or asks less about the very same value, or holds that against itself.
     pub fn is_plainly_looser(&self, old: &Item) -> bool {
+        let (before, after) = (old.claim(), self.new.claim());
+        let only_relaxes = self.weight == Weight::Weaker
+            && (&before.expected, before.holds) == (&after.expected, after.holds);
+        let is_vacuous = after.subject == after.expected
+            && before.subject != before.expected
+            && !self.new.test.checks_unchanged(self.new.check);
         self.is_broader(old)
-            || self.difference.is_explained() && asks_for_a_part(old.claim(), self.new.claim())
+            || is_vacuous
+            || self.difference.is_explained() && (only_relaxes || asks_for_a_part(before, after))
     }
 
     /// It takes more types of error, or of value, than `old` did.

@@ -16,7 +16,9 @@ use super::paired::PairedTests;
 use super::pairing::TestWithRows;
 use super::pool::Item;
 use super::steps::{self, Fault};
+use super::subject_diff::SubjectChange;
 use crate::impact::{ChangeImpact, Removals};
+use crate::model::value::is_of_a_stand_in;
 use crate::model::{Check, ConditionKind, PathCondition, Test};
 
 pub fn losses(base: &[Test], new: &[Test], impact: &ChangeImpact, is_read_only: bool) -> Vec<Loss> {
@@ -180,11 +182,15 @@ impl Case<'_, '_> {
             .map_or(cause, Cause::WentWith)
     }
 
-    /// A method that left its class may live on in a base class.
+    /// A method that left its class may live on in a base class, and a function under another name.
     fn still_calls(&self, name: &str) -> bool {
-        let runs = self.new.iter().flat_map(|it| &it.runs);
-        let mut calls = runs.flat_map(|it| &it.effects).filter_map(Term::as_call);
+        let Some(new) = self.tests.successors[self.index] else {
+            return false;
+        };
+        let effects = self.tests.new[new].runs.iter().flat_map(|it| &it.effects);
+        let mut calls = effects.filter_map(Term::as_call);
         calls.any(|it| it.callee().is(Op::Member, name))
+            || self.tests.edit(self.index, new).heir_of(name).is_some()
     }
 
     /// A duplicate may be deleted, but not left where it seems to run and does not.
@@ -259,6 +265,11 @@ impl Case<'_, '_> {
             CheckOutcome::Changed(new, it) => became(Cause::Changed, new).differing(it),
             CheckOutcome::Respecified(new, stub) => became(Cause::Respecified(stub.clone()), new),
             CheckOutcome::Weakened(new) => became(unless_gone(Cause::Loosened), new),
+            CheckOutcome::Replaced(new, it)
+                if it.change == SubjectChange::StandIn && is_of_a_stand_in(&it.new) =>
+            {
+                became(Cause::Replaced, new).differing(it)
+            }
             CheckOutcome::Replaced(new, it) => {
                 became(unless_gone(Cause::Replaced), new).differing(it)
             }

@@ -29,7 +29,9 @@ pub fn find<'t>(steps: &StepDiff<'t, '_>) -> Option<Undermined<'t>> {
         let check = fed
             .filter(|_| !used.contains(&step.term.hash))
             .or_else(|| uncaused(steps, step))?;
-        let is_idle = steps.edit.production().lost(name) || steps.new.effects.contains(step.term);
+        let others = [&steps.old.effects[..step.at], &steps.new.effects];
+        let is_repeat = others.iter().any(|it| it.contains(step.term));
+        let is_idle = is_repeat || steps.edit.production().lost(name);
         (!is_idle).then(|| check.with(Fault::Dropped(name.to_owned())))
     })
 }
