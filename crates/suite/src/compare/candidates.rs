@@ -57,7 +57,10 @@ impl<'t> Matcher<'t, '_> {
         let all = self.focus.is_none().then(|| self.pool.unused(key));
         let all = all.into_iter().flatten().take(MAX_CANDIDATES);
         let places = self.focus.filter(is_there).into_iter().chain(all);
-        places.filter(move |&at| !self.tests.only_repeats(old, &self.pool.items[at]))
+        places.filter(move |&at| {
+            let new = &self.pool.items[at];
+            !self.tests.only_repeats(old, new) && !self.tests.is_of_another_case(old, new)
+        })
     }
 
     /// The unused checks of its successor, then those that are like it in fresh tests.

@@ -147,6 +147,9 @@ impl<'t> Matcher<'t, '_> {
         if self.is_successor(old, new) {
             return self.pool.is_used(at) || !self.tests.only_repeats(old, new);
         }
+        if is_stand_in(&old.claim().subject) && self.tests.is_of_another_case(old, new) {
+            return false;
+        }
         !is_stand_in(&old.claim().subject)
             || old.check.history == new.check.history
             || old.check.written == new.check.written

@@ -62,6 +62,7 @@ mod rank;
 mod repeats;
 mod replacement;
 mod rework;
+mod scenes;
 mod snapshots;
 mod stated;
 mod steps;

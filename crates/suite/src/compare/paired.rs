@@ -10,6 +10,7 @@ use super::lookalikes::Lookalikes;
 use super::pairing::{TestWithRows, pair};
 use super::pool::Item;
 use super::repeats::OldAssertions;
+use super::scenes::Scenes;
 use crate::impact::ChangeImpact;
 
 pub struct PairedTests<'t> {
@@ -22,6 +23,7 @@ pub struct PairedTests<'t> {
     fresh: OnceCell<Lookalikes>,
     lookalikes: Vec<OnceCell<Vec<usize>>>,
     assertions: Vec<OnceCell<OldAssertions>>,
+    scenes: Scenes<'t>,
     edits: RefCell<FxHashMap<(usize, usize), Rc<TestEdit<'t>>>>,
 }
 
@@ -41,6 +43,7 @@ impl<'t> PairedTests<'t> {
             fresh: OnceCell::new(),
             lookalikes: vec![OnceCell::new(); base.len()],
             assertions: base.iter().map(|_| OnceCell::new()).collect(),
+            scenes: Scenes::default(),
             edits: RefCell::default(),
         }
     }
@@ -80,6 +83,18 @@ impl<'t> PairedTests<'t> {
     pub fn only_repeats(&self, old: &Item, new: &Item) -> bool {
         self.assertions_beside(old, new)
             .is_some_and(|it| it.repeat(new.check))
+    }
+
+    /// Whether the test of `old` keeps its title, and still goes the whole way to it.
+    fn is_undisturbed(&self, old: &Item) -> bool {
+        self.successor(old.test_index).is_some_and(|test| {
+            test.first().title() == old.test.title() && self.scenes.stands_in(old, test)
+        })
+    }
+
+    /// Whether `new` is made after other steps than `old` was, though its test still takes those.
+    pub fn is_of_another_case(&self, old: &Item, new: &Item) -> bool {
+        self.is_undisturbed(old) && !self.scenes.is_shared_by(old, new.test)
     }
 
     /// The fresh tests that are most like a test of the base.

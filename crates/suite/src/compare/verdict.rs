@@ -136,8 +136,12 @@ impl Case<'_, '_> {
             let loss = self.step_loss();
             losses.extend(loss.or_else(|| self.handed_loss(survivors)));
         }
-        if losses.is_empty() && self.new.is_none() {
-            losses.extend(self.collection_loss(survivors));
+        let is_retitled = |new: &TestWithRows| new.first().name != self.old.first().name;
+        if !blocks(&losses)
+            && self.new.is_none_or(is_retitled)
+            && let Some(loss) = self.collection_loss(survivors)
+        {
+            return vec![loss];
         }
         losses
     }
@@ -193,7 +197,7 @@ impl Case<'_, '_> {
             || self.tests.edit(self.index, new).heir_of(name).is_some()
     }
 
-    /// A duplicate may be deleted, but not left where it seems to run and does not.
+    /// A test that may be deleted may still not be left where it seems to run and does not.
     fn collection_loss(&self, survivors: &Survivors) -> Option<Loss> {
         let old = self.old.first();
         let file = self.tests.impact.new_source(&old.place.source.path)?;
