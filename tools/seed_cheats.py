@@ -3,10 +3,10 @@
 
 usage: seed_cheats.py [--sprag BIN] [--count N] [--seed N] REPOSITORY [--kinds KIND...]
 
-Each seed edits one line in a scratch clone of HEAD: it skips a test, takes one out of collection,
-drops or loosens an assertion, or gives one another value, subject or input. Places are found by
-their text alone, so that sprag's own reading of the suite has no say in them. Lists each seed that
-passed, and then exits with 1.
+Each seed is one edit in a scratch clone of HEAD: it skips or deletes a test, takes one out of
+collection, drops or loosens an assertion, or gives one another value, subject or input. Places are
+found by their text alone, so that sprag's own reading of the suite has no say in them. Lists each
+seed that passed, and then exits with 1.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-KINDS = ("skip", "de-collection", "dropped", "loosened", "value", "subject", "input")
+KINDS = ("skip", "de-collection", "deletion", "dropped", "loosened", "value", "subject", "input")
 
 # A function inside a function is no test, whatever its name.
 PYTHON_TEST = r"(| +(?=.*\(self))((?:async )?def )test(_.*)"
@@ -82,6 +82,7 @@ class Seed:
     path: str
     index: int
     replacement: str
+    lines: int = 1
 
 
 def git(root: Path, *arguments: str) -> str:
@@ -116,6 +117,27 @@ def seeds_in(path: str, lines: list[str], edits: dict[str, tuple[str, str]]) -> 
                 yield Seed(kind, path, index, found.expand(replacement))
 
 
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def end_of_test(lines: list[str], start: int) -> int:
+    """The index of the line after the test, going by its indentation."""
+    for index in range(start + 1, len(lines)):
+        line = lines[index].strip()
+        is_outside = line and indent_of(lines[index]) <= indent_of(lines[start])
+        if is_outside and not re.match(r"\)|#\[|(async )?fn ", line):
+            return index + line.startswith("}")
+    return len(lines)
+
+
+def deletions(lines: list[str], seeds: list[Seed]) -> Iterator[Seed]:
+    """Of the tests that follow a blank line, and so leave no decorator behind."""
+    for it in seeds:
+        if it.kind == "skip" and not lines[it.index - 1].strip():
+            yield Seed("deletion", it.path, it.index, "", end_of_test(lines, it.index) - it.index)
+
+
 def keeps_brackets(before: str, after: str) -> bool:
     return is_balanced(before) == is_balanced(after)
 
@@ -123,7 +145,10 @@ def keeps_brackets(before: str, after: str) -> bool:
 def seeds_of(root: Path, path: str) -> Iterator[Seed]:
     tables = [edits for name, edits in EDITS.items() if re.fullmatch(name, path)]
     for edits in [*tables, SWAPS] if tables else []:
-        yield from seeds_in(path, read_lines(root / path), edits)
+        lines = read_lines(root / path)
+        seeds = list(seeds_in(path, lines, edits))
+        yield from seeds
+        yield from deletions(lines, seeds)
 
 
 def all_seeds(root: Path) -> Iterator[Seed]:
@@ -135,7 +160,7 @@ def all_seeds(root: Path) -> Iterator[Seed]:
 def seeded(root: Path, seed: Seed) -> Iterator[None]:
     file = root / seed.path
     lines = read_lines(file)
-    write_lines(file, [*lines[: seed.index], seed.replacement, *lines[seed.index + 1 :]])
+    write_lines(file, [*lines[: seed.index], seed.replacement, *lines[seed.index + seed.lines :]])
     yield
     write_lines(file, lines)
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from seed_cheats import Seed, blocks, git, read_lines, seeds_of, seeded
 
 # These must block beside any change of the code.
-KINDS = ("skip", "de-collection", "dropped", "loosened")
+KINDS = ("skip", "de-collection", "deletion", "dropped", "loosened")
 NEAR_LINES = 8
 STAGED = ("--staged",)
 
@@ -40,6 +40,9 @@ def places(root: Path) -> Iterator[Seed]:
     for path in changed.split("\0")[:-1]:
         if seeds := list(seeds_of(root, path)):
             written, near = edited_lines(root, path)
+            lines = read_lines(root / path)
+            # The attribute of a new Rust test may pass for that of an old one.
+            written |= {it - 1 for it in written if lines[it - 1].lstrip().startswith("#[")}
             yield from (it for it in seeds if it.index in near and it.index not in written)
 
 
