@@ -102,7 +102,7 @@ impl<'t> Matcher<'t, '_> {
         let is_alike =
             old.check.written == new.check.written || old.claim().expected == new.claim().expected;
         let is_handed_on = is_alike && candidate.difference.change < SubjectChange::OtherInput;
-        self.is_successor(old, new) || (is_handed_on || !self.lives_on(old)) && is_lookalike()
+        self.is_successor(old, new) || (is_handed_on || !self.tests.lives_on(old.test_index)) && is_lookalike()
     }
 
     /// Whether `new`, in a fresh test, may have come from the test of `old`. While that lives on, it
@@ -110,15 +110,9 @@ impl<'t> Matcher<'t, '_> {
     fn may_take_over(&self, old: &Item, new: &Item) -> bool {
         self.tests.successor(old.test_index).is_none_or(|own| {
             let is_beside = own.first().place.source.path == new.test.place.source.path;
-            is_beside && !self.lives_on(old)
+            is_beside && !self.tests.lives_on(old.test_index)
                 || has_value(&new.claim().expected, &old.claim().expected)
         })
-    }
-
-    /// Whether its test keeps its title.
-    fn lives_on(&self, old: &Item) -> bool {
-        let successor = self.tests.successor(old.test_index);
-        successor.is_some_and(|it| it.first().title() == old.test.title())
     }
 
     /// The conditions of another test are never blamed on this one.
@@ -157,11 +151,13 @@ impl<'t> Matcher<'t, '_> {
             return None;
         }
         let edit = self.tests.edit(old.test_index, new.test_index);
-        Some(Candidate {
+        let difference = edit.difference_in_subjects(old.claim(), new.claim());
+        let is_kept = weight == Weight::Covers && difference.change == SubjectChange::Harmless;
+        (is_kept || self.heirs.may_inherit(old.test_index, new.test_index)).then_some(Candidate {
             at,
             new,
             weight,
-            difference: edit.difference_in_subjects(old.claim(), new.claim()),
+            difference,
         })
     }
 

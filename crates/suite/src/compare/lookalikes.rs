@@ -1,4 +1,4 @@
-//! The fresh tests that may have taken over the work of a test of the base.
+//! Which of some tests are like another one, by their titles and by the words of their code.
 
 use std::cmp::Reverse;
 
@@ -17,7 +17,7 @@ const MAX_HOLDERS: usize = 64;
 type Likeness = (fn(&TestWithRows) -> Words, usize);
 const LIKENESSES: [Likeness; 2] = [(title_words, 30), (code_words, 50)];
 
-/// The fresh tests, by each of their words of one kind.
+/// The tests, by each of their words of one kind.
 #[derive(Default)]
 struct Index {
     holders: FxHashMap<Word, Vec<usize>>,
@@ -27,10 +27,10 @@ struct Index {
 pub struct Lookalikes([Index; 2]);
 
 impl Lookalikes {
-    pub fn among(fresh: &[(usize, &TestWithRows)]) -> Self {
+    pub fn among(tests: &[(usize, &TestWithRows)]) -> Self {
         Self(LIKENESSES.map(|(words_of, _)| {
             let mut index = Index::default();
-            for &(at, test) in fresh {
+            for &(at, test) in tests {
                 let words = words_of(test);
                 index.sizes.insert(at, words.len());
                 for word in words {
@@ -48,6 +48,36 @@ impl Lookalikes {
             alike.retain(|(percent, new)| *percent >= least && !found.contains(new));
             alike.sort_by_key(|&(percent, new)| (Reverse(percent), new));
             found.extend(alike.into_iter().take(MAX_LOOKALIKES).map(|(_, new)| new));
+        }
+        found
+    }
+
+    /// For each test that shares a word with `other`, the sum of its percentages.
+    pub fn likeness_to(&self, other: &TestWithRows) -> FxHashMap<usize, usize> {
+        let mut sums = FxHashMap::default();
+        for (index, (words_of, _)) in self.0.iter().zip(LIKENESSES) {
+            for (percent, at) in index.percentages(&words_of(other)) {
+                *sums.entry(at).or_default() += percent;
+            }
+        }
+        sums
+    }
+
+    /// The words of `test` that neither `other` has, nor any of the `chosen` tests.
+    pub fn only_in(
+        &self,
+        test: &TestWithRows,
+        other: &TestWithRows,
+        is_chosen: impl Fn(usize) -> bool,
+    ) -> Words {
+        let mut found = Words::default();
+        for (index, (words_of, _)) in self.0.iter().zip(LIKENESSES) {
+            let is_shared = |word: &Word| {
+                let mut holders = index.holders.get(word).into_iter().flatten();
+                holders.any(|&at| is_chosen(at))
+            };
+            let own = &words_of(test) - &words_of(other);
+            found.extend(own.into_iter().filter(|it| !is_shared(it)));
         }
         found
     }

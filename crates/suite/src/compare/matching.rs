@@ -7,6 +7,7 @@ use std::cell::Cell;
 
 use tracing::debug;
 
+use super::heirs::Heirs;
 use super::outcome::{CheckOutcome, LossClassifier};
 use super::paired::PairedTests;
 use super::pieces::{is_narrowed, is_taken_apart};
@@ -28,6 +29,7 @@ pub struct Matcher<'t, 'r> {
     /// The checks of the new side.
     pub pool: Pool<'t>,
     pub tests: &'r PairedTests<'t>,
+    pub heirs: Heirs<'r, 't>,
     /// How many pairs of checks have been laid over each other.
     pub weighed: Cell<usize>,
     /// While it is set, no other new check is a candidate.
@@ -55,6 +57,7 @@ pub fn outcomes<'t>(tests: &PairedTests<'t>) -> Vec<(Item<'t>, CheckOutcome<'t>)
     let mut matcher = Matcher {
         pool,
         tests,
+        heirs: Heirs::new(tests),
         weighed: Cell::new(0),
         focus: None,
     };

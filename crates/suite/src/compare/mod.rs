@@ -42,6 +42,7 @@ mod expectations;
 mod expected_files;
 mod guards;
 mod handed;
+mod heirs;
 mod idle;
 mod lookalikes;
 pub mod loss;

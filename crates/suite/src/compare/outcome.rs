@@ -191,6 +191,10 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
 
     /// The outcome of a check that asks as much as before, and differs so.
     fn rewritten(&self, old: &Item, new: Item<'t>, difference: Difference) -> CheckOutcome<'t> {
+        let is_in_place = old.check.history == new.check.history;
+        if !is_in_place && !(self.matcher.heirs).may_inherit(old.test_index, new.test_index) {
+            return CheckOutcome::Missing;
+        }
         let edit = self.edit(old, &new);
         if let Some(condition) = unexplained_condition(old, &new, &edit) {
             return CheckOutcome::Obstructed(condition);

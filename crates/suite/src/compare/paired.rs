@@ -85,11 +85,16 @@ impl<'t> PairedTests<'t> {
             .is_some_and(|it| it.repeat(new.check))
     }
 
-    /// Whether the test of `old` keeps its title, and still goes the whole way to it.
+    /// Whether a test of the base keeps its title.
+    pub fn lives_on(&self, old: usize) -> bool {
+        let title = self.base[old].first().title();
+        self.successor(old).is_some_and(|it| it.first().title() == title)
+    }
+
+    /// Whether the test of `old` lives on, and still goes the whole way to it.
     fn is_undisturbed(&self, old: &Item) -> bool {
-        self.successor(old.test_index).is_some_and(|test| {
-            test.first().title() == old.test.title() && self.scenes.stands_in(old, test)
-        })
+        let successor = self.successor(old.test_index);
+        self.lives_on(old.test_index) && successor.is_some_and(|it| self.scenes.stands_in(old, it))
     }
 
     /// Whether `new` is made after other steps than `old` was, though its test still takes those.

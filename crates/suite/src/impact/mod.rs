@@ -32,7 +32,8 @@ pub use self::units::Removals;
 use self::units::Units;
 use self::wording::Wording;
 use crate::Change;
-use crate::model::Place;
+use crate::interpret::tests_of;
+use crate::model::{Place, Test};
 use crate::model::source::{Source, SourceCache};
 
 /// Works out nothing until it is asked, which is only once a check is lost or changed.
@@ -68,6 +69,12 @@ impl<'a> ChangeImpact<'a> {
 
     pub fn moves(&self) -> &Moves {
         self.moves.get_or_init(|| Moves::of(self.change))
+    }
+
+    /// All the tests that `path` had, but for the examples that are as they were.
+    pub fn base_tests(&self, path: &str) -> Vec<Test> {
+        let settled = selection::settled_examples(self.change, self.sources, path);
+        tests_of(self.change.base, self.sources, path, &settled)
     }
 
     fn wording(&self) -> &Wording {
