@@ -102,7 +102,8 @@ impl<'t> Matcher<'t, '_> {
         let is_alike =
             old.check.written == new.check.written || old.claim().expected == new.claim().expected;
         let is_handed_on = is_alike && candidate.difference.change < SubjectChange::OtherInput;
-        self.is_successor(old, new) || (is_handed_on || !self.tests.lives_on(old.test_index)) && is_lookalike()
+        self.is_successor(old, new)
+            || (is_handed_on || !self.tests.lives_on(old.test_index)) && is_lookalike()
     }
 
     /// Whether `new`, in a fresh test, may have come from the test of `old`. While that lives on, it
@@ -147,17 +148,15 @@ impl<'t> Matcher<'t, '_> {
         self.weighed.set(self.weighed.get() + 1);
         let new = self.pool.items[at];
         let weight = self.weigh_as_one(old, &new);
-        if weight > worst {
+        if weight > worst || !self.heirs.may_inherit(old.test_index, new.test_index) {
             return None;
         }
         let edit = self.tests.edit(old.test_index, new.test_index);
-        let difference = edit.difference_in_subjects(old.claim(), new.claim());
-        let is_kept = weight == Weight::Covers && difference.change == SubjectChange::Harmless;
-        (is_kept || self.heirs.may_inherit(old.test_index, new.test_index)).then_some(Candidate {
+        Some(Candidate {
             at,
             new,
             weight,
-            difference,
+            difference: edit.difference_in_subjects(old.claim(), new.claim()),
         })
     }
 

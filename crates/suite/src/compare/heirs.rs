@@ -74,13 +74,18 @@ impl<'r, 't> Heirs<'r, 't> {
         let runs = self.tests.impact.base_tests(path);
         let all = TestWithRows::gather(&runs);
         let compared = self.tests.base.iter().map(TestWithRows::first).enumerate();
-        let gone = compared.filter(|(at, it)| it.place.source.path == *path && !self.tests.lives_on(*at));
+        let gone =
+            compared.filter(|(at, it)| it.place.source.path == *path && !self.tests.lives_on(*at));
         let gone = FxHashSet::from_iter(gone.map(|(_, it)| &it.name));
         let names = all.iter().map(|it| &it.first().name);
         File {
             words: Lookalikes::among(&Vec::from_iter(all.iter().enumerate())),
             stays: names.clone().map(|it| !gone.contains(it)).collect(),
-            gone: names.cloned().zip(0..).filter(|it| gone.contains(&it.0)).collect(),
+            gone: names
+                .cloned()
+                .zip(0..)
+                .filter(|it| gone.contains(&it.0))
+                .collect(),
         }
     }
 }

@@ -88,7 +88,8 @@ impl<'t> PairedTests<'t> {
     /// Whether a test of the base keeps its title.
     pub fn lives_on(&self, old: usize) -> bool {
         let title = self.base[old].first().title();
-        self.successor(old).is_some_and(|it| it.first().title() == title)
+        self.successor(old)
+            .is_some_and(|it| it.first().title() == title)
     }
 
     /// Whether the test of `old` lives on, and still goes the whole way to it.

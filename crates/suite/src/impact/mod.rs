@@ -33,8 +33,8 @@ use self::units::Units;
 use self::wording::Wording;
 use crate::Change;
 use crate::interpret::tests_of;
-use crate::model::{Place, Test};
 use crate::model::source::{Source, SourceCache};
+use crate::model::{Place, Test};
 
 /// Works out nothing until it is asked, which is only once a check is lost or changed.
 pub struct ChangeImpact<'a> {

@@ -52,6 +52,8 @@ pub struct Units {
     /// The removed handlers with names of several syllables, by those.
     handlers: Vec<(String, Unit)>,
     routes: Vec<Unit>,
+    /// The parameters, each with a definition that took it.
+    options: FxHashMap<Word, Vec<(Box<str>, Definition)>>,
     files: Vec<Arc<str>>,
     /// Each by the last two parts of its path.
     packages: Vec<String>,
@@ -67,6 +69,10 @@ impl Units {
         };
         for definition in &production.removed {
             units.add_definition(definition, production);
+        }
+        for (name, taker) in production.signatures().lost_options() {
+            let takers = units.options.entry(Word::of(name)).or_default();
+            takers.push((name.into(), taker.clone()));
         }
         let removed = production.removed.iter();
         let handlers: FxHashSet<_> = removed.flat_map(|it| syllables(&it.name)).collect();
@@ -86,6 +92,22 @@ impl Units {
 
     fn has_none_in_code(&self) -> bool {
         self.by_word.is_empty() && self.traces.is_empty() && self.routes.is_empty()
+    }
+
+    /// A key that the code still has may belong to anything, unless the test names what took it.
+    fn options_among(&self, used: &Words, production: &ProductionDiff) -> FxHashSet<&str> {
+        let is_named = |it: &Definition| {
+            [&it.name, &it.owner]
+                .iter()
+                .any(|it| used.contains(&Word::of(it)))
+        };
+        let all = used
+            .iter()
+            .filter_map(|word| self.options.get(word))
+            .flatten();
+        let meant =
+            all.filter(|(name, taker)| is_named(taker) || !production.still_has(&Word::of(name)));
+        meant.map(|(name, _)| &**name).collect()
     }
 
     fn add_definition(&mut self, definition: &Definition, production: &ProductionDiff) {
@@ -210,6 +232,7 @@ pub struct Removals<'a> {
     by_word: FxHashMap<Word, &'a str>,
     traces: Vec<&'a Traces>,
     routes: Vec<&'a str>,
+    options: FxHashSet<&'a str>,
     files: Vec<&'a str>,
     packages: &'a [String],
     /// A unit that the whole test goes with: its package, or the handler that it is named after.
@@ -256,6 +279,7 @@ impl ChangeImpact<'_> {
                 .filter(is_near)
                 .map(|it| &*it.name)
                 .collect(),
+            options: units.options_among(&used, production),
             files: units
                 .files
                 .iter()
@@ -316,7 +340,7 @@ impl Removals<'_> {
             && self.routes.is_empty()
             && self.files.is_empty()
             && self.packages.is_empty()
-            && !self.production.signatures().lost_any_option()
+            && self.options.is_empty()
     }
 
     /// The unit that `check` is about or rests on. With no check, one that the test uses at all.
@@ -374,7 +398,7 @@ impl Removals<'_> {
 
     fn named_in_string<'s>(&'s self, part: &'s Term) -> Option<&'s str> {
         if let Some(pair) = part.as_pair() {
-            return Some(pair.name()).filter(|it| self.production.signatures().lost_option(it));
+            return Some(pair.name()).filter(|it| self.options.contains(it));
         }
         if !matches!(part.op, Op::Text | Op::Binary | Op::Member) {
             return None;

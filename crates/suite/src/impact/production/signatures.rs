@@ -12,15 +12,14 @@ pub struct Signatures<'p> {
     pub(super) new: &'p Version,
 }
 
-impl Signatures<'_> {
-    pub fn lost_option(&self, name: &str) -> bool {
-        self.base.options.contains_key(name)
-            && !self.new.options.contains_key(name)
-            && !self.new.by_name.contains_key(name)
-    }
-
-    pub fn lost_any_option(&self) -> bool {
-        self.base.options.keys().any(|name| self.lost_option(name))
+impl<'p> Signatures<'p> {
+    /// Each parameter that the changed code no longer has, with a definition that took it.
+    pub fn lost_options(&self) -> impl Iterator<Item = (&'p str, &'p Definition)> + use<'p> {
+        let Self { base, new } = *self;
+        let is_lost =
+            |name: &str| !new.options.contains_key(name) && !new.by_name.contains_key(name);
+        let lost = base.options.iter().filter(move |it| is_lost(it.0));
+        lost.flat_map(|(name, takers)| takers.iter().map(|&at| (&**name, &base.definitions[at])))
     }
 
     /// The parameters of a function of this name changed, or whether it is async.
