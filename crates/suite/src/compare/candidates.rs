@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::matching::Matcher;
 use super::paired::PairedTests;
 use super::pool::{Item, Key, relatives};
-use super::rank::asks_for_a_part;
+use super::rank::{Rank, asks_for_a_part, is_opposite};
 use super::replacement::unexplained_condition;
 use super::stated::has_value;
 use super::strength::Weight;
@@ -39,6 +39,16 @@ impl Candidate<'_> {
         self.is_broader(old)
             || is_vacuous
             || self.difference.is_explained() && (only_relaxes || asks_for_a_part(before, after))
+    }
+
+    /// It reads the same field or call, and asks for something of a lower rank.
+    pub fn is_demoted(&self, old: &Item) -> bool {
+        let (before, after) = (old.claim(), self.new.claim());
+        self.weight == Weight::Weaker
+            && self.difference.is_explained()
+            && before.subject.is(after.subject.op, &after.subject.label)
+            && Rank::of(after) < Rank::of(before)
+            && !is_opposite(before, after)
     }
 
     /// It takes more types of error, or of value, than `old` did.
@@ -152,11 +162,13 @@ impl<'t> Matcher<'t, '_> {
             return None;
         }
         let edit = self.tests.edit(old.test_index, new.test_index);
-        Some(Candidate {
+        let difference = edit.difference_in_subjects(old.claim(), new.claim());
+        let is_respelled = weight == Weight::Covers && difference.is_explained();
+        (is_respelled || !self.tests.is_added_elsewhere(old, &new)).then_some(Candidate {
             at,
             new,
             weight,
-            difference: edit.difference_in_subjects(old.claim(), new.claim()),
+            difference,
         })
     }
 

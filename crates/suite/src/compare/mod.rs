@@ -64,6 +64,7 @@ mod repeats;
 mod replacement;
 mod rework;
 mod scenes;
+mod slots;
 mod snapshots;
 mod stated;
 mod steps;

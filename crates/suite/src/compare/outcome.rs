@@ -132,6 +132,7 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             Self::implied,
             Self::obstructed_elsewhere,
             Self::revalued,
+            Self::loosened_in_place,
             |it, old| it.carried_over(old, |it| it.has_moved()),
             |it, old| it.rewritten_with_its_test(old, true),
             |it, old| it.rewritten_with_its_test(old, false),
@@ -293,8 +294,11 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             self.matcher.tests.successors[old.test_index]?,
             old.claim().subject.hash,
         );
-        let is_changed =
-            |&at: &usize| self.matcher.weigh(old, &self.item(at)) == Some(Weight::Changed);
+        let is_changed = |&at: &usize| {
+            let new = self.item(at);
+            self.matcher.weigh(old, &new) == Some(Weight::Changed)
+                && !self.matcher.tests.is_added_elsewhere(old, &new)
+        };
         let at = self.matcher.unused(old, key).find(is_changed)?;
         Some(self.with_other_value(old, at, Difference::default()))
     }
@@ -400,6 +404,21 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             self.edit(old, new)
                 .difference(&before.expected, &after.expected)
         }
+    }
+
+    /// Its subject is now held to a lower rank, so no check of another subject is its equal.
+    fn loosened_in_place(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
+        let is_guard = |new: &Item| {
+            let mut of_parts = self
+                .matcher
+                .unused(old, Key::Whole(new.claim().subject.hash));
+            of_parts.any(|at| self.matcher.is_successor(old, &self.item(at)))
+        };
+        let fits = |it: &Candidate| {
+            it.is_demoted(old) && self.matcher.tests.is_in_place(old, &it.new) && !is_guard(&it.new)
+        };
+        let at = self.matcher.candidates(old).find(fits)?.at;
+        Some(CheckOutcome::Weakened(self.matcher.pool.spend(at)))
     }
 
     /// Its question is asked in another form.

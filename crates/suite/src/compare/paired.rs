@@ -10,7 +10,9 @@ use super::lookalikes::Lookalikes;
 use super::pairing::{TestWithRows, pair};
 use super::pool::Item;
 use super::repeats::OldAssertions;
+use super::rework::Rework;
 use super::scenes::Scenes;
+use super::slots::Slots;
 use crate::impact::ChangeImpact;
 
 pub struct PairedTests<'t> {
@@ -24,6 +26,7 @@ pub struct PairedTests<'t> {
     lookalikes: Vec<OnceCell<Vec<usize>>>,
     assertions: Vec<OnceCell<OldAssertions>>,
     scenes: Scenes<'t>,
+    slots: Slots,
     edits: RefCell<FxHashMap<(usize, usize), Rc<TestEdit<'t>>>>,
 }
 
@@ -44,6 +47,7 @@ impl<'t> PairedTests<'t> {
             lookalikes: vec![OnceCell::new(); base.len()],
             assertions: base.iter().map(|_| OnceCell::new()).collect(),
             scenes: Scenes::default(),
+            slots: Slots::default(),
             edits: RefCell::default(),
         }
     }
@@ -101,6 +105,21 @@ impl<'t> PairedTests<'t> {
     /// Whether `new` is made after other steps than `old` was, though its test still takes those.
     pub fn is_of_another_case(&self, old: &Item, new: &Item) -> bool {
         self.is_undisturbed(old) && !self.scenes.is_shared_by(old, new.test)
+    }
+
+    pub fn is_in_place(&self, old: &Item, new: &Item) -> bool {
+        self.successors[old.test_index] == Some(new.test_index) && self.slots.are_same(old, new)
+    }
+
+    /// Whether `new` was added to the test of `old` at another place, and to ask something else.
+    pub fn is_added_elsewhere(&self, old: &Item, new: &Item) -> bool {
+        let (before, after) = (old.check, new.check);
+        let asks_the_same = before.written == after.written
+            || (&before.claim.subject, before.history) == (&after.claim.subject, after.history);
+        self.successors[old.test_index] == Some(new.test_index)
+            && self.lives_on(old.test_index)
+            && !(asks_the_same || before.is_indirect || self.slots.are_same(old, new))
+            && !Rework(&self.edit(old.test_index, new.test_index)).has_lost_names()
     }
 
     /// The fresh tests that are most like a test of the base.

@@ -62,6 +62,12 @@ impl Rework<'_, '_> {
         }
     }
 
+    /// Whether more left both the test and the code than a rename takes.
+    pub fn has_lost_names(&self) -> bool {
+        let [[left, _], _] = self.shared_names();
+        left >= REWORK - 1
+    }
+
     /// A name left or entered the test or its file as it did the code, or the test has a new title.
     fn follows_code(&self) -> bool {
         let [before, after] = self.0.tests.map(|it| it.first().title());
