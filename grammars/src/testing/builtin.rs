@@ -40,8 +40,10 @@ named! {
         Instance = "instance",
         /// JavaScript's `==`.
         Coerced = "coerced",
-        /// Empty where its two operands are equal.
+        /// `difference(one, [other, options…])` is empty where the two are equal.
         Difference = "difference",
+        /// `compared(value, options…)` is what the options of such a comparison leave of a value.
+        Compared = "compared",
 
         // Patterns.
         /// `near(value, absolute, relative)`

@@ -47,7 +47,7 @@ const SHAPES: Table<Shape> = &[
     ("property_identifier private_property_identifier", Named(Op::Text, ".", "")),
     ("number", Named(Op::Number, ".", "")),
     ("true false null undefined", Named(Op::Constant, ".", "")),
-    ("regex", Named(Op::Regex, "pattern", "")),
+    ("regex", Named(Op::Regex, ".", "")),
     ("enum_declaration", Plain(Op::Let, "name body")),
     ("enum_body", Plain(Op::Map, "*")),
     ("enum_assignment", Plain(Op::Pair, "name value")),

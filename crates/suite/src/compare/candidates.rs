@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::matching::Matcher;
 use super::paired::PairedTests;
 use super::pool::{Item, Key, relatives};
-use super::rank::{Rank, asks_for_a_part, is_opposite};
+use super::rank::asks_for_a_part;
 use super::replacement::unexplained_condition;
 use super::stated::has_value;
 use super::strength::Weight;
@@ -39,16 +39,6 @@ impl Candidate<'_> {
         self.is_broader(old)
             || is_vacuous
             || self.difference.is_explained() && (only_relaxes || asks_for_a_part(before, after))
-    }
-
-    /// It reads the same field or call, and asks for something of a lower rank.
-    pub fn is_demoted(&self, old: &Item) -> bool {
-        let (before, after) = (old.claim(), self.new.claim());
-        self.weight == Weight::Weaker
-            && self.difference.is_explained()
-            && before.subject.is(after.subject.op, &after.subject.label)
-            && Rank::of(after) < Rank::of(before)
-            && !is_opposite(before, after)
     }
 
     /// It takes more types of error, or of value, than `old` did.

@@ -346,9 +346,10 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
     /// As strong a demand of the same subject, with another value.
     fn revalued(&mut self, old: &Item<'t>) -> Option<CheckOutcome<'t>> {
         let is_changed = |&at: &usize| {
-            self.matcher
-                .weigh(old, &self.item(at))
-                .is_some_and(|it| it < Weight::Weaker)
+            let new = self.item(at);
+            let weight = self.matcher.weigh(old, &new);
+            weight.is_some_and(|it| it < Weight::Weaker)
+                && !self.matcher.tests.is_added_elsewhere(old, &new)
         };
         let relative = self
             .matcher
@@ -414,8 +415,10 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
                 .unused(old, Key::Whole(new.claim().subject.hash));
             of_parts.any(|at| self.matcher.is_successor(old, &self.item(at)))
         };
-        let fits = |it: &Candidate| {
-            it.is_demoted(old) && self.matcher.tests.is_in_place(old, &it.new) && !is_guard(&it.new)
+        let fits = |it: &Candidate<'t>| {
+            self.matcher.tests.is_in_place(old, &it.new)
+                && self.replacement(old, it).is_demoted()
+                && !is_guard(&it.new)
         };
         let at = self.matcher.candidates(old).find(fits)?.at;
         Some(CheckOutcome::Weakened(self.matcher.pool.spend(at)))

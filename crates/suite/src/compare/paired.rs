@@ -14,6 +14,7 @@ use super::rework::Rework;
 use super::scenes::Scenes;
 use super::slots::Slots;
 use crate::impact::ChangeImpact;
+use crate::model::claim::Relation;
 
 pub struct PairedTests<'t> {
     pub base: &'t [TestWithRows<'t>],
@@ -114,8 +115,12 @@ impl<'t> PairedTests<'t> {
     /// Whether `new` was added to the test of `old` at another place, and to ask something else.
     pub fn is_added_elsewhere(&self, old: &Item, new: &Item) -> bool {
         let (before, after) = (old.check, new.check);
+        // A subject has one value at a time, and any number of parts.
         let asks_the_same = before.written == after.written
-            || (&before.claim.subject, before.history) == (&after.claim.subject, after.history);
+            || (&before.claim.subject, before.history) == (&after.claim.subject, after.history)
+                && [before, after]
+                    .iter()
+                    .any(|it| it.claim.relation != Relation::Contains);
         self.successors[old.test_index] == Some(new.test_index)
             && self.lives_on(old.test_index)
             && !(asks_the_same || before.is_indirect || self.slots.are_same(old, new))

@@ -8,7 +8,7 @@ use super::base_conditions::BaseConditions;
 use super::candidates::{Candidate, MAX_CANDIDATES};
 use super::edit::TestEdit;
 use super::pool::Item;
-use super::rank::{asks_as_much, asks_for_a_part, is_now_missing, is_opposite, is_sharper};
+use super::rank::{Rank, asks_as_much, asks_for_a_part, is_now_missing, is_opposite, is_sharper};
 use super::rework::Rework;
 use super::stated::has_value;
 use super::strength::Weight;
@@ -79,6 +79,19 @@ impl Replacement<'_, '_> {
             && self
                 .edit
                 .carries_over(self.old.check, self.candidate.new.check)
+    }
+
+    /// It reads the same field or call, and asks for something of a lower rank that is not new to
+    /// the code.
+    pub fn is_demoted(&self) -> bool {
+        let (before, after) = self.claims();
+        let entered = || WordChange::of_terms(&before.expected, &after.expected).entered;
+        self.candidate.weight == Weight::Weaker
+            && self.candidate.difference.is_explained()
+            && before.subject.is(after.subject.op, &after.subject.label)
+            && Rank::of(after) < Rank::of(before)
+            && !is_opposite(before, after)
+            && !entered().iter().any(|it| self.edit.reach().gained(it))
     }
 
     /// Another assertion of the same test pins a value in its place.

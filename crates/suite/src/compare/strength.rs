@@ -264,11 +264,18 @@ fn by_relation(old: &Claim, new: &Claim) -> Weight {
     let is_opposite = old.is(new.relation, !new.holds) && old.expected == new.expected;
     match (old.relation, new.relation) {
         _ if is_opposite => Weight::Changed,
+        _ if are_like_denials(old, new) => by_kind(&new.affirmed(), &old.affirmed()),
         _ if is_presence(old) => presence(old, new),
         (Less | AtMost, Less | AtMost) => bounds(old, new),
         (Contains | Starts | Ends | Matches, Contains | Starts | Ends | Matches) => texts(old, new),
         _ => others(old, new),
     }
+}
+
+/// The more a denial rules out, the more it asks. So two weigh as their opposites do, turned round.
+fn are_like_denials(old: &Claim, new: &Claim) -> bool {
+    let is_denial = |it: &Claim| !it.holds && (it.relation == Relation::Throws || !is_presence(it));
+    old.relation == new.relation && is_denial(old) && is_denial(new)
 }
 
 /// `new` wants what `old` wanted to find, as a pattern or with more text around it.
@@ -382,9 +389,15 @@ fn texts(old: &Claim, new: &Claim) -> Weight {
     match old.holds == new.holds {
         false => Weight::Weaker,
         true if is_text(old) && is_text(new) => patterns(wide, narrow),
-        true if old.relation == new.relation => values(&old.expected, &new.expected),
-        true => Weight::Weaker,
+        true if old.relation != new.relation => Weight::Weaker,
+        true if old.relation == Relation::Contains => values(&old.expected, &new.expected),
+        true => choices(&as_list(&old.expected), &as_list(&new.expected)),
     }
+}
+
+/// A text may start or end with any of several.
+fn as_list(choices: &Term) -> Term {
+    value::list(value::items(choices).unwrap_or_else(|| vec![choices.clone()]))
 }
 
 fn patterns(old: &Claim, new: &Claim) -> Weight {
@@ -407,7 +420,7 @@ fn leaves_more_open(old: &Claim, new: &Claim) -> bool {
 
 fn is_anchored(claim: &Claim) -> bool {
     matches!(claim.relation, Relation::Starts | Relation::Ends)
-        || claim.expected.label.starts_with('^')
+        || without_flags(&claim.expected.label).starts_with('^')
         || claim.expected.label.ends_with('$')
 }
 
@@ -438,10 +451,17 @@ fn unpadded(claim: &Claim) -> Claim {
     }
 }
 
+fn without_flags(pattern: &str) -> &str {
+    let flags = ["(?i)", "(?m)", "(?s)"];
+    flags
+        .iter()
+        .fold(pattern, |rest, flag| rest.trim_start_matches(flag))
+}
+
 fn literal_part(claim: &Claim) -> String {
     let text = &claim.expected.label;
     match claim.relation {
-        Relation::Matches => text.replace(['^', '$', '\\'], ""),
+        Relation::Matches => without_flags(text).replace(['^', '$', '\\'], ""),
         _ => text.replace('\\', ""),
     }
 }

@@ -51,6 +51,10 @@ impl Claim {
         self.relation == relation && self.holds == holds
     }
 
+    pub fn affirmed(&self) -> Self {
+        Self::new(&self.subject, self.relation, true, &self.expected)
+    }
+
     /// Whether `part` is in its subject or its expected value.
     pub fn has_side_with(&self, part: &Term) -> bool {
         self.subject.contains(part) || self.expected.contains(part)

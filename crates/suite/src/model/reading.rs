@@ -199,13 +199,27 @@ fn as_condition(claim: &Claim, are_booleans: bool) -> Option<(Term, bool)> {
         return None;
     }
     let (subject, flag) = (&claim.subject, value::truth(&claim.expected)?);
-    if let (Some(Builtin::Difference), [left, right]) = (subject.builtin(), &subject.parts[..]) {
-        let differ = build::binary(Operator::NotEqual, left.clone(), right.clone());
+    if let Some(differ) = as_inequality(subject) {
         return Some((differ, flag == claim.holds));
     }
     let is_condition = are_booleans || gives_boolean(subject);
     (is_condition && claim.expected == value::boolean(flag))
         .then(|| (subject.clone(), flag == claim.holds))
+}
+
+/// The options of a difference belong to its subject, since each may leave some of that out.
+fn as_inequality(difference: &Term) -> Option<Term> {
+    let one = difference.operand_of(Builtin::Difference)?;
+    let (other, options) = difference.parts.get(1)?.parts.split_first()?;
+    let Claim {
+        mut subject,
+        expected,
+        ..
+    } = Claim::new(one, Relation::Equal, true, other).oriented();
+    if !options.is_empty() {
+        subject = value::apply(Builtin::Compared, [&[subject], options].concat());
+    }
+    Some(build::binary(Operator::NotEqual, subject, expected))
 }
 
 /// Whether `value` compares something, or joins such conditions.

@@ -113,7 +113,7 @@ pub fn function(
         ApiRole::Rejects => promise::if_awaited(interp, call.is_dropped, code, |interp| {
             throwing::function_throws(interp, operands, call)
         }),
-        ApiRole::DoesNotThrow => throwing::does_not_throw(interp, first, code),
+        ApiRole::DoesNotThrow => throwing::does_not_throw(interp, first, None, code),
         ApiRole::CountsAssertions => count_assertions(interp),
         ApiRole::Seed => seed(interp, operands, code),
         ApiRole::Fail => failure::fail(interp, Some(interp.place(code))),

@@ -152,7 +152,9 @@ fn matcher(
             let failing = subject.operand_of(Builtin::Error).unwrap_or(subject);
             throws_when_called(interp, failing, link.arguments, code)
         }
-        (Some(ApiRole::Throws), false) => does_not_throw(interp, subject, code),
+        (Some(ApiRole::Throws), false) => {
+            does_not_throw(interp, subject, link.arguments.first(), code)
+        }
         _ => foreign(interp, link.name, &operands, holds, code),
     }
 }

@@ -71,11 +71,18 @@ pub fn throws_when_called(
     builtin(Builtin::Error, &subject)
 }
 
-pub fn does_not_throw(interp: &mut Interpreter, function: &Term, code: &Term) -> Term {
+/// Where an `error` is named, it may still throw any other.
+pub fn does_not_throw(
+    interp: &mut Interpreter,
+    function: &Term,
+    error: Option<&Term>,
+    code: &Term,
+) -> Term {
     let subject = outcome(interp, function, code);
+    let error = error.cloned().unwrap_or_else(anything);
     record(
         interp,
-        Claim::new(&subject, Relation::Throws, false, &anything()),
+        Claim::new(&subject, Relation::Throws, false, &error),
         code,
     );
     Term::default()

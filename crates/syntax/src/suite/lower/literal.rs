@@ -23,8 +23,18 @@ pub(super) fn label(op: Op, written: &str) -> Cow<'_, str> {
         Op::Text if written == "utf8" => "utf-8".into(),
         Op::Unary | Op::Binary => operator(written).into(),
         Op::Class => written.split('<').next().unwrap_or_default().into(),
+        Op::Regex => pattern(written).into(),
         _ => written.into(),
     }
+}
+
+/// `/a/gi` as `(?i)a`, with only the flags that let it match more.
+fn pattern(written: &str) -> String {
+    let (body, flags) = written.rsplit_once('/').unwrap_or((written, ""));
+    let set = ['i', 'm', 's'].into_iter().filter(|it| flags.contains(*it));
+    let mut pattern = String::from_iter(set.flat_map(|it| ['(', '?', it, ')']));
+    pattern.push_str(body.strip_prefix('/').unwrap_or(body));
+    pattern
 }
 
 pub(super) fn operator(written: &str) -> &str {
