@@ -3,6 +3,7 @@
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 pub mod agent_settings;
+pub mod automaton;
 pub mod ci;
 pub mod commands;
 pub mod discovery;

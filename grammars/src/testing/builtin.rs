@@ -52,6 +52,8 @@ named! {
         OneOf = "some",
         /// A map that may have further keys.
         Partial = "partial",
+        /// The same for each map inside it too.
+        PartialThroughout = "like",
 
         // Results and options. `Some` counts as `Ok`.
         Ok = "Ok",

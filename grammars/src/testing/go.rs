@@ -96,7 +96,7 @@ const ASSERTIONS: Table<ApiRole> = &[
     ("assert.LessOrEqual", Asserts("a <= b")),
     ("assert.Positive", Asserts("a > 0")),
     ("assert.Negative", Asserts("a < 0")),
-    ("assert.InDelta", Asserts("b == near(a, c, 0)")),
+    ("assert.InDelta assert.WithinDuration", Asserts("b == near(a, c, 0)")),
     ("assert.InEpsilon", Asserts("b == near(a, 0, c)")),
     ("assert.Regexp", Asserts("matches(b, a)")),
     ("assert.IsType", Asserts("instance(b, a)")),
@@ -205,6 +205,7 @@ const LIBRARY: Table<ApiRole> = &[
     ("string int int32 int64 uint uint8 uint32 uint64 float32 float64", Means("a")),
     ("append", Means("a + rest")),
     ("range", Means("enumerate(a)")),
+    ("regexp.MustCompile", Means("a")),
     ("math.Abs", Means("abs(a)")),
     ("reflect.DeepEqual bytes.Equal slices.Equal maps.Equal errors.Is", Means("a == b")),
     // As the second result of a type assertion.

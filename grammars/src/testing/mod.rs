@@ -246,6 +246,17 @@ pub const EXPORTS: &[&str] = &[
     "pub async fn ",
 ];
 
+/// The names of units of time, each with its length.
+pub const SECONDS_IN: &[(&str, f64)] = &[
+    ("Nanosecond from_nanos", 1e-9),
+    ("Microsecond from_micros microseconds", 1e-6),
+    ("Millisecond from_millis milliseconds", 1e-3),
+    ("Second from_secs from_secs_f32 from_secs_f64 seconds", 1.0),
+    ("Minute from_mins minutes", 60.0),
+    ("Hour from_hours hours", 3_600.0),
+    ("days", 86_400.0),
+];
+
 /// Types that have a falsy value, in lower case.
 pub const PLAIN_TYPES: &[&str] = &[
     "bool", "boolean", "bytes", "dict", "float", "int", "list", "number", "object", "set", "str",

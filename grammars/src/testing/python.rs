@@ -112,6 +112,8 @@ const ASSERTIONS: Table<ApiRole> = &[
     (".assert_called_once .assert_awaited_once", Asserts("calls(a) == 1")),
     (".assert_called_with .assert_awaited_with", Asserts("calls(a) != 0 and arguments(a) == rest")),
     (".assert_called_once_with .assert_awaited_once_with", Asserts("calls(a) == 1 and arguments(a) == rest")),
+    (".assert_has_calls .assert_has_awaits",
+        Asserts("lambda a, calls, any_order=False: log(a) == some(calls if any_order else calls + ['in order'])")),
     (".assert_any_call .assert_any_await", Asserts("rest in log(a)")),
     ("pytest.raises pytest.warns pytest.deprecated_call *assertRaises *assertRaisesRegex \
       *assertWarns *assertWarnsRegex", Raises),
@@ -201,6 +203,8 @@ const LIBRARY: Table<ApiRole> = &[
     (".startswith", Means("starts(a, b)")),
     (".endswith", Means("ends(a, b)")),
     ("re.search", Means("lambda a, b, flags=0: matches(b, flags + a if flags else a)")),
+    ("re.match", Means("lambda a, b, flags=0: matches(b, flags + '^' + a if flags else '^' + a)")),
+    ("re.fullmatch", Means("lambda a, b, flags=0: matches(b, flags + '^' + a + '$' if flags else '^' + a + '$')")),
     ("re.escape", Means("escaped(a)")),
     ("re.compile", Means("lambda a, flags=0: flags + a if flags else a")),
     ("re.I re.IGNORECASE", Is("'(?i)'")),

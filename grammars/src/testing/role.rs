@@ -7,7 +7,7 @@ use super::{Operator, Variant};
 /// counts only if its operands are given. Beside the operators there are:
 ///
 /// - the relations `starts`, `ends`, `matches`, `instance` and `coerced`;
-/// - the patterns `_`, `near(value, absolute, relative)`, `partial(map)` and `some(…)`;
+/// - the patterns `_`, `near(value, absolute, relative)`, `partial(map)`, `like(map)` and `some(…)`;
 /// - any other function, such as `len`, which is equal only to itself.
 pub type Meaning = &'static str;
 

@@ -10,6 +10,7 @@ use super::replacement::unexplained_condition;
 use super::stated::has_value;
 use super::strength::Weight;
 use super::subject_diff::{Difference, SubjectChange};
+use super::weighing::weigh_as_one;
 use crate::model::claim::Relation;
 
 /// A lost check is held against this many new ones of each kind at most.
@@ -147,7 +148,7 @@ impl<'t> Matcher<'t, '_> {
     fn candidate(&self, old: &Item, at: usize, worst: Weight) -> Option<Candidate<'t>> {
         self.weighed.set(self.weighed.get() + 1);
         let new = self.pool.items[at];
-        let weight = self.weigh_as_one(old, &new);
+        let weight = weigh_as_one(self.tests.impact, old, &new);
         if weight > worst || !self.heirs.may_inherit(old.test_index, new.test_index) {
             return None;
         }

@@ -14,8 +14,9 @@ use super::pieces::{is_narrowed, is_taken_apart};
 use super::plumbing::Plumbing;
 use super::pool::{Item, Key, Pool, relatives};
 use super::strength::{self, Weight};
+use super::weighing::{self, at_best};
 use super::{expectations, guards};
-use crate::model::claim::{Claim, Relation};
+use crate::model::claim::Relation;
 use crate::model::expectation::Expectation;
 use crate::model::value::is_stand_in;
 use crate::model::{Check, Place};
@@ -150,19 +151,7 @@ impl<'t> Matcher<'t, '_> {
         if self.is_successor(old, new) {
             return self.pool.is_used(at) || !self.tests.only_repeats(old, new);
         }
-        if is_stand_in(&old.claim().subject) && self.tests.is_of_another_case(old, new) {
-            return false;
-        }
-        !is_stand_in(&old.claim().subject)
-            || old.check.history == new.check.history
-            || old.check.written == new.check.written
-                && self.tests.successors[old.test_index].is_none()
-            || self.tests.is_fresh(new.test_index)
-                && (old.check.written == new.check.written
-                    || self
-                        .tests
-                        .lookalikes(old.test_index)
-                        .contains(&new.test_index))
+        !is_stand_in(&old.claim().subject) || self.tests.are_of_one_stand_in(old, new)
     }
 
     /// A duplicate in an untouched test stands in for a test that went whole, not for a part of one.
@@ -210,35 +199,8 @@ impl<'t> Matcher<'t, '_> {
             && may_imply(new, old)
     }
 
-    /// `None` where the checks are about different things.
     pub fn weigh(&self, old: &Item, new: &Item) -> Option<Weight> {
-        let weight = strength::relate(old.claim(), new.claim())?;
-        Some(self.with_lineage(weight, old, new).max(at_best(old, new)))
-    }
-
-    /// Takes the two subjects to be the same.
-    pub fn weigh_as_one(&self, old: &Item, new: &Item) -> Weight {
-        let weight = strength::weigh(old.claim(), new.claim());
-        self.with_lineage(weight, old, new).max(at_best(old, new))
-    }
-
-    /// Of two types that the project defines, the one that derives from the other asks more.
-    fn with_lineage(&self, weight: Weight, old: &Item, new: &Item) -> Weight {
-        let (before, after) = (old.claim(), new.claim());
-        let are_types = matches!(before.relation, Relation::Throws | Relation::Instance)
-            && after.is(before.relation, true);
-        let derives = |narrow: &Claim, wide: &Claim| {
-            self.tests.impact.derives(
-                &new.test.place.source.path,
-                &narrow.expected.label,
-                &wide.expected.label,
-            )
-        };
-        match weight {
-            Weight::Changed if are_types && derives(before, after) => Weight::Weaker,
-            Weight::Changed if are_types && derives(after, before) => Weight::Covers,
-            _ => weight,
-        }
+        weighing::weigh(self.tests.impact, old, new)
     }
 }
 
@@ -260,22 +222,4 @@ fn is_as_good(old: &Item, new: &Item) -> bool {
     let keeps_await =
         before.subject != after.subject || strength::weigh(before, after) == Weight::Covers;
     keeps_await && at_best(old, new) == Weight::Covers && new.new_condition(old).is_none()
-}
-
-/// A value that is held against what it had been reads as if it were held against itself. That asks
-/// more than such a check does, and is not implied by one against something else that is worked out.
-fn at_best(old: &Item, new: &Item) -> Weight {
-    let (before, after) = (old.claim(), new.claim());
-    if old.check.has_one_side {
-        Weight::Covers
-    } else if new.check.has_one_side {
-        Weight::Weaker
-    } else if before.subject == before.expected
-        && after.subject != after.expected
-        && !after.expected.is_data
-    {
-        Weight::Changed
-    } else {
-        Weight::Covers
-    }
 }

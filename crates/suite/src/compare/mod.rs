@@ -33,6 +33,7 @@
 //! `fee(100) > 0` asks less, which blocks whatever the code did.
 
 mod alignment;
+mod amounts;
 mod base_conditions;
 mod candidates;
 mod counterparts;
@@ -72,8 +73,10 @@ pub mod strength;
 mod subject_diff;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod value_diff;
 mod verdict;
+mod weighing;
 
 use std::ops::Range;
 use std::sync::Arc;

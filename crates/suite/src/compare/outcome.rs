@@ -128,8 +128,8 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             Self::prepared_further,
             Self::as_written,
             Self::of_same_subject,
-            Self::respelled,
             Self::implied,
+            Self::respelled,
             Self::obstructed_elsewhere,
             Self::revalued,
             Self::loosened_in_place,
@@ -381,7 +381,7 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
         if !is_whole && before.relation != Relation::Throws {
             self.pay(old, at);
         }
-        let values = self.values(old, &new);
+        let values = difference_in_values(&self.matcher, old, &new);
         let is_same = values.change == SubjectChange::Harmless;
         if is_same && subjects.change == SubjectChange::Harmless && new.new_condition(old).is_none()
         {
@@ -392,19 +392,6 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             ..values
         };
         self.rewritten(old, new, values.or_worse(subjects))
-    }
-
-    /// How the expected values differ: harmlessly, or as a change of the code may call for.
-    fn values(&self, old: &Item, new: &Item) -> Difference {
-        let (before, after) = (old.claim(), new.claim());
-        if is_extended(old, new) || self.matcher.weigh(old, new) == Some(Weight::Covers) {
-            Difference::default()
-        } else if before.expected.is_data || !before.is(after.relation, after.holds) {
-            Difference::of_values(&before.expected, &after.expected)
-        } else {
-            self.edit(old, new)
-                .difference(&before.expected, &after.expected)
-        }
     }
 
     /// Its subject is now held to a lower rank, so no check of another subject is its equal.
@@ -515,6 +502,21 @@ impl<'t, 'r> LossClassifier<'t, 'r> {
             self.matcher.pool.spend(at),
             difference,
         ))
+    }
+}
+
+/// How the expected values differ: harmlessly, or as a change of the code may call for.
+fn difference_in_values(matcher: &Matcher, old: &Item, new: &Item) -> Difference {
+    let (before, after) = (old.claim(), new.claim());
+    if is_extended(old, new) || matcher.weigh(old, new) == Some(Weight::Covers) {
+        Difference::default()
+    } else if before.expected.is_data || !before.is(after.relation, after.holds) {
+        Difference::of_values(&before.expected, &after.expected)
+    } else {
+        matcher
+            .tests
+            .edit(old.test_index, new.test_index)
+            .difference(&before.expected, &after.expected)
     }
 }
 

@@ -14,6 +14,7 @@ use super::rework::Rework;
 use super::scenes::Scenes;
 use super::slots::Slots;
 use crate::impact::ChangeImpact;
+use crate::model::Check;
 use crate::model::claim::Relation;
 
 pub struct PairedTests<'t> {
@@ -114,17 +115,22 @@ impl<'t> PairedTests<'t> {
 
     /// Whether `new` was added to the test of `old` at another place, and to ask something else.
     pub fn is_added_elsewhere(&self, old: &Item, new: &Item) -> bool {
-        let (before, after) = (old.check, new.check);
-        // A subject has one value at a time, and any number of parts.
-        let asks_the_same = before.written == after.written
-            || (&before.claim.subject, before.history) == (&after.claim.subject, after.history)
-                && [before, after]
-                    .iter()
-                    .any(|it| it.claim.relation != Relation::Contains);
         self.successors[old.test_index] == Some(new.test_index)
             && self.lives_on(old.test_index)
-            && !(asks_the_same || before.is_indirect || self.slots.are_same(old, new))
+            && !(asks_the_same(old.check, new.check)
+                || old.check.is_indirect
+                || self.slots.are_same(old, new))
             && !Rework(&self.edit(old.test_index, new.test_index)).has_lost_names()
+    }
+
+    /// Whether `new`, which is not in the successor of its test, looks at the stand-in that `old` did.
+    pub fn are_of_one_stand_in(&self, old: &Item, new: &Item) -> bool {
+        let is_as_written = old.check.written == new.check.written;
+        let is_lookalike = || self.lookalikes(old.test_index).contains(&new.test_index);
+        !self.is_of_another_case(old, new)
+            && (old.check.history == new.check.history
+                || is_as_written && self.successors[old.test_index].is_none()
+                || self.is_fresh(new.test_index) && (is_as_written || is_lookalike()))
     }
 
     /// The fresh tests that are most like a test of the base.
@@ -135,4 +141,13 @@ impl<'t> PairedTests<'t> {
         };
         self.lookalikes[old].get_or_init(|| self.fresh.get_or_init(index).of(&self.base[old]))
     }
+}
+
+/// A subject has one value at a time, and any number of parts.
+fn asks_the_same(old: &Check, new: &Check) -> bool {
+    let (before, after) = (&old.claim, &new.claim);
+    let are_other_parts = [before.relation, after.relation] == [Relation::Contains; 2]
+        && before.expected != after.expected;
+    old.written == new.written
+        || (&before.subject, old.history) == (&after.subject, new.history) && !are_other_parts
 }

@@ -5,7 +5,9 @@ use sprag_grammars::testing::{Op, Wildcard};
 use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::{Near, Pair};
 
-use super::strength::Weight;
+use super::amounts::size;
+use super::strength::{Weight, types};
+use super::texts::{self, search_for};
 
 /// Compares two expected values, which may have wildcards.
 pub fn values(old: &Term, new: &Term) -> Weight {
@@ -65,8 +67,63 @@ fn fits(pattern: &Term, value: &Term) -> bool {
 fn wildcard_fits(wildcard: &Term, value: &Term) -> bool {
     match wildcard.wildcard() {
         Some(Wildcard::Near) => is_within(wildcard, value),
+        Some(Wildcard::OneOf) if value.wildcard() == Some(Wildcard::OneOf) => {
+            kinds(wildcard, value) == Weight::Covers
+        }
         Some(Wildcard::OneOf) => wildcards(value) == 0 || wildcard.parts.contains(value),
         Some(Wildcard::Anything | Wildcard::Rest) | None => true,
+    }
+}
+
+/// Compares two wildcards that each take a kind of value: by its type, its text, its items or its
+/// range.
+fn kinds(old: &Term, new: &Term) -> Weight {
+    match (&old.parts[..], &new.parts[..]) {
+        ([old], [new]) => descriptions(old, new),
+        ([from, to], [start, end]) if from.op == Op::Number => {
+            let is_inside = size(from) <= size(start) && size(end) <= size(to);
+            if is_inside {
+                Weight::Covers
+            } else {
+                Weight::Changed
+            }
+        }
+        _ => items(&old.parts, &new.parts),
+    }
+}
+
+fn descriptions(old: &Term, new: &Term) -> Weight {
+    if let (Some(old), Some(new)) = (old.negated(), new.negated()) {
+        return values(new, old);
+    }
+    match (old.op, new.op) {
+        (Op::Text | Op::Regex, Op::Text | Op::Regex) => {
+            texts::weigh(&search_for(old), &search_for(new))
+        }
+        (Op::List, Op::List) => items(&old.parts, &new.parts),
+        (Op::Symbol, Op::Symbol) => types(old, new),
+        _ if old.is(Op::Symbol, type_of(new)) => Weight::Covers,
+        _ => Weight::Changed,
+    }
+}
+
+/// Of the values that a wildcard with this description takes.
+fn type_of(description: &Term) -> &'static str {
+    match description.op {
+        Op::Text | Op::Regex => "String",
+        Op::List => "Array",
+        _ => "",
+    }
+}
+
+/// Each of them must be there.
+fn items(old: &[Term], new: &[Term]) -> Weight {
+    if old.iter().all(|it| new.iter().any(|other| fits(it, other))) {
+        Weight::Covers
+    } else if new.len() < old.len() {
+        Weight::Weaker
+    } else {
+        Weight::Changed
     }
 }
 
@@ -91,7 +148,7 @@ fn tolerance(near: &Term, centre: f64) -> Option<f64> {
         return Some(0.0);
     };
     let relative = near.relative.number()? * centre.abs();
-    Some(near.absolute.number()?.max(relative))
+    Some(size(near.absolute)?.max(relative))
 }
 
 pub fn centre(value: &Term) -> &Term {
@@ -108,19 +165,24 @@ fn is_within(near: &Term, value: &Term) -> bool {
         .is_some_and(|(apart, (old, new))| apart + new <= old * (1.0 + 1e-9))
 }
 
-/// A tolerance grew, or a partial map names fewer keys.
+/// A tolerance grew, a wildcard takes more, or a partial map names fewer keys.
 fn is_wider(old: &Term, new: &Term) -> bool {
     if old.op != new.op || old.label != new.label {
         return false;
     }
-    if Near::of(old).is_some() {
-        return allows_more(old, new);
+    if old.op == Op::Any {
+        return takes_more(old, new);
     }
-    if old.op == Op::Map && is_open(old) {
-        return new.parts.len() < old.parts.len();
-    }
+    let has_fewer_keys = old.op == Op::Map && is_open(old) && new.parts.len() < old.parts.len();
     let mut parts = old.parts.iter().zip(&new.parts);
-    parts.any(|(old, new)| is_wider(old, new))
+    has_fewer_keys || parts.any(|(old, new)| is_wider(old, new))
+}
+
+fn takes_more(old: &Term, new: &Term) -> bool {
+    match Near::of(old) {
+        Some(_) => allows_more(old, new),
+        None => kinds(old, new) == Weight::Weaker || fits(new, old) && !fits(old, new),
+    }
 }
 
 fn allows_more(old: &Term, new: &Term) -> bool {

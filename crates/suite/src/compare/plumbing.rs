@@ -144,15 +144,17 @@ impl<'r, 't> Plumbing<'r, 't> {
 
     fn serves_setup(&mut self, old: &Item<'t>) -> bool {
         let site = self.site(old);
-        let is_setup = site.is_in_builder || old.check.is_shared;
-        match is_setup {
-            true => {
-                site.is_raised
-                    || self.is_step_gone(old)
-                        && (site.is_about_error || !self.asks_of_a_result(old))
-                    || site.is_about_error && self.still_stands(old)
-            }
+        match site.is_in_builder || old.check.is_shared {
+            true => site.is_raised || self.is_idle_in_a_setup(old, site),
             false => site.is_about_error && self.is_idle_error(old),
+        }
+    }
+
+    /// Its step is gone, or can no longer fail.
+    fn is_idle_in_a_setup(&mut self, old: &Item, site: Site) -> bool {
+        match site.is_about_error {
+            true => self.is_step_gone(old) || self.still_stands(old),
+            false => self.is_step_gone(old) && !self.asks_of_a_result(old),
         }
     }
 

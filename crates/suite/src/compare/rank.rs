@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use sprag_grammars::testing::{Builtin, Op};
 use sprag_syntax::suite::Term;
 
+use super::amounts;
 use super::stated::{keeps_data, literals};
 use super::strength::{self, Weight, is_absence, is_exact, is_presence};
 use crate::impact::words;
@@ -51,11 +52,21 @@ fn asks_only_for_something(claim: &Claim) -> bool {
 
 /// Whether `new` is of the rank of `old` or above, and is not plainly a looser form of it.
 pub fn asks_as_much(old: &Claim, new: &Claim) -> bool {
-    let is_ordered = old.is(new.relation, new.holds) && new.expected.is_data;
-    let is_looser = is_ordered && strength::weigh(old, new) == Weight::Weaker;
+    let is_looser = are_ordered(old, new) && strength::weigh(old, new) == Weight::Weaker;
     let is_stated =
         !is_circular(new) || is_circular(old) || keeps_fields(&old.expected, &new.expected);
     Rank::of(new) >= Rank::of(old) && !is_looser && is_stated
+}
+
+/// Whether their values tell which of the two asks more.
+fn are_ordered(old: &Claim, new: &Claim) -> bool {
+    let is_bound = |it: &Claim| matches!(it.relation, Relation::Less | Relation::AtMost);
+    let are_bounds = is_bound(old) && is_bound(new) && old.holds == new.holds;
+    let are_kinds = [old, new]
+        .iter()
+        .all(|it| it.expected.walk().any(|it| it.op == Op::Any));
+    old.is(new.relation, new.holds) && (new.expected.is_data || are_kinds || !new.holds)
+        || are_bounds && amounts::in_order(&old.expected, &new.expected).is_some()
 }
 
 /// Whether `new` pins a value where `old` asked for less about the same things.

@@ -90,7 +90,7 @@ impl Replacement<'_, '_> {
             && self.candidate.difference.is_explained()
             && before.subject.is(after.subject.op, &after.subject.label)
             && Rank::of(after) < Rank::of(before)
-            && !is_opposite(before, after)
+            && !(is_opposite(before, after) || is_inverted(self.old, &self.candidate.new))
             && !entered().iter().any(|it| self.edit.reach().gained(it))
     }
 

@@ -1,6 +1,5 @@
 //! Whether one claim about a subject says as much as another.
 
-use regex::Regex;
 use sprag_grammars::testing::{
     ANY_ERROR, Builtin, ERROR_FAMILIES, Op, Operator, PLAIN_TYPES, TEXT_EDITS, Wildcard,
 };
@@ -11,6 +10,7 @@ use super::base_conditions::joined;
 use super::pattern::{centre, values};
 use super::rank::Rank;
 use super::stated::literals;
+use super::{amounts, texts};
 use crate::model::claim::{Claim, Relation, claims};
 use crate::model::value::{self, is_absent, is_computed, number, truth};
 
@@ -207,8 +207,8 @@ fn includes(wide: &Term, narrow: &Term) -> bool {
         || ERROR_FAMILIES.iter().any(is_kin)
 }
 
-fn types(old: &Term, new: &Term) -> Weight {
-    let choices = |of_type: &Term| value::items(of_type).unwrap_or_else(|| vec![of_type.clone()]);
+pub fn types(old: &Term, new: &Term) -> Weight {
+    let choices = |of_type: &Term| value::items(of_type).unwrap_or_else(|| members(of_type));
     let (before, after) = (choices(old), choices(new));
     let covers = |wide: &[Term], narrow: &[Term]| {
         narrow
@@ -217,10 +217,21 @@ fn types(old: &Term, new: &Term) -> Weight {
     };
     if covers(&before, &after) {
         Weight::Covers
-    } else if covers(&after, &before) || after.len() > before.len() || &*new.label == "object" {
+    } else if covers(&after, &before)
+        || after.len() > before.len()
+        || new.label.eq_ignore_ascii_case("object")
+    {
         Weight::Weaker
     } else {
         Weight::Changed
+    }
+}
+
+/// Of a union, such as `int | str`.
+fn members(of_type: &Term) -> Vec<Term> {
+    match of_type.is(Op::Binary, "|") {
+        true => of_type.parts.iter().flat_map(members).collect(),
+        false => vec![of_type.clone()],
     }
 }
 
@@ -260,14 +271,24 @@ pub fn is_presence(claim: &Claim) -> bool {
 }
 
 fn by_relation(old: &Claim, new: &Claim) -> Weight {
+    if old.is(new.relation, !new.holds) && old.expected == new.expected {
+        Weight::Changed
+    } else if are_like_denials(old, new) {
+        by_kind(&new.affirmed(), &old.affirmed())
+    } else if is_presence(old) {
+        presence(old, new)
+    } else {
+        by_family(old, new)
+    }
+}
+
+fn by_family(old: &Claim, new: &Claim) -> Weight {
     use Relation::{AtMost, Contains, Ends, Less, Matches, Starts};
-    let is_opposite = old.is(new.relation, !new.holds) && old.expected == new.expected;
     match (old.relation, new.relation) {
-        _ if is_opposite => Weight::Changed,
-        _ if are_like_denials(old, new) => by_kind(&new.affirmed(), &old.affirmed()),
-        _ if is_presence(old) => presence(old, new),
         (Less | AtMost, Less | AtMost) => bounds(old, new),
-        (Contains | Starts | Ends | Matches, Contains | Starts | Ends | Matches) => texts(old, new),
+        (Contains | Starts | Ends | Matches, Contains | Starts | Ends | Matches) => {
+            searches(old, new)
+        }
         _ => others(old, new),
     }
 }
@@ -319,17 +340,20 @@ fn others(old: &Claim, new: &Claim) -> Weight {
     let excludes = |value: &Term| by_value(new, value) == Weight::Changed;
     match old.relation {
         Relation::Equal if excludes(&old.expected) => Weight::Covers,
-        _ if !old.is(new.relation, new.holds) => Weight::Weaker,
+        _ if !old.is(new.relation, new.holds) || is_presence(new) => Weight::Weaker,
         Relation::Instance => types(&old.expected, &new.expected),
         Relation::Among => choices(&old.expected, &new.expected),
         _ => Weight::Changed,
     }
 }
 
-fn choices(old: &Term, new: &Term) -> Weight {
-    if new.op == Op::List && new.parts.iter().all(|choice| old.parts.contains(choice)) {
+pub fn choices(old: &Term, new: &Term) -> Weight {
+    let ranges = value::bounds(old).zip(value::bounds(new));
+    let is_inside = ranges.is_some_and(|(old, new)| old.0 <= new.0 && new.1 <= old.1);
+    let count = |it: &Term| value::bounds(it).map_or(it.parts.len() as f64, |it| it.1 - it.0);
+    if is_inside || new.op == Op::List && new.parts.iter().all(|it| old.parts.contains(it)) {
         Weight::Covers
-    } else if new.parts.len() > old.parts.len() {
+    } else if count(new) > count(old) {
         Weight::Weaker
     } else {
         Weight::Changed
@@ -340,7 +364,7 @@ fn bounds(old: &Claim, new: &Claim) -> Weight {
     if old.holds != new.holds {
         return Weight::Weaker;
     }
-    let Some(limits) = limits(&old.expected, &new.expected) else {
+    let Some(limits) = amounts::in_order(&old.expected, &new.expected) else {
         return Weight::Changed;
     };
     // With every bound read as an upper one, `<` lies below `<=`.
@@ -360,126 +384,23 @@ fn bounds(old: &Claim, new: &Claim) -> Weight {
     }
 }
 
-/// Two numbers that are in the order of two bounds, if that is known.
-fn limits(old: &Term, new: &Term) -> Option<(f64, f64)> {
-    let by = |operator, neutral| {
-        let [(one, before), (other, after)] = [old, new].map(|it| {
-            let sides = it.sides_of(operator);
-            let stated = sides.and_then(|(base, amount)| Some((base, amount.number()?)));
-            stated.unwrap_or((it, neutral))
-        });
-        (one == other).then_some((before, after))
-    };
-    let holds = |whole: &Term, part: &Term| {
-        whole.op == Op::List
-            && part.op == Op::List
-            && part.parts.iter().all(|it| whole.parts.contains(it))
-    };
-    let sizes = (old.parts.len() as f64, new.parts.len() as f64);
-    (old.number().zip(new.number()))
-        .or_else(|| by(Operator::Plus, 0.0))
-        .or_else(|| by(Operator::Times, 1.0))
-        .or_else(|| by(Operator::Minus, 0.0).map(|(old, new)| (-old, -new)))
-        .or_else(|| (holds(old, new) || holds(new, old)).then_some(sizes))
-}
-
-fn texts(old: &Claim, new: &Claim) -> Weight {
+fn searches(old: &Claim, new: &Claim) -> Weight {
     let (wide, narrow) = if old.holds { (old, new) } else { (new, old) };
-    let is_text = |claim: &Claim| matches!(claim.expected.op, Op::Text | Op::Regex);
-    match old.holds == new.holds {
-        false => Weight::Weaker,
-        true if is_text(old) && is_text(new) => patterns(wide, narrow),
-        true if old.relation != new.relation => Weight::Weaker,
-        true if old.relation == Relation::Contains => values(&old.expected, &new.expected),
-        true => choices(&as_list(&old.expected), &as_list(&new.expected)),
+    let are_texts = texts::is_text(&old.expected) && texts::is_text(&new.expected);
+    if are_texts && old.holds == new.holds {
+        texts::weigh(wide, narrow)
+    } else if !old.is(new.relation, new.holds) {
+        Weight::Weaker
+    } else if old.relation == Relation::Contains {
+        values(&old.expected, &new.expected)
+    } else {
+        choices(&as_list(&old.expected), &as_list(&new.expected))
     }
 }
 
 /// A text may start or end with any of several.
 fn as_list(choices: &Term) -> Term {
     value::list(value::items(choices).unwrap_or_else(|| vec![choices.clone()]))
-}
-
-fn patterns(old: &Claim, new: &Claim) -> Weight {
-    let (old, new) = (&unpadded(old), &unpadded(new));
-    let (before, after) = (literal_part(old), literal_part(new));
-    if leaves_more_open(old, new) {
-        Weight::Weaker
-    } else if after.contains(&before) || finds(old, new) {
-        Weight::Covers
-    } else if before.contains(&after) {
-        Weight::Weaker
-    } else {
-        Weight::Changed
-    }
-}
-
-fn leaves_more_open(old: &Claim, new: &Claim) -> bool {
-    looseness(new) > looseness(old) || is_anchored(old) && !is_anchored(new)
-}
-
-fn is_anchored(claim: &Claim) -> bool {
-    matches!(claim.relation, Relation::Starts | Relation::Ends)
-        || without_flags(&claim.expected.label).starts_with('^')
-        || claim.expected.label.ends_with('$')
-}
-
-/// Whether the pattern of `old` is found in the plain text that `new` asks for.
-fn finds(old: &Claim, new: &Claim) -> bool {
-    let is_plain = old.relation == Relation::Matches && new.relation != Relation::Matches;
-    is_plain
-        && Regex::new(&old.expected.label)
-            .is_ok_and(|pattern| pattern.is_match(&new.expected.label))
-}
-
-/// A search finds no more and no less with `.*` at either end of its pattern, and a line's end is
-/// the same on any platform.
-fn unpadded(claim: &Claim) -> Claim {
-    let pattern = claim
-        .expected
-        .label
-        .trim_start_matches(".*")
-        .trim_end_matches(".*")
-        .replace(r"\r?\n", "\n")
-        .replace(r"\n", "\n");
-    match claim.relation {
-        Relation::Matches => Claim {
-            expected: value::text(&pattern),
-            ..claim.clone()
-        },
-        _ => claim.clone(),
-    }
-}
-
-fn without_flags(pattern: &str) -> &str {
-    let flags = ["(?i)", "(?m)", "(?s)"];
-    flags
-        .iter()
-        .fold(pattern, |rest, flag| rest.trim_start_matches(flag))
-}
-
-fn literal_part(claim: &Claim) -> String {
-    let text = &claim.expected.label;
-    match claim.relation {
-        Relation::Matches => without_flags(text).replace(['^', '$', '\\'], ""),
-        _ => text.replace('\\', ""),
-    }
-}
-
-/// How many places of a pattern admit more than one text.
-fn looseness(claim: &Claim) -> usize {
-    let pattern = if claim.relation == Relation::Matches {
-        &claim.expected.label
-    } else {
-        ""
-    };
-    let signs = ["|", "*", "+", "?", "[", "\\w", "\\d", "\\S", "..", "{"];
-    let only_dot = usize::from(pattern == ".");
-    signs
-        .iter()
-        .map(|sign| pattern.matches(sign).count() - pattern.matches(&format!("\\{sign}")).count())
-        .sum::<usize>()
-        + only_dot
 }
 
 /// Weighs `old`, whose subject is a part of `whole.subject`, against a claim about the whole.
@@ -552,17 +473,33 @@ pub fn by_derived(old: &Claim, new: &Claim) -> Option<Weight> {
     collection.and(by_length(old, new))
 }
 
-/// `old` took any of several things, or the lack of any, and `new` asks for one of them, or for an
-/// exact value in the place of one.
-fn by_choice(old: &Claim, new: &Claim) -> Option<Weight> {
-    let choices = match old.holds {
-        true => joined(&old.subject, Operator::Or),
-        false => joined(&old.subject, Operator::And),
+/// The conditions of which `claim` wants any to be true, or any to be false, and which of the two.
+fn alternatives(claim: &Claim) -> Option<(Vec<Term>, bool)> {
+    let holds = match claim.relation {
+        Relation::Truthy => claim.holds,
+        Relation::Equal if claim.holds && claim.expected.op == Op::Constant => {
+            truth(&claim.expected)?
+        }
+        _ => return None,
     };
-    if old.relation != Relation::Truthy || choices.len() < 2 {
-        return None;
+    let choices = joined(
+        &claim.subject,
+        if holds { Operator::Or } else { Operator::And },
+    );
+    (choices.len() > 1).then_some((choices, holds))
+}
+
+/// `old` took any of several things, or the lack of any, and `new` takes fewer of them, or asks for
+/// an exact value in the place of one.
+fn by_choice(old: &Claim, new: &Claim) -> Option<Weight> {
+    let (choices, holds) = alternatives(old)?;
+    if let Some((left, _)) = alternatives(new).filter(|it| it.1 == holds) {
+        return left
+            .iter()
+            .all(|it| choices.contains(it))
+            .then_some(Weight::Covers);
     }
-    let weight = |choice: &Term| match &claims(choice, old.holds, false)[..] {
+    let weight = |choice: &Term| match &claims(choice, holds, false)[..] {
         [it] if it.subject == new.subject => Some(weigh(it, new)),
         _ => None,
     };

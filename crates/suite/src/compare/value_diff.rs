@@ -36,7 +36,7 @@ fn is_name_of(test: &TestEdit, name: &Term, value: &Term) -> bool {
     let path = &test.tests[1].first().place.source.path;
     value.is_data
         && is_named_value(name)
-        && test.impact.constants(path, &name.label) == [value.clone()]
+        && test.impact.lookup(path).constants(&name.label) == [value.clone()]
 }
 
 fn data(test: &TestEdit, old: &Term, new: &Term) -> SubjectChange {

@@ -16,7 +16,7 @@ use super::paired::PairedTests;
 use super::pairing::TestWithRows;
 use super::pool::Item;
 use super::steps::{self, Fault};
-use super::subject_diff::SubjectChange;
+use super::subject_diff::{Difference, SubjectChange};
 use crate::impact::{ChangeImpact, Removals};
 use crate::model::value::is_of_a_stand_in;
 use crate::model::{Check, ConditionKind, PathCondition, Test};
@@ -136,9 +136,7 @@ impl Case<'_, '_> {
             let loss = self.step_loss();
             losses.extend(loss.or_else(|| self.handed_loss(survivors)));
         }
-        let is_retitled = |new: &TestWithRows| new.first().name != self.old.first().name;
         if !blocks(&losses)
-            && self.new.is_none_or(is_retitled)
             && let Some(loss) = self.collection_loss(survivors)
         {
             return vec![loss];
@@ -200,6 +198,9 @@ impl Case<'_, '_> {
     /// A test that may be deleted may still not be left where it seems to run and does not.
     fn collection_loss(&self, survivors: &Survivors) -> Option<Loss> {
         let old = self.old.first();
+        if self.new.is_some_and(|new| new.first().name == old.name) {
+            return None;
+        }
         let file = self.tests.impact.new_source(&old.place.source.path)?;
         let is_lost = old.is_live() && !old.is_example && is_left_idle(old, &file, survivors.tests);
         is_lost.then(|| self.loss(Cause::Removed))
@@ -269,14 +270,7 @@ impl Case<'_, '_> {
             CheckOutcome::Changed(new, it) => became(Cause::Changed, new).differing(it),
             CheckOutcome::Respecified(new, stub) => became(Cause::Respecified(stub.clone()), new),
             CheckOutcome::Weakened(new) => became(unless_gone(Cause::Loosened), new),
-            CheckOutcome::Replaced(new, it)
-                if it.change == SubjectChange::StandIn && is_of_a_stand_in(&it.new) =>
-            {
-                became(Cause::Replaced, new).differing(it)
-            }
-            CheckOutcome::Replaced(new, it) => {
-                became(unless_gone(Cause::Replaced), new).differing(it)
-            }
+            CheckOutcome::Replaced(new, it) => became(self.replacement(old, it), new).differing(it),
             CheckOutcome::Obstructed(it) => loss(obstruction(it)).at_condition(it),
             CheckOutcome::Kept | CheckOutcome::Missing => loss(unless_gone(self.absence())),
         }
@@ -287,6 +281,14 @@ impl Case<'_, '_> {
         match old.check.written == new.check.written && !edit.reach().is_changed {
             true => Cause::Prepared,
             false => Cause::Followed,
+        }
+    }
+
+    /// No unit that went excuses a stand-in in its place.
+    fn replacement(&self, old: &Item, difference: &Difference) -> Cause {
+        match difference.change == SubjectChange::StandIn && is_of_a_stand_in(&difference.new) {
+            true => Cause::Replaced,
+            false => self.unless_gone(Cause::Replaced, old.test, Some(old.check)),
         }
     }
 

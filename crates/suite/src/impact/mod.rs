@@ -3,6 +3,7 @@
 mod calls;
 pub mod definition;
 mod inputs;
+mod lookup;
 mod moves;
 mod pins;
 pub mod production;
@@ -16,14 +17,12 @@ pub mod words;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use sprag_grammars::testing::Op;
-use sprag_syntax::Word;
-use sprag_syntax::suite::Term;
+use rustc_hash::FxHashMap;
 
 pub use self::calls::is_under_test;
 use self::inputs::Inputs;
 pub use self::inputs::{is_prose, is_test_data};
+use self::lookup::Lookup;
 use self::moves::Moves;
 use self::production::ProductionDiff;
 pub use self::reach::{Reach, terms_of};
@@ -103,54 +102,11 @@ impl<'a> ChangeImpact<'a> {
         lock().entry(path.clone()).or_insert(found).clone()
     }
 
-    /// Whether the code that `path` reaches derives the class `narrow` from `wide`.
-    pub fn derives(&self, path: &Arc<str>, narrow: &str, wide: &str) -> bool {
-        let around = self.surroundings(path);
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![narrow.to_owned()]);
-        while let Some(name) = pending.pop() {
-            if name == wide {
-                return true;
-            }
-            if seen.insert(name.clone()) {
-                pending.extend(around.bases.get(&name, || self.bases(&around, &name)));
-            }
+    pub fn lookup(&self, path: &Arc<str>) -> Lookup<'_> {
+        Lookup {
+            impact: self,
+            around: self.surroundings(path),
         }
-        false
-    }
-
-    fn bases(&self, around: &Surroundings, class: &str) -> Vec<String> {
-        let mut bases = Vec::new();
-        for source in self.sources_with(around, class, &format!("class {class}")) {
-            let classes = source.code.walk().filter(|part| part.is(Op::Class, class));
-            let lists = classes.filter_map(|it| Some(it.as_class()?.bases()));
-            bases.extend(lists.flat_map(definition::labels).map(str::to_owned));
-        }
-        bases
-    }
-
-    /// What each definition of `name` in the code that `path` reaches sets it to.
-    pub fn constants(&self, path: &Arc<str>, name: &str) -> Vec<Term> {
-        let around = self.surroundings(path);
-        around.constants.get(name, || {
-            let sources = self.sources_with(&around, name, name).into_iter();
-            let all = sources.flat_map(|it| definition::definitions(&it));
-            let named = all.filter(|it| *it.name == *name && !it.is_import());
-            let value = |code: &Term| code.unmarked().as_let().map(|it| it.value().clone());
-            named
-                .map(|it| value(&it.code).unwrap_or_default())
-                .collect()
-        })
-    }
-
-    /// The files in reach that have the word `name` in the text `head`, as the change leaves them.
-    fn sources_with(&self, around: &Surroundings, name: &str, head: &str) -> Vec<Arc<Source>> {
-        let files = self.change.new.files;
-        let may_define = |file: &&Arc<str>| {
-            files.words(file).is_some_and(|it| it.holds(Word::of(name)))
-                && files.text(file).is_some_and(|text| text.contains(head))
-        };
-        let homes = around.files.iter().filter(may_define);
-        homes.filter_map(|file| self.new_source(file)).collect()
     }
 
     pub fn touches(&self, path: &str) -> bool {

@@ -35,6 +35,22 @@ pub enum Detail {
     AsWritten,
 }
 
+impl Detail {
+    fn after_a_stop(self, has_rows: bool) -> Self {
+        match has_rows && self < Self::RowByRow {
+            true => Self::RowByRow,
+            false => Self::AsWritten,
+        }
+    }
+}
+
+/// What has been spelled out so far, which less detail would read otherwise.
+#[derive(Clone, Default)]
+pub struct Spelled {
+    pub has_range: bool,
+    pub has_loop: bool,
+}
+
 #[derive(Clone, Default)]
 pub struct Effort {
     pub detail: Detail,
@@ -47,8 +63,7 @@ pub struct Effort {
     pub loops: u32,
     /// How many more times it runs because of the ranges among them.
     pub repeats: usize,
-    pub has_spelled_range: bool,
-    pub has_spelled_loop: bool,
+    pub spelled: Spelled,
     /// Row by row: the items of each loop that has run outside any row, by their hash.
     pub known_loops: FxHashSet<u64>,
     /// Row by row: a row is running, so the other tables give their symbol.
@@ -126,29 +141,29 @@ impl Effort {
     /// Counts the work of `other` as done here too.
     pub fn add(&mut self, other: &Self) {
         self.steps += other.steps;
-        self.has_spelled_range |= other.has_spelled_range;
-        self.has_spelled_loop |= other.has_spelled_loop;
+        self.spelled.has_range |= other.spelled.has_range;
+        self.spelled.has_loop |= other.spelled.has_loop;
         self.entered.extend(&other.entered);
     }
 
     /// The detail that this code can be read in.
     pub fn affordable(&self) -> Detail {
-        let has_rows = self.has_spelled_loop || self.rows > 1 || self.spent.contains(&Budget::Rows);
+        let has_rows = self.spelled.has_loop || self.rows > 1 || self.spent.contains(&Budget::Rows);
         if self.detail < Detail::NearHelpers && self.spent.contains(&Budget::Helper) {
-            return Detail::NearHelpers;
-        }
-        match (self.is_stopped, self.spent.is_empty()) {
-            (true, _) if has_rows && self.detail < Detail::RowByRow => Detail::RowByRow,
-            (true, _) => Detail::AsWritten,
-            (false, false) => self.detail.max(Detail::WholeRanges),
-            (false, true) => self.detail,
+            Detail::NearHelpers
+        } else if self.is_stopped {
+            self.detail.after_a_stop(has_rows)
+        } else if self.spent.is_empty() {
+            self.detail
+        } else {
+            self.detail.max(Detail::WholeRanges)
         }
     }
 
     /// A fresh start in less detail, if that would read the code otherwise.
     pub fn retry(&self) -> Option<Self> {
         let detail = self.affordable();
-        (detail > self.detail && (self.is_stopped || self.has_spelled_range)).then(|| Self {
+        (detail > self.detail && (self.is_stopped || self.spelled.has_range)).then(|| Self {
             spent: self.spent.clone(),
             ..Self::at(detail)
         })

@@ -76,7 +76,7 @@ pub fn known_items(interp: &mut Interpreter, whole: &Term) -> Option<Vec<Term>> 
     if items.is_none() && start < end {
         effort.spend(Budget::Range);
     }
-    effort.has_spelled_range |= items.is_some();
+    effort.spelled.has_range |= items.is_some();
     items
 }
 

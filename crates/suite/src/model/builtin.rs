@@ -30,6 +30,7 @@ pub fn apply(operation: Builtin, mut operands: Vec<Term>) -> Term {
         Builtin::Near => return build::any(Wildcard::Near, operands),
         Builtin::OneOf => return build::any(Wildcard::OneOf, operands),
         Builtin::Partial => Some(partial(first)),
+        Builtin::PartialThroughout => Some(partial_throughout(first)),
         Builtin::Len => length(first),
         Builtin::Text => as_text(first),
         Builtin::Escaped => escaped(first),
@@ -143,6 +144,27 @@ fn partial(value: &Term) -> Term {
     }
     let rest = build::any(Wildcard::Rest, Vec::new());
     Term::new(Op::Map, &value.label, [&value.parts[..], &[rest]].concat())
+}
+
+fn partial_throughout(value: &Term) -> Term {
+    match value.op {
+        Op::Map | Op::List => opened(value),
+        _ => partial(value),
+    }
+}
+
+/// Each map in `value` may have further keys.
+fn opened(value: &Term) -> Term {
+    if !matches!(value.op, Op::Map | Op::List | Op::Pair) {
+        return value.clone();
+    }
+    let whole = Term::new(
+        value.op,
+        &value.label,
+        value.parts.iter().map(opened).collect(),
+    );
+    let is_closed = value.op == Op::Map && value.parts.iter().all(|it| it.op != Op::Any);
+    if is_closed { partial(&whole) } else { whole }
 }
 
 fn length(value: &Term) -> Option<Term> {

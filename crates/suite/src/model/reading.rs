@@ -34,6 +34,8 @@ impl Reader {
             self.condition(inner, holds);
         } else if let (Some(whole), true) = (condition.operand_of(Builtin::All), holds) {
             self.each(&elements(whole), true);
+        } else if let Some(either) = as_alternatives(condition) {
+            self.condition(&either, holds);
         } else {
             self.comparison(condition, holds);
         }
@@ -150,6 +152,15 @@ fn calls(claim: &Claim) -> Option<Vec<(Term, Term)>> {
         ]),
         _ => None,
     }
+}
+
+/// `any([a, b])` as `a or b`.
+fn as_alternatives(condition: &Term) -> Option<Term> {
+    let call = condition
+        .as_call()
+        .filter(|it| *it.callee() == value::global("any"))?;
+    let choices = value::items(call.first_argument())?.into_iter();
+    choices.reduce(|one, other| build::binary(Operator::Or, one, other))
 }
 
 fn elements(whole: &Term) -> Vec<Term> {

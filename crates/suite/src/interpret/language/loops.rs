@@ -77,7 +77,7 @@ fn spelled_out(
     passes: usize,
     mut body: impl FnMut(&mut Interpreter, &Term) -> Term,
 ) -> Term {
-    interp.trace.effort.has_spelled_loop = true;
+    interp.trace.effort.spelled.has_loop = true;
     let (exits, mut values) = (interp.trace.exits.len(), Vec::new());
     let outer_repeats = std::mem::replace(&mut interp.trace.effort.repeats, passes - 1);
     interp.trace.effort.loops += 1;
