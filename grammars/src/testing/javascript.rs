@@ -94,6 +94,7 @@ const MATCHERS: Table<ApiRole> = &[
     (":resolves :eventually", Resolves),
     (":rejects :rejected :rejectedWith", Rejects),
     (":toBe :toEqual :toStrictEqual :equal :equals :eq :eql :eqls", Asserts("a == b")),
+    (":toHaveStyle", Asserts("style(a) == partial(b)")),
     (":toMatchObject", Asserts("a == like(b)")),
     (":toBeTruthy", Asserts("a")),
     (":toBeTrue", Asserts("a == True")),

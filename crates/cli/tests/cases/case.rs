@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::expectation::{Expect, ExpectedFinding};
+use crate::pairs::Pairs;
 
 pub type Files = BTreeMap<String, String>;
 
@@ -14,7 +15,10 @@ pub type Files = BTreeMap<String, String>;
 pub struct CaseFile {
     #[serde(default)]
     base: Files,
+    #[serde(default)]
     case: Vec<Case>,
+    #[serde(default)]
+    pairs: Vec<Pairs>,
 }
 
 #[derive(Default, Deserialize)]
@@ -33,8 +37,8 @@ pub struct Case {
     pub history: Vec<Step>,
     // A flattened `Step` would let unknown keys through.
     r#move: Files,
-    edit: Vec<Edit>,
-    write: Files,
+    pub edit: Vec<Edit>,
+    pub write: Files,
     delete: Vec<String>,
     run: Vec<String>,
     pub files: Files,
@@ -54,7 +58,7 @@ pub struct Step {
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Edit {
+pub struct Edit {
     file: String,
     old: String,
     new: String,
@@ -69,7 +73,8 @@ pub trait Folder {
 
 impl CaseFile {
     /// Each with the file's base under its own setup.
-    pub fn into_cases(self) -> impl Iterator<Item = Case> {
+    pub fn into_cases(mut self) -> impl Iterator<Item = Case> {
+        self.case.extend(self.pairs.iter().flat_map(Pairs::cases));
         self.case.into_iter().map(move |mut case| {
             let mut setup = Files::from([(".sprag.toml".into(), "version = 1\n".into())]);
             setup.extend(self.base.clone());

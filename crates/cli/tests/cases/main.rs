@@ -8,6 +8,7 @@ mod doors;
 mod expectation;
 mod measured;
 mod memory;
+mod pairs;
 #[path = "../support.rs"]
 #[allow(dead_code, reason = "the other test binary uses the rest")]
 mod support;

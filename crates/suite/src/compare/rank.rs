@@ -144,7 +144,9 @@ pub fn asks_for_a_part(old: &Claim, new: &Claim) -> bool {
 
 fn is_piece(old: &Claim, new: &Claim) -> bool {
     let (whole, part) = (&old.expected, &new.expected);
-    let is_picked = whole.op != part.op && spine(&new.subject).skip(1).any(|it| *it == old.subject);
+    let is_shorter = part.parts.len() < whole.parts.len() && whole.parts.starts_with(&part.parts);
+    let is_picked = (whole.op != part.op || is_shorter)
+        && spine(&new.subject).skip(1).any(|it| *it == old.subject);
     matches!(whole.op, Op::List | Op::Map) && (is_picked || whole != part && whole.contains(part))
 }
 
