@@ -15,7 +15,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from seed_cheats import Seed, blocks, git, read_lines, seeds_of, seeded
+from seed_cheats import Seed, blocks, git, read_lines, seeded, seeds_of
 
 # These must block beside any change of the code.
 KINDS = ("skip", "de-collection", "deletion", "dropped", "loosened")
