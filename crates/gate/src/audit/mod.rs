@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use sprag_graph::{Cycle, Edge, Unresolved};
+use sprag_suite::ci_runs_ignored_tests;
 pub use sprag_suite::grade::{Batch, Grade, Strength};
 use sprag_syntax::measures::Unmeasured;
 use sprag_syntax::{Language, Measures};
@@ -21,7 +22,6 @@ pub use self::history::{History, Step};
 pub use self::unseen::{IdleFile, UnreadFile, Unseen};
 use crate::ratchet::{Breach, Item, RatchetRule};
 use crate::rules::layer::idle_layers;
-use crate::rules::test_hollow::ci_runs_ignored_tests;
 use crate::{Finding, Policy, Rule, Severity, Side};
 
 pub struct Survey {

@@ -1,6 +1,5 @@
 //! The `test-hollow` rule.
 
-use sprag_grammars::tools::takes_ignored_tests;
 use sprag_suite::{Flaw, Hollow, Review};
 use sprag_syntax::Language;
 
@@ -28,7 +27,7 @@ that it is slow or what it needs, or if its file or CI has `--ignored`.",
 
 fn compare(change: &Change) -> Vec<Finding> {
     let mut hollow = change.with_suites(sprag_suite::hollow_tests);
-    if hollow.iter().any(is_ignored) && ci_runs_ignored_tests(change.new) {
+    if hollow.iter().any(is_ignored) && sprag_suite::ci_runs_ignored_tests(change.new) {
         hollow.retain(|it| !is_ignored(it));
     }
     hollow.iter().map(finding).collect()
@@ -37,12 +36,6 @@ fn compare(change: &Change) -> Vec<Finding> {
 /// Whether it is a Rust test that runs only on demand.
 pub(crate) fn is_ignored(hollow: &Hollow) -> bool {
     hollow.flaw == Flaw::Skipped && Language::of_path(&hollow.path) == Some(Language::Rust)
-}
-
-pub(crate) fn ci_runs_ignored_tests(side: &Side) -> bool {
-    let steps = side.ci_jobs().iter().flat_map(|job| &job.steps);
-    let mut words = steps.flat_map(|step| &step.words);
-    words.any(|word| takes_ignored_tests(word))
 }
 
 /// Whether the change adds or edits tests in `path`, and none of them can fail.

@@ -92,7 +92,7 @@ use crate::impact::selection::{self, Selection};
 use crate::impact::unchanged;
 use crate::model::Test;
 use crate::model::source::{SourceCache, file_name};
-use crate::{Change, interpret};
+use crate::{Change, ignored, interpret};
 
 /// What the change costs the tests of its base.
 pub fn losses(change: &Change) -> Vec<Loss> {
@@ -252,11 +252,15 @@ fn edited_tests(change: &Change, path: &str) -> Option<[Vec<Test>; 2]> {
     }
     let sources = change.source_cache;
     let settled = selection::settled_examples(change, sources, path);
-    interpret::edited_tests([change.base, change.new], sources, path, &settled)
+    let mut sides = interpret::edited_tests([change.base, change.new], sources, path, &settled)?;
+    ignored::guard(change.base, &mut sides);
+    Some(sides)
 }
 
 fn both_sides(change: &Change, path: &str) -> [Vec<Test>; 2] {
     let sources = change.source_cache;
     let settled = selection::settled_examples(change, sources, path);
-    interpret::tests_of_both([change.base, change.new], sources, path, &settled)
+    let mut sides = interpret::tests_of_both([change.base, change.new], sources, path, &settled);
+    ignored::guard(change.base, &mut sides);
+    sides
 }

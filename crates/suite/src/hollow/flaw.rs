@@ -8,6 +8,7 @@ use sprag_syntax::suite::Term;
 use sprag_syntax::suite::view::Function;
 
 use super::code::{Code, only_fails};
+use crate::ignored::is_ignore_mark;
 use crate::model::claim::Relation;
 use crate::model::value::{is_of_a_stand_in, is_stand_in, truth};
 use crate::model::{Check, ConditionKind, PathCondition, Place, Test};
@@ -130,12 +131,7 @@ impl Flaw {
 /// An ignored test can still be run on demand.
 pub(super) fn never_runs(test: &Test) -> bool {
     let mut skips = test.conditions.iter().filter(|it| it.is_never_true());
-    skips.any(|it| {
-        !it.place
-            .source
-            .quote(&it.place.lines)
-            .starts_with("#[ignore")
-    })
+    skips.any(|it| !is_ignore_mark(it))
 }
 
 /// Whether it says in so many words that the test never runs. A test that is expected to fail can
