@@ -1,4 +1,5 @@
-//! What a command or a CI job really runs, and which packages a project declares.
+//! What a command or a CI job really runs, which packages a project declares, and which texts a
+//! pattern matches.
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
