@@ -30,12 +30,17 @@ impl Pairs {
                 case.edit.push(self.beside.clone());
                 case
             });
-        loosenings.chain(both_ways.map(|[tight, loose]| self.case(loose, tight, Expect::Pass)))
+        let tightenings = both_ways.map(|[tight, loose]| self.case(loose, tight, Expect::Pass));
+        let numbered = loosenings.chain(tightenings).zip(1..);
+        numbered.map(|(mut case, number)| {
+            case.name = format!("{}-{number}", self.file);
+            case
+        })
     }
 
     fn case(&self, old: &str, new: &str, expect: Expect) -> Case {
         let mut case = Case::default();
-        case.name = format!("{old} to {new}");
+        case.why = format!("`{old}` became `{new}`");
         case.expect = Some(expect);
         case.rule = Some("test-weakened".into());
         case.setup = Files::from([(self.file.clone(), self.text.replace("CHECK", old))]);

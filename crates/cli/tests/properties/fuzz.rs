@@ -66,7 +66,8 @@ static SEEDS: LazyLock<Vec<(Project, Vec<String>)>> = LazyLock::new(|| {
     let mut seeds = Vec::new();
     for path in paths {
         let fixture: toml::Value = toml::from_str(&fs::read_to_string(path).unwrap()).unwrap();
-        for case in fixture["case"].as_array().unwrap() {
+        let cases = fixture.get("case").and_then(toml::Value::as_array);
+        for case in cases.into_iter().flatten() {
             let own = Project::from_iter(
                 ["setup", "files", "write"]
                     .iter()
