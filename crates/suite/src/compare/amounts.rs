@@ -24,7 +24,11 @@ pub fn in_order(old: &Term, new: &Term) -> Option<(f64, f64)> {
 
 /// Their lengths, if one holds the other.
 fn as_sets(old: &Term, new: &Term) -> Option<(f64, f64)> {
-    let (old, new) = (items(old)?, items(new)?);
+    let members = |it: &Term| match it.op {
+        Op::List => Some(it.parts.to_vec()),
+        _ => items(it),
+    };
+    let (old, new) = (members(old)?, members(new)?);
     let holds = |whole: &[Term], part: &[Term]| part.iter().all(|it| whole.contains(it));
     (holds(&old, &new) || holds(&new, &old)).then_some((old.len() as f64, new.len() as f64))
 }

@@ -80,6 +80,7 @@ fn a_tighter_claim_covers_a_looser_one_and_not_the_reverse() {
         ("fee(1)", "fee(1) == 2"),
         ("'ab' in fee(1)", "'abc' in fee(1)"),
         ("fee(1) in [1, 2, 3]", "fee(1) in [1, 2]"),
+        ("fee(1) >= []", "fee(1) >= [1]"),
         (
             "fee(1) == pytest.approx(2, abs=1)",
             "fee(1) == pytest.approx(2, abs=0.1)",
