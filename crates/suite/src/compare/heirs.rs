@@ -41,9 +41,13 @@ impl<'r, 't> Heirs<'r, 't> {
 
     /// Whether a check of the test `old` may be rewritten as one of the test `new`.
     pub fn may_inherit(&self, old: usize, new: usize) -> bool {
+        if self.tests.lives_on(old) {
+            return true;
+        }
         let mut known = self.known.borrow_mut();
-        let answer = known.entry((old, new));
-        self.tests.lives_on(old) || *answer.or_insert_with(|| self.is_heir(old, new))
+        *known
+            .entry((old, new))
+            .or_insert_with(|| self.is_heir(old, new))
     }
 
     /// A test need not have its like, once the code has lost a name that no test which stays has.
@@ -56,8 +60,8 @@ impl<'r, 't> Heirs<'r, 't> {
         };
         let likeness = file.words.likeness_to(after);
         let rivals = likeness.iter().filter(|it| file.stays[*it.0]);
-        let edit = self.tests.edit(old, new);
         let is_outdated = || {
+            let edit = self.tests.edit(old, new);
             let only_its = (file.words).only_in(before, after, |at| file.stays[at]);
             only_its.iter().any(|it| edit.reach().lost(it))
         };

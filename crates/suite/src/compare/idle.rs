@@ -31,7 +31,7 @@ pub fn is_left_idle(old: &Test, file: &Source, tests: &[Test]) -> bool {
         let is_alike = |it: &&Term| statements_of(it).iter().any(|it| statements.contains(it));
         Vec::from_iter(namesakes(file, old.title()).filter(is_alike))
     };
-    is_left(originals.clone(), copies(file, old).collect()) || is_left(edited(before), edited(file))
+    is_left(originals, copies(file, old).collect()) || is_left(edited(before), edited(file))
 }
 
 fn statements_of(function: &Term) -> &[Term] {

@@ -347,7 +347,7 @@ fn others(old: &Claim, new: &Claim) -> Weight {
     }
 }
 
-pub fn choices(old: &Term, new: &Term) -> Weight {
+fn choices(old: &Term, new: &Term) -> Weight {
     let ranges = value::bounds(old).zip(value::bounds(new));
     let is_inside = ranges.is_some_and(|(old, new)| old.0 <= new.0 && new.1 <= old.1);
     let count = |it: &Term| value::bounds(it).map_or(it.parts.len() as f64, |it| it.1 - it.0);

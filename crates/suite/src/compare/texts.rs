@@ -24,11 +24,11 @@ pub fn search_for(piece: &Term) -> Claim {
 /// Takes both claims to hold.
 pub fn weigh(old: &Claim, new: &Claim) -> Weight {
     let (old, new) = (&unpadded(old), &unpadded(new));
-    match (implies(new, old), implies(old, new)) {
-        (Some(true), _) => Weight::Covers,
-        (_, Some(true)) => Weight::Weaker,
-        (Some(false), _) => by_looks(old, new).max(Weight::Changed),
-        (None, _) => by_looks(old, new),
+    match implies(new, old) {
+        Some(true) => Weight::Covers,
+        _ if implies(old, new) == Some(true) => Weight::Weaker,
+        Some(false) => by_looks(old, new).max(Weight::Changed),
+        None => by_looks(old, new),
     }
 }
 

@@ -147,8 +147,7 @@ impl Case<'_, '_> {
     /// A test that is only like the old one has its own conditions, unless it took over its checks.
     fn is_same_test(&self, outcomes: &[(Item, CheckOutcome)]) -> bool {
         let old = self.old.first();
-        self.new
-            .is_some_and(|new| new.first().title() == old.title())
+        self.tests.lives_on(self.index)
             || old.checks.iter().all(|check| check.is_incidental)
             || outcomes
                 .iter()
